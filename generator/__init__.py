@@ -1,0 +1,1 @@
+"""Expands complex-double templates to the other precisions. See docs/templates.md."""

@@ -1,0 +1,102 @@
+"""The generator's command line, as Meson uses it."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from generator.family import family_files, guarded_header
+from generator.precisions import PLAIN, parse_targets
+from generator.source import SourceError
+from generator.template import Template
+from generator.tuning import tuning_source
+
+_INPUT_SUFFIXES = (".cu", ".cpp", ".csv")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        built = [t.name for t in parse_targets(options.precisions, PLAIN, "--precisions")]
+        options.run(options, built)
+    except SourceError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"{error.filename}: error: {error.strerror}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="generator", description=__doc__)
+    parser.add_argument("--precisions", default="s,d,c,z", help="those to build (default: all)")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    command = commands.add_parser("find", help="list the templates or tables in a folder")
+    command.add_argument("folder", type=Path)
+    command.set_defaults(run=_find)
+
+    command = commands.add_parser("plan", help="list the files that a template yields")
+    command.add_argument("template", type=Path)
+    command.set_defaults(run=_plan)
+
+    command = commands.add_parser("expand", help="write the files that a template yields")
+    command.add_argument("template", type=Path)
+    command.add_argument("folder", type=Path)
+    command.add_argument("--depfile", type=Path)
+    command.set_defaults(run=_expand)
+
+    command = commands.add_parser("umbrella", help="write a header that includes others")
+    command.add_argument("output", type=Path)
+    command.add_argument("headers", nargs="*")
+    command.set_defaults(run=_umbrella)
+
+    command = commands.add_parser("tuning", help="compile tuning tables to C++")
+    command.add_argument("output", type=Path)
+    command.add_argument("tables", type=Path, nargs="+")
+    command.set_defaults(run=_tuning)
+    return parser
+
+
+def _find(options: argparse.Namespace, _: Sequence[str]) -> None:
+    for path in sorted(options.folder.iterdir()):
+        if path.suffix in _INPUT_SUFFIXES and not path.name.startswith("."):
+            print(path.name)
+
+
+def _plan(options: argparse.Namespace, built: Sequence[str]) -> None:
+    for name in family_files(Template(options.template), built):
+        print(name)
+
+
+def _expand(options: argparse.Namespace, built: Sequence[str]) -> None:
+    template = Template(options.template)
+    files = {options.folder / name: text for name, text in family_files(template, built).items()}
+    _write_changed(files)
+    if options.depfile:
+        inputs = [*template.inputs, *sorted(Path(__file__).parent.glob("*.py"))]
+        options.depfile.write_text(f"{_for_make(files)}: {_for_make(inputs)}\n", encoding="utf-8")
+
+
+def _umbrella(options: argparse.Namespace, _: Sequence[str]) -> None:
+    includes = "\n".join(f'#include "{header}"' for header in options.headers)
+    banner = "/* The routines of every template, in the precisions that were built. */\n"
+    _write_changed({options.output: banner + guarded_header(options.output.name, [includes])})
+
+
+def _tuning(options: argparse.Namespace, built: Sequence[str]) -> None:
+    _write_changed({options.output: tuning_source(options.tables, built)})
+
+
+def _write_changed(files: Mapping[Path, str]) -> None:
+    """An untouched file keeps its time stamp, and so is not compiled again."""
+    for path, text in files.items():
+        if not path.exists() or path.read_bytes() != text.encode():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+
+
+def _for_make(paths: Iterable[Path]) -> str:
+    escapes = str.maketrans({" ": "\\ ", "#": "\\#", "$": "$$"})
+    return " ".join(str(path).translate(escapes) for path in paths)

@@ -1,0 +1,134 @@
+"""What one complex-double name is called in another precision.
+
+The rules are the naming conventions of BLAS and LAPACK and of the libraries that follow them, so a
+new routine needs no entry here.
+"""
+
+import re
+
+from generator.precisions import C, Precision, Target, Z
+
+
+class UnmappableName(Exception):
+    """The name belongs to complex double, and no rule gives it another precision."""
+
+
+# What stands before the precision letter.
+_LOWER_PREFIX = r"(?:magma|magmablas|tephra)_(?:get_|use_)?|(?:lapackf77|blasf77|cblas|LAPACKE)_"
+_UPPER_PREFIX = r"cublas|cusolverDn|cusparse"
+
+# LAPACK's two letters for a kind of matrix.
+_KIND = r"(?:bd|gb|ge|gg|gt|hb|he|hp|la|pb|po|pp|pt|st|sy|tb|tp|tr|un|up)"
+_OTHER_ROUTINE = r"(?:axpy|copy|scal|swap|dot[cu]|malloc|print|nan_inf|[sg]et(?:matrix|vector))"
+_ROUTINE = rf"(?:{_KIND}[a-z0-9]+|{_OTHER_ROUTINE})"
+
+# Words that merely begin with z.
+_WORD = re.compile(r"z(?:ero(?:e[sd]|s|ing)?|one[sd]?|ip(?:ped)?|igzag|oom|eta)(?:_|$)")
+
+_REAL_SPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"^he(?=(?:r|r2|rk|r2k|m[mv]|sv|tr[dfis]|ev[drx]?|gv[dx]?|gst|con)(?:_|[A-Z]|$))", "sy"),
+        (r"^h([bp])(?=(?:mv|r2?|sv|tr[dfis]|ev[dx]?)(?:_|[A-Z]|$))", r"s\1"),
+        (r"^un(?=[gm](?:qr|lq|ql|rq|br|hr|tr|2r|2l)(?:_|[A-Z]|$))", "or"),
+        (r"^(dot|ger)[cu](?=_|[A-Z]|$)", r"\1"),
+        (r"^lanhe", "lansy"),
+    ]
+]
+_COMPLEX_ONLY = re.compile(r"(?:lacgv|lacp2|lacrm|larcm|ladiv)(?:_|$)")
+
+_STILL_DOUBLE_COMPLEX = re.compile(
+    rf"DoubleComplex|DOUBLE_COMPLEX|^cuC(?:real|imag|add|sub|mul|div|abs|fma)$|^cuConj$"
+    rf"|^(?:MAGMA|PRECISION)_[zZ](?:_|$)|_z{_KIND}[a-z0-9]{{2,}}|^cu[a-z]+[A-Za-z]*Z[a-z]{{3}}"
+)
+
+
+def rename(name: str, target: Target) -> str:
+    """`name` as `target` spells it. Names without a precision come back as they are."""
+    if target.high is None:
+        return name
+    renamed = _rename_pair(name, target) or _rename_single(name, Z, target.high)
+    if renamed is None and target.low:
+        renamed = _rename_single(name, C, target.low)
+    if renamed is None and _STILL_DOUBLE_COMPLEX.search(name):
+        raise UnmappableName(f"'{name}' is a z-precision name that no rule maps")
+    return renamed or name
+
+
+def _rename_pair(name: str, target: Target) -> str | None:
+    pair = re.fullmatch(rf"({_LOWER_PREFIX}|)zc({_ROUTINE}\w*)", name)
+    conversion = re.fullmatch(rf"({_LOWER_PREFIX}|)([zc])(la[gt]2)([zc])(\w*)", name)
+    if not (pair or conversion):
+        return None
+    if target.high is None or target.low is None:
+        raise UnmappableName(f"'{name}' mixes precisions: declare '//% precisions zc, ds'")
+    if conversion:
+        letters = {"z": target.high.letter, "c": target.low.letter}
+        prefix, source, stem, result, rest = conversion.groups()
+        return prefix + letters[source] + stem + letters[result] + rest
+    assert pair
+    return pair[1] + target.name + _spell(pair[2], target.high)
+
+
+def _rename_single(name: str, old: Precision, new: Precision) -> str | None:
+    if known := _types(old, new).get(name):
+        return known
+    if name.startswith(macro := f"MAGMA_{old.letter.upper()}_"):
+        return f"MAGMA_{new.letter.upper()}_{name.removeprefix(macro)}"
+    if match := re.fullmatch(rf"({_LOWER_PREFIX}|)([a-z]\w*)", name):
+        routine = _rename_routine(match[2], old, new, bare=not match[1])
+        return routine and match[1] + routine
+    if match := re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
+        routine = _rename_routine(name.lower(), old, new, bare=True)
+        return routine and routine.upper()
+    return None
+
+
+def _rename_routine(name: str, old: Precision, new: Precision, *, bare: bool) -> str | None:
+    """Renames the part after a library's prefix, or a `bare` name that has none."""
+    if vendor := re.fullmatch(rf"({_UPPER_PREFIX})([A-Z])(\w+)", name):
+        routine = _rename_routine(vendor[2].lower() + vendor[3], old, new, bare=False)
+        return routine and vendor[1] + routine[0].upper() + routine[1:]
+
+    # Routines that name both a complex precision and its real one, or an index.
+    both, real_first = old.letter + old.real_letter, old.real_letter + old.letter
+    if match := re.fullmatch(rf"{both}((?:scal|rot)\w*)", name):
+        return new.letter + (new.real_letter if new.complex else "") + match[1]
+    if match := re.fullmatch(rf"{real_first}((?:nrm2|asum)\w*)", name):
+        return (new.real_letter if new.complex else "") + new.letter + match[1]
+    if match := re.fullmatch(rf"i{old.letter}(am(?:ax|in)\w*)", name):
+        return f"i{new.letter}{match[1]}"
+
+    # Few words begin with z, so after a prefix anything else is a routine. Many begin with c.
+    if old is Z and not bare:
+        is_routine = re.fullmatch(r"z[a-z]\w*", name) and not _WORD.match(name)
+    elif old is Z:
+        is_routine = re.fullmatch(rf"z(?:{_KIND}[a-z0-9]{{2,4}}|{_OTHER_ROUTINE})(?:_\w*)?", name)
+    else:
+        is_routine = not bare and re.match(rf"c{_ROUTINE}", name)
+    return new.letter + _spell(name[1:], new) if is_routine else None
+
+
+def _spell(stem: str, precision: Precision) -> str:
+    if precision.complex:
+        return stem
+    if _COMPLEX_ONLY.match(stem):
+        raise UnmappableName(f"'{stem}' has no real form: put it under '//% if complex'")
+    for pattern, replacement in _REAL_SPELLINGS:
+        stem = pattern.sub(replacement, stem)
+    return stem
+
+
+def _types(old: Precision, new: Precision) -> dict[str, str]:
+    def spellings(precision: Precision) -> list[str]:
+        title = precision.real_type.title() + ("Complex" if precision.complex else "")
+        bits = 64 if precision.real_type == "double" else 32
+        return [
+            precision.scalar_type,
+            f"cu{title}" if precision.complex else precision.real_type,
+            f"magma{title}_ptr",
+            f"magma{title}_const_ptr",
+            f"CUDA_{'C' if precision.complex else 'R'}_{bits}F",
+        ]
+
+    return dict(zip(spellings(old), spellings(new), strict=True))
