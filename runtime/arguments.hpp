@@ -1,0 +1,30 @@
+// Argument checks. Each takes the argument's position, from 1, and throws an Error with the
+// position negated as its code. Make them in order: the first bad argument is the one reported.
+#pragma once
+
+#include <initializer_list>
+
+#include "runtime/error.hpp"
+
+namespace tephra::require {
+
+void at_least(int position, const char* name, int value, int least);
+void between(int position, const char* name, int value, int least, int most);
+void one_of(int position, const char* name, int value, std::initializer_list<int> allowed);
+
+/// Null is refused only if the call would follow the pointer.
+void pointer(int position, const char* name, const void* value, bool used = true);
+
+inline void size(int position, const char* name, int value) {
+    at_least(position, name, value, 0);
+}
+
+inline void leading_dimension(int position, const char* name, int value, int rows) {
+    at_least(position, name, value, rows > 1 ? rows : 1);
+}
+
+inline void transpose(int position, const char* name, int value) {
+    one_of(position, name, value, {MagmaNoTrans, MagmaTrans, MagmaConjTrans});
+}
+
+}  // namespace tephra::require

@@ -1,0 +1,33 @@
+// The small arrays that go with a batch: its pointers and its info.
+#pragma once
+
+#include "runtime/queue.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra {
+
+/// Where a pointer array points, in bytes: entry b is `shift` past origins[b], or, if there are no
+/// origins, past base + b * stride.
+struct PointerPattern {
+    char* const* origins;
+    char* base;
+    Index stride;
+    Index shift;
+
+    TEPHRA_HOST_DEVICE char* operator()(Index b) const {
+        return (origins != nullptr ? origins[b] : base + b * stride) + shift;
+    }
+};
+
+/// `pointers` may be the pattern's own origins.
+void set_pointers(char** pointers, int count, const PointerPattern& pattern, const Queue& queue);
+
+/// Does nothing if `info` is null.
+void set_info(int* info, int count, int value, const Queue& queue);
+
+namespace kernels {
+void set_pointers(char** pointers, int count, const PointerPattern& pattern, const Queue& queue);
+void set_info(int* info, int count, int value, const Queue& queue);
+}  // namespace kernels
+
+}  // namespace tephra

@@ -1,0 +1,10 @@
+// Function attributes that mean something to nvcc and nothing to a host compiler.
+#pragma once
+
+#ifdef __CUDACC__
+#define TEPHRA_HOST_DEVICE __host__ __device__ __forceinline__
+#define TEPHRA_UNROLL _Pragma("unroll")
+#else
+#define TEPHRA_HOST_DEVICE inline
+#define TEPHRA_UNROLL
+#endif

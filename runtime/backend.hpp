@@ -1,0 +1,88 @@
+// What the runtime needs from a machine. Every method throws an Error when it fails.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "magma_types.h"
+
+struct CUstream_st;
+
+namespace tephra {
+
+/// cudaStream_t. Null is the current device's default stream.
+using Stream = CUstream_st*;
+using Event = magma_event_t;
+
+enum class Memory { device, pinned };
+
+struct DeviceInfo {
+    std::string name;
+    int architecture;  ///< 900 for sm_90; 0 for a CPU
+    int multiprocessors;
+};
+
+struct MemoryInfo {
+    std::size_t free;
+    std::size_t total;
+};
+
+/// `runs` runs of `run_bytes` bytes each, whose starts are a pitch apart.
+struct Copy {
+    void* target;
+    std::size_t target_pitch;
+    const void* source;
+    std::size_t source_pitch;
+    std::size_t run_bytes;
+    std::size_t runs;
+};
+
+/// Devices here are the physical ones; devices.hpp maps the numbers that users see onto them.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    [[nodiscard]] virtual const char* name() const = 0;
+
+    /// Whether routines take their kernels, or their host code.
+    [[nodiscard]] virtual bool runs_kernels() const = 0;
+
+    [[nodiscard]] virtual const std::vector<DeviceInfo>& devices() const = 0;
+    virtual int current_device() = 0;
+    virtual void set_device(int device) = 0;
+    virtual MemoryInfo memory_info() = 0;
+
+    virtual void* allocate(Memory memory, std::size_t bytes) = 0;
+    virtual void release(Memory memory, void* pointer) = 0;
+    virtual bool is_device_pointer(const void* pointer) = 0;
+
+    /// Device memory that lives between two points of a stream. Neither call blocks.
+    virtual void* allocate_scratch(std::size_t bytes, Stream stream) = 0;
+    virtual void release_scratch(void* pointer, Stream stream) = 0;
+
+    virtual void copy(const Copy& copy, Stream stream) = 0;
+    virtual void fill(void* target, int byte, std::size_t bytes, Stream stream) = 0;
+
+    virtual Stream create_stream() = 0;
+    virtual void destroy_stream(Stream stream) = 0;
+    virtual void synchronize(Stream stream) = 0;
+
+    virtual Event create_event(bool timed) = 0;
+    virtual void destroy_event(Event event) = 0;
+    virtual void record(Event event, Stream stream) = 0;
+    virtual void wait(Stream stream, Event event) = 0;
+    virtual void synchronize(Event event) = 0;
+};
+
+/// The process's back end, chosen on first use by TEPHRA_DEVICE and never destroyed.
+Backend& backend();
+
+/// The back end of this build that runs kernels. Throws, saying why, if there is none to be had.
+std::unique_ptr<Backend> open_accelerator();
+
+/// What TEPHRA_DEVICE calls it.
+const char* accelerator_name();
+
+}  // namespace tephra

@@ -1,0 +1,20 @@
+// What the entry points of all batched routines have in common.
+#pragma once
+
+#include "runtime/arguments.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+/// The body of a batched routine. If it throws for a bad argument, `info` gets the code too.
+template <class Body>
+int guarded_batch(const Call& call, magma_queue_t queue, int* info, int count, Body body) noexcept {
+    const int code = guarded(call, queue, body);
+    if (code < 0 && code > MAGMA_ERR) {
+        guarded(call, queue, [&](Queue& q) { set_info(info, count, code, q); });
+    }
+    return code;
+}
+
+}  // namespace tephra

@@ -1,0 +1,16 @@
+// Stands in for the cuda back end in a build without it.
+
+#include "runtime/backend.hpp"
+#include "runtime/error.hpp"
+
+namespace tephra {
+
+std::unique_ptr<Backend> open_accelerator() {
+    throw Error(MAGMA_ERR_NOT_SUPPORTED, "this Tephra was built without CUDA");
+}
+
+const char* accelerator_name() {
+    return "cuda";
+}
+
+}  // namespace tephra

@@ -1,0 +1,19 @@
+#include "runtime/cuda/check.hpp"
+
+#include "runtime/error.hpp"
+
+namespace tephra::cuda {
+
+void check(cudaError_t status) {
+    check(status, status == cudaErrorMemoryAllocation ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_UNKNOWN);
+}
+
+void check(cudaError_t status, int code) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();
+    // Static destructors may run after CUDA's, which has released everything already.
+    if (status == cudaErrorCudartUnloading) return;
+    throw Error(code, std::string("CUDA says: ") + cudaGetErrorString(status));
+}
+
+}  // namespace tephra::cuda

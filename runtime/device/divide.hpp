@@ -1,0 +1,53 @@
+// Division by a pivot in kernels: fast for ordinary pivots, and safe at the ends of the range.
+#pragma once
+
+#include "runtime/device/device.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::device {
+
+// The complex forms spell out which products fuse. Left to the compiler, two copies of the same
+// expression might round differently, and a result might depend on the path that reached it.
+
+/// 1 / pivot, for a pivot that is_moderate.
+template <class T>
+TEPHRA_DEVICE T inverse(T pivot) {
+    if constexpr (is_complex<T>) {
+        const auto scale = reciprocal(std::fma(pivot.x, pivot.x, pivot.y * pivot.y));
+        return {pivot.x * scale, -pivot.y * scale};
+    } else {
+        return reciprocal(pivot);
+    }
+}
+
+template <class T>
+TEPHRA_DEVICE T multiply(T a, T b) {
+    if constexpr (is_complex<T>) {
+        return {std::fma(a.x, b.x, -(a.y * b.y)), std::fma(a.x, b.y, a.y * b.x)};
+    } else {
+        return a * b;
+    }
+}
+
+template <class T>
+TEPHRA_DEVICE_COLD T divide_by_extreme(T entry, T pivot) {
+    return entry / pivot;
+}
+
+/// Divides by any pivot. If it is moderate, that is multiply(entry, inverse(pivot)) to the bit.
+template <class T>
+class Divisor {
+public:
+    TEPHRA_DEVICE explicit Divisor(T pivot)
+        : moderate_(is_moderate(pivot)), factor_(moderate_ ? inverse(pivot) : pivot) {}
+
+    TEPHRA_DEVICE T operator()(T entry) const {
+        return moderate_ ? multiply(entry, factor_) : divide_by_extreme(entry, factor_);
+    }
+
+private:
+    bool moderate_;
+    T factor_;
+};
+
+}  // namespace tephra::device

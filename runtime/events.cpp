@@ -1,0 +1,49 @@
+#include "runtime/arguments.hpp"
+#include "runtime/queue.hpp"
+
+using namespace tephra;
+
+namespace {
+
+void create(const char* routine, magma_event_t* event, bool timed) {
+    guarded({routine}, [&] {
+        require::pointer(1, "event", event);
+        *event = nullptr;
+        *event = backend().create_event(timed);
+    });
+}
+
+}  // namespace
+
+void magma_event_create(magma_event_t* event) {
+    create(__func__, event, true);
+}
+
+void magma_event_create_untimed(magma_event_t* event) {
+    create(__func__, event, false);
+}
+
+void magma_event_destroy(magma_event_t event) {
+    if (event != nullptr) guarded({__func__}, [&] { backend().destroy_event(event); });
+}
+
+void magma_event_record(magma_event_t event, magma_queue_t queue) {
+    guarded({__func__}, queue, [&](Queue& q) {
+        require::pointer(1, "event", event);
+        backend().record(event, q.stream);
+    });
+}
+
+void magma_event_sync(magma_event_t event) {
+    guarded({__func__}, [&] {
+        require::pointer(1, "event", event);
+        backend().synchronize(event);
+    });
+}
+
+void magma_queue_wait_event(magma_queue_t queue, magma_event_t event) {
+    guarded({__func__}, queue, [&](Queue& q) {
+        require::pointer(2, "event", event);
+        backend().wait(q.stream, event);
+    });
+}

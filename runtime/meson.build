@@ -1,0 +1,31 @@
+runtime_sources = files(
+  'arguments.cpp',
+  'arrays.cpp',
+  'backend.cpp',
+  'constants.cpp',
+  'copy.cpp',
+  'cpu/backend.cpp',
+  'devices.cpp',
+  'environment.cpp',
+  'error.cpp',
+  'events.cpp',
+  'indices.cpp',
+  'library.cpp',
+  'memory.cpp',
+  'queue.cpp',
+  'threads.cpp',
+  'tuning.cpp',
+  'xerbla.cpp',
+)
+runtime_kernels = files('arrays_kernels.cu')
+no_accelerator_sources = files('cpu/no_accelerator.cpp')
+
+config_template = files('include/magma_config.h.in')
+public_headers = files(
+  'include/magma.h',
+  'include/magma_auxiliary.h',
+  'include/magma_operators.h',
+  'include/magma_types.h',
+  'include/magma_v2.h',
+  'include/tephra_scalars.h',
+)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+/// Uninitialised device memory for the work that is enqueued while this object lives. It comes
+/// from a pool, in stream order, so neither taking nor returning it blocks.
+template <class T>
+class Scratch {
+public:
+    Scratch(std::size_t count, const Queue& queue)
+        : stream_(queue.stream),
+          data_(static_cast<T*>(backend().allocate_scratch(count * sizeof(T), stream_))) {}
+
+    ~Scratch() {
+        guarded({"scratch memory"}, [&] { backend().release_scratch(data_, stream_); });
+    }
+
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+
+    [[nodiscard]] T* data() const { return data_; }
+
+private:
+    Stream stream_;
+    T* data_;
+};
+
+}  // namespace tephra

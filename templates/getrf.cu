@@ -1,0 +1,180 @@
+// LU with partial pivoting, and the solves that use it.
+//
+// The algorithms, in getrf/drivers.hpp, are sequences of four steps over a whole batch. Each step
+// has a kernel and a host form.
+
+//% output interface
+#include <array>
+
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/tuning.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra::z::getrf {
+
+/// By max(m, n). A shape that the chosen kernel cannot take goes the blocked way.
+enum class Variant { blocked, shfl, noshfl, two_rows };
+inline constexpr std::array<std::string_view, 4> variants{"blocked", "shfl", "noshfl", "two_rows"};
+inline constinit tuning::Parameter variant({"getrf_batched", precision, "variant", variants});
+
+/// The width at which a recursion stops splitting, by max(m, n) and by n.
+constexpr int widest_leaf = 32;
+inline constexpr std::array<std::string_view, 3> widths{"32", "16", "8"};
+inline constinit tuning::Parameter panel_width({"getrf_batched", precision, "panel", widths});
+inline constinit tuning::Parameter triangle_width({"getrs_batched", precision, "triangle", widths});
+
+/// The row swaps that the pivots from `begin` up to `end` stand for, or their undoing.
+struct Swaps {
+    Batch<int> pivots;
+    int begin;
+    int end;
+    bool undo = false;
+
+    /// Applies them to one column, given its matrix's pivots.
+    TEPHRA_HOST_DEVICE void apply(Matrix<int> ipiv, Scalar* column) const {
+        for (int step = 0; step < end - begin; ++step) {
+            const int k = undo ? end - 1 - step : begin + step;
+            const int other = ipiv[k] - 1;
+            const Scalar held = column[k];
+            column[k] = column[other];
+            column[other] = held;
+        }
+    }
+};
+
+/// Which triangles of op(LU) to solve with, lower first. L's diagonal is ones: it is the lower
+/// triangle of LU, and the upper one of a transpose. `both` applies the pivots too.
+enum class Triangles { lower, upper, both };
+
+namespace kernels {
+
+/// Factors a panel, no wider than it is tall or than widest_leaf, whose first entry is (first,
+/// first) of its matrix. Pivots and info count from the matrix's corner; a panel at 0 resets info.
+void factor_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots, int* info,
+                  const Queue& queue);
+
+void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
+
+/// Overwrites B, of widest_leaf rows at most, with the solution.
+void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+                const Batch<Scalar>& B, Skip skip, const Queue& queue);
+
+/// C -= op(A) B.
+void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C, Skip skip,
+            const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::getrf
+
+//% output kernels "steps"
+#include "generated/getrf.hpp"
+
+//% include "getrf/panel.cuh"
+//% include "getrf/swap.cuh"
+//% include "getrf/substitute.cuh"
+//% include "getrf/update.cuh"
+
+//% output host
+#include "generated/getrf.hpp"
+#include "generated/smallsq.hpp"
+#include "runtime/batched.hpp"
+
+//% include "getrf/host_panel.hpp"
+//% include "getrf/host_steps.hpp"
+//% include "getrf/drivers.hpp"
+
+namespace tephra::z::getrf {
+
+/// Factors each m x n matrix of a batch as A = P L U, with partial pivoting. Only enqueues.
+///
+/// dA_array    The matrices, with leading dimension ldda >= max(1, m). Each is overwritten by U
+///             and, below the diagonal, by L without its diagonal of ones.
+/// ipiv_array  For each matrix, min(m, n) pivots: row i was swapped with row ipiv[i - 1], from 1.
+/// info_array  For each matrix 0, or the first i at which U(i, i) is exactly zero. A singular
+///             matrix is still factored to the end.
+///
+/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
+/// code.
+extern "C" magma_int_t magma_zgetrf_batched(magma_int_t m, magma_int_t n, Scalar** dA_array,
+                                            magma_int_t ldda, magma_int_t** ipiv_array,
+                                            magma_int_t* info_array, magma_int_t batchCount,
+                                            magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = m > 0 && n > 0 && batchCount > 0;
+        require::size(1, "m", m);
+        require::size(2, "n", n);
+        require::pointer(3, "dA_array", dA_array, work);
+        require::leading_dimension(4, "ldda", ldda, m);
+        require::pointer(5, "ipiv_array", ipiv_array, work);
+        require::pointer(6, "info_array", info_array, work);
+        require::size(7, "batchCount", batchCount);
+
+        factor({dA_array, m, n, ldda, batchCount}, vectors(ipiv_array, std::min(m, n), batchCount),
+               info_array, q);
+    });
+}
+
+/// Solves op(A) X = B for each member of a batch, from the output of magma_zgetrf_batched. Only
+/// enqueues.
+///
+/// trans       MagmaNoTrans, MagmaTrans or MagmaConjTrans.
+/// dA_array    The n x n factors, with leading dimension ldda >= max(1, n). Not changed. A singular
+///             one gives its own member infinities or NaNs.
+/// dipiv_array Their pivots.
+/// dB_array    The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
+///
+/// Returns 0, minus the position of a bad argument, or a MAGMA_ERR code.
+extern "C" magma_int_t magma_zgetrs_batched(magma_trans_t trans, magma_int_t n, magma_int_t nrhs,
+                                            Scalar** dA_array, magma_int_t ldda,
+                                            magma_int_t** dipiv_array, Scalar** dB_array,
+                                            magma_int_t lddb, magma_int_t batchCount,
+                                            magma_queue_t queue) {
+    return guarded({__func__}, queue, [&](const Queue& q) {
+        const bool work = n > 0 && nrhs > 0 && batchCount > 0;
+        require::transpose(1, "trans", trans);
+        require::size(2, "n", n);
+        require::size(3, "nrhs", nrhs);
+        require::pointer(4, "dA_array", dA_array, work);
+        require::leading_dimension(5, "ldda", ldda, n);
+        require::pointer(6, "dipiv_array", dipiv_array, work);
+        require::pointer(7, "dB_array", dB_array, work);
+        require::leading_dimension(8, "lddb", lddb, n);
+        require::size(9, "batchCount", batchCount);
+
+        solve({{dA_array, n, n, ldda, batchCount}, trans}, vectors(dipiv_array, n, batchCount),
+              {dB_array, n, nrhs, lddb, batchCount}, Skip{}, q);
+    });
+}
+
+/// Solves A X = B for each member of a batch: magma_zgetrf_batched, then magma_zgetrs_batched,
+/// whose arguments these are. Only enqueues. As in LAPACK, a member whose info is not 0 has its
+/// factors and keeps its B.
+///
+/// Returns 0, minus the position of a bad argument (which dinfo_array gets too), or a MAGMA_ERR
+/// code.
+extern "C" magma_int_t magma_zgesv_batched(magma_int_t n, magma_int_t nrhs, Scalar** dA_array,
+                                           magma_int_t ldda, magma_int_t** dipiv_array,
+                                           Scalar** dB_array, magma_int_t lddb,
+                                           magma_int_t* dinfo_array, magma_int_t batchCount,
+                                           magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, dinfo_array, batchCount, [&](const Queue& q) {
+        const bool work = n > 0 && batchCount > 0;
+        require::size(1, "n", n);
+        require::size(2, "nrhs", nrhs);
+        require::pointer(3, "dA_array", dA_array, work);
+        require::leading_dimension(4, "ldda", ldda, n);
+        require::pointer(5, "dipiv_array", dipiv_array, work);
+        require::pointer(6, "dB_array", dB_array, work && nrhs > 0);
+        require::leading_dimension(7, "lddb", lddb, n);
+        require::pointer(8, "dinfo_array", dinfo_array, work);
+        require::size(9, "batchCount", batchCount);
+
+        const Batch<Scalar> A{dA_array, n, n, ldda, batchCount};
+        const Batch<int> pivots = vectors(dipiv_array, n, batchCount);
+        factor(A, pivots, dinfo_array, q);
+        solve({A}, pivots, {dB_array, n, nrhs, lddb, batchCount}, Skip{dinfo_array}, q);
+    });
+}
+
+}  // namespace tephra::z::getrf

@@ -1,0 +1,10 @@
+// Allocation, copies and pointer arrays for the scalar types.
+
+#include "runtime/scalar.hpp"
+
+//% set prefix = "z"
+//% set type = "Scalar"
+//% set space = "tephra::z"
+//% include "memory/allocation.hpp"
+//% include "memory/copies.hpp"
+//% include "memory/pointers.hpp"

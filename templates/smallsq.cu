@@ -1,0 +1,92 @@
+// Square matrices of order 32 at most, which a part of a warp holds in its registers.
+
+//% output interface
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra::z::smallsq {
+
+constexpr int largest_order = 32;
+
+// The LU kernels. Each takes a batch that is square and not empty.
+
+/// A row to each lane, with the pivot row passed by shuffles.
+void getrf_shfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue);
+
+/// A row to each lane, with the pivot row passed through shared memory.
+void getrf_noshfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue);
+
+/// Two rows to each lane, for the orders at which one would leave many lanes of 16 idle.
+void getrf_two_rows(const Batch<Scalar>& A, const Batch<int>& pivots, int* info,
+                    const Queue& queue);
+constexpr int two_rows_smallest = 9;
+constexpr int two_rows_largest = 12;
+
+}  // namespace tephra::z::smallsq
+
+//% output kernels "shfl"
+#include "generated/smallsq.hpp"
+
+//% include "smallsq/getrf.cuh"
+
+namespace tephra::z::smallsq {
+
+void getrf_shfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue) {
+    launch_getrf_row_per_lane<ByShuffles>(A, pivots, info, queue);
+}
+
+}  // namespace tephra::z::smallsq
+
+//% output kernels "noshfl"
+#include "generated/smallsq.hpp"
+
+//% include "smallsq/getrf.cuh"
+
+namespace tephra::z::smallsq {
+
+void getrf_noshfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue) {
+    launch_getrf_row_per_lane<ByShared>(A, pivots, info, queue);
+}
+
+void getrf_two_rows(const Batch<Scalar>& A, const Batch<int>& pivots, int* info,
+                    const Queue& queue) {
+    launch_getrf<ByShared, KernelShape<two_rows_smallest, two_rows_largest, 8>>(A, pivots, info,
+                                                                                queue);
+}
+
+}  // namespace tephra::z::smallsq
+
+//% output host
+#include "generated/smallsq.hpp"
+#include "runtime/batched.hpp"
+
+//% include "getrf/host_panel.hpp"
+
+namespace tephra::z::smallsq {
+
+//% for variant, means in [("shfl", "warp shuffles"), ("noshfl", "shared memory")]
+/// magma_zgetrf_batched for square matrices of order n <= 32, always by the kernel that passes
+/// pivot rows through $means$.
+extern "C" magma_int_t magma_zgetrf_batched_smallsq_$variant$(
+    magma_int_t n, Scalar** dA_array, magma_int_t ldda, magma_int_t** ipiv_array,
+    magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = n > 0 && batchCount > 0;
+        require::between(1, "n", n, 0, largest_order);
+        require::pointer(2, "dA_array", dA_array, work);
+        require::leading_dimension(3, "ldda", ldda, n);
+        require::pointer(4, "ipiv_array", ipiv_array, work);
+        require::pointer(5, "info_array", info_array, work);
+        require::size(6, "batchCount", batchCount);
+        if (!work) return set_info(info_array, batchCount, 0, q);
+
+        const Batch<Scalar> A{dA_array, n, n, ldda, batchCount};
+        const Batch<int> pivots = vectors(ipiv_array, n, batchCount);
+        run_step([&] { getrf_$variant$(A, pivots, info_array, q); },
+                 [&] { host::factor_panel(A, 0, pivots, info_array); });
+    });
+}
+
+//% endfor
+}  // namespace tephra::z::smallsq

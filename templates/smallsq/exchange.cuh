@@ -1,0 +1,95 @@
+// Two ways for the lanes of a group to agree on a pivot and to learn its row. In both, `offer`
+// and then `entry` are called by every lane, with the column indices known at compile time.
+
+namespace tephra::z::smallsq {
+namespace {
+
+/// By shuffles, straight from the registers of the lane that holds the pivot row.
+template <class Shape>
+class ByShuffles {
+public:
+    static constexpr std::size_t shared_bytes = 0;
+
+    /// Every lane takes part in a shuffle, so entries wait in registers until they are used.
+    static constexpr int entries_at_once = 64 / sizeof(Scalar);
+
+    TEPHRA_DEVICE int max(int key) const { return Shape::Group::max(key); }
+
+    TEPHRA_DEVICE void offer(const Rows<Shape>& rows, int pivot_position, int /*first_column*/) {
+        bool mine = false;
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            chosen_[r] = rows.position[r] == pivot_position;
+            mine = mine || chosen_[r];
+        }
+        if constexpr (Shape::lanes > 1) source_ = Shape::Group::find(mine);
+    }
+
+    TEPHRA_DEVICE Scalar entry(const Rows<Shape>& rows, int column) const {
+        Scalar value = rows.entries[0][column];
+        TEPHRA_UNROLL
+        for (int r = 1; r < Shape::rows; ++r) {
+            if (chosen_[r]) value = rows.entries[r][column];
+        }
+        if constexpr (Shape::lanes > 1) value = device::shuffle(value, source_);
+        return value;
+    }
+
+private:
+    bool chosen_[Shape::rows] = {};
+    int source_ = 0;
+};
+
+/// Through shared memory, which moves 16 bytes to an instruction where a shuffle moves 4.
+template <class Shape>
+class ByShared {
+    struct alignas(16) Mailbox {
+        Scalar row[Shape::order];
+        int keys[Shape::lanes];
+    };
+
+    /// An odd multiple of 16 bytes apart, the mailboxes of a warp start in different banks.
+    union Slot {
+        Mailbox mailbox;
+        char spacing[sizeof(Mailbox) | 16];
+    };
+
+    using Storage = Slot[Shape::threads / Shape::lanes];
+
+public:
+    static constexpr std::size_t shared_bytes = sizeof(Storage);
+    static constexpr int entries_at_once = Shape::order;
+
+    TEPHRA_DEVICE int max(int key) const {
+        if constexpr (Shape::lanes == device::warp_size) {
+            device::sync_warp();  // the last row has been read
+            return device::warp_max(key);
+        } else {
+            mailbox_.keys[Shape::Group::lane()] = key;
+            device::sync_warp();
+            TEPHRA_UNROLL
+            for (const int other : mailbox_.keys) key = other > key ? other : key;
+            return key;
+        }
+    }
+
+    TEPHRA_DEVICE void offer(const Rows<Shape>& rows, int pivot_position, int first_column) {
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            if (rows.position[r] != pivot_position) continue;
+            TEPHRA_UNROLL
+            for (int j = first_column; j < Shape::order; ++j) mailbox_.row[j] = rows.entries[r][j];
+        }
+        device::sync_warp();
+    }
+
+    TEPHRA_DEVICE Scalar entry(const Rows<Shape>& /*rows*/, int column) const {
+        return mailbox_.row[column];
+    }
+
+private:
+    Mailbox& mailbox_ = device::shared<Storage>()[Shape::Group::index()].mailbox;
+};
+
+}  // namespace
+}  // namespace tephra::z::smallsq

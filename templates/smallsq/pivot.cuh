@@ -1,0 +1,131 @@
+// The pivot search of the small LU kernels.
+//
+// A row's key packs the leading bits of its entry's magnitude with its position, so that one
+// integer maximum usually names the pivot. When it cannot, because two rows agree in those bits or
+// the winner is not moderate, the whole warp takes an exact path. Both paths give the same bits,
+// so no matrix can tell what its neighbours held.
+
+#include "runtime/device/divide.hpp"
+#include "runtime/pivot.hpp"
+
+namespace tephra::z::smallsq {
+namespace {
+
+constexpr int position_bits = 31;
+constexpr int no_key = -1;
+
+/// Sign, exponent and first digits: these order non-negative numbers as the numbers themselves do.
+TEPHRA_DEVICE int leading_bits(Real value) {
+    int words[sizeof(Real) / sizeof(int)];
+    memcpy(words, &value, sizeof(Real));
+    return words[sizeof(Real) / sizeof(int) - 1] & INT32_MAX;
+}
+
+TEPHRA_DEVICE int key_of(Scalar entry, int position) {
+    const Real magnitude = is_complex<Scalar> ? abs1(entry) : real(entry);
+    return (leading_bits(magnitude) | position_bits) - position;
+}
+
+TEPHRA_DEVICE int position_of(int key) {
+    return ~key & position_bits;
+}
+
+TEPHRA_DEVICE bool too_close_to_call(int key, int best) {
+    return static_cast<unsigned>(key ^ best) - 1 < position_bits;
+}
+
+TEPHRA_DEVICE bool names_moderate_pivot(int key) {
+    return key >= leading_bits(1 / moderate_limit<Real>) &&
+           key < leading_bits(moderate_limit<Real>);
+}
+
+/// A lane's part of one column.
+template <int Count>
+struct Column {
+    Scalar entry[Count];
+    int position[Count];
+};
+
+template <int Count>
+struct ExactStep {
+    Scalar entry[Count];  ///< the column, with multipliers below the pivot
+    int pivot_position;
+    unsigned zero_steps;  ///< bit k, if the pivot of step k is zero
+};
+
+/// Finds the pivot of step k by LAPACK's rule, and divides by it, whatever the column holds.
+template <int Lanes, int Count>
+TEPHRA_DEVICE_COLD ExactStep<Count> exact_step(Column<Count> column, int k) {
+    using Group = device::Group<Lanes>;
+    using Candidate = PivotCandidate<Real>;
+
+    Candidate best;
+    TEPHRA_UNROLL
+    for (int r = 0; r < Count; ++r) {
+        if (column.position[r] < k) continue;
+        best = Candidate::better(best, Candidate::of(column.entry[r], column.position[r], k));
+    }
+    best = Group::reduce(best, [](Candidate a, Candidate b) { return Candidate::better(a, b); });
+
+    Scalar pivot{};
+    bool mine = false;
+    TEPHRA_UNROLL
+    for (int r = 0; r < Count; ++r) {
+        if (column.position[r] != best.row) continue;
+        pivot = column.entry[r];
+        mine = true;
+    }
+    pivot = device::shuffle(pivot, Group::find(mine));
+
+    const device::Divisor<Scalar> divide(pivot);
+    const bool singular = pivot == Scalar{};
+    ExactStep<Count> step{{}, best.row, singular ? 1U << k : 0U};
+    TEPHRA_UNROLL
+    for (int r = 0; r < Count; ++r) {
+        const bool scaled = !singular && column.position[r] >= k && column.position[r] != best.row;
+        step.entry[r] = scaled ? divide(column.entry[r]) : column.entry[r];
+    }
+    return step;
+}
+
+struct Pivot {
+    int position;
+    bool divided;  ///< the exact path has already turned the column into multipliers
+};
+
+/// Sets bit k of `zero_steps` if the pivot is zero.
+template <class Shape, class Exchange>
+TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchange,
+                               unsigned& zero_steps) {
+    int keys[Shape::rows];
+    int best = no_key;
+    TEPHRA_UNROLL
+    for (int r = 0; r < Shape::rows; ++r) {
+        keys[r] = rows.position[r] >= k ? key_of(rows.entries[r][k], rows.position[r]) : no_key;
+        best = r == 0 || keys[r] > best ? keys[r] : best;
+    }
+    best = exchange.max(best);
+
+    bool doubtful = !names_moderate_pivot(best);
+    TEPHRA_UNROLL
+    for (const int key : keys) doubtful |= too_close_to_call(key, best);
+    Pivot pivot{position_of(best), device::any_lane(doubtful)};
+
+    if (pivot.divided) [[unlikely]] {
+        Column<Shape::rows> column;
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            column.entry[r] = rows.entries[r][k];
+            column.position[r] = rows.position[r];
+        }
+        const auto step = exact_step<Shape::lanes>(column, k);
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) rows.entries[r][k] = step.entry[r];
+        pivot.position = step.pivot_position;
+        zero_steps |= step.zero_steps;
+    }
+    return pivot;
+}
+
+}  // namespace
+}  // namespace tephra::z::smallsq

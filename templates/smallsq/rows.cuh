@@ -1,0 +1,88 @@
+// How a small matrix lies in the registers of a group of lanes.
+//
+// Each lane holds whole rows. Rows never move: each carries its position, a swap exchanges two
+// positions, and the final store puts every row where it belongs.
+//
+// One kernel serves all orders up to its own. A smaller matrix sits in the bottom right corner,
+// so that leaving out the first steps leaves out exactly the work on padding.
+
+#include "runtime/device/group.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::z::smallsq {
+namespace {
+
+/// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix.
+template <int Smallest, int Order, int Lanes>
+struct KernelShape {
+    using Group = device::Group<Lanes>;
+    static constexpr int order = Order;
+    static constexpr int lanes = Lanes;
+    static constexpr int rows = static_cast<int>(ceil_div(Order, Lanes));  ///< in each lane
+    static constexpr int threads = 128;
+
+    /// Left alone, the compiler spends registers on loading far ahead, and too few warps fit to
+    /// hide the pivot search. So it gets those that hold the rows, and a few to work with. Small
+    /// matrices have warps enough, and more to lose from a spill.
+    static constexpr int working_registers = order > 16                           ? 32
+                                             : order <= 8 && sizeof(Scalar) == 16 ? 56
+                                                                                  : 40;
+    static constexpr int min_blocks = device::blocks_that_fit(
+        threads, rows * order * static_cast<int>(sizeof(Scalar)) / 4 + working_registers);
+
+    /// Where the r-th row of this lane starts. Rows that the kernel's order leaves over get
+    /// negative positions.
+    static TEPHRA_DEVICE int home(int r) { return Group::lane() + r * lanes - spare_rows; }
+
+    /// Whether a matrix that starts at `corner` has column j. For most j the compiler can tell.
+    static TEPHRA_DEVICE bool has_column(int j, int corner) {
+        return j >= Order - Smallest || j >= corner;
+    }
+
+    /// Which of its lane's rows starts at `position`.
+    static TEPHRA_DEVICE int slot(int position) { return (position + spare_rows) / lanes; }
+
+private:
+    static constexpr int spare_rows = rows * lanes - order;
+};
+
+template <class Shape>
+struct Rows {
+    Scalar entries[Shape::rows][Shape::order];
+    int position[Shape::rows];
+
+    /// `corner` is the position and the column at which the matrix starts. Columns before it are
+    /// never used; rows before it are copies of the first, and take no part.
+    TEPHRA_DEVICE void load(Matrix<Scalar> a, int corner) {
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            position[r] = Shape::home(r);
+            const int row = position[r] > corner ? position[r] - corner : 0;
+            const Scalar* entry = &a(row, Shape::order - 1 - corner);
+            TEPHRA_UNROLL
+            for (int j = Shape::order - 1; j >= 0; --j, entry -= a.ld) {
+                entries[r][j] = Shape::has_column(j, corner) ? *entry : Scalar{};
+            }
+        }
+    }
+
+    TEPHRA_DEVICE void store(Matrix<Scalar> a, int corner) const {
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            if (position[r] < corner) continue;
+            Scalar* entry = &a(position[r] - corner, Shape::order - 1 - corner);
+            TEPHRA_UNROLL
+            for (int j = Shape::order - 1; j >= 0; --j, entry -= a.ld) {
+                if (Shape::has_column(j, corner)) *entry = entries[r][j];
+            }
+        }
+    }
+
+    TEPHRA_DEVICE void swap(int first, int second) {
+        TEPHRA_UNROLL
+        for (int& mine : position) mine = mine == first ? second : mine == second ? first : mine;
+    }
+};
+
+}  // namespace
+}  // namespace tephra::z::smallsq
