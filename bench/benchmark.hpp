@@ -1,0 +1,63 @@
+// What a routine gives the benchmark. Each file in templates/ registers its own rows.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/magma_peer.hpp"
+#include "runtime/tuning.hpp"
+#include "test/support/resources.hpp"
+
+namespace tephra::bench {
+
+struct Size {
+    int order;
+    int batch;
+};
+
+struct Context {
+    test::OwnedQueue queue;
+    std::unique_ptr<MagmaPeer> magma;  ///< null unless the user names a library
+};
+
+/// One row's data on the device, and the ways to compute its answer.
+class Problem {
+public:
+    virtual ~Problem() = default;
+
+    /// Puts the input back, and spoils the output.
+    virtual void restore() = 0;
+
+    /// Whether a sample of the output is right.
+    virtual bool correct() = 0;
+
+    std::function<void()> tephra;
+    std::function<void()> vendor;  ///< cuBLAS on a GPU, a loop over LAPACK on a CPU; may be empty
+    std::function<void()> magma;   ///< may be empty
+
+    /// The least that any method must move and compute.
+    double bytes = 0;
+    double flops = 0;
+};
+
+struct Benchmark {
+    std::string routine;
+    char precision;
+    std::vector<Size> sizes;  ///< a batch of 0 is as many as fill the device with work
+    std::function<std::unique_ptr<Problem>(Size, const Context&)> make;
+    double (*gemm_flops_per_second)(magma_queue_t);
+    std::vector<tuning::Parameter*> parameters;
+};
+
+inline std::vector<Benchmark>& registry() {
+    static std::vector<Benchmark> benchmarks;
+    return benchmarks;
+}
+
+struct Registration {
+    explicit Registration(Benchmark benchmark) { registry().push_back(std::move(benchmark)); }
+};
+
+}  // namespace tephra::bench

@@ -1,0 +1,129 @@
+// The benchmark. docs/performance.md describes its method.
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "bench/benchmark.hpp"
+#include "bench/options.hpp"
+#include "bench/report.hpp"
+#include "bench/timing.hpp"
+
+namespace tephra::bench {
+namespace {
+
+struct Job {
+    const Benchmark* benchmark;
+    Size size;
+};
+
+/// On a GPU, 2^27 entries: 1 GiB in double precision.
+int full_batch(int order) {
+    const int per_matrix = order * order;
+    if (test::backend_is("cuda")) return std::clamp((1 << 27) / per_matrix, 256, 1'000'000);
+    return std::max((1 << 21) / per_matrix, 2);
+}
+
+std::vector<Job> plan(const Options& options) {
+    const auto passes = [](const std::set<std::string>& filter, const std::string& value) {
+        return filter.empty() || filter.contains(value);
+    };
+    std::vector<Job> jobs;
+    for (const Benchmark& benchmark : registry()) {
+        if (!passes(options.routines, benchmark.routine) ||
+            !passes(options.precisions, {benchmark.precision}))
+            continue;
+        std::vector<Size> sizes = options.orders.empty() ? benchmark.sizes : std::vector<Size>{};
+        for (const int order : options.orders) sizes.push_back({order, 0});
+        for (Size size : sizes) {
+            if (options.batch > 0) size.batch = options.batch;
+            if (size.batch == 0) size.batch = full_batch(size.order);
+            jobs.push_back({&benchmark, size});
+        }
+    }
+    std::ranges::stable_sort(jobs, {}, [](const Job& job) {
+        return std::pair(job.benchmark->routine,
+                         std::string_view("sdcz").find(job.benchmark->precision));
+    });
+    return jobs;
+}
+
+class Runner {
+public:
+    explicit Runner(const Options& options)
+        : options_(options),
+          context_{test::OwnedQueue(),
+                   options.magma.empty() ? nullptr : std::make_unique<MagmaPeer>(options.magma)},
+          report_(options.csv),
+          bytes_per_second_(bytes_per_second(context_.queue)) {}
+
+    bool run(const std::vector<Job>& jobs) {
+        for (std::size_t done = 0; done < jobs.size(); ++done) {
+            const auto& [benchmark, size] = jobs[done];
+            const std::string shape = std::to_string(size.order) + "x" + std::to_string(size.batch);
+            report_.progress(done, jobs.size(),
+                             benchmark->precision + benchmark->routine + " " + shape);
+            run(*benchmark, *benchmark->make(size, context_), shape);
+        }
+        return report_.all_correct();
+    }
+
+private:
+    void run(const Benchmark& benchmark, Problem& problem, const std::string& shape) {
+        const auto time = [&](const std::function<void()>& call) {
+            const double seconds =
+                median_seconds(call, options_.repeats, [&] { problem.restore(); });
+            return Timing{seconds, problem.correct()};
+        };
+        const auto time_peer = [&](const std::function<void()>& call) {
+            return call ? std::optional(time(call)) : std::nullopt;
+        };
+
+        const double floor =
+            std::max(problem.bytes / bytes_per_second_, problem.flops / gemm_rate(benchmark));
+        Row row{
+            benchmark.routine,         benchmark.precision,      shape, "", time(problem.tephra),
+            time_peer(problem.vendor), time_peer(problem.magma), floor};
+        report_.add(row);
+        if (!options_.variants) return;
+        for (tuning::Parameter* parameter : benchmark.parameters) {
+            for (const std::string_view choice : parameter->declaration().choices) {
+                const tuning::Force force(*parameter, choice);
+                row.forced = std::string(parameter->declaration().name) + "=" + std::string(choice);
+                row.tephra = time(problem.tephra);
+                report_.add(row);
+            }
+        }
+    }
+
+    double gemm_rate(const Benchmark& benchmark) {
+        double& rate = gemm_rates_[benchmark.precision];
+        if (rate == 0) rate = benchmark.gemm_flops_per_second(context_.queue);
+        return rate;
+    }
+
+    const Options& options_;
+    Context context_;
+    Report report_;
+    double bytes_per_second_;
+    std::map<char, double> gemm_rates_;
+};
+
+}  // namespace
+}  // namespace tephra::bench
+
+int main(int argc, char** argv) {
+    using namespace tephra::bench;
+    try {
+        const auto options = parse_options(argc, argv);
+        if (!options) return 0;
+        if (magma_init() != MAGMA_SUCCESS) return 1;
+        return Runner(*options).run(plan(*options)) ? 0 : 1;
+    } catch (const std::bad_alloc&) {
+        std::fputs("tephra-bench: out of memory; try a smaller --batch\n", stderr);
+        return 1;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "tephra-bench: %s\n", error.what());
+        return 2;
+    }
+}

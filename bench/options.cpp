@@ -1,0 +1,122 @@
+#include "bench/options.hpp"
+
+#include <getopt.h>
+
+#include <array>
+#include <charconv>
+#include <cstdio>
+#include <sstream>
+#include <stdexcept>
+
+#include "bench/benchmark.hpp"
+
+namespace tephra::bench {
+namespace {
+
+constexpr const char* usage =
+    R"(Times Tephra beside its peers and the floor, and checks every result.
+
+  --routine LIST     such as getrf_batched,gesv_batched (default: all)
+  --precision LIST   such as s,d (default: all that are built)
+  --size LIST        orders and ranges, such as 8,24-32 (default: each routine's own)
+  --batch N          matrices in a batch (default: enough to fill the device)
+  --repeats N        timed runs, of which the median counts (default: 7)
+  --variants         also time Tephra with each tuning choice forced
+  --magma FILE       also time this MAGMA shared library
+  --csv FILE         also write the table as CSV
+)";
+
+std::vector<std::string> split(const std::string& list) {
+    std::vector<std::string> items;
+    std::istringstream stream(list);
+    for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+    return items;
+}
+
+int positive(const std::string& option, std::string_view text) {
+    int value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc() || end != text.end() || value < 1) {
+        throw std::invalid_argument(option + " takes whole numbers from 1 up, not '" +
+                                    std::string(text) + "'");
+    }
+    return value;
+}
+
+std::vector<int> orders_in(const std::string& list) {
+    constexpr int largest = 46'340;  // whose square is still an int, as strides must be
+    std::vector<int> orders;
+    for (const std::string& item : split(list)) {
+        const std::size_t dash = item.find('-', 1);
+        const int first = positive("--size", item.substr(0, dash));
+        const int last =
+            dash == std::string::npos ? first : positive("--size", item.substr(dash + 1));
+        if (last < first || last > largest)
+            throw std::invalid_argument("--size takes rising ranges up to 46340, not '" + item +
+                                        "'");
+        for (int order = first; order <= last; ++order) orders.push_back(order);
+    }
+    return orders;
+}
+
+/// The items of a list, each of which some benchmark must have as its `field`.
+template <class Field>
+std::set<std::string> known_items(const std::string& option, const std::string& list, Field field) {
+    std::set<std::string> known;
+    for (const Benchmark& benchmark : registry()) known.insert(field(benchmark));
+    std::set<std::string> items;
+    for (const std::string& item : split(list)) {
+        if (!known.contains(item)) {
+            std::ostringstream message;
+            message << option << " has no '" << item << "'; choose from";
+            for (const std::string& name : known) message << ' ' << name;
+            throw std::invalid_argument(message.str());
+        }
+        items.insert(item);
+    }
+    return items;
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv) {
+    constexpr std::array<option, 10> table{{
+        {"routine", required_argument, nullptr, 'r'},
+        {"precision", required_argument, nullptr, 'p'},
+        {"size", required_argument, nullptr, 's'},
+        {"batch", required_argument, nullptr, 'b'},
+        {"repeats", required_argument, nullptr, 'n'},
+        {"variants", no_argument, nullptr, 'v'},
+        {"magma", required_argument, nullptr, 'm'},
+        {"csv", required_argument, nullptr, 'c'},
+        {"help", no_argument, nullptr, 'h'},
+        {},
+    }};
+    Options options;
+    for (int key = 0; (key = getopt_long(argc, argv, "h", table.data(), nullptr)) != -1;) {
+        switch (key) {
+            case 'r':
+                options.routines =
+                    known_items("--routine", optarg, [](const Benchmark& b) { return b.routine; });
+                break;
+            case 'p':
+                options.precisions = known_items("--precision", optarg, [](const Benchmark& b) {
+                    return std::string{b.precision};
+                });
+                break;
+            case 's': options.orders = orders_in(optarg); break;
+            case 'b': options.batch = positive("--batch", optarg); break;
+            case 'n': options.repeats = positive("--repeats", optarg); break;
+            case 'v': options.variants = true; break;
+            case 'm': options.magma = optarg; break;
+            case 'c': options.csv = optarg; break;
+            case 'h': std::fputs(usage, stdout); return std::nullopt;
+            default: throw std::invalid_argument("see --help");
+        }
+    }
+    if (optind < argc)
+        throw std::invalid_argument(std::string("'") + argv[optind] + "' is no option; see --help");
+    return options;
+}
+
+}  // namespace tephra::bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace tephra::bench {
+
+/// An empty filter lets everything through.
+struct Options {
+    std::set<std::string> routines;
+    std::set<std::string> precisions;
+    std::vector<int> orders;
+    int batch = 0;
+    int repeats = 7;
+    bool variants = false;
+    std::string magma;
+    std::string csv;
+};
+
+/// Nothing if the user asked for help, and got it. Throws if the command line is wrong.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace tephra::bench

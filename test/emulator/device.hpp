@@ -1,0 +1,101 @@
+// The emulator's side of runtime/device/device.hpp, which documents these names.
+#pragma once
+
+#include <bit>
+#include <climits>
+#include <source_location>
+#include <tuple>
+
+#include "test/emulator/backend.hpp"
+#include "test/emulator/grid.hpp"
+
+#define TEPHRA_KERNEL(...) void
+#define TEPHRA_DEVICE inline
+#define TEPHRA_DEVICE_COLD inline
+
+namespace tephra::device {
+
+template <class... Parameters, class... Arguments>
+void launch(const Queue& queue, const Launch& shape, void (*kernel)(Parameters...),
+            const Arguments&... arguments) {
+    static_assert((std::is_trivially_copyable_v<Parameters> && ...));
+    static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel arguments");
+    const emulator::Grid grid{shape.blocks, shape.layers, shape.threads, shape.shared_bytes};
+    emulator::check_limits(grid);
+    emulator::enqueue(queue.stream,
+                      [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
+                          emulator::run(grid, [&] { std::apply(kernel, copies); });
+                      });
+}
+
+inline int thread() {
+    return emulator::place().thread;
+}
+inline Index block() {
+    return emulator::place().block;
+}
+inline Index layer() {
+    return emulator::place().layer;
+}
+inline Index layer_count() {
+    return emulator::place().layers;
+}
+
+template <class Storage>
+Storage& shared() {
+    return *static_cast<Storage*>(emulator::shared_memory(sizeof(Storage)));
+}
+
+using Site = std::source_location;
+
+inline void sync_block(Site site = Site::current()) {
+    emulator::meet_block(site);
+}
+inline void sync_warp(Site site = Site::current()) {
+    emulator::meet_warp(0, site);
+}
+
+inline unsigned ballot(bool vote, Site site = Site::current()) {
+    const emulator::Offers& offers = emulator::meet_warp(vote, site);
+    unsigned votes = 0;
+    for (int lane = 0; lane < warp_size; ++lane) votes |= offers.get<bool>(lane) ? 1U << lane : 0;
+    return votes;
+}
+
+inline bool any_lane(bool vote, Site site = Site::current()) {
+    return ballot(vote, site) != 0;
+}
+inline int first_set_bit(unsigned bits) {
+    return bits == 0 ? 0 : std::countr_zero(bits) + 1;
+}
+inline int highest_bit(unsigned bits) {
+    return 31 - std::countl_zero(bits);
+}
+
+template <class T>
+T shuffle(T value, int source, Site site = Site::current()) {
+    return emulator::meet_warp(value, site).template get<T>(source & (warp_size - 1));
+}
+
+template <class T>
+T shuffle_xor(T value, int mask, Site site = Site::current()) {
+    return device::shuffle(value, thread() ^ mask, site);
+}
+
+inline int warp_max(int value, Site site = Site::current()) {
+    const emulator::Offers& offers = emulator::meet_warp(value, site);
+    for (int lane = 0; lane < warp_size; ++lane) value = std::max(value, offers.get<int>(lane));
+    return value;
+}
+
+inline void atomic_add(unsigned long long& total, unsigned long long amount) {
+    total += amount;
+}
+
+/// Outside its range the GPU's gives garbage, so this does too.
+template <class Real>
+Real reciprocal(Real x) {
+    return std::isnormal(x) && std::isnormal(1 / x) ? 1 / x : Real(NAN);
+}
+
+}  // namespace tephra::device

@@ -1,0 +1,208 @@
+// Each thing that the emulator claims to catch, shown on a kernel or a driver that has the fault,
+// and beside it, where one line mends it, on the mended one.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <climits>
+#include <set>
+
+#include "runtime/device/device.hpp"
+#include "runtime/scratch.hpp"
+#include "test/support/fixture.hpp"
+
+namespace tephra::test {
+namespace {
+
+constexpr int threads = 64;
+using Cells = int[threads];
+
+enum class Barrier { none, warp, block };
+
+/// Each thread passes its number to the one `distance` away in the sense of xor.
+TEPHRA_KERNEL(threads) pass_kernel(int* out, int distance, Barrier barrier) {
+    auto& cells = device::shared<Cells>();
+    cells[device::thread()] = device::thread();
+    if (barrier == Barrier::warp) device::sync_warp();
+    if (barrier == Barrier::block) device::sync_block();
+    out[device::thread()] = cells[device::thread() ^ distance];
+}
+
+TEPHRA_KERNEL(threads) early_return_kernel(int* /*out*/) {
+    if (device::thread() >= device::warp_size) return;
+    device::sync_block();
+}
+
+TEPHRA_KERNEL(threads) two_barriers_kernel(int* /*out*/) {
+    if (device::thread() < device::warp_size) {  // NOLINT(bugprone-branch-clone): the fault
+        device::sync_block();
+    } else {
+        device::sync_block();
+    }
+}
+
+TEPHRA_KERNEL(threads) divergent_shuffle_kernel(int* out) {
+    if (device::thread() % 2 == 0) out[device::thread()] = device::shuffle(1, 0);
+}
+
+TEPHRA_KERNEL(threads) read_shared_kernel(int* out, int shift) {
+    const int* cells = device::shared<Cells>();
+    out[device::thread()] = cells[device::thread() + shift];
+}
+
+TEPHRA_KERNEL(threads) write_kernel(int* out, int shift, int value) {
+    out[device::thread() + shift] = value + device::thread();
+}
+
+TEPHRA_KERNEL(threads) last_block_kernel(int* out) {
+    out[0] = static_cast<int>(device::block());
+}
+
+/// What a child process that runs `body` writes to stderr, if that kills it.
+template <class Body>
+std::string dying_words(Body body) {
+    FILE* capture = std::tmpfile();
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(fileno(capture), STDERR_FILENO);
+        body();
+        _exit(0);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    const std::string words = read_and_close(capture);
+    return status == 0 ? "" : words;
+}
+
+struct Emulated : Fixture {
+    static constexpr device::Launch one_block{
+        .blocks = 1, .threads = threads, .shared_bytes = sizeof(Cells)};
+    DeviceArray<int> out{threads};
+
+    /// The output of a launch, or nothing if the emulator objects.
+    template <class Kernel, class... Arguments>
+    std::vector<int> run(const device::Launch& launch, Kernel kernel, Arguments... arguments) {
+        guarded({"test"},
+                [&] { device::launch(*queue.get(), launch, kernel, out.data(), arguments...); });
+        magma_queue_sync(queue);
+        return out.download(queue);
+    }
+
+    static std::vector<int> counting_from(int first, int distance = 0) {
+        std::vector<int> numbers(threads);
+        for (int t = 0; t < threads; ++t) numbers[t] = first + (t ^ distance);
+        return numbers;
+    }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(emulator_catches, Emulated)
+
+BOOST_AUTO_TEST_CASE(a_barrier_that_some_threads_miss) {
+    run(one_block, early_return_kernel);
+    errors.expect(MAGMA_ERR_UNKNOWN, "but thread 32 has returned");
+    run(one_block, two_barriers_kernel);
+    errors.expect(MAGMA_ERR_UNKNOWN, "but thread 32 waits for its block at");
+    BOOST_TEST(run(one_block, write_kernel, 0, 5) == counting_from(5));
+}
+
+BOOST_AUTO_TEST_CASE(a_shuffle_that_some_lanes_miss) {
+    run(one_block, divergent_shuffle_kernel);
+    errors.expect(MAGMA_ERR_UNKNOWN, "waits for its warp at");
+}
+
+BOOST_AUTO_TEST_CASE(launches_beyond_the_limits) {
+    const std::vector<std::pair<device::Launch, const char*>> launches{
+        {{1, 1056}, "1056 threads"},
+        {{1, 48}, "whole warps"},
+        {{0, threads}, "0 blocks"},
+        {{Index{1} << 31, threads}, "2147483648 blocks"},
+        {{1, threads, 65536}, "65536 layers"},
+        {{1, threads, 1, std::size_t{228} << 10}, "bytes of shared memory"},
+        {{1, threads, 1, sizeof(Cells) - 1}, "more shared memory than"},
+    };
+    for (const auto& [launch, complaint] : launches) {
+        run(launch, read_shared_kernel, 0);
+        errors.expect(MAGMA_ERR_UNKNOWN, complaint);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_barrier) {
+    BOOST_TEST(run(one_block, pass_kernel, 32, Barrier::block) == counting_from(0, 32));
+    BOOST_TEST(run(one_block, pass_kernel, 32, Barrier::warp) != counting_from(0, 32));
+    BOOST_TEST(run(one_block, pass_kernel, 1, Barrier::warp) == counting_from(0, 1));
+    BOOST_TEST(run(one_block, pass_kernel, 1, Barrier::none) != counting_from(0, 1));
+}
+
+BOOST_AUTO_TEST_CASE(a_race_differently_for_each_seed) {
+    const auto race = [&](unsigned seed) {
+        emulator::set_seed(seed);
+        return run(one_block, pass_kernel, 1, Barrier::none);
+    };
+    BOOST_TEST(race(1) == race(1));
+    BOOST_TEST(race(1) != race(2));
+}
+
+BOOST_AUTO_TEST_CASE(reliance_on_the_order_of_blocks) {
+    std::set<int> last;
+    for (int round = 0; round < 8; ++round) last.insert(run({16, threads}, last_block_kernel)[0]);
+    BOOST_TEST(last.size() > 1U);
+}
+
+BOOST_AUTO_TEST_CASE(reading_memory_that_nothing_wrote) {
+    const std::vector<int> poisoned(threads, -1);
+    run(one_block, pass_kernel, 0, Barrier::none);
+    BOOST_TEST(run(one_block, read_shared_kernel, 0) == poisoned);
+
+    const Scratch<int> scratch(threads, *queue.get());
+    std::vector<int> fresh(threads);
+    magma_igetvector(threads, scratch.data(), 1, fresh.data(), 1, queue);
+    BOOST_TEST(fresh == poisoned);
+}
+
+BOOST_AUTO_TEST_CASE(stray_accesses_and_overflow) {
+    const auto words = [&](auto kernel, auto... arguments) {
+        return dying_words([&] { run(one_block, kernel, arguments...); });
+    };
+    BOOST_TEST(words(write_kernel, 0, 0).empty());
+    BOOST_TEST(contains(words(write_kernel, 1, 0), "heap-buffer-overflow"));
+    BOOST_TEST(contains(words(read_shared_kernel, 1), "heap-buffer-overflow"));
+    BOOST_TEST(contains(words(write_kernel, 0, INT_MAX), "signed integer overflow"));
+}
+
+BOOST_AUTO_TEST_CASE(scratch_used_after_its_return) {
+    const std::string words = dying_words([&] {
+        int* stale = Scratch<int>(threads, *queue.get()).data();
+        device::launch(*queue.get(), one_block, write_kernel, stale, 0, 0);
+        magma_queue_sync(queue);
+    });
+    BOOST_TEST(contains(words, "heap-use-after-free"));
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_wait_between_queues) {
+    const OwnedQueue producer;
+    magma_event_t produced = nullptr;
+    magma_event_create(&produced);
+    device::launch(*producer.get(), one_block, write_kernel, out.data(), 0, 7);
+    magma_event_record(produced, producer);
+    device::launch(*producer.get(), one_block, write_kernel, out.data(), 0, 8);
+
+    BOOST_TEST(out.download(queue) != counting_from(7));
+    magma_queue_wait_event(queue, produced);
+    BOOST_TEST(out.download(queue) == counting_from(7));  // and not what came after the event
+    magma_event_destroy(produced);
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_wait_on_the_host) {
+    std::vector<int> host(threads);
+    device::launch(*queue.get(), one_block, write_kernel, out.data(), 0, 7);
+    magma_igetvector_async(threads, out.data(), 1, host.data(), 1, queue);
+    BOOST_TEST(host != counting_from(7));
+    magma_queue_sync(queue);
+    BOOST_TEST(host == counting_from(7));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace tephra::test

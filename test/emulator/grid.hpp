@@ -1,0 +1,67 @@
+// Runs a kernel's grid on the host: one block at a time, with a fiber for each of its threads.
+// Only one grid may run at once.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <functional>
+#include <source_location>
+
+#include "runtime/views.hpp"
+
+namespace tephra::emulator {
+
+/// What fresh memory holds: NaN as a float, -1 as an integer.
+constexpr int poison = 0xff;
+
+struct Grid {
+    Index blocks;
+    Index layers;
+    int threads;
+    std::size_t shared_bytes;
+};
+
+/// Throws if an H100 would refuse the launch, or if the block is not whole warps.
+void check_limits(const Grid& grid);
+
+/// Throws if threads wait for others that never come.
+void run(const Grid& grid, const std::function<void()>& kernel);
+
+/// Restarts the sequence that orders blocks, warps and lanes. TEPHRA_EMULATOR_SEED starts it.
+void set_seed(unsigned seed);
+
+// The rest is for the threads of a running kernel.
+
+struct Place {
+    Index block;
+    Index layer;
+    Index layers;
+    int thread;
+};
+
+const Place& place();
+void* shared_memory(std::size_t bytes);
+void meet_block(const std::source_location& site);
+
+/// What each lane of a warp brought to a meeting.
+struct Offers {
+    static constexpr std::size_t most_bytes = 16;
+    std::array<std::array<char, most_bytes>, 32> lanes;
+
+    template <class T>
+    [[nodiscard]] T get(int lane) const {
+        T value;
+        std::memcpy(&value, lanes[lane].data(), sizeof(T));
+        return value;
+    }
+};
+
+const Offers& meet_warp(const void* offer, std::size_t bytes, const std::source_location& site);
+
+template <class T>
+const Offers& meet_warp(const T& offer, const std::source_location& site) {
+    static_assert(sizeof(T) <= Offers::most_bytes);
+    return meet_warp(&offer, sizeof(T), site);
+}
+
+}  // namespace tephra::emulator

@@ -1,0 +1,24 @@
+# The library again, with the emulator for its accelerator and its kernels compiled as host C++.
+
+sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+emulated_args = [
+  sanitizers,
+  '-g1',
+  '-DTEPHRA_HAVE_KERNELS',
+  '-DTEPHRA_EMULATOR_HEADER="test/emulator/device.hpp"',
+]
+
+# Meson picks a compiler by suffix.
+as_cpp = generator(find_program('cp'), arguments: ['@INPUT@', '@OUTPUT@'], output: '@PLAINNAME@.cpp')
+
+emulated_library = static_library('tephra-emulated',
+                                  'backend.cpp', 'fiber.cpp', 'grid.cpp', 'streams.cpp',
+                                  runtime_sources, family_sources, generated_headers,
+                                  have_cuda ? cuda_interop_sources : [],
+                                  as_cpp.process(runtime_kernels, family_kernels),
+                                  cpp_args: [library_args, emulated_args],
+                                  include_directories: includes,
+                                  implicit_include_directories: false,
+                                  dependencies: host_dependencies,
+                                  override_options: ['optimization=1'])
+emulator_tests = files('faults.cpp')

@@ -1,0 +1,115 @@
+"""Programs on the library under test: a user's own, the demo and the benchmark."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from conftest import run
+
+
+@pytest.fixture(scope="module", autouse=True)
+def needs_double(build):
+    if not (build / "examples/hires").exists():
+        pytest.skip("these programs are in double precision")
+
+
+@pytest.fixture(scope="module")
+def flags(build, tmp_path_factory):
+    """What pkg-config gives for an installed copy."""
+    stage = tmp_path_factory.mktemp("stage")
+    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", stage)
+    (package,) = stage.rglob("tephra.pc")
+    assert not list(stage.rglob("libmagma*")) and not list(stage.rglob("*.hpp"))
+    prefix = run("pkg-config", "--variable=prefix", package).stdout.strip()
+    package.write_text(
+        package.read_text().replace(f"prefix={prefix}", f"prefix={stage}{prefix}", 1)
+    )
+    return run("pkg-config", "--cflags", "--libs", package).stdout.split()
+
+
+@pytest.fixture(scope="module")
+def program(flags, tmp_path_factory):
+    path = tmp_path_factory.mktemp("user") / "program"
+    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    run("cc", *strict, Path(__file__).with_name("user_program.c"), *flags, "-o", path)
+    return path
+
+
+def test_a_c99_program_needs_no_init(program):
+    result = run(program)
+    assert re.fullmatch(r"(cpu|cuda) \d 1 2\n", result.stdout)
+    assert result.stderr == ""
+
+
+def test_the_environment_picks_back_end_and_devices(program):
+    assert run(program, TEPHRA_DEVICE=" CPU", TEPHRA_VIRTUAL_DEVICES=3).stdout == "cpu 3 1 2\n"
+    assert run(program, CUDA_VISIBLE_DEVICES="").stdout == "cpu 1 1 2\n"
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ({"TEPHRA_DEVICE": "cuda"}, "TEPHRA_DEVICE is cuda, but (no GPU|.* without CUDA)"),
+        ({"TEPHRA_DEVICE": "tpu"}, "TEPHRA_DEVICE is 'tpu' but must be cuda or cpu"),
+        ({"TEPHRA_VIRTUAL_DEVICES": "0"}, "TEPHRA_VIRTUAL_DEVICES is '0' but must be"),
+    ],
+)
+def test_a_bad_setting_is_one_clear_line(program, setting, words):
+    result = run(program, check=False, CUDA_VISIBLE_DEVICES="", **setting)
+    assert (result.returncode, result.stdout) == (1, "")
+    (line,) = result.stderr.splitlines()
+    assert re.search(words, line)
+
+
+def test_the_demo_matches_the_published_answer(build):
+    output = run(build / "examples/hires", 65).stdout
+    assert float(re.search(r"error: +(\S+)", output)[1]) < 5e-5
+    assert re.search(r"device: \S.*\n(.*\n)*speed: .* systems solved per second", output)
+    assert run(build / "examples/hires", "many", check=False).returncode == 2
+
+
+def bench(build, *arguments, **options):
+    small = ["--precision=d", "--batch=50", "--repeats=1"]
+    return run(build / "bench/tephra-bench", *small, *arguments, **options)
+
+
+def read_rows(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_benchmark_filters_and_times_a_magma_library(build, flags, tmp_path):
+    """Tephra, linked as a shared library, has MAGMA's symbols."""
+    library = tmp_path / "libmagma.so"
+    wanted = "-Wl,-u,magma_init,-u,magma_queue_create_internal,-u,magma_dgetrf_batched"
+    run("c++", "-shared", wanted, *flags, "-o", library)
+    table = tmp_path / "table.csv"
+    routines = "--routine=getrf_batched,getrs_batched,gesv_batched"
+    bench(build, routines, "--size=5-6,40", "--magma", library, "--csv", table)
+    rows = read_rows(table)
+    assert [row["shape"] for row in rows] == ["5x50", "6x50", "40x50"] * 3
+    assert all(float(row[f"{who}_ms"]) > 0 for row in rows for who in ("tephra", "vendor", "magma"))
+
+
+def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
+    names = "init queue_create_internal dgetrf_batched dgetrs_batched dgesv_batched".split()
+    (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
+    run("cc", "-shared", "-fPIC", "idle.c", "-o", "idle.so", cwd=tmp_path)
+    bench(build, "--size=5", "--magma=./idle.so", "--csv=table.csv", cwd=tmp_path)
+    assert [row["magma_ms"] for row in read_rows(tmp_path / "table.csv")] == ["WRONG"] * 3 + [""]
+
+
+@pytest.mark.parametrize(
+    ("argument", "words"),
+    [
+        ("--routine=getrx", "choose from gesv_batched"),
+        ("--size=8-x", "whole numbers"),
+        ("--magma=/absent.so", "cannot load MAGMA"),
+        ("--csv=/absent/table.csv", "cannot write"),
+    ],
+)
+def test_the_benchmark_explains_a_bad_option(build, argument, words):
+    result = bench(build, argument, check=False)
+    assert result.returncode == 2
+    assert words in result.stderr

@@ -1,0 +1,44 @@
+import re
+
+import pytest
+
+from generator.source import SourceError
+from generator.tuning import tuning_source
+
+HEADER = "device,routine,parameter,precision,up_to,value,source\n"
+ROWS = "sm_90,lu,panel,s d,any,16,measured\nsm_90,lu,panel,d z,100,8,measured\n"
+
+
+def compile_table(tmp_path, text, built="sdcz"):
+    table = tmp_path / "table.csv"
+    table.write_bytes(text.encode())
+    return tuning_source([table], built)
+
+
+def test_rows_come_by_rising_size_for_built_precisions(tmp_path):
+    rows = re.findall(r'\{("sm_90".*)\}', compile_table(tmp_path, HEADER + ROWS, "d"))
+    assert rows == [
+        '"sm_90", "lu", "panel", \'d\', 100, "8"',
+        '"sm_90", "lu", "panel", \'d\', 2147483647, "16"',
+    ]
+
+
+def test_a_table_from_a_spreadsheet_reads_the_same(tmp_path):
+    saved = "\ufeff" + (HEADER + ",,,,,,\n" + ROWS.replace("s d", '"s, d" ')).replace("\n", "\r\n")
+    assert compile_table(tmp_path, saved) == compile_table(tmp_path, HEADER + ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "table.csv:1: error: the first line must be"),
+        (HEADER + "h100,lu,panel,d,9,8,x\n", "table.csv:2: error: device must be"),
+        (HEADER + "cpu,lu,panel,d,-9,8,x\n", "table.csv:2: error: up_to must be"),
+        (HEADER + "cpu,lu,panel,q,9,8,x\n", "table.csv:2: error: unknown precision 'q'"),
+        (HEADER + "cpu,lu,panel,d,9,8\n", "table.csv:2: error: 6 cells"),
+        (HEADER + ROWS + "sm_90,lu,panel,z,100,4,x\n", "table.csv:4: error: this row repeats"),
+    ],
+)
+def test_a_fault_gives_file_line_and_cause(tmp_path, text, message):
+    with pytest.raises(SourceError, match=message):
+        compile_table(tmp_path, text)

@@ -1,0 +1,193 @@
+// Devices, queues, events and memory.
+
+#include <unistd.h>
+
+#include <fstream>
+#include <thread>
+
+#include "test/support/fixture.hpp"
+
+namespace tephra::test {
+namespace {
+
+int current() {
+    int device = -1;
+    magma_getdevice(&device);
+    return device;
+}
+
+/// The runner sets TEPHRA_VIRTUAL_DEVICES, so that there are several on any machine.
+int last_device() {
+    std::vector<int> devices(64, -1);
+    int count = 0;
+    magma_getdevices(devices.data(), 64, &count);
+    return devices[count - 1];
+}
+
+/// A round of what a program does that makes a queue for each call.
+void use_a_new_queue(const DeviceArray<int*>& pointers, const DeviceArray<int>& array) {
+    const OwnedQueue queue;
+    magma_event_t event = nullptr;
+    magma_event_create_untimed(&event);
+    magma_iset_pointer(pointers.data(), array.data(), 1, 0, 0, 1, 1, queue);
+#ifdef MAGMA_HAVE_CUDA
+    if (backend_is("cuda")) magma_queue_get_cublas_handle(queue);
+#endif
+    magma_event_record(event, queue);
+    magma_event_sync(event);
+    magma_event_destroy(event);
+}
+
+std::size_t resident_bytes() {
+    std::size_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(resources, Fixture)
+
+BOOST_AUTO_TEST_CASE(a_queue_remembers_its_device) {
+    const int last = last_device();
+    const OwnedQueue far(last);
+    BOOST_TEST(current() == last);
+    std::thread([] { BOOST_TEST(current() == 0); }).join();
+
+    magma_queue_sync(queue);
+    BOOST_TEST(current() == last);
+    magma_setdevice(0);
+    magma_queue_sync(far);
+    BOOST_TEST(current() == 0);
+    BOOST_TEST(magma_queue_get_device(far) == last);
+
+    magma_setdevice(last + 1);
+    errors.expect(-1);
+    magma_queue_t none = queue;
+    magma_queue_create(last + 1, &none);
+    errors.expect(-1, "resources.cpp");
+    BOOST_TEST(none == nullptr);
+    magma_queue_destroy(none);
+}
+
+BOOST_AUTO_TEST_CASE(queues_are_ordered_with_the_default_stream) {
+    const DeviceArray<int> array(1000);
+    BOOST_TEST(magma_memset_async(array.data(), 1, 4000, nullptr) == MAGMA_SUCCESS);
+    BOOST_TEST(array.download(queue) == std::vector(1000, 0x01010101));
+    BOOST_TEST(magma_memset_async(array.data(), 2, 4000, queue) == MAGMA_SUCCESS);
+    BOOST_TEST(array.download(nullptr) == std::vector(1000, 0x02020202));
+}
+
+BOOST_AUTO_TEST_CASE(work_outlives_its_queue) {
+    const DeviceArray<int> array(1000);
+    magma_memset(array.data(), 0, 4000);
+    magma_memset_async(array.data(), 3, 4000, OwnedQueue());
+    BOOST_TEST(array.download(nullptr) == std::vector(1000, 0x03030303));
+}
+
+BOOST_AUTO_TEST_CASE(an_event_orders_two_queues) {
+    constexpr int size = 1 << 20;
+    const DeviceArray<int> array(std::vector<int>(size), queue);
+    const OwnedQueue producer;
+    magma_event_t filled = nullptr;
+    magma_event_create(&filled);
+    magma_memset_async(array.data(), 4, size * sizeof(int), producer);
+    magma_event_record(filled, producer);
+    magma_queue_wait_event(queue, filled);
+    magma_event_destroy(filled);
+    BOOST_TEST(array.download(size - 1, 1, queue)[0] == 0x04040404);
+
+    magma_event_destroy(nullptr);
+    magma_queue_wait_event(queue, nullptr);
+    errors.expect(-2);
+}
+
+BOOST_AUTO_TEST_CASE(three_kinds_of_memory) {
+    void* device = nullptr;
+    void* pinned = nullptr;
+    void* host = nullptr;
+    BOOST_TEST(magma_malloc(&device, 0) + magma_malloc_pinned(&pinned, 0) +
+                   magma_malloc_cpu(&host, 0) ==
+               0);
+    BOOST_TEST((device != nullptr && pinned != nullptr && host != nullptr));
+    BOOST_TEST(reinterpret_cast<std::uintptr_t>(host) % 64 == 0U);
+    BOOST_TEST(std::vector({magma_is_devptr(device), magma_is_devptr(pinned),
+                            magma_is_devptr(host)}) == std::vector({1, 0, 0}));
+    BOOST_TEST(magma_free(device) + magma_free_pinned(pinned) + magma_free_cpu(host) == 0);
+    BOOST_TEST(magma_free(nullptr) + magma_free_pinned(nullptr) + magma_free_cpu(nullptr) == 0);
+
+    std::size_t free = 0;
+    std::size_t total = 0;
+    BOOST_TEST(magma_mem_info(&free, &total) == MAGMA_SUCCESS);
+    BOOST_TEST((free > 0 && free <= total));
+}
+
+BOOST_AUTO_TEST_CASE(memory_mistakes_get_codes, *unsanitized()) {
+    int local = 0;
+    void* pointer = &local;
+    BOOST_TEST(magma_free(pointer) == MAGMA_ERR_INVALID_PTR);
+    errors.expect(MAGMA_ERR_INVALID_PTR);
+    BOOST_TEST(magma_free_pinned(pointer) == MAGMA_ERR_INVALID_PTR);
+    errors.expect(MAGMA_ERR_INVALID_PTR);
+    BOOST_TEST(magma_malloc(&pointer, std::size_t{1} << 60) == MAGMA_ERR_DEVICE_ALLOC);
+    errors.expect(MAGMA_ERR_DEVICE_ALLOC);
+    BOOST_TEST(pointer == nullptr);
+    BOOST_TEST(magma_malloc_pinned(&pointer, std::size_t{1} << 60) == MAGMA_ERR_HOST_ALLOC);
+    errors.expect(MAGMA_ERR_HOST_ALLOC);
+    BOOST_TEST(magma_malloc(nullptr, 1) == -1);
+    errors.expect(-1);
+}
+
+BOOST_AUTO_TEST_CASE(copies_of_any_element_size) {
+    const std::string source = "aaBBBbccCCCd";
+    const DeviceArray<char> array(32);
+    std::string result(7, '.');
+    magma_setmatrix(1, 2, 3, source.data() + 2, 2, array.data(), 3, queue);
+    magma_getvector(2, 3, array.data(), 3, result.data(), 1, nullptr);
+    BOOST_TEST(result == "BBBCCC.");
+
+    magma_copyvector(0, 3, nullptr, 1, nullptr, 1, queue);
+    magma_setvector(2, 0, source.data(), 1, array.data(), 1, queue);
+    errors.expect(-2, "elemSize");
+    magma_setvector(2, 1, source.data(), 1, array.data(), 0, queue);
+    errors.expect(-6, "incy");
+    magma_index_setvector(2, nullptr, 1, nullptr, 1, queue);
+    errors.expect(-2, "src is NULL");
+}
+
+BOOST_AUTO_TEST_CASE(ten_thousand_queues_leave_memory_flat,
+                     *exclusive() * unsanitized() * only_on({"cuda", "emulated"})) {
+    const DeviceArray<int> array(1);
+    const DeviceArray<int*> pointers(1);
+    for (int round = 0; round < 100; ++round) use_a_new_queue(pointers, array);
+    const std::size_t device_before = free_device_bytes();
+    const std::size_t host_before = resident_bytes();
+    for (int round = 0; round < 10'000; ++round) use_a_new_queue(pointers, array);
+    BOOST_TEST(free_device_bytes() == device_before);
+    // AddressSanitizer holds on to freed memory, and looks for leaks itself.
+    if (backend_is("cuda")) BOOST_TEST(resident_bytes() < host_before + 10'000 * std::size_t{64});
+}
+
+BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
+    magma_queue_t made = nullptr;
+    magma_event_t event = nullptr;
+    void* memory = nullptr;
+    const auto create_queue = [&] {
+        magma_queue_create(0, &made);
+        return std::nullopt;
+    };
+    const auto create_event = [&] {
+        magma_event_create(&event);
+        return std::nullopt;
+    };
+    BOOST_TEST(fail_each_allocation(create_queue, [&] { magma_queue_destroy(made); }) > 1);
+    BOOST_TEST(fail_each_allocation(create_event, [&] { magma_event_destroy(event); }) > 0);
+    BOOST_TEST(fail_each_allocation([&] { return magma_malloc(&memory, 8); },
+                                    [&] { magma_free(memory); }) > 0);
+    BOOST_TEST(fail_each_allocation([&] { return magma_malloc_pinned(&memory, 8); },
+                                    [&] { magma_free_pinned(memory); }) > 0);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace tephra::test

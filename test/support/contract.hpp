@@ -1,0 +1,72 @@
+// The parts of the contract suite that have no precision. See docs/testing.md.
+#pragma once
+
+#include <functional>
+#include <ostream>
+#include <vector>
+
+#include "runtime/tuning.hpp"
+#include "test/support/dense.hpp"
+#include "test/support/fixture.hpp"
+#include "test/support/vast_memory.hpp"
+
+namespace tephra::test {
+
+/// The kinds of argument that routines take. A routine lists its own in order, and the suite works
+/// out from that list what shapes it has and how each argument can be bad.
+enum class Argument { trans, m, n, nrhs, A, lda, pivots, B, ldb, info, count };
+
+/// A is m x n, and B is n x nrhs.
+struct Shape {
+    int m;
+    int n;
+    int nrhs = 0;
+    magma_trans_t trans = MagmaNoTrans;
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Shape& shape) {
+    return out << shape.m << " x " << shape.n << ", nrhs " << shape.nrhs << ", trans "
+               << lapacke_trans_const(shape.trans);
+}
+
+/// Runs `body` with the tables' choices, and then with each choice of each parameter forced.
+inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
+                             const std::function<void()>& body) {
+    body();
+    for (tuning::Parameter* parameter : parameters) {
+        for (const std::string_view choice : parameter->declaration().choices) {
+            const tuning::Force force(*parameter, choice);
+            BOOST_TEST_CONTEXT(parameter->declaration().name << " = " << choice) {
+                body();
+            }
+        }
+    }
+}
+
+}  // namespace tephra::test
+
+#define TEPHRA_CONTRACT_CASE(routine, name, ...)                                   \
+    BOOST_AUTO_TEST_CASE(name, *boost::unit_test::label("contract") __VA_ARGS__) { \
+        contract::name(routine, *this);                                            \
+    }
+
+/// Adds the whole contract to a suite whose fixture is test::Fixture. The runner gives each suite a
+/// process, so the graph case, coming first, has had no warm-up.
+// clang-format off
+#define TEPHRA_CONTRACT(routine)                                                                   \
+    TEPHRA_CONTRACT_CASE(routine, replays_from_a_graph, * only_on({"cuda"}))                       \
+    TEPHRA_CONTRACT_CASE(routine, every_variant_at_every_small_order)                              \
+    TEPHRA_CONTRACT_CASE(routine, both_sides_of_each_boundary)                                     \
+    TEPHRA_CONTRACT_CASE(routine, random_shapes)                                                   \
+    TEPHRA_CONTRACT_CASE(routine, hard_matrices_among_healthy_ones)                                \
+    TEPHRA_CONTRACT_CASE(routine, same_bits_everywhere)                                            \
+    TEPHRA_CONTRACT_CASE(routine, each_bad_argument)                                               \
+    TEPHRA_CONTRACT_CASE(routine, empty_problems)                                                  \
+    TEPHRA_CONTRACT_CASE(routine, pinned_tables_and_the_default_stream)                            \
+    TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
+    TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)                                           \
+    TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \
+    TEPHRA_CONTRACT_CASE(routine, offsets_past_two_billion, * exclusive() * unsanitized()          \
+                         * VastMemory::fits(sizeof(Scalar) * 3 << 30))                             \
+    TEPHRA_CONTRACT_CASE(routine, each_allocation_fails, * only_on({"emulated"}))
+// clang-format on

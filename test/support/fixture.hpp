@@ -1,0 +1,77 @@
+// What every test case starts from.
+#pragma once
+
+#include <boost/test/unit_test.hpp>
+#include <cstdio>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "test/support/resources.hpp"
+
+namespace tephra::test {
+
+/// Takes the library's error reports while it lives. One that no test expects is a failure.
+class ErrorLog {
+public:
+    struct Report {
+        std::string routine;
+        int code;
+        std::string message;
+    };
+
+    ErrorLog();
+    ~ErrorLog();
+    ErrorLog(const ErrorLog&) = delete;
+    ErrorLog& operator=(const ErrorLog&) = delete;
+
+    /// The reports since the last call.
+    std::vector<Report> take();
+
+    /// Checks that there has been exactly one since, with this code and these words.
+    void expect(int code, std::string_view words = "");
+
+private:
+    std::mutex mutex_;
+    std::vector<Report> reports_;
+};
+
+struct Fixture {
+    ErrorLog errors;
+    OwnedQueue queue;
+
+    /// Fails each allocation of `call` in turn. Each time there must be one report, of a lack of
+    /// memory, whose code `call` returns unless it is a void function; and nothing may leak.
+    /// `undo` releases what a successful call makes. Returns how many allocations there were.
+    int fail_each_allocation(
+        const std::function<std::optional<int>()>& call, const std::function<void()>& undo = [] {});
+};
+
+/// Decorates a case that means something on these back ends alone.
+boost::unit_test::precondition only_on(std::vector<std::string_view> backends);
+
+/// Decorates a case that needs the GPU's memory to itself.
+inline boost::unit_test::label exclusive() {
+    return boost::unit_test::label("exclusive");
+}
+
+/// Decorates a case that compute-sanitizer would take too long over, or that fails CUDA calls on
+/// purpose.
+inline boost::unit_test::label unsanitized() {
+    return boost::unit_test::label("unsanitized");
+}
+
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::string read_and_close(FILE* file);
+
+/// What `body` writes to stdout or stderr.
+std::string captured(FILE* stream, const std::function<void()>& body);
+
+std::size_t free_device_bytes();
+
+}  // namespace tephra::test

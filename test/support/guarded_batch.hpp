@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "test/support/dense.hpp"
+#include "test/support/resources.hpp"
+
+namespace tephra::test {
+
+/// Matrices of one shape on the device, laid out to expose a careless kernel: padded columns, odd
+/// gaps, last member first, and a marker in every byte that is not an entry.
+template <class T>
+class GuardedBatch {
+public:
+    /// `member(b)` gives each matrix. `table` is where the pointer array lies.
+    template <class Member>
+    GuardedBatch(int count, Member member, int padding, Where table, magma_queue_t queue)
+        : count_(count),
+          rows_(member(0).rows),
+          cols_(member(0).cols),
+          ld_(std::max(1, rows_ + padding)),
+          queue_(queue),
+          memory_(start(-1)),
+          pointers_(count, table) {
+        std::vector<T*> pointers(count);
+        for (int b = 0; b < count; ++b) pointers[b] = memory_.data() + start(b);
+        pointers_.upload(pointers, queue);
+        upload(member);
+    }
+
+    [[nodiscard]] T** pointers() const { return pointers_.data(); }
+    [[nodiscard]] int ld() const { return ld_; }
+
+    template <class Member>
+    void upload(Member member) const {
+        std::vector<T> image(memory_.size(), marker());
+        for (int b = 0; b < count_; ++b) {
+            const Dense<T>& a = member(b);
+            for_each_entry(b, [&](int i, int j, Index at) { image[at] = a(i, j); });
+        }
+        memory_.upload(image, queue_);
+    }
+
+    /// Calls take(b, matrix) for each. Throws if anything but an entry has changed.
+    template <class Take>
+    void download(Take take) const {
+        std::vector<T> image = memory_.download(queue_);
+        for (int b = 0; b < count_; ++b) {
+            Dense<T> a(rows_, cols_);
+            for_each_entry(
+                b, [&](int i, int j, Index at) { a(i, j) = std::exchange(image[at], marker()); });
+            take(b, std::move(a));
+        }
+        if (!same_bits(image, std::vector<T>(image.size(), marker())))
+            throw std::runtime_error("padding was written");
+    }
+
+private:
+    /// A NaN, so that reading it shows too, but not one that arithmetic makes.
+    static T marker() {
+        T value;
+        std::memset(&value, 0xff, sizeof(T));
+        return value;
+    }
+
+    [[nodiscard]] Index start(int b) const {
+        const Index stride = (Index{ld_} * cols_ + 2) | 1;
+        return 1 + (count_ - 1 - b) * stride;
+    }
+
+    template <class Visit>
+    void for_each_entry(int b, Visit visit) const {
+        for (int j = 0; j < cols_; ++j) {
+            for (int i = 0; i < rows_; ++i) visit(i, j, start(b) + i + Index{j} * ld_);
+        }
+    }
+
+    int count_;
+    int rows_;
+    int cols_;
+    int ld_;
+    magma_queue_t queue_;
+    DeviceArray<T> memory_;
+    DeviceArray<T*> pointers_;
+};
+
+}  // namespace tephra::test

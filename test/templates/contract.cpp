@@ -1,0 +1,87 @@
+// The promises of docs/contract.md as checks that any batched routine can be put through. A routine
+// joins with a Routine and the line TEPHRA_CONTRACT(routine).
+
+//% output interface
+#include <climits>
+
+#include "test/support/contract.hpp"
+#include "test/support/guarded_batch.hpp"
+
+namespace tephra::z::testing {
+
+using namespace tephra::test;
+
+/// What a routine reads and writes for one member of a batch.
+struct Member {
+    static constexpr int unwritten = -999;
+
+    Dense<Scalar> A;
+    Dense<Scalar> B;
+    Dense<int> pivots;
+    int info = unwritten;
+};
+
+bool identical(const Member& a, const Member& b);
+
+/// A value for each kind of Argument.
+struct Arguments {
+    magma_trans_t trans;
+    int m, n, nrhs;
+    Scalar** A;
+    int lda;
+    int** pivots;
+    Scalar** B;
+    int ldb;
+    int* info;
+    int count;
+    magma_queue_t queue;
+};
+
+struct Routine {
+    const char* name;
+    std::vector<Argument> signature;
+    std::function<int(const Arguments&)> call;
+
+    /// Checks the output for one member, given the problem that was posed.
+    std::function<void(const Shape&, const Member& problem, const Member& output)> verify;
+
+    /// Turns a problem into the routine's input, for routines that take factors.
+    std::function<void(Member&)> prepare = [](Member&) {};
+
+    std::vector<tuning::Parameter*> parameters = {};
+    int largest_order = INT_MAX;
+
+    [[nodiscard]] bool takes(Argument argument) const;
+
+    /// The nearest shape that it has.
+    [[nodiscard]] Shape shape(int m, int n, int nrhs = 2, magma_trans_t trans = MagmaNoTrans) const;
+};
+
+Member problem_of(Dense<Scalar> A, Dense<Scalar> B = {});
+std::vector<Member> random_problems(const Shape& shape, int count, Random& random);
+
+/// The routine's output for each problem, from one call on a guarded batch.
+std::vector<Member> run(const Routine& routine, const Shape& shape,
+                        const std::vector<Member>& problems, magma_queue_t queue);
+
+/// Runs it on random problems, and verifies each.
+void check_random(const Routine& routine, const Shape& shape, int count, Random& random,
+                  magma_queue_t queue);
+
+namespace contract {
+//% for check in ["replays_from_a_graph", "every_variant_at_every_small_order", "both_sides_of_each_boundary", "random_shapes", "hard_matrices_among_healthy_ones", "same_bits_everywhere", "each_bad_argument", "empty_problems", "pinned_tables_and_the_default_stream", "only_enqueues", "eight_threads_at_once", "huge_batches", "offsets_past_two_billion", "each_allocation_fails"]
+void $check$(const Routine& routine, Fixture& fixture);
+//% endfor
+}  // namespace contract
+
+}  // namespace tephra::z::testing
+
+//% output host
+#include "test/contract.hpp"
+
+//% include "contract/staging.hpp"
+//% include "contract/results.hpp"
+//% include "contract/hard_matrices.hpp"
+//% include "contract/arguments.hpp"
+//% include "contract/sizes.hpp"
+//% include "contract/queues.hpp"

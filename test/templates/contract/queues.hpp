@@ -1,0 +1,84 @@
+// How a routine behaves on its queue.
+
+#include <future>
+
+#include "test/support/gpu.hpp"
+
+namespace tephra::z::testing::contract {
+
+void replays_from_a_graph(const Routine& routine, Fixture& fixture) {
+    Random random(11);
+    for (const Shape& shape : small_and_large(routine)) {
+        const std::vector<Member> problems = random_problems(shape, 5, random);
+        const Staged staged(routine, shape, problems, fixture.queue);
+        const auto enqueue = [&] { BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS); };
+        gpu::with_graph(fixture.queue, enqueue, [&](const auto& replay) {
+            BOOST_TEST(
+                identical(staged.download(), staged.inputs()));  // nothing escaped the capture
+            for (int round = 0; round < 2; ++round) {
+                staged.restore();
+                replay();
+                verify_all(routine, shape, problems, staged.download());
+            }
+        });
+    }
+}
+
+void only_enqueues(const Routine& routine, Fixture& fixture) {
+    Random random(12);
+    for (const Shape& shape : small_and_large(routine)) {
+        const std::vector<Member> problems = random_problems(shape, 2, random);
+        // CUDA may wait for the device when it first loads a kernel.
+        const std::vector<Member> expected = run(routine, shape, problems, fixture.queue);
+
+        const OwnedQueue busy;
+        const Staged staged(routine, shape, problems, fixture.queue);
+        Arguments arguments = staged.arguments();
+        arguments.queue = busy;
+        const auto enqueue = [&] { BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS); };
+        if (backend_is("cuda")) {
+            BOOST_TEST(gpu::returns_while_blocked(busy, enqueue));
+        } else {
+            enqueue();  // the emulator runs nothing that nobody waits for
+            BOOST_TEST(identical(staged.download(), staged.inputs()));
+            magma_queue_sync(busy);
+        }
+        BOOST_TEST(identical(staged.download(), expected));
+    }
+}
+
+void pinned_tables_and_the_default_stream(const Routine& routine, Fixture& fixture) {
+    Random random(13);
+    for (const Shape& shape : small_and_large(routine)) {
+        const std::vector<Member> problems = random_problems(shape, 3, random);
+        const Staged staged(routine, shape, problems, fixture.queue, 0, Where::pinned);
+        Arguments arguments = staged.arguments();
+        arguments.queue = nullptr;
+        BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
+        verify_all(routine, shape, problems, staged.download());
+    }
+}
+
+void eight_threads_at_once(const Routine& routine, Fixture& fixture) {
+    const auto work = [&](int thread, magma_queue_t queue) {
+        Random random(thread);
+        const Shape shape = routine.shape(2 + 5 * thread, 2 + 5 * thread);
+        return run(routine, shape, random_problems(shape, 3, random), queue);
+    };
+    std::array<std::future<std::vector<Member>>, 8> threads;
+    std::promise<void> start;
+    const std::shared_future<void> started = start.get_future();
+    for (int thread = 0; thread < 8; ++thread) {
+        threads[thread] = std::async(std::launch::async, [&, thread, started] {
+            started.wait();
+            return work(thread, OwnedQueue());
+        });
+    }
+    start.set_value();
+    for (int thread = 0; thread < 8; ++thread) {
+        const std::vector<Member> outputs = threads[thread].get();
+        BOOST_TEST(identical(outputs, work(thread, fixture.queue)));
+    }
+}
+
+}  // namespace tephra::z::testing::contract

@@ -1,0 +1,73 @@
+// No limit but memory.
+
+#include "test/support/vast_memory.hpp"
+
+namespace tephra::z::testing::contract {
+namespace {
+
+void check_huge_batch(const Routine& routine, int count, magma_queue_t queue) {
+    Random random(8);
+    const Shape shape = routine.shape(2, 2, 1);
+    const std::vector<Member> problems = random_problems(shape, 7, random);
+    const Staged staged(routine, shape, problems, queue, count);
+    BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
+    const std::vector<Member> outputs = staged.download();
+    verify_all(routine, shape, problems, outputs);
+    int wrong = 0;
+    for (int b = 0; b < count; ++b)
+        wrong += identical(outputs[b], outputs[b % problems.size()]) ? 0 : 1;
+    BOOST_TEST(wrong == 0);
+}
+
+}  // namespace
+
+void huge_batches(const Routine& routine, Fixture& fixture) {
+    // The emulator takes minutes over that many blocks, and the cpu has no grid to outgrow.
+    if (!backend_is("cuda"))
+        return check_huge_batch(routine, backend_is("cpu") ? 65'537 : 1'031, fixture.queue);
+    for_each_variant(routine.parameters, [&] { check_huge_batch(routine, 65'537, fixture.queue); });
+    check_huge_batch(routine, 1'000'003, fixture.queue);
+}
+
+void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
+    Random random(9);
+    for (const int order : {11, 41}) {
+        // A and B are the top rows of one array, whose last columns start past entry 2^31.
+        const Shape shape = routine.shape(order, order, std::min(order, routine.largest_order));
+        const int n = shape.n;
+        const int ld = INT_MAX / (n - 3);
+        const VastMemory memory(sizeof(Scalar) * ld * n);
+        auto* const A = static_cast<Scalar*>(memory.data());
+        Scalar* const B = A + n;
+        const DeviceArray<Scalar*> pointers({A, B}, fixture.queue);
+
+        const std::vector<Member> problems = random_problems(shape, 1, random);
+        const Staged staged(routine, shape, problems, fixture.queue);
+        Arguments arguments = staged.arguments();
+        arguments.A = pointers.data();
+        arguments.B = pointers.data() + 1;
+        arguments.lda = arguments.ldb = ld;
+
+        const Member& input = staged.inputs()[0];
+        magma_zsetmatrix(n, n, input.A.entries.data(), n, A, ld, fixture.queue);
+        magma_zsetmatrix(n, shape.nrhs, input.B.entries.data(), n, B, ld, fixture.queue);
+        BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
+        std::vector<Member> outputs = staged.download();
+        magma_zgetmatrix(n, n, A, ld, outputs[0].A.entries.data(), n, fixture.queue);
+        magma_zgetmatrix(n, shape.nrhs, B, ld, outputs[0].B.entries.data(), n, fixture.queue);
+        verify_all(routine, shape, problems, outputs);
+    }
+}
+
+void each_allocation_fails(const Routine& routine, Fixture& fixture) {
+    Random random(10);
+    for (const Shape& shape : small_and_large(routine)) {
+        const std::vector<Member> problems = random_problems(shape, 1, random);
+        const Staged staged(routine, shape, problems, fixture.queue);
+        BOOST_TEST(fixture.fail_each_allocation([&] { return routine.call(staged.arguments()); }) >
+                   0);
+        verify_all(routine, shape, problems, run(routine, shape, problems, fixture.queue));
+    }
+}
+
+}  // namespace tephra::z::testing::contract

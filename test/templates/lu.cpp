@@ -1,0 +1,68 @@
+// The LU routines: each joins the contract, and then meets the cases whose answers are known.
+
+#include "generated/getrf.hpp"
+#include "magma_lapack.h"
+#include "test/contract.hpp"
+#include "test/support/residuals.hpp"
+
+//% include "lu/routines.hpp"
+//% include "lu/known_answers.hpp"
+
+namespace tephra::z::testing {
+
+//% for routine in ["getrf_batched", "smallsq_shfl", "smallsq_noshfl"]
+BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, Fixture)
+TEPHRA_CONTRACT($routine$)
+
+BOOST_AUTO_TEST_CASE(known_factors) {
+    check_known_factors($routine$, queue);
+}
+BOOST_AUTO_TEST_CASE(ties_go_as_in_lapack) {
+    check_ties($routine$, queue);
+}
+BOOST_AUTO_TEST_CASE(pivots_among_near_ties_and_nans) {
+    check_first_pivots($routine$, queue);
+}
+BOOST_AUTO_TEST_CASE(an_infinity_spares_finished_rows) {
+    check_finished_rows($routine$, queue);
+}
+
+//% if routine == "getrf_batched"
+BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
+    Random random(1);
+    for (const Shape shape : {Shape{700, 35}, Shape{35, 700}, Shape{1, 300}, Shape{300, 1}}) {
+        check_random(getrf_batched, shape, 2, random, queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(more_tiles_than_a_grid_has_layers, *only_on({"cuda"}) * unsanitized()) {
+    Random random(2);
+    const tuning::Force narrow(getrf::panel_width, "8");
+    const Shape shape{65'536 * 32 + 50, 9};
+    const Member problem = random_problems(shape, 1, random)[0];
+    const Member output = run(getrf_batched, shape, {problem}, queue)[0];
+    BOOST_TEST(lu_ratio(problem.A, output.A, output.pivots.entries) < ratio_limit);
+}
+//% endif
+BOOST_AUTO_TEST_SUITE_END()
+
+//% endfor
+//% for routine in ["getrs_batched", "gesv_batched"]
+BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, Fixture)
+TEPHRA_CONTRACT($routine$)
+
+BOOST_AUTO_TEST_CASE(known_solutions) {
+    check_known_solutions($routine$, queue);
+}
+
+BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
+    Random random(3);
+    check_random($routine$, $routine$.shape(34, 34, backend_is("emulated") ? 70 : 3000, MagmaTrans),
+                 2, random, queue);
+    check_random($routine$, $routine$.shape(2, 2, backend_is("cuda") ? 1'100'000 : 3000), 1, random,
+                 queue);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+//% endfor
+}  // namespace tephra::z::testing

@@ -1,0 +1,168 @@
+"""Runs the C++ suites on each back end and the Python tests, and adds up the results."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = {"cpu": "tephra-test", "emulated": "tephra-test-emulated", "cuda": "tephra-test"}
+SANITIZER_TOOLS = ("memcheck", "racecheck")
+
+# A run that ends with every case filtered out is no failure.
+_NOTHING_TO_RUN = re.compile(r"no test cases matching filter|test tree is empty")
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    failed: int = 0
+    complaints: list[str] = field(default_factory=list)
+
+    def add(self, other: "Tally") -> None:
+        self.passed += other.passed
+        self.failed += other.failed
+        self.complaints += other.complaints
+
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed"
+
+
+@dataclass(frozen=True)
+class Job:
+    """A process that writes a JUnit report to the file for which {report} stands."""
+
+    command: Sequence[str]
+    environment: dict[str, str]
+
+    def run(self) -> Tally:
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder) / "report.xml"
+            command = [part.replace("{report}", str(report)) for part in self.command]
+            process = subprocess.run(
+                command,
+                env=os.environ | self.environment,
+                cwd=ROOT,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+            )
+            tally = _read_report(report)
+        if _NOTHING_TO_RUN.search(process.stdout):
+            return Tally()
+        if process.returncode != 0:
+            tally.failed = max(tally.failed, 1)  # a crash or a sanitizer's finding is in no report
+        if tally.failed:
+            lines = process.stdout.splitlines()
+            shown = lines if len(lines) <= 60 else [*lines[:45], "...", *lines[-15:]]
+            tally.complaints.append("\n".join([f"FAILED: {' '.join(command)}", *shown]))
+        return tally
+
+
+def _read_report(report: Path) -> Tally:
+    tally = Tally()
+    try:
+        cases = ElementTree.parse(report).iter("testcase")
+    except (OSError, ElementTree.ParseError):
+        return Tally(failed=1)
+    for case in cases:
+        if case.find("failure") is not None or case.find("error") is not None:
+            tally.failed += 1
+        elif case.find("skipped") is None:
+            tally.passed += 1
+    return tally
+
+
+def _suites(program: Path, pattern: str) -> list[str]:
+    listing = subprocess.run(
+        [program, "--list_content"], capture_output=True, text=True, check=True
+    )
+    return [name for name in re.findall(r"^\w+", listing.stderr, re.M) if re.search(pattern, name)]
+
+
+def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> Iterator[list[Job]]:
+    """Rounds of jobs. Those of one round may run at once."""
+    program = build.resolve() / "test" / PROGRAMS[backend]
+    wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"] if tool else []
+    # Many processes share the cores, so their idle threads must not spin.
+    environment = {
+        "TEPHRA_DEVICE": backend,
+        "TEPHRA_VIRTUAL_DEVICES": "3",
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "2",
+        "OMP_WAIT_POLICY": "passive",
+    }
+
+    def job(*filters: str) -> Job:
+        logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
+        selection = [f"--run_test={text}" for text in filters]
+        return Job([*wrapper, str(program), logs, "--color_output=no", *selection], environment)
+
+    suites = _suites(program, pattern)
+    if tool:
+        yield [job(suite, "!@unsanitized") for suite in suites]
+    elif backend == "cuda":
+        yield [job(suite, "!@exclusive") for suite in suites]
+        others = [f"!{suite}" for suite in _suites(program, "") if suite not in suites]
+        yield [job("@exclusive", *others)]
+    else:
+        yield [job(suite) for suite in suites]
+
+
+def _python_jobs(build: Path) -> Iterator[list[Job]]:
+    pytest = [sys.executable, "-m", "pytest", "-q", "--junitxml={report}"]
+    files = sorted((ROOT / "test" / "python").glob("test_*.py"))
+    yield [Job([*pytest, str(file)], {"TEPHRA_BUILD": str(build.resolve())}) for file in files]
+
+
+def _run(label: str, rounds: Iterator[list[Job]]) -> Tally:
+    start = time.monotonic()
+    tally = Tally()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for jobs in rounds:
+            for result in pool.map(Job.run, jobs):
+                tally.add(result)
+                for complaint in result.complaints:
+                    print(complaint, flush=True)
+    print(f"{label:<18} {tally} ({time.monotonic() - start:.0f} s)", flush=True)
+    return tally
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--gpu", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--only", nargs="+", choices=[*PROGRAMS, "python"], help="run just these")
+    parser.add_argument("--suite", default="", help="C++ suites that match this regular expression")
+    parser.add_argument("--sanitize", action="store_true", help="add memcheck and racecheck (GPU)")
+    options = parser.parse_args()
+
+    groups = options.only or ["cpu", "emulated", *(["cuda"] if options.gpu else []), "python"]
+    if not options.gpu and (options.sanitize or "cuda" in groups):
+        parser.error("that needs a GPU and the CUDA toolkit")
+
+    total = Tally()
+    for group in groups:
+        if group != "python":
+            total.add(_run(group, _suite_jobs(options.build, group, options.suite, None)))
+        elif not options.suite:
+            total.add(_run(group, _python_jobs(options.build)))
+    for tool in SANITIZER_TOOLS if options.sanitize else ():
+        total.add(_run(f"cuda, {tool}", _suite_jobs(options.build, "cuda", options.suite, tool)))
+    if not options.gpu:
+        print(f"{'cuda':<18} not run: it needs a GPU and the CUDA toolkit")
+    print(total)
+    return 0 if total.passed and not total.failed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

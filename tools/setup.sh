@@ -1,0 +1,65 @@
+# Sourced by ./dev: finds what a command needs, and installs only what is missing.
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+fail() { say "$@"; exit 1; }
+has() { command -v "$1" > /dev/null; }
+
+PATH="$PWD/.venv/bin:$PATH"
+if ! has nvcc && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
+    PATH="$PATH:${CUDA_HOME:-/usr/local/cuda}/bin"
+fi
+
+has_gpu() { has nvidia-smi && nvidia-smi -L 2> /dev/null | grep '^GPU' > /dev/null; }
+
+apt_install() {
+    has apt-get || fail "install these, or what your system calls them, and run again: $*"
+    local as_root=()
+    if ((EUID != 0)); then
+        has sudo || fail "as root, run: apt-get install $*"
+        as_root=(sudo)
+    fi
+    say "installing $* with apt-get"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "$@" > /dev/null
+}
+
+pip_install() {
+    say "installing $* into .venv"
+    if [[ ! -x .venv/bin/pip ]]; then
+        python3 -c 'import ensurepip' 2> /dev/null || apt_install python3-venv
+        python3 -m venv .venv
+        hash -r
+    fi
+    .venv/bin/pip install --quiet --disable-pip-version-check "$@"
+    hash -r
+}
+
+has_meson() { has meson && printf '1.1\n%s\n' "$(meson --version)" | sort --version-sort --check=quiet; }
+has_module() { python3 -c "import $1" 2> /dev/null; }
+has_header() { has c++ && c++ -E -x c++ -include "$1" /dev/null > /dev/null 2>&1; }
+
+# need_build_tools [tests]
+need_build_tools() {
+    local packages=() wheels=()
+    has c++ || packages+=(g++)
+    has python3 || packages+=(python3 python3-venv)
+    has pkg-config || packages+=(pkg-config)
+    pkg-config --exists openblas 2> /dev/null || packages+=(libopenblas-dev)
+    [[ -z ${1:-} ]] || has_header boost/test/unit_test.hpp || packages+=(libboost-dev)
+    ((${#packages[@]} == 0)) || apt_install "${packages[@]}"
+
+    has_meson || wheels+=(meson)
+    has ninja || wheels+=(ninja)
+    has_module jinja2 || wheels+=(jinja2)
+    [[ -z ${1:-} ]] || has_module pytest || wheels+=(pytest)
+    # A new .venv hides the system's modules, so it gets its own.
+    ((${#wheels[@]} == 0)) || pip_install "${wheels[@]}" jinja2 ${1:+pytest}
+}
+
+# Their verdicts change between releases, so the versions are fixed.
+need_linters() {
+    cmp --silent tools/linters.txt .venv/linters.txt && return
+    pip_install --requirement tools/linters.txt jinja2 pytest
+    cp tools/linters.txt .venv/linters.txt
+}

@@ -1,0 +1,51 @@
+"""Runs clang-tidy on the sources of a build, generated ones and kernels included."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# d and z take both sides of every `if complex`; s and c repeat their text.
+_REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
+
+
+def _commands(build: Path) -> dict[str, list[str]]:
+    """Each C++ file's flags. Kernels come in as the emulator compiles them."""
+    commands: dict[str, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
+        file = entry["file"]
+        if file.endswith(".cpp") and not _REPEATS.search(file):
+            words = shlex.split(entry["command"])
+            flags = [word for word in words if word.startswith(("-I", "-isystem", "-D", "-std"))]
+            commands.setdefault(file, flags)
+    return commands
+
+
+def main() -> int:
+    build = Path(sys.argv[1])
+    config = Path(__file__).resolve().parent.parent / ".clang-tidy"
+    # For the sanitizers' headers, which come with the compiler.
+    query = ["c++", "-print-file-name=include"]
+    compiler_headers = subprocess.run(query, capture_output=True, text=True, check=True).stdout
+
+    def tidy(file: str, flags: list[str]) -> bool:
+        command = ["clang-tidy", "--quiet", f"--config-file={config}", file, "--", *flags]
+        command += ["-idirafter", compiler_headers.strip()]
+        process = subprocess.run(command, cwd=build, capture_output=True, text=True)
+        if process.returncode != 0:
+            print(process.stdout + process.stderr, flush=True)
+        return process.returncode == 0
+
+    commands = _commands(build)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        clean = list(pool.map(tidy, commands, commands.values()))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
+    return 0 if clean and all(clean) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
