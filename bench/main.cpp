@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <thread>
 
 #include "bench/benchmark.hpp"
 #include "bench/options.hpp"
@@ -58,6 +59,7 @@ public:
           bytes_per_second_(bytes_per_second(context_.queue)) {}
 
     bool run(const std::vector<Job>& jobs) {
+        measure_gemm_rates(jobs);
         for (std::size_t done = 0; done < jobs.size(); ++done) {
             const auto& [benchmark, size] = jobs[done];
             const std::string shape = std::to_string(size.order) + "x" + std::to_string(size.batch);
@@ -79,8 +81,8 @@ private:
             return call ? std::optional(time(call)) : std::nullopt;
         };
 
-        const double floor =
-            std::max(problem.bytes / bytes_per_second_, problem.flops / gemm_rate(benchmark));
+        const double floor = std::max(problem.bytes / bytes_per_second_,
+                                      problem.flops / gemm_rates_.at(benchmark.precision));
         Row row{
             benchmark.routine,         benchmark.precision,      shape, "", time(problem.tephra),
             time_peer(problem.vendor), time_peer(problem.magma), floor};
@@ -96,10 +98,13 @@ private:
         }
     }
 
-    double gemm_rate(const Benchmark& benchmark) {
-        double& rate = gemm_rates_[benchmark.precision];
-        if (rate == 0) rate = benchmark.gemm_flops_per_second(context_.queue);
-        return rate;
+    /// All before the first row: a GPU lowers its clock for a moment after a large gemm.
+    void measure_gemm_rates(const std::vector<Job>& jobs) {
+        for (const Job& job : jobs) {
+            double& rate = gemm_rates_[job.benchmark->precision];
+            if (rate == 0) rate = job.benchmark->gemm_flops_per_second(context_.queue);
+        }
+        if (test::backend_is("cuda")) std::this_thread::sleep_for(std::chrono::seconds(1));
     }
 
     const Options& options_;

@@ -4,7 +4,6 @@
 
 //% set prefix = "z"
 //% set type = "Scalar"
-//% set space = "tephra::z"
 //% include "memory/allocation.hpp"
 //% include "memory/copies.hpp"
 //% include "memory/pointers.hpp"

@@ -1,7 +1,6 @@
 // What memory.cpp gives the scalar types, for integers and for elements of any size.
 
 //% precisions none
-//% set space = "tephra"
 
 //% for prefix, type in [("i", "magma_int_t"), ("index_", "magma_index_t")]
 //% include "memory/allocation.hpp"

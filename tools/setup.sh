@@ -25,7 +25,7 @@ apt_install() {
 }
 
 pip_install() {
-    say "installing $* into .venv"
+    say "in .venv: pip install $*"
     if [[ ! -x .venv/bin/pip ]]; then
         python3 -c 'import ensurepip' 2> /dev/null || apt_install python3-venv
         python3 -m venv .venv

@@ -39,15 +39,24 @@ template <class T>
 class Divisor {
 public:
     TEPHRA_DEVICE explicit Divisor(T pivot)
-        : moderate_(is_moderate(pivot)), factor_(moderate_ ? inverse(pivot) : pivot) {}
+        : pivot_(pivot), moderate_(is_moderate(pivot)), inverse_(inverse(pivot)) {}
 
     TEPHRA_DEVICE T operator()(T entry) const {
-        return moderate_ ? multiply(entry, factor_) : divide_by_extreme(entry, factor_);
+        return moderate_ ? multiply(entry, inverse_) : divide_by_extreme(entry, pivot_);
+    }
+
+    /// As good as a true division, and so exact where the quotient has an exact value.
+    [[nodiscard]] TEPHRA_DEVICE T refined(T entry) const {
+        const T quotient = (*this)(entry);
+        if (!moderate_ || !is_moderate(quotient)) return quotient;
+        const T remainder = subtract_product(entry, quotient, pivot_);
+        return subtract_product(quotient, -remainder, inverse_);
     }
 
 private:
+    T pivot_;
     bool moderate_;
-    T factor_;
+    T inverse_;
 };
 
 }  // namespace tephra::device

@@ -28,8 +28,8 @@ typedef struct {
 /* The functions behind the complex macros, which thus evaluate each argument once. `f` is the
  * suffix of the matching <math.h> functions.
  *
- * Division scales each operand by a power of two that brings it near 1, so no intermediate
- * overflows or underflows unless the quotient does. */
+ * Division scales a very large or small operand by a power of two that brings it near 1, so no
+ * intermediate overflows or underflows unless the quotient does. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define TEPHRA_COMPLEX_FUNCTIONS(p, Complex, Real, f)                                            \
     TEPHRA_INLINE Complex tephra_##p##_make(Real re, Real im) {                                  \
@@ -61,10 +61,12 @@ typedef struct {
         return tephra_##p##_make(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);                  \
     }                                                                                            \
     TEPHRA_INLINE Complex tephra_##p##_scale(Complex a, int exponent) {                          \
+        if (exponent == 0) return a;                                                             \
         return tephra_##p##_make(ldexp##f(a.x, exponent), ldexp##f(a.y, exponent));              \
     }                                                                                            \
     TEPHRA_INLINE int tephra_##p##_exponent(Complex a) {                                         \
         const Real larger = fmax##f(fabs##f(a.x), fabs##f(a.y));                                 \
+        if (larger > (Real)1e-9 && larger < (Real)1e9) return 0;                                 \
         return larger > 0 && larger < (Real)INFINITY ? ilogb##f(larger) : 0;                     \
     }                                                                                            \
     TEPHRA_INLINE Complex tephra_##p##_div(Complex a, Complex b) {                               \

@@ -1,7 +1,6 @@
 // The host forms of the steps that follow a panel. The interface says what each does.
 
 #include "magma_lapack.h"
-#include "runtime/cpu/divide.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace tephra::z::host {
@@ -25,11 +24,8 @@ void sweep(Operand<Scalar> LU, Matrix<Scalar> a, bool lower, Matrix<Scalar> x, i
         const int k = lower ? step : n - 1 - step;
         const int begin = lower ? k + 1 : 0;
         const int end = lower ? n : k;
-        if (!unit) {
-            const cpu::Divisor<Scalar> divide(LU.entry(a, k, k));
-            for (int j = 0; j < columns; ++j) x(k, j) = divide(x(k, j));
-        }
         for (int j = 0; j < columns; ++j) {
+            if (!unit) x(k, j) /= LU.entry(a, k, k);
             const Scalar known = x(k, j);
             for (int i = begin; i < end; ++i)
                 x(i, j) = subtract_product(x(i, j), LU.entry(a, i, k), known);

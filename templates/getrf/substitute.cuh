@@ -48,7 +48,7 @@ public:
         for (int step = 0; step < Lanes; ++step) {
             const int k = Lower ? step : Lanes - 1 - step;
             if (k >= n_) continue;
-            if (!unit && lane == k) x = divide_(x);
+            if (!unit && lane == k) x = divide_.refined(x);
             const Scalar known = device::shuffle(x, Group::first_lane() + k);
             if (Lower ? lane > k : lane < k) x = subtract_product(x, row_[k], known);
         }

@@ -52,7 +52,10 @@ struct Accumulators {
     }
 };
 
-TEPHRA_KERNEL(update_threads)
+/// Without a limit the compiler loads a whole slice into registers.
+constexpr int update_registers = sizeof(Accumulators) / 4 * 3 / 2 + 64;
+
+TEPHRA_KERNEL(update_threads, device::blocks_that_fit(update_threads, update_registers))
 update_kernel(Operand<Scalar> A, Batch<Scalar> B, Batch<Scalar> C, Skip skip) {
     const Index member = device::block();
     if (skip(member)) return;

@@ -1,8 +1,8 @@
-// Typed allocation. The includer sets `prefix`, `type`, and the namespace `space`.
+// Typed allocation. The includer sets `prefix` and `type`.
 
 #include "runtime/memory.hpp"
 
-namespace $space$ {
+namespace tephra::z {
 
 //% for suffix in ["", "_pinned", "_cpu"]
 /// magma_malloc$suffix$ for n elements.
@@ -11,4 +11,4 @@ extern "C" magma_int_t magma_$prefix$malloc$suffix$($type$** ptr, size_t n) {
 }
 
 //% endfor
-}  // namespace $space$
+}  // namespace tephra::z

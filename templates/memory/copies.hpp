@@ -1,4 +1,4 @@
-// Copies. The includer sets `prefix`, `type`, and the namespace `space`. With no prefix the
+// Copies. The includer sets `prefix` and `type`. With no prefix the
 // functions take the size of an element.
 
 #include "runtime/copy.hpp"
@@ -13,7 +13,7 @@
 //% set vector = "magma_" ~ prefix ~ verb ~ "vector" ~ mode
 //% set matrix = "magma_" ~ prefix ~ verb ~ "matrix" ~ mode
 //% set manner = ("Completion::enqueued" if mode else "Completion::finished") ~ (", ElementSize::implied" if prefix else ", ElementSize::given")
-namespace $space$ {
+namespace tephra::z {
 
 /// Copies n elements, incx apart, from $route$, incy apart. $waiting$
 extern "C" void $vector$_internal(magma_int_t n, $size_parameter$const $type$* src,
@@ -32,7 +32,7 @@ extern "C" void $matrix$_internal(magma_int_t m, magma_int_t n, $size_parameter$
                 queue);
 }
 
-}  // namespace $space$
+}  // namespace tephra::z
 
 //% output public
 #define $vector$(n, $size_argument$src, incx, dst, incy, queue) \

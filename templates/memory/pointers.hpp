@@ -1,9 +1,9 @@
-// Pointer arrays. The includer sets `prefix`, `type`, and the namespace `space`.
+// Pointer arrays. The includer sets `prefix` and `type`.
 
 #include "runtime/arguments.hpp"
 #include "runtime/arrays.hpp"
 
-namespace $space$ {
+namespace tephra::z {
 
 /// Points output_array[b] at entry (row, column) of the matrix at input + b * batch_offset, whose
 /// leading dimension is lda. Only enqueues.
@@ -39,4 +39,4 @@ extern "C" void magma_$prefix$displace_pointers($type$** output_array, $type$** 
     });
 }
 
-}  // namespace $space$
+}  // namespace tephra::z

@@ -41,9 +41,28 @@ def test_each_precision_has_its_spelling(expected):
 
 @pytest.mark.parametrize(
     "name",
-    "magma_zero_fill double2 double real_Double_t __double2hiint complexity z zero zeta size_z "
-    "MagmaConjTrans MAGMA_D_ONE magma_dgemm magma_ceildiv magma_copymatrix magma_const_ptr "
-    "class copy cublasCreate cudaSetDevice".split(),
+    [
+        "magma_zero_fill",
+        "double2",
+        "double",
+        "real_Double_t",
+        "__double2hiint",
+        "complexity",
+        "z",
+        "zero",
+        "zeta",
+        "size_z",
+        "MagmaConjTrans",
+        "MAGMA_D_ONE",
+        "magma_dgemm",
+        "magma_ceildiv",
+        "magma_copymatrix",
+        "magma_const_ptr",
+        "class",
+        "copy",
+        "cublasCreate",
+        "cudaSetDevice",
+    ],
 )
 def test_other_names_survive(name):
     assert spellings(name, "s d c z ds zc").split() == [name] * 6

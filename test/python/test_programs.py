@@ -93,7 +93,7 @@ def test_the_benchmark_filters_and_times_a_magma_library(build, flags, tmp_path)
 
 
 def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
-    names = "init queue_create_internal dgetrf_batched dgetrs_batched dgesv_batched".split()
+    names = ["init", "queue_create_internal", "dgetrf_batched", "dgetrs_batched", "dgesv_batched"]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
     run("cc", "-shared", "-fPIC", "idle.c", "-o", "idle.so", cwd=tmp_path)
     bench(build, "--size=5", "--magma=./idle.so", "--csv=table.csv", cwd=tmp_path)

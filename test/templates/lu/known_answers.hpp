@@ -176,6 +176,14 @@ void check_known_solutions(const Routine& routine, magma_queue_t queue) {
         const Member output = run(routine, routine.shape(n, n, 1, MagmaTrans),
                                   {problem_of(embedded(A, n, at), among_sevens(b))}, queue)[0];
         BOOST_TEST(same_values(output.B, among_sevens(x)));
+
+        // A solve divides: 49 times the nearest number to 1 / 49 is not 1, nor is 41 times 1 / 41.
+        const Exact diagonal = Exact::from_rows({{49, 0, 0}, {0, 41, 0}, {0, 0, 47}});
+        const Member whole = run(routine, routine.shape(n, n, 1),
+                                 {problem_of(embedded(diagonal, n, at),
+                                             among_sevens(Exact::from_rows({{49}, {82}, {141}})))},
+                                 queue)[0];
+        BOOST_TEST(same_values(whole.B, among_sevens(x)));
     });
 }
 
