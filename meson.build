@@ -52,6 +52,7 @@ libtephra = static_library('tephra',
 
 # For programs in this tree, and for projects that take it as a subproject.
 tephra_dep = declare_dependency(link_with: libtephra,
+                                compile_args: cuda_cflags,
                                 sources: generated_headers,
                                 include_directories: includes,
                                 dependencies: [host_dependencies, cuda_dependency])

@@ -29,6 +29,9 @@ std::vector<Job> plan(const Options& options) {
     const auto passes = [](const std::set<std::string>& filter, const std::string& value) {
         return filter.empty() || filter.contains(value);
     };
+    std::ranges::sort(registry(), {}, [](const Benchmark& benchmark) {
+        return std::pair(benchmark.routine, std::string_view("sdcz").find(benchmark.precision));
+    });
     std::vector<Job> jobs;
     for (const Benchmark& benchmark : registry()) {
         if (!passes(options.routines, benchmark.routine) ||
@@ -42,10 +45,6 @@ std::vector<Job> plan(const Options& options) {
             jobs.push_back({&benchmark, size});
         }
     }
-    std::ranges::stable_sort(jobs, {}, [](const Job& job) {
-        return std::pair(job.benchmark->routine,
-                         std::string_view("sdcz").find(job.benchmark->precision));
-    });
     return jobs;
 }
 

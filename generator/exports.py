@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 
 from generator.lexer import Token, tokenize
 from generator.precisions import Target
@@ -12,17 +13,32 @@ def prototypes(lines: Sequence[Line], target: Target) -> Iterator[str]:
     """Each `extern "C"` function defined in the lines: its doc comment and its prototype."""
     tokens = list(tokenize(lines))
     code = [index for index, token in enumerate(tokens) if token.is_code]
-    for first, second, third in zip(code, code[1:], code[2:], strict=False):
-        if (tokens[first].text, tokens[second].text) != ("extern", '"C"'):
+    conditions = 0
+    for first, second in pairwise(code):
+        pair = tokens[first].text, tokens[second].text
+        if pair[0] == "#":
+            conditions += pair[1].startswith("if") - (pair[1] == "endif")
+        if pair != ("extern", '"C"') or not (signature := _signature(tokens[second + 1 :])):
             continue
-        end = next((i for i in code if i >= third and tokens[i].text in ("{", ";")), third)
-        if end == third or tokens[end].text == ";":
-            continue  # a block of declarations, or one of them
+        where = tokens[first].origin
         doc = _doc_comment(tokens[:first])
         if not doc:
-            raise SourceError(tokens[first].origin, "an exported routine needs a /// doc comment")
-        signature = in_c_types(tokens[third:end], target).rstrip()
-        yield "\n".join([*doc, _one_parameter_per_line(signature) + ";"])
+            raise SourceError(where, "an exported routine needs a /// doc comment")
+        if conditions:
+            raise SourceError(where, "the header cannot follow an #if: use '//% if'")
+        yield "\n".join([*doc, _one_parameter_per_line(in_c_types(signature, target)) + ";"])
+
+
+def _signature(after_linkage: Sequence[Token]) -> list[Token]:
+    """What C needs of a definition's head. Empty if the tokens only declare."""
+    head = list(takewhile(lambda token: token.text not in ("{", ";"), after_linkage))
+    if any(token.is_code for token in head):
+        defines = any(token.text == "{" for token in after_linkage[len(head) :][:1])
+        return [t for t in head if defines and t.kind != "comment" and t.text != "noexcept"]
+    for token in takewhile(lambda token: token.text != "}", after_linkage[len(head) + 1 :]):
+        if token.text == "{":
+            raise SourceError(token.origin, 'give each exported routine its own extern "C"')
+    return []
 
 
 def in_c_types(tokens: Sequence[Token], target: Target) -> str:

@@ -17,10 +17,15 @@ class UnmappableName(Exception):
 _LOWER_PREFIX = r"(?:magma|magmablas|tephra)_(?:get_|use_)?|(?:lapackf77|blasf77|cblas|LAPACKE)_"
 _UPPER_PREFIX = r"cublas|cusolverDn|cusparse"
 
-# LAPACK's two letters for a kind of matrix.
-_KIND = r"(?:bd|gb|ge|gg|gt|hb|he|hp|la|pb|po|pp|pt|st|sy|tb|tp|tr|un|up)"
-_OTHER_ROUTINE = r"(?:axpy|copy|scal|swap|dot[cu]|malloc|print|nan_inf|[sg]et(?:matrix|vector))"
-_ROUTINE = rf"(?:{_KIND}[a-z0-9]+|{_OTHER_ROUTINE})"
+# A name is a routine's if it goes on, after the precision letter, as LAPACK's do: with two letters
+# for a kind of matrix and then an operation, or as one of the rest.
+_ROUTINE = (
+    r"(?:(?:gb|ge|gg|gt|hb|he|hp|pb|po|pp|pt|st|sy|tb|tp|tr)"
+    r"(?:tr[dfis]|tf2|s[mv]|m[mv]|rk|r2k|r[2cu]?(?![a-z])|con|rfs|equ|ev|qr[f2]|lqf|ls|brd|hrd|gs[t2])"
+    r"|un[gm](?:qr|lq|ql|rq|br|hr|tr|2[rl]|[rl]2)"
+    r"|la(?:cpy|cgv|set|swp|scl|uum|rnv|rf[gbt]?(?![a-z])|n(?:g[be]|h[bep]|sy|tr))"
+    r"|axpy|copy|scal(?![a-z])|swap|dot[cu]|malloc|print|nan_inf|[sg]et(?:matrix|vector|_pointer))"
+)
 
 # Words that merely begin with z.
 _WORD = re.compile(r"z(?:ero(?:e[sd]|s|ing)?|one[sd]?|ip(?:ped)?|igzag|oom|eta)(?:_|$)")
@@ -28,18 +33,19 @@ _WORD = re.compile(r"z(?:ero(?:e[sd]|s|ing)?|one[sd]?|ip(?:ped)?|igzag|oom|eta)(
 _REAL_SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"^he(?=(?:r|r2|rk|r2k|m[mv]|sv|tr[dfis]|ev[drx]?|gv[dx]?|gst|con)(?:_|[A-Z]|$))", "sy"),
-        (r"^h([bp])(?=(?:mv|r2?|sv|tr[dfis]|ev[dx]?)(?:_|[A-Z]|$))", r"s\1"),
-        (r"^un(?=[gm](?:qr|lq|ql|rq|br|hr|tr|2r|2l)(?:_|[A-Z]|$))", "or"),
+        (r"^he(?=r2?(?![a-z])|rk|r2k|m[mv]|sv|tf2|tr[dfis]|ev|gv|gs[t2]|con|rfs|equ)", "sy"),
+        (r"^h([bp])(?=r2?(?![a-z])|mv|sv|tr[dfis]|ev|gv|gst|con|rfs)", r"s\1"),
+        (r"^un(?=[gm](?:qr|lq|ql|rq|br|hr|tr|2[rl]|[rl]2))", "or"),
         (r"^(dot|ger)[cu](?=_|[A-Z]|$)", r"\1"),
         (r"^lanhe", "lansy"),
+        (r"^lanh([bp])", r"lans\1"),
     ]
 ]
 _COMPLEX_ONLY = re.compile(r"(?:lacgv|lacp2|lacrm|larcm|ladiv)(?:_|$)")
 
 _STILL_DOUBLE_COMPLEX = re.compile(
     rf"DoubleComplex|DOUBLE_COMPLEX|^cuC(?:real|imag|add|sub|mul|div|abs|fma)$|^cuConj$"
-    rf"|^(?:MAGMA|PRECISION)_[zZ](?:_|$)|_z{_KIND}[a-z0-9]{{2,}}|^cu[a-z]+[A-Za-z]*Z[a-z]{{3}}"
+    rf"|^(?:MAGMA|PRECISION)_[zZ](?:_|$)|_z{_ROUTINE}|^cu[a-z]+[A-Za-z]*Z[a-z]{{3}}"
 )
 
 
@@ -57,6 +63,8 @@ def rename(name: str, target: Target) -> str:
 
 def _rename_pair(name: str, target: Target) -> str | None:
     pair = re.fullmatch(rf"({_LOWER_PREFIX}|)zc({_ROUTINE}\w*)", name)
+    if target.low and not pair:  # a routine of the template's own
+        pair = re.fullmatch(rf"({_LOWER_PREFIX})zc(?!opy)([a-z]\w*)", name)
     conversion = re.fullmatch(rf"({_LOWER_PREFIX}|)([zc])(la[gt]2)([zc])(\w*)", name)
     if not (pair or conversion):
         return None
@@ -92,21 +100,24 @@ def _rename_routine(name: str, old: Precision, new: Precision, *, bare: bool) ->
 
     # Routines that name both a complex precision and its real one, or an index.
     both, real_first = old.letter + old.real_letter, old.real_letter + old.letter
-    if match := re.fullmatch(rf"{both}((?:scal|rot)\w*)", name):
+    if match := re.fullmatch(rf"{both}((?:scal|rot|rscl)\w*)", name):
         return new.letter + (new.real_letter if new.complex else "") + match[1]
     if match := re.fullmatch(rf"{real_first}((?:nrm2|asum)\w*)", name):
         return (new.real_letter if new.complex else "") + new.letter + match[1]
     if match := re.fullmatch(rf"i{old.letter}(am(?:ax|in)\w*)", name):
         return f"i{new.letter}{match[1]}"
 
-    # Few words begin with z, so after a prefix anything else is a routine. Many begin with c.
-    if old is Z and not bare:
-        is_routine = re.fullmatch(r"z[a-z]\w*", name) and not _WORD.match(name)
-    elif old is Z:
-        is_routine = re.fullmatch(rf"z(?:{_KIND}[a-z0-9]{{2,4}}|{_OTHER_ROUTINE})(?:_\w*)?", name)
-    else:
-        is_routine = not bare and re.match(rf"c{_ROUTINE}", name)
-    return new.letter + _spell(name[1:], new) if is_routine else None
+    return new.letter + _spell(name[1:], new) if _is_routine(name, old, bare=bare) else None
+
+
+def _is_routine(name: str, precision: Precision, *, bare: bool) -> bool:
+    """Few words begin with z, so after a prefix any other is a routine. Many begin with c."""
+    if precision is C:
+        return not bare and bool(re.match(rf"c{_ROUTINE}", name))
+    is_fortran_symbol = re.fullmatch(r"z[a-z0-9]{3,7}_", name)
+    if bare and not is_fortran_symbol:
+        return bool(re.match(rf"z{_ROUTINE}", name))
+    return bool(re.match(r"z[a-z]", name)) and not _WORD.match(name)
 
 
 def _spell(stem: str, precision: Precision) -> str:

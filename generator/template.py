@@ -60,6 +60,13 @@ class _OutputDirective(Extension):
         return str(name)
 
 
+def _check_plain_line(text: str, where: Location) -> None:
+    if text.count("$") % 2:
+        raise SourceError(where, r'a $ is not closed; for the sign itself write $"\x24"$')
+    if re.search(r"\s//%", text):
+        raise SourceError(where, "a directive needs a line of its own")
+
+
 class _Loader(jinja2.BaseLoader):
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -74,8 +81,8 @@ class _Loader(jinja2.BaseLoader):
         marked = []
         for number, text in enumerate(read_text(path).split("\n")[:-1], start=1):
             where = Location(str(path), number)
-            if text.count("$") % 2 and not _DIRECTIVE.match(text):
-                raise SourceError(where, r'a $ is not closed; for the sign itself write $"\x24"$')
+            if not _DIRECTIVE.match(text):
+                _check_plain_line(text, where)
             if _PRECISIONS.match(text):
                 if is_part:
                     raise SourceError(where, "'precisions' belongs in the template, not in a part")

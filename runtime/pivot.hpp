@@ -26,4 +26,10 @@ struct PivotCandidate {
     }
 };
 
+/// Where a row is after rows `first` and `second` have been swapped.
+TEPHRA_HOST_DEVICE int after_swap(int row, int first, int second) {
+    if (row == first) return second;
+    return row == second ? first : row;
+}
+
 }  // namespace tephra

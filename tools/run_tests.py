@@ -17,20 +17,17 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = {"cpu": "tephra-test", "emulated": "tephra-test-emulated", "cuda": "tephra-test"}
 SANITIZER_TOOLS = ("memcheck", "racecheck")
 
-# A run that ends with every case filtered out is no failure.
-_NOTHING_TO_RUN = re.compile(r"no test cases matching filter|test tree is empty")
-
 
 @dataclass
 class Tally:
     passed: int = 0
     failed: int = 0
-    complaints: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.passed += other.passed
         self.failed += other.failed
-        self.complaints += other.complaints
+        self.remarks += other.remarks
 
     def __str__(self) -> str:
         return f"{self.passed} passed, {self.failed} failed"
@@ -57,14 +54,14 @@ class Job:
                 errors="replace",
             )
             tally = _read_report(report)
-        if _NOTHING_TO_RUN.search(process.stdout):
-            return Tally()
-        if process.returncode != 0:
-            tally.failed = max(tally.failed, 1)  # a crash or a sanitizer's finding is in no report
+        tally.remarks += re.findall(r"^note: .*", process.stdout, re.M)
+        # A crash or a sanitizer's finding is in no report.
+        if process.returncode != 0 or tally.passed == 0:
+            tally.failed = max(tally.failed, 1)
         if tally.failed:
             lines = process.stdout.splitlines()
             shown = lines if len(lines) <= 60 else [*lines[:45], "...", *lines[-15:]]
-            tally.complaints.append("\n".join([f"FAILED: {' '.join(command)}", *shown]))
+            tally.remarks.append("\n".join([f"FAILED: {' '.join(command)}", *shown]))
         return tally
 
 
@@ -108,19 +105,23 @@ def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> It
         return Job([*wrapper, str(program), logs, "--color_output=no", *selection], environment)
 
     suites = _suites(program, pattern)
+    if not suites and not pattern:
+        raise SystemExit(f"{program} lists no suites")
     if tool:
         yield [job(suite, "!@unsanitized") for suite in suites]
+    elif backend == "cuda" and pattern:
+        yield from ([job(suite)] for suite in suites)
     elif backend == "cuda":
         yield [job(suite, "!@exclusive") for suite in suites]
-        others = [f"!{suite}" for suite in _suites(program, "") if suite not in suites]
-        yield [job("@exclusive", *others)]
+        yield [job("@exclusive")]
     else:
         yield [job(suite) for suite in suites]
 
 
-def _python_jobs(build: Path) -> Iterator[list[Job]]:
+def _python_jobs(build: Path, pattern: str) -> Iterator[list[Job]]:
     pytest = [sys.executable, "-m", "pytest", "-q", "--junitxml={report}"]
     files = sorted((ROOT / "test" / "python").glob("test_*.py"))
+    files = [file for file in files if re.search(pattern, file.stem)]
     yield [Job([*pytest, str(file)], {"TEPHRA_BUILD": str(build.resolve())}) for file in files]
 
 
@@ -131,8 +132,8 @@ def _run(label: str, rounds: Iterator[list[Job]]) -> Tally:
         for jobs in rounds:
             for result in pool.map(Job.run, jobs):
                 tally.add(result)
-                for complaint in result.complaints:
-                    print(complaint, flush=True)
+                for remark in result.remarks:
+                    print(remark, flush=True)
     print(f"{label:<18} {tally} ({time.monotonic() - start:.0f} s)", flush=True)
     return tally
 
@@ -142,7 +143,7 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--gpu", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--only", nargs="+", choices=[*PROGRAMS, "python"], help="run just these")
-    parser.add_argument("--suite", default="", help="C++ suites that match this regular expression")
+    parser.add_argument("--suite", default="", help="suites that match this regular expression")
     parser.add_argument("--sanitize", action="store_true", help="add memcheck and racecheck (GPU)")
     options = parser.parse_args()
 
@@ -154,11 +155,11 @@ def main() -> int:
     for group in groups:
         if group != "python":
             total.add(_run(group, _suite_jobs(options.build, group, options.suite, None)))
-        elif not options.suite:
-            total.add(_run(group, _python_jobs(options.build)))
+        else:
+            total.add(_run(group, _python_jobs(options.build, options.suite)))
     for tool in SANITIZER_TOOLS if options.sanitize else ():
         total.add(_run(f"cuda, {tool}", _suite_jobs(options.build, "cuda", options.suite, tool)))
-    if not options.gpu:
+    if not options.gpu and not options.only:
         print(f"{'cuda':<18} not run: it needs a GPU and the CUDA toolkit")
     print(total)
     return 0 if total.passed and not total.failed else 1

@@ -11,6 +11,13 @@ fi
 
 has_gpu() { has nvidia-smi && nvidia-smi -L 2> /dev/null | grep '^GPU' > /dev/null; }
 
+can_build_for_gpu() {
+    local architecture
+    architecture=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sort -n | tail -n 1 | tr -d .)
+    [[ $architecture =~ ^[0-9]+$ ]] && ((architecture >= 75)) && has nvcc &&
+        nvcc -std=c++20 -arch="sm_$architecture" -E -x cu /dev/null > /dev/null 2>&1
+}
+
 apt_install() {
     has apt-get || fail "install these, or what your system calls them, and run again: $*"
     local as_root=()
@@ -48,6 +55,7 @@ need_build_tools() {
     pkg-config --exists openblas 2> /dev/null || packages+=(libopenblas-dev)
     [[ -z ${1:-} ]] || has_header boost/test/unit_test.hpp || packages+=(libboost-dev)
     ((${#packages[@]} == 0)) || apt_install "${packages[@]}"
+    has_header source_location || fail "Tephra needs C++20, as in g++ 12 or later"
 
     has_meson || wheels+=(meson)
     has ninja || wheels+=(ninja)

@@ -2,6 +2,7 @@
 
 #include "runtime/backend.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <mutex>
 
@@ -12,6 +13,7 @@ namespace tephra {
 namespace {
 
 using cuda::check;
+using cuda::check_unless_exiting;
 
 /// While it lives, this thread may make the calls that a graph capture would otherwise forbid.
 class RelaxedCapture {
@@ -37,6 +39,10 @@ public:
             devices_.push_back({properties.name, 100 * properties.major + 10 * properties.minor,
                                 properties.multiProcessorCount});
         }
+        if (std::ranges::all_of(devices_,
+                                [](const DeviceInfo& info) { return info.architecture < 750; })) {
+            throw Error(MAGMA_ERR_NOT_SUPPORTED, devices_[0].name + " is older than sm_75");
+        }
         pools_.resize(count);
     }
 
@@ -46,11 +52,11 @@ public:
 
     int current_device() override {
         int device = 0;
-        check(cudaGetDevice(&device));
+        check_unless_exiting(cudaGetDevice(&device));
         return device;
     }
 
-    void set_device(int device) override { check(cudaSetDevice(device)); }
+    void set_device(int device) override { check_unless_exiting(cudaSetDevice(device)); }
 
     MemoryInfo memory_info() override {
         MemoryInfo info{};
@@ -69,8 +75,8 @@ public:
     }
 
     void release(Memory memory, void* pointer) override {
-        check(memory == Memory::device ? cudaFree(pointer) : cudaFreeHost(pointer),
-              MAGMA_ERR_INVALID_PTR);
+        check_unless_exiting(memory == Memory::device ? cudaFree(pointer) : cudaFreeHost(pointer),
+                             MAGMA_ERR_INVALID_PTR);
     }
 
     bool is_device_pointer(const void* pointer) override {
@@ -86,7 +92,7 @@ public:
     }
 
     void release_scratch(void* pointer, Stream stream) override {
-        check(cudaFreeAsync(pointer, stream));
+        check_unless_exiting(cudaFreeAsync(pointer, stream));
     }
 
     void copy(const Copy& copy, Stream stream) override {
@@ -114,8 +120,10 @@ public:
         return stream;
     }
 
-    void destroy_stream(Stream stream) override { check(cudaStreamDestroy(stream)); }
-    void synchronize(Stream stream) override { check(cudaStreamSynchronize(stream)); }
+    void destroy_stream(Stream stream) override { check_unless_exiting(cudaStreamDestroy(stream)); }
+    void synchronize(Stream stream) override {
+        check_unless_exiting(cudaStreamSynchronize(stream));
+    }
 
     Event create_event(bool timed) override {
         Event event = nullptr;
@@ -123,10 +131,10 @@ public:
         return event;
     }
 
-    void destroy_event(Event event) override { check(cudaEventDestroy(event)); }
+    void destroy_event(Event event) override { check_unless_exiting(cudaEventDestroy(event)); }
     void record(Event event, Stream stream) override { check(cudaEventRecord(event, stream)); }
     void wait(Stream stream, Event event) override { check(cudaStreamWaitEvent(stream, event)); }
-    void synchronize(Event event) override { check(cudaEventSynchronize(event)); }
+    void synchronize(Event event) override { check_unless_exiting(cudaEventSynchronize(event)); }
 
 private:
     /// A pool of our own, because the settings of the default one belong to the user.

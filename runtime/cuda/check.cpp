@@ -11,9 +11,11 @@ void check(cudaError_t status) {
 void check(cudaError_t status, int code) {
     if (status == cudaSuccess) return;
     cudaGetLastError();
-    // Static destructors may run after CUDA's, which has released everything already.
-    if (status == cudaErrorCudartUnloading) return;
     throw Error(code, std::string("CUDA says: ") + cudaGetErrorString(status));
+}
+
+void check_unless_exiting(cudaError_t status, int code) {
+    if (status != cudaErrorCudartUnloading) check(status, code);
 }
 
 }  // namespace tephra::cuda

@@ -28,9 +28,16 @@ struct Cublas {
     }
 
     static void create(Handle* handle) { check(cublasCreate(handle)); }
-    static void bind(Handle handle, Stream stream) { check(cublasSetStream(handle, stream)); }
+
+    /// Setting a stream, even the same one, drops a workspace that the user gave the handle.
+    static void bind(Handle handle, Stream stream) {
+        Stream bound = nullptr;
+        check(cublasGetStream(handle, &bound));
+        if (bound != stream) check(cublasSetStream(handle, stream));
+    }
 
     static void reset_modes(Handle handle) {
+        check(cublasSetStream(handle, nullptr));  // and with it the workspace
         check(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
         check(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
         check(cublasSetAtomicsMode(handle, CUBLAS_ATOMICS_NOT_ALLOWED));
@@ -71,7 +78,7 @@ struct Cusparse {
 /// theirs from here and give them back.
 template <class Library>
 class HandlePool {
-    using Handle = typename Library::Handle;
+    using Handle = Library::Handle;
     using Object = std::remove_pointer_t<Handle>;
 
 public:
@@ -127,7 +134,7 @@ void require_cuda() {
 }
 
 template <class Library, class Slot>
-typename Library::Handle handle_of(const char* routine, magma_queue_t queue, Slot Queue::* slot) {
+auto handle_of(const char* routine, magma_queue_t queue, Slot Queue::* slot) {
     return guarded_value({routine}, typename Library::Handle{}, [&] {
         require::pointer(1, "queue", queue);
         require_cuda();

@@ -32,7 +32,7 @@ if cuda_architectures.length() == 0
   if nvidia_smi.found()
     query = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
     foreach capability : query.returncode() == 0 ? query.stdout().split() : []
-      if capability.replace('.', '') not in cuda_architectures
+      if capability.version_compare('>=7.5') and capability.replace('.', '') not in cuda_architectures
         cuda_architectures += capability.replace('.', '')
       endif
     endforeach

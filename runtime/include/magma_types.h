@@ -170,7 +170,7 @@ typedef enum {
 
 /* x / y rounded up, for x >= 0 and y > 0. */
 TEPHRA_INLINE magma_int_t magma_ceildiv(magma_int_t x, magma_int_t y) {
-    return x / y + (x % y != 0);
+    return x / y + (x % y != 0 ? 1 : 0);
 }
 
 /* The first multiple of y that is no less than x. */

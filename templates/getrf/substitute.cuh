@@ -3,6 +3,7 @@
 
 #include "runtime/device/divide.hpp"
 #include "runtime/device/group.hpp"
+#include "runtime/pivot.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -20,7 +21,7 @@ TEPHRA_DEVICE int row_before_swaps(Matrix<int> ipiv, int n) {
     const int mine = row < n ? ipiv[row] - 1 : 0;
     for (int k = n - 1; k >= 0; --k) {
         const int other = device::shuffle(mine, Group::first_lane() + k);
-        row = row == k ? other : row == other ? k : row;
+        row = after_swap(row, k, other);
     }
     return row;
 }

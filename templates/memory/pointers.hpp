@@ -13,7 +13,7 @@ extern "C" void magma_$prefix$set_pointer($type$** output_array, $type$* input, 
                                           magma_queue_t queue) {
     guarded({__func__}, queue, [&](const Queue& q) {
         require::pointer(1, "output_array", output_array, batchCount > 0);
-        require::pointer(2, "input", input, batchCount > 0 && batch_offset != 0);
+        require::pointer(2, "input", input, batchCount > 0 && (batch_offset | row | column) != 0);
         require::size(7, "batchCount", batchCount);
         constexpr Index size = sizeof(*input);
         const PointerPattern pattern{nullptr, reinterpret_cast<char*>(input), batch_offset * size,

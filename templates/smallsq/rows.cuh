@@ -7,7 +7,7 @@
 // so that leaving out the first steps leaves out exactly the work on padding.
 
 #include "runtime/device/group.hpp"
-#include "runtime/scalar.hpp"
+#include "runtime/pivot.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
@@ -24,9 +24,8 @@ struct KernelShape {
     /// Left alone, the compiler spends registers on loading far ahead, and too few warps fit to
     /// hide the pivot search. So it gets those that hold the rows, and a few to work with. Small
     /// matrices have warps enough, and more to lose from a spill.
-    static constexpr int working_registers = order > 16                           ? 32
-                                             : order <= 8 && sizeof(Scalar) == 16 ? 56
-                                                                                  : 40;
+    static constexpr int small_allowance = order <= 8 && sizeof(Scalar) == 16 ? 56 : 40;
+    static constexpr int working_registers = order > 16 ? 32 : small_allowance;
     static constexpr int min_blocks = device::blocks_that_fit(
         threads, rows * order * static_cast<int>(sizeof(Scalar)) / 4 + working_registers);
 
@@ -80,7 +79,7 @@ struct Rows {
 
     TEPHRA_DEVICE void swap(int first, int second) {
         TEPHRA_UNROLL
-        for (int& mine : position) mine = mine == first ? second : mine == second ? first : mine;
+        for (int& mine : position) mine = after_swap(mine, first, second);
     }
 };
 

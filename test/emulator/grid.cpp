@@ -51,7 +51,7 @@ struct Machine {
         static_cast<unsigned>(environment::count("TEPHRA_EMULATOR_SEED").value_or(1))};
 
     // Of the block that is running.
-    const std::function<void()>* kernel = nullptr;
+    std::function<void()> kernel;
     Place place{};
     std::span<char> shared;
 
@@ -75,7 +75,7 @@ void stop(Stop reason, const std::source_location& site) {
 /// Fibers outlive their threads: making one costs far more than running a small kernel.
 [[noreturn]] void run_threads_forever() {
     for (;;) {
-        (*machine().kernel)();
+        machine().kernel();
         stop(Stop::finished, {});
     }
 }
@@ -147,7 +147,7 @@ void run(const Grid& grid, const std::function<void()>& kernel) {
     Machine& m = machine();
     std::vector<char> shared(grid.shared_bytes);  // exactly, so that AddressSanitizer sees its end
     m.shared = shared;
-    m.kernel = &kernel;
+    m.kernel = kernel;
 
     std::vector<Index> order(grid.blocks * grid.layers);
     std::iota(order.begin(), order.end(), 0);

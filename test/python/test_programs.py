@@ -8,7 +8,7 @@ import pytest
 from conftest import run
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(scope="module")
 def needs_double(build):
     if not (build / "examples/hires").exists():
         pytest.skip("these programs are in double precision")
@@ -29,11 +29,20 @@ def flags(build, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def program(flags, tmp_path_factory):
+def program(needs_double, flags, tmp_path_factory):
     path = tmp_path_factory.mktemp("user") / "program"
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
     run("cc", *strict, Path(__file__).with_name("user_program.c"), *flags, "-o", path)
     return path
+
+
+@pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
+def test_the_headers_compile_cleanly(flags, tmp_path, compiler, standard):
+    headers = ("magma.h", "magma_v2.h", "magma_lapack.h", "magma_operators.h")
+    source = tmp_path / "use.c"
+    source.write_text("".join(f"#include <{name}>\n" for name in headers) + "int main() {}\n")
+    strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    assert run(compiler, *strict, source, *flags, "-o", tmp_path / "use").stderr == ""
 
 
 def test_a_c99_program_needs_no_init(program):
@@ -62,6 +71,7 @@ def test_a_bad_setting_is_one_clear_line(program, setting, words):
     assert re.search(words, line)
 
 
+@pytest.mark.usefixtures("needs_double")
 def test_the_demo_matches_the_published_answer(build):
     output = run(build / "examples/hires", 65).stdout
     assert float(re.search(r"error: +(\S+)", output)[1]) < 5e-5
@@ -79,6 +89,7 @@ def read_rows(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_filters_and_times_a_magma_library(build, flags, tmp_path):
     """Tephra, linked as a shared library, has MAGMA's symbols."""
     library = tmp_path / "libmagma.so"
@@ -92,6 +103,7 @@ def test_the_benchmark_filters_and_times_a_magma_library(build, flags, tmp_path)
     assert all(float(row[f"{who}_ms"]) > 0 for row in rows for who in ("tephra", "vendor", "magma"))
 
 
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
     names = ["init", "queue_create_internal", "dgetrf_batched", "dgetrs_batched", "dgesv_batched"]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
@@ -109,6 +121,7 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
         ("--csv=/absent/table.csv", "cannot write"),
     ],
 )
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_explains_a_bad_option(build, argument, words):
     result = bench(build, argument, check=False)
     assert result.returncode == 2

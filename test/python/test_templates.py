@@ -12,8 +12,8 @@ from generator.cli import main
 EXPORT = """\
 namespace tephra::z {
 /// Scales x, as zscal does. See magma_zherk.
-extern "C" void tephra_zdemo(Real alpha, const Scalar* x,
-                             double seconds) {}
+extern "C" void tephra_zdemo(Real alpha, const Scalar* x,  // in
+                             double seconds) noexcept {}
 }
 """
 
@@ -40,6 +40,13 @@ def test_names_change_and_ordinary_cpp_does_not():
     assert code(files["demo_s.cpp"]) == [
         plain,
         'using tephra::s::f; magma_ssyrk("magma_ssyrk"); // ssyrk',
+    ]
+
+
+def test_a_namespace_is_renamed_however_it_is_named():
+    files = expand("namespace tephra { namespace z { int z = z::precision; } }\n", "d")
+    assert code(files["demo_d.cpp"]) == [
+        "namespace tephra { namespace d { int z = d::precision; } }"
     ]
 
 
@@ -183,6 +190,9 @@ def test_the_way_of_saving_makes_no_difference(save):
         (b'\n//% include "absent.h"\n', "demo.cu:2", "no file 'absent.h'"),
         (b'\n//% include "demo.cu"\n', "demo.cu:2", "includes itself"),
         (b'//% include "broken.h"\n', "broken.h:2", "'cuCadd'"),
+        (b"int a;  //% if complex\n", "demo.cu:1", "a line of its own"),
+        (b'extern "C" {\nvoid magma_zfoo() {}\n}\n', "demo.cu:2", "its own extern"),
+        (b'#ifdef X\n/// Doc.\nextern "C" void f() {}\n#endif\n', "demo.cu:3", "#if"),
         (b"//% output kernels\n", "demo.cu:1", "needs a name"),
         (b"//% output device\n", "demo.cu:1", "one of host, kernels"),
         (b'//% output kernels "../x"\n', "demo.cu:1", "letters, digits"),

@@ -1,6 +1,8 @@
+import csv
 import re
 
 import pytest
+from conftest import ROOT
 
 from generator.source import SourceError
 from generator.tuning import tuning_source
@@ -21,6 +23,14 @@ def test_rows_come_by_rising_size_for_built_precisions(tmp_path):
         '"sm_90", "lu", "panel", \'d\', 100, "8"',
         '"sm_90", "lu", "panel", \'d\', 2147483647, "16"',
     ]
+
+
+def test_every_row_names_a_parameter_that_a_template_declares():
+    source = "".join(path.read_text() for path in (ROOT / "templates").glob("*.c*"))
+    declared = set(re.findall(r'Parameter \w+\(\s*\{"(\w+)",\s+precision,\s+"(\w+)"', source))
+    tables = [path.read_text(encoding="utf-8-sig") for path in (ROOT / "tune").glob("*.csv")]
+    rows = [row for table in tables for row in csv.DictReader(table.splitlines())]
+    assert rows and {(row["routine"], row["parameter"]) for row in rows} <= declared
 
 
 def test_a_table_from_a_spreadsheet_reads_the_same(tmp_path):

@@ -2,8 +2,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <list>
-
 #include "runtime/scratch.hpp"
 #include "test/support/fixture.hpp"
 #include "test/support/gpu.hpp"
@@ -108,15 +106,7 @@ BOOST_AUTO_TEST_CASE(a_full_device_gives_codes_and_recovers,
                      *only_on({"cuda"}) * exclusive() * unsanitized()) {
     const DeviceArray<char> out(std::vector(4, '.'), queue);
     constexpr std::size_t scratch_bytes = std::size_t{1} << 30;
-    std::list<DeviceArray<char>> ballast;
-    for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 20;) {
-        try {
-            ballast.emplace_back(bytes);
-        } catch (const std::bad_alloc&) {
-            errors.expect(MAGMA_ERR_DEVICE_ALLOC);
-            bytes /= 2;
-        }
-    }
+    auto ballast = fill_device();
     BOOST_TEST(fill_through_scratch(out, scratch_bytes, queue) == MAGMA_ERR_DEVICE_ALLOC);
     errors.expect(MAGMA_ERR_DEVICE_ALLOC);
     BOOST_TEST(cudaGetLastError() == cudaSuccess);

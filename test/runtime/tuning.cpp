@@ -49,6 +49,15 @@ BOOST_AUTO_TEST_CASE(forcing_lasts_for_a_scope) {
     BOOST_TEST(parameter.number(0, INT_MAX) == 8);
 }
 
+BOOST_AUTO_TEST_CASE(each_allocation_of_a_first_lookup_fails, *only_on({"emulated"})) {
+    static constinit tuning::Parameter parameter(width);
+    int number = 0;
+    BOOST_TEST(fail_each_allocation([&] {
+                   return guarded({"test"}, [&] { number = parameter.number(0, 50); });
+               }) > 1);
+    BOOST_TEST(number == 8);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace tephra::test

@@ -21,7 +21,8 @@ bool AllocationFailure::has_struck() {
     return successes_left < 0;
 }
 bool AllocationFailure::strikes() {
-    return pauses == 0 && successes_left >= 0 && successes_left-- == 0;
+    if (pauses > 0 || successes_left < 0) return false;
+    return --successes_left < 0;
 }
 AllocationFailure::Pause::Pause() {
     ++pauses;

@@ -66,6 +66,8 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
     TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)                                           \
     TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \
+    TEPHRA_CONTRACT_CASE(routine, a_full_device,                                                   \
+                         * only_on({"cuda"}) * exclusive() * unsanitized())                        \
     TEPHRA_CONTRACT_CASE(routine, offsets_past_two_billion, * exclusive() * unsanitized()          \
                          * VastMemory::fits(sizeof(Scalar) * 3 << 30))                             \
     TEPHRA_CONTRACT_CASE(routine, each_allocation_fails, * only_on({"emulated"}))

@@ -38,6 +38,19 @@ void ErrorLog::expect(int code, std::string_view words) {
     BOOST_TEST(!contains(reports[0].message, "\n"));
 }
 
+std::list<DeviceArray<char>> Fixture::fill_device() {
+    std::list<DeviceArray<char>> ballast;
+    for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 16;) {
+        try {
+            ballast.emplace_back(bytes);
+        } catch (const std::bad_alloc&) {
+            errors.expect(MAGMA_ERR_DEVICE_ALLOC);
+            bytes /= 2;
+        }
+    }
+    return ballast;
+}
+
 int Fixture::fail_each_allocation(const std::function<std::optional<int>()>& call,
                                   const std::function<void()>& undo) {
     const std::size_t free_before = free_device_bytes();
@@ -80,6 +93,7 @@ std::string read_and_close(FILE* file) {
 
 std::string captured(FILE* stream, const std::function<void()>& body) {
     FILE* file = std::tmpfile();
+    if (file == nullptr) throw std::runtime_error("no temporary file");
     std::fflush(stream);
     const int original = dup(fileno(stream));
     dup2(fileno(file), fileno(stream));

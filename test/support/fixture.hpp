@@ -4,6 +4,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cstdio>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -41,6 +42,9 @@ private:
 struct Fixture {
     ErrorLog errors;
     OwnedQueue queue;
+
+    /// Takes all the device memory that can be had.
+    std::list<DeviceArray<char>> fill_device();
 
     /// Fails each allocation of `call` in turn. Each time there must be one report, of a lack of
     /// memory, whose code `call` returns unless it is a void function; and nothing may leak.

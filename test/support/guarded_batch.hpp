@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstring>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -16,7 +16,7 @@ class GuardedBatch {
 public:
     /// `member(b)` gives each matrix. `table` is where the pointer array lies.
     template <class Member>
-    GuardedBatch(int count, Member member, int padding, Where table, magma_queue_t queue)
+    GuardedBatch(int count, const Member& member, int padding, Where table, magma_queue_t queue)
         : count_(count),
           rows_(member(0).rows),
           cols_(member(0).cols),
@@ -34,7 +34,7 @@ public:
     [[nodiscard]] int ld() const { return ld_; }
 
     template <class Member>
-    void upload(Member member) const {
+    void upload(const Member& member) const {
         std::vector<T> image(memory_.size(), marker());
         for (int b = 0; b < count_; ++b) {
             const Dense<T>& a = member(b);
@@ -58,11 +58,14 @@ public:
     }
 
 private:
-    /// A NaN, so that reading it shows too, but not one that arithmetic makes.
+    /// A signalling NaN: reading it spoils a result, and any arithmetic on it changes its bits.
     static T marker() {
-        T value;
-        std::memset(&value, 0xff, sizeof(T));
-        return value;
+        if constexpr (std::is_integral_v<T>) {
+            return -1;
+        } else {
+            constexpr auto nan = std::numeric_limits<RealOf<T>>::signaling_NaN();
+            return make_scalar<T>(nan, nan);
+        }
     }
 
     [[nodiscard]] Index start(int b) const {

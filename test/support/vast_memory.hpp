@@ -34,7 +34,9 @@ public:
     /// Decorates a case that needs this much, so that a smaller GPU skips it.
     static boost::unit_test::precondition fits(std::size_t bytes) {
         return boost::unit_test::precondition([bytes](boost::unit_test::test_unit_id) {
-            return !backend_is("cuda") || free_device_bytes() > bytes;
+            if (!backend_is("cuda") || free_device_bytes() > bytes) return true;
+            std::printf("note: skipped a case that needs %zu GiB on the GPU\n", bytes >> 30);
+            return false;
         });
     }
 

@@ -69,9 +69,21 @@ void check_random(const Routine& routine, const Shape& shape, int count, Random&
                   magma_queue_t queue);
 
 namespace contract {
-//% for check in ["replays_from_a_graph", "every_variant_at_every_small_order", "both_sides_of_each_boundary", "random_shapes", "hard_matrices_among_healthy_ones", "same_bits_everywhere", "each_bad_argument", "empty_problems", "pinned_tables_and_the_default_stream", "only_enqueues", "eight_threads_at_once", "huge_batches", "offsets_past_two_billion", "each_allocation_fails"]
-void $check$(const Routine& routine, Fixture& fixture);
-//% endfor
+void replays_from_a_graph(const Routine& routine, Fixture& fixture);
+void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture);
+void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture);
+void random_shapes(const Routine& routine, Fixture& fixture);
+void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture);
+void same_bits_everywhere(const Routine& routine, Fixture& fixture);
+void each_bad_argument(const Routine& routine, Fixture& fixture);
+void empty_problems(const Routine& routine, Fixture& fixture);
+void pinned_tables_and_the_default_stream(const Routine& routine, Fixture& fixture);
+void only_enqueues(const Routine& routine, Fixture& fixture);
+void eight_threads_at_once(const Routine& routine, Fixture& fixture);
+void huge_batches(const Routine& routine, Fixture& fixture);
+void a_full_device(const Routine& routine, Fixture& fixture);
+void offsets_past_two_billion(const Routine& routine, Fixture& fixture);
+void each_allocation_fails(const Routine& routine, Fixture& fixture);
 }  // namespace contract
 
 }  // namespace tephra::z::testing

@@ -29,6 +29,25 @@ void huge_batches(const Routine& routine, Fixture& fixture) {
     check_huge_batch(routine, 1'000'003, fixture.queue);
 }
 
+void a_full_device(const Routine& routine, Fixture& fixture) {
+    Random random(14);
+    const Shape shape = routine.shape(70, 70);
+    const std::vector<Member> problems = random_problems(shape, 2, random);
+    const Staged staged(routine, shape, problems, fixture.queue);
+
+    // Even a routine that allocates nothing may find no room to load its kernels.
+    auto ballast = fixture.fill_device();
+    const int code = routine.call(staged.arguments());
+    ballast.clear();
+    if (code != MAGMA_SUCCESS) {
+        BOOST_TEST(code == MAGMA_ERR_DEVICE_ALLOC);
+        fixture.errors.expect(MAGMA_ERR_DEVICE_ALLOC);
+        staged.restore();
+        BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
+    }
+    verify_all(routine, shape, problems, staged.download());
+}
+
 void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
     Random random(9);
     for (const int order : {11, 41}) {

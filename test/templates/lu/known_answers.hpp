@@ -7,6 +7,8 @@ namespace {
 
 using Exact = Dense<Scalar>;
 using Limits = std::numeric_limits<Real>;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// One for each size of kernel, and several for the blocked path.
 std::vector<int> orders_for(const Routine& routine, int least) {
@@ -136,9 +138,9 @@ void check_first_pivots(const Routine& routine, magma_queue_t queue) {
     const std::vector<std::pair<Exact, int>> columns{
         {Exact::from_rows({{1}, {-above_one}, {1}}), 2},
         {Exact::from_rows({{0.5}, {1}, {above_one}}), 3},
-        {Exact::from_rows({{1}, {NAN}, {2}}), 3},
-        {Exact::from_rows({{NAN}, {INFINITY}, {2}}), 1},
-        {Exact::from_rows({{1}, {-INFINITY}, {INFINITY}}), 2},
+        {Exact::from_rows({{1}, {not_a_number}, {2}}), 3},
+        {Exact::from_rows({{not_a_number}, {infinity}, {2}}), 1},
+        {Exact::from_rows({{1}, {-infinity}, {infinity}}), 2},
     };
     at_each_order(routine, 3, [&](int n) {
         // One at a time: a neighbour's doubts would send the whole warp down the exact path.
@@ -153,7 +155,7 @@ void check_first_pivots(const Routine& routine, magma_queue_t queue) {
 }
 
 void check_finished_rows(const Routine& routine, magma_queue_t queue) {
-    const Exact block = Exact::from_rows({{1, 2, 3}, {0, 1, INFINITY}, {0, 0, 1}});
+    const Exact block = Exact::from_rows({{1, 2, 3}, {0, 1, infinity}, {0, 0, 1}});
     at_each_order(routine, 3, [&](int n) {
         const Member output = run(routine, {n, n}, {problem_of(embedded(block, n, 0))}, queue)[0];
         BOOST_TEST((output.A(0, 2) == block(0, 2)));
