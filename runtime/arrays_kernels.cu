@@ -20,8 +20,8 @@ tabulate_kernel(T* array, int count, Entry entry) {
 
 template <class T, class Entry>
 void tabulate(T* array, int count, Entry entry, const Queue& queue) {
-    device::launch(queue, {ceil_div(count, threads), threads}, tabulate_kernel<T, Entry>, array,
-                   count, entry);
+    device::launch<tabulate_kernel<T, Entry>>(queue, {ceil_div(count, threads), threads}, array,
+                                              count, entry);
 }
 
 }  // namespace

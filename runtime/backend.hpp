@@ -54,6 +54,9 @@ public:
     virtual void set_device(int device) = 0;
     virtual MemoryInfo memory_info() = 0;
 
+    /// Does for the current device, once, what would make a routine's first call wait.
+    virtual void prepare_device() {}
+
     virtual void* allocate(Memory memory, std::size_t bytes) = 0;
     virtual void release(Memory memory, void* pointer) = 0;
     virtual bool is_device_pointer(const void* pointer) = 0;

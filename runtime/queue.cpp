@@ -10,6 +10,7 @@ std::unique_ptr<Queue> tephra::start_queue(int device, magma_queue_t* queue_ptr,
     require::between(1, "device", device, 0, device_count() - 1);
     require::pointer(queue_ptr_position, "queue_ptr", queue_ptr);
     set_device(device);
+    backend().prepare_device();
     auto queue = std::make_unique<Queue>();
     queue->device = device;
     return queue;

@@ -62,8 +62,8 @@ count_kernel(Region region, Counts* total) {
 
 void launch_count(const Region& region, Counts* total, const Queue& queue) {
     const Index layers = device::layers_for(ceil_div(region.cols, columns_per_layer));
-    device::launch(queue, {ceil_div(region.rows, threads), threads, layers}, count_kernel, region,
-                   total);
+    device::launch<count_kernel>(queue, {ceil_div(region.rows, threads), threads, layers}, region,
+                                 total);
 }
 
 }  // namespace tephra::z::nan_inf

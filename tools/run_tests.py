@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,7 +56,7 @@ class Job:
             tally = _read_report(report)
         tally.remarks += re.findall(r"^note: .*", process.stdout, re.M)
         # A crash or a sanitizer's finding is in no report.
-        if process.returncode != 0 or tally.passed == 0:
+        if process.returncode != 0:
             tally.failed = max(tally.failed, 1)
         if tally.failed:
             lines = process.stdout.splitlines()
@@ -79,11 +79,18 @@ def _read_report(report: Path) -> Tally:
     return tally
 
 
-def _suites(program: Path, pattern: str) -> list[str]:
-    listing = subprocess.run(
-        [program, "--list_content"], capture_output=True, text=True, check=True
-    )
-    return [name for name in re.findall(r"^\w+", listing.stderr, re.M) if re.search(pattern, name)]
+def _suites(program: Path) -> dict[str, dict[str, str]]:
+    """The labels of each case of each suite. Only Boost.Test's listing as a graph has them."""
+    command = [str(program), "--list_content=DOT"]
+    graph = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    nodes = re.findall(r'^(tu\d+)\[.*label="(\w+)(.*)"', graph, re.M)
+    names = {node: name for node, name, _ in nodes}
+    parents = {child: parent for parent, child in re.findall(r"^(tu\d+) -> (tu\d+);", graph, re.M)}
+    suites: dict[str, dict[str, str]] = {}
+    for node, name, labels in nodes:
+        if parents.get(node) in parents:
+            suites.setdefault(names[parents[node]], {})[name] = labels
+    return suites
 
 
 def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> Iterator[list[Job]]:
@@ -99,23 +106,22 @@ def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> It
         "OMP_WAIT_POLICY": "passive",
     }
 
-    def job(*filters: str) -> Job:
-        logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
-        selection = [f"--run_test={text}" for text in filters]
-        return Job([*wrapper, str(program), logs, "--color_output=no", *selection], environment)
+    logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
+    command = [*wrapper, str(program), logs, "--color_output=no"]
+    suites = {name: cases for name, cases in _suites(program).items() if re.search(pattern, name)}
 
-    suites = _suites(program, pattern)
-    if not suites and not pattern:
-        raise SystemExit(f"{program} lists no suites")
+    def jobs(wanted: Callable[[str], bool]) -> Iterator[Job]:
+        for suite, cases in suites.items():
+            if chosen := ",".join(case for case, labels in cases.items() if wanted(labels)):
+                yield Job([*command, f"--run_test={suite}/{chosen}"], environment)
+
     if tool:
-        yield [job(suite, "!@unsanitized") for suite in suites]
-    elif backend == "cuda" and pattern:
-        yield from ([job(suite)] for suite in suites)
+        yield list(jobs(lambda labels: "@unsanitized" not in labels))
     elif backend == "cuda":
-        yield [job(suite, "!@exclusive") for suite in suites]
-        yield [job("@exclusive")]
+        yield list(jobs(lambda labels: "@exclusive" not in labels))
+        yield from ([job] for job in jobs(lambda labels: "@exclusive" in labels))
     else:
-        yield [job(suite) for suite in suites]
+        yield list(jobs(lambda _: True))
 
 
 def _python_jobs(build: Path, pattern: str) -> Iterator[list[Job]]:
@@ -151,14 +157,21 @@ def main() -> int:
     if not options.gpu and (options.sanitize or "cuda" in groups):
         parser.error("that needs a GPU and the CUDA toolkit")
 
-    total = Tally()
-    for group in groups:
-        if group != "python":
-            total.add(_run(group, _suite_jobs(options.build, group, options.suite, None)))
-        else:
-            total.add(_run(group, _python_jobs(options.build, options.suite)))
+    runs = {
+        group: _python_jobs(options.build, options.suite)
+        if group == "python"
+        else _suite_jobs(options.build, group, options.suite, None)
+        for group in groups
+    }
     for tool in SANITIZER_TOOLS if options.sanitize else ():
-        total.add(_run(f"cuda, {tool}", _suite_jobs(options.build, "cuda", options.suite, tool)))
+        runs[f"cuda, {tool}"] = _suite_jobs(options.build, "cuda", options.suite, tool)
+
+    total = Tally()
+    for label, rounds in runs.items():
+        tally = _run(label, rounds)
+        if tally.passed == 0 and not options.suite:
+            tally.failed = max(tally.failed, 1)
+        total.add(tally)
     if not options.gpu and not options.only:
         print(f"{'cuda':<18} not run: it needs a GPU and the CUDA toolkit")
     print(total)

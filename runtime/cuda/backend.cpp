@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <mutex>
 
+#include "runtime/cuda/capture.hpp"
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/loading.hpp"
 #include "runtime/error.hpp"
 
 namespace tephra {
@@ -14,18 +16,6 @@ namespace {
 
 using cuda::check;
 using cuda::check_unless_exiting;
-
-/// While it lives, this thread may make the calls that a graph capture would otherwise forbid.
-class RelaxedCapture {
-public:
-    RelaxedCapture() { check(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-    ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-    RelaxedCapture(const RelaxedCapture&) = delete;
-    RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-
-private:
-    cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 class CudaBackend final : public Backend {
 public:
@@ -57,6 +47,9 @@ public:
     }
 
     void set_device(int device) override { check_unless_exiting(cudaSetDevice(device)); }
+
+    /// If there is no room yet, the first launch tries again.
+    void prepare_device() override { static_cast<void>(cuda::load_kernels()); }
 
     MemoryInfo memory_info() override {
         MemoryInfo info{};
@@ -144,7 +137,7 @@ private:
         cudaMemPool_t& pool = pools_[device];
         if (pool != nullptr) return pool;
 
-        const RelaxedCapture relaxed;
+        const cuda::RelaxedCapture relaxed;
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
         properties.location = {cudaMemLocationTypeDevice, device};

@@ -3,7 +3,7 @@
 have_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
 
 cuda_interop_sources = files('interop.cpp')
-cuda_sources = files('backend.cpp', 'check.cpp') + cuda_interop_sources
+cuda_sources = files('backend.cpp', 'check.cpp', 'loading.cpp') + cuda_interop_sources
 cuda_architectures = get_option('gpu_arch')
 cuda_dependency = declare_dependency()
 cuda_cflags = []

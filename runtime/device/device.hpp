@@ -49,6 +49,7 @@ constexpr int blocks_that_fit(int threads, int registers) {
 #else
 
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/loading.hpp"
 
 /// Opens a kernel's definition. The arguments are its launch bounds: the threads in a block and,
 /// optionally, the blocks that must fit on a multiprocessor.
@@ -59,12 +60,16 @@ constexpr int blocks_that_fit(int threads, int registers) {
 
 namespace tephra::device {
 
-template <class... Parameters, class... Arguments>
-void launch(const Queue& queue, const Launch& shape, void (*kernel)(Parameters...),
-            const Arguments&... arguments) {
+template <auto Kernel>
+inline const cuda::LinkedKernel linked(reinterpret_cast<const void*>(Kernel));
+
+template <auto Kernel, class... Arguments>
+void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
+    static_cast<void>(linked<Kernel>);  // naming it here lists the kernel before main starts
+    cuda::require_kernels();
     constexpr std::size_t shared_without_asking = 48 * 1024;
     if (shape.shared_bytes > shared_without_asking) {
-        cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+        cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                          static_cast<int>(shape.shared_bytes)));
     }
     cudaLaunchConfig_t config{};
@@ -72,7 +77,7 @@ void launch(const Queue& queue, const Launch& shape, void (*kernel)(Parameters..
     config.blockDim = dim3(shape.threads);
     config.dynamicSmemBytes = shape.shared_bytes;
     config.stream = queue.stream;
-    cuda::check(cudaLaunchKernelEx(&config, kernel, arguments...));
+    cuda::check(cudaLaunchKernelEx(&config, Kernel, arguments...));
 }
 
 TEPHRA_DEVICE int thread() {

@@ -70,7 +70,7 @@ void factor_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivot
                   const Queue& queue) {
     const device::Launch launch{
         .blocks = panel.count, .threads = panel_threads, .shared_bytes = sizeof(PanelStorage)};
-    device::launch(queue, launch, panel_kernel, panel, first, pivots, info);
+    device::launch<panel_kernel>(queue, launch, panel, first, pivots, info);
 }
 
 }  // namespace tephra::z::getrf::kernels

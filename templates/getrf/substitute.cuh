@@ -104,7 +104,7 @@ void launch_substitute(const Operand<Scalar>& LU, Triangles triangles, const Bat
         .blocks = device::GroupPerMember<Lanes, substitute_threads>::blocks(B.count),
         .threads = substitute_threads,
         .layers = device::layers_for(ceil_div(B.cols, columns_per_item))};
-    device::launch(queue, launch, substitute_kernel<Lanes>, LU, triangles, pivots, B, skip);
+    device::launch<substitute_kernel<Lanes>>(queue, launch, LU, triangles, pivots, B, skip);
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ swap_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
 
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue) {
     const Index columns = Index{B.count} * B.cols;
-    device::launch(queue, {ceil_div(columns, swap_threads), swap_threads}, swap_kernel, B, swaps,
-                   skip);
+    device::launch<swap_kernel>(queue, {ceil_div(columns, swap_threads), swap_threads}, B, swaps,
+                                skip);
 }
 
 }  // namespace tephra::z::getrf::kernels

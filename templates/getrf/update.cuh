@@ -104,7 +104,7 @@ void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar
         .threads = update_threads,
         .layers = device::layers_for(ceil_div(C.rows, tile) * ceil_div(C.cols, tile)),
         .shared_bytes = sizeof(UpdateStorage)};
-    device::launch(queue, launch, update_kernel, A, B, C, skip);
+    device::launch<update_kernel>(queue, launch, A, B, C, skip);
 }
 
 }  // namespace tephra::z::getrf::kernels

@@ -82,7 +82,7 @@ void launch_getrf(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, c
         .blocks = device::GroupPerMember<Shape::lanes, Shape::threads>::blocks(A.count),
         .threads = Shape::threads,
         .shared_bytes = Exchange<Shape>::shared_bytes};
-    device::launch(queue, launch, getrf_kernel<Shape, Exchange<Shape>>, A, pivots, info);
+    device::launch<getrf_kernel<Shape, Exchange<Shape>>>(queue, launch, A, pivots, info);
 }
 
 /// Any order up to 32, with one row to a lane.

@@ -16,8 +16,8 @@
 namespace tephra::device {
 
 template <class... Parameters, class... Arguments>
-void launch(const Queue& queue, const Launch& shape, void (*kernel)(Parameters...),
-            const Arguments&... arguments) {
+void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Parameters...),
+                     const Arguments&... arguments) {
     static_assert((std::is_trivially_copyable_v<Parameters> && ...));
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel arguments");
     const emulator::Grid grid{shape.blocks, shape.layers, shape.threads, shape.shared_bytes};
@@ -26,6 +26,11 @@ void launch(const Queue& queue, const Launch& shape, void (*kernel)(Parameters..
                       [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
                           emulator::run(grid, [&] { std::apply(kernel, copies); });
                       });
+}
+
+template <auto Kernel, class... Arguments>
+void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
+    launch_function(queue, shape, Kernel, arguments...);
 }
 
 inline int thread() {

@@ -82,8 +82,9 @@ struct Emulated : Fixture {
     /// The output of a launch, or nothing if the emulator objects.
     template <class Kernel, class... Arguments>
     std::vector<int> run(const device::Launch& launch, Kernel kernel, Arguments... arguments) {
-        guarded({"test"},
-                [&] { device::launch(*queue.get(), launch, kernel, out.data(), arguments...); });
+        guarded({"test"}, [&] {
+            device::launch_function(*queue.get(), launch, kernel, out.data(), arguments...);
+        });
         magma_queue_sync(queue);
         return out.download(queue);
     }
@@ -174,7 +175,7 @@ BOOST_AUTO_TEST_CASE(stray_accesses_and_overflow) {
 BOOST_AUTO_TEST_CASE(scratch_used_after_its_return) {
     const std::string words = dying_words([&] {
         int* stale = Scratch<int>(threads, *queue.get()).data();
-        device::launch(*queue.get(), one_block, write_kernel, stale, 0, 0);
+        device::launch_function(*queue.get(), one_block, write_kernel, stale, 0, 0);
         magma_queue_sync(queue);
     });
     BOOST_TEST(contains(words, "heap-use-after-free"));
@@ -184,9 +185,9 @@ BOOST_AUTO_TEST_CASE(a_missing_wait_between_queues) {
     const OwnedQueue producer;
     magma_event_t produced = nullptr;
     magma_event_create(&produced);
-    device::launch(*producer.get(), one_block, write_kernel, out.data(), 0, 7);
+    device::launch_function(*producer.get(), one_block, write_kernel, out.data(), 0, 7);
     magma_event_record(produced, producer);
-    device::launch(*producer.get(), one_block, write_kernel, out.data(), 0, 8);
+    device::launch_function(*producer.get(), one_block, write_kernel, out.data(), 0, 8);
 
     BOOST_TEST(out.download(queue) != counting_from(7));
     magma_queue_wait_event(queue, produced);
@@ -196,7 +197,7 @@ BOOST_AUTO_TEST_CASE(a_missing_wait_between_queues) {
 
 BOOST_AUTO_TEST_CASE(a_missing_wait_on_the_host) {
     std::vector<int> host(threads);
-    device::launch(*queue.get(), one_block, write_kernel, out.data(), 0, 7);
+    device::launch_function(*queue.get(), one_block, write_kernel, out.data(), 0, 7);
     magma_igetvector_async(threads, out.data(), 1, host.data(), 1, queue);
     BOOST_TEST(host != counting_from(7));
     magma_queue_sync(queue);

@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_full_device_gives_codes_and_recovers,
                      *only_on({"cuda"}) * exclusive() * unsanitized()) {
     const DeviceArray<char> out(std::vector(4, '.'), queue);
     constexpr std::size_t scratch_bytes = std::size_t{1} << 30;
-    auto ballast = fill_device();
+    auto ballast = fill_device(errors);
     BOOST_TEST(fill_through_scratch(out, scratch_bytes, queue) == MAGMA_ERR_DEVICE_ALLOC);
     errors.expect(MAGMA_ERR_DEVICE_ALLOC);
     BOOST_TEST(cudaGetLastError() == cudaSuccess);
@@ -114,6 +114,25 @@ BOOST_AUTO_TEST_CASE(a_full_device_gives_codes_and_recovers,
     ballast.clear();
     BOOST_TEST(fill_through_scratch(out, scratch_bytes, queue) == MAGMA_SUCCESS);
     BOOST_TEST(out.download(queue) == std::vector(4, 'x'));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+// With no fixture, and so no queue, this process has loaded no kernel.
+BOOST_AUTO_TEST_SUITE(cold_start)
+
+BOOST_AUTO_TEST_CASE(kernels_load_once_there_is_room,
+                     *only_on({"cuda"}) * exclusive() * unsanitized()) {
+    ErrorLog errors;
+    const DeviceArray<int> array(1);
+    const DeviceArray<int*> pointers(1);
+    auto ballast = fill_device(errors);
+    magma_iset_pointer(pointers.data(), array.data(), 1, 0, 0, 1, 1, nullptr);
+    errors.expect(MAGMA_ERR_DEVICE_ALLOC, "loading the kernels");
+
+    ballast.clear();
+    magma_iset_pointer(pointers.data(), array.data(), 1, 0, 0, 1, 1, nullptr);
+    BOOST_TEST(pointers.download(nullptr)[0] == array.data());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -51,10 +51,11 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     }
 
 /// Adds the whole contract to a suite whose fixture is test::Fixture. The runner gives each suite a
-/// process, so the graph case, coming first, has had no warm-up.
+/// process, so the first two cases have had no warm-up.
 // clang-format off
 #define TEPHRA_CONTRACT(routine)                                                                   \
     TEPHRA_CONTRACT_CASE(routine, replays_from_a_graph, * only_on({"cuda"}))                       \
+    TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
     TEPHRA_CONTRACT_CASE(routine, every_variant_at_every_small_order)                              \
     TEPHRA_CONTRACT_CASE(routine, both_sides_of_each_boundary)                                     \
     TEPHRA_CONTRACT_CASE(routine, random_shapes)                                                   \
@@ -63,7 +64,6 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, each_bad_argument)                                               \
     TEPHRA_CONTRACT_CASE(routine, empty_problems)                                                  \
     TEPHRA_CONTRACT_CASE(routine, pinned_tables_and_the_default_stream)                            \
-    TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
     TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)                                           \
     TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \
     TEPHRA_CONTRACT_CASE(routine, a_full_device,                                                   \

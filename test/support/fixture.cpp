@@ -38,7 +38,7 @@ void ErrorLog::expect(int code, std::string_view words) {
     BOOST_TEST(!contains(reports[0].message, "\n"));
 }
 
-std::list<DeviceArray<char>> Fixture::fill_device() {
+std::list<DeviceArray<char>> fill_device(ErrorLog& errors) {
     std::list<DeviceArray<char>> ballast;
     for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 16;) {
         try {

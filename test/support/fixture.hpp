@@ -43,9 +43,6 @@ struct Fixture {
     ErrorLog errors;
     OwnedQueue queue;
 
-    /// Takes all the device memory that can be had.
-    std::list<DeviceArray<char>> fill_device();
-
     /// Fails each allocation of `call` in turn. Each time there must be one report, of a lack of
     /// memory, whose code `call` returns unless it is a void function; and nothing may leak.
     /// `undo` releases what a successful call makes. Returns how many allocations there were.
@@ -77,5 +74,8 @@ std::string read_and_close(FILE* file);
 std::string captured(FILE* stream, const std::function<void()>& body);
 
 std::size_t free_device_bytes();
+
+/// Takes all the device memory that can be had.
+std::list<DeviceArray<char>> fill_device(ErrorLog& errors);
 
 }  // namespace tephra::test

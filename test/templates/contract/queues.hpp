@@ -26,11 +26,9 @@ void replays_from_a_graph(const Routine& routine, Fixture& fixture) {
 
 void only_enqueues(const Routine& routine, Fixture& fixture) {
     Random random(12);
-    for (const Shape& shape : small_and_large(routine)) {
+    // No earlier case has launched the kernel for order 19.
+    for (const Shape& shape : {routine.shape(19, 19), routine.shape(45, 45)}) {
         const std::vector<Member> problems = random_problems(shape, 2, random);
-        // CUDA may wait for the device when it first loads a kernel.
-        const std::vector<Member> expected = run(routine, shape, problems, fixture.queue);
-
         const OwnedQueue busy;
         const Staged staged(routine, shape, problems, fixture.queue);
         Arguments arguments = staged.arguments();
@@ -43,7 +41,7 @@ void only_enqueues(const Routine& routine, Fixture& fixture) {
             BOOST_TEST(identical(staged.download(), staged.inputs()));
             magma_queue_sync(busy);
         }
-        BOOST_TEST(identical(staged.download(), expected));
+        verify_all(routine, shape, problems, staged.download());
     }
 }
 

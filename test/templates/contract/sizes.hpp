@@ -35,8 +35,7 @@ void a_full_device(const Routine& routine, Fixture& fixture) {
     const std::vector<Member> problems = random_problems(shape, 2, random);
     const Staged staged(routine, shape, problems, fixture.queue);
 
-    // Even a routine that allocates nothing may find no room to load its kernels.
-    auto ballast = fixture.fill_device();
+    auto ballast = fill_device(fixture.errors);
     const int code = routine.call(staged.arguments());
     ballast.clear();
     if (code != MAGMA_SUCCESS) {

@@ -1,0 +1,48 @@
+#include "runtime/cuda/loading.hpp"
+
+#include <atomic>
+
+#include "runtime/backend.hpp"
+#include "runtime/cuda/capture.hpp"
+#include "runtime/cuda/check.hpp"
+#include "runtime/error.hpp"
+
+namespace tephra::cuda {
+namespace {
+
+/// Several times what the whole library's code takes.
+constexpr std::size_t room_for_kernels = std::size_t{32} << 20;
+
+constinit std::atomic<const LinkedKernel*> newest = nullptr;
+
+}  // namespace
+
+LinkedKernel::LinkedKernel(const void* function) noexcept : function(function), next(newest) {
+    newest = this;
+}
+
+bool load_kernels() {
+    // A static constructor may call before the list is whole, so each device has its place in it.
+    static auto& loaded_by_device =
+        *new std::vector<std::atomic<const LinkedKernel*>>(backend().devices().size());
+    std::atomic<const LinkedKernel*>& loaded = loaded_by_device[backend().current_device()];
+    const LinkedKernel* const first = newest;
+    const LinkedKernel* const known = loaded;
+    if (first == known) return true;
+
+    const RelaxedCapture relaxed;
+    if (backend().memory_info().free < room_for_kernels) return false;
+    for (const LinkedKernel* kernel = first; kernel != known; kernel = kernel->next) {
+        cudaFuncAttributes attributes{};
+        check(cudaFuncGetAttributes(&attributes, kernel->function));
+    }
+    loaded = first;
+    return true;
+}
+
+void require_kernels() {
+    if (!load_kernels())
+        throw Error(MAGMA_ERR_DEVICE_ALLOC, "loading the kernels needs 32 MiB free");
+}
+
+}  // namespace tephra::cuda

@@ -1,0 +1,23 @@
+// Left to itself, CUDA loads each kernel at its first launch. That waits for the device, and if the
+// device is full it fails for good. So all the kernels that a program links are loaded together,
+// when it makes its first queue on a device.
+#pragma once
+
+namespace tephra::cuda {
+
+/// Puts a kernel on the list to load. Each is a static object.
+struct LinkedKernel {
+    explicit LinkedKernel(const void* function) noexcept;
+
+    const void* function;
+    const LinkedKernel* next;
+};
+
+/// Loads onto the current device whatever is not there yet. If it has too little memory for that,
+/// returns false, and a later call may succeed.
+[[nodiscard]] bool load_kernels();
+
+/// Throws where load_kernels returns false.
+void require_kernels();
+
+}  // namespace tephra::cuda
