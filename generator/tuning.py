@@ -67,9 +67,11 @@ def _strings(*texts: str) -> str:
 
 
 def _read(table: Path) -> Iterator[tuple[Location, dict[str, str]]]:
-    reader = csv.reader(io.StringIO(read_text(table)))
+    text = read_text(table).lower()
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
     header = [cell.strip() for cell in next(reader)]
-    if sorted(header) != sorted(_COLUMNS):
+    if any(header.count(column) != 1 for column in _COLUMNS):
         columns = ",".join(_COLUMNS)
         raise SourceError(Location(str(table), 1), f"the first line must be '{columns}'")
     for row in reader:
@@ -79,8 +81,8 @@ def _read(table: Path) -> Iterator[tuple[Location, dict[str, str]]]:
             continue
         if len(cells) != len(header):
             raise SourceError(where, f"{len(cells)} cells, but the header has {len(header)}")
-        for column, cell in zip(header, cells, strict=True):
-            pattern, meaning = _COLUMNS[column]
-            if not re.fullmatch(pattern, cell, re.ASCII):
-                raise SourceError(where, f"{column} must be {meaning}, not '{cell}'")
-        yield where, dict(zip(header, cells, strict=True))
+        named = dict(zip(header, cells, strict=True))
+        for column, (pattern, meaning) in _COLUMNS.items():
+            if not re.fullmatch(pattern, named[column], re.ASCII):
+                raise SourceError(where, f"{column} must be {meaning}, not {named[column]!r}")
+        yield where, named

@@ -95,8 +95,9 @@ void magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t s
                                            magma_queue_t* queue_ptr, const char* func,
                                            const char* file, int line);
 
-/* A handle that the queue was not given is made on first use, and stays the queue's. Tephra does
- * not link cuSPARSE, so making that one needs a program that does. */
+/* Handles need a queue that is not NULL. One that the queue was not given is made on first use, and
+ * stays the queue's. Tephra does not link cuSPARSE, so making that one needs a program that does.
+ */
 cudaStream_t magma_queue_get_cuda_stream(magma_queue_t queue);
 cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue);
 cusparseHandle_t magma_queue_get_cusparse_handle(magma_queue_t queue);

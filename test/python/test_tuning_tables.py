@@ -35,7 +35,10 @@ def test_every_row_names_a_parameter_that_a_template_declares():
 
 def test_a_table_from_a_spreadsheet_reads_the_same(tmp_path):
     saved = "\ufeff" + (HEADER + ",,,,,,\n" + ROWS.replace("s d", '"s, d" ')).replace("\n", "\r\n")
-    assert compile_table(tmp_path, saved) == compile_table(tmp_path, HEADER + ROWS)
+    european = (HEADER + ROWS).upper().replace(",", ";").replace("\n", ";\n")
+    clean = compile_table(tmp_path, HEADER + ROWS)
+    assert compile_table(tmp_path, saved) == clean
+    assert compile_table(tmp_path, european) == clean
 
 
 @pytest.mark.parametrize(
