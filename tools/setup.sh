@@ -59,10 +59,11 @@ need_build_tools() {
 
     has_meson || wheels+=(meson)
     has ninja || wheels+=(ninja)
-    has_module jinja2 || wheels+=(jinja2)
-    [[ -z ${1:-} ]] || has_module pytest || wheels+=(pytest)
-    # A new .venv hides the system's modules, so it gets its own.
-    ((${#wheels[@]} == 0)) || pip_install "${wheels[@]}" jinja2 ${1:+pytest}
+    # A new .venv hides the system's modules, so it gets its own if anything is to be installed.
+    local modules=(jinja2 ${1:+pytest})
+    if ((${#wheels[@]} > 0)) || ! has_module "jinja2${1:+, pytest}"; then
+        pip_install "${wheels[@]}" "${modules[@]}"
+    fi
 }
 
 # Their verdicts change between releases, so the versions are fixed.
