@@ -45,7 +45,7 @@ public:
         return moderate_ ? multiply(entry, inverse_) : divide_by_extreme(entry, pivot_);
     }
 
-    /// As good as a true division, and so exact where the quotient has an exact value.
+    /// Corrects for the rounding of the inverse, so that 49 / 49 is 1, as after a true division.
     [[nodiscard]] TEPHRA_DEVICE T refined(T entry) const {
         const T quotient = (*this)(entry);
         if (!moderate_ || !is_moderate(quotient)) return quotient;

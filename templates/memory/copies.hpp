@@ -1,5 +1,5 @@
-// Copies. The includer sets `prefix` and `type`. With no prefix the
-// functions take the size of an element.
+// Copies. The includer sets `prefix` and `type`. With no prefix the functions take the size of an
+// element.
 
 #include "runtime/copy.hpp"
 

@@ -11,7 +11,7 @@
 namespace tephra::z::smallsq {
 namespace {
 
-constexpr int position_bits = 31;
+constexpr int position_bits = 31;  ///< a mask; they count down, so that the first row wins a tie
 constexpr int no_key = -1;
 
 /// Sign, exponent and first digits: these order non-negative numbers as the numbers themselves do.
