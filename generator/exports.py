@@ -32,10 +32,12 @@ def prototypes(lines: Sequence[Line], target: Target) -> Iterator[str]:
 def _signature(after_linkage: Sequence[Token]) -> list[Token]:
     """What C needs of a definition's head. Empty if the tokens only declare."""
     head = list(takewhile(lambda token: token.text not in ("{", ";"), after_linkage))
+    rest = after_linkage[len(head) :]
+    if not rest or rest[0].text == ";":
+        return []
     if any(token.is_code for token in head):
-        defines = any(token.text == "{" for token in after_linkage[len(head) :][:1])
-        return [t for t in head if defines and t.kind != "comment" and t.text != "noexcept"]
-    for token in takewhile(lambda token: token.text != "}", after_linkage[len(head) + 1 :]):
+        return [token for token in head if token.kind != "comment" and token.text != "noexcept"]
+    for token in takewhile(lambda token: token.text != "}", rest[1:]):
         if token.text == "{":
             raise SourceError(token.origin, 'give each exported routine its own extern "C"')
     return []

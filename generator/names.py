@@ -17,12 +17,14 @@ class UnmappableName(Exception):
 _LOWER_PREFIX = r"(?:magma|magmablas|tephra)_(?:get_|use_)?|(?:lapackf77|blasf77|cblas|LAPACKE)_"
 _UPPER_PREFIX = r"cublas|cusolverDn|cusparse"
 
+_UNITARY_OPERATION = r"[gm](?:qr|lq|ql|rq|br|hr|tr|2[rl]|[rl]2)"
+
 # A name is a routine's if it goes on, after the precision letter, as LAPACK's do: with two letters
 # for a kind of matrix and then an operation, or as one of the rest.
 _ROUTINE = (
     r"(?:(?:gb|ge|gg|gt|hb|he|hp|pb|po|pp|pt|st|sy|tb|tp|tr)"
     r"(?:tr[dfis]|tf2|s[mv]|m[mv]|rk|r2k|r[2cu]?(?![a-z])|con|rfs|equ|ev|qr[f2]|lqf|ls|brd|hrd|gs[t2])"
-    r"|un[gm](?:qr|lq|ql|rq|br|hr|tr|2[rl]|[rl]2)"
+    rf"|un{_UNITARY_OPERATION}"
     r"|la(?:cpy|cgv|set|swp|scl|uum|rnv|rf[gbt]?(?![a-z])|n(?:g[be]|h[bep]|sy|tr))"
     r"|axpy|copy|scal(?![a-z])|swap|dot[cu]|malloc|print|nan_inf|[sg]et(?:matrix|vector|_pointer))"
 )
@@ -35,7 +37,7 @@ _REAL_SPELLINGS = [
     for pattern, replacement in [
         (r"^he(?=r2?(?![a-z])|rk|r2k|m[mv]|sv|tf2|tr[dfis]|ev|gv|gs[t2]|con|rfs|equ)", "sy"),
         (r"^h([bp])(?=r2?(?![a-z])|mv|sv|tr[dfis]|ev|gv|gst|con|rfs)", r"s\1"),
-        (r"^un(?=[gm](?:qr|lq|ql|rq|br|hr|tr|2[rl]|[rl]2))", "or"),
+        (rf"^un(?={_UNITARY_OPERATION})", "or"),
         (r"^(dot|ger)[cu](?=_|[A-Z]|$)", r"\1"),
         (r"^lanhe", "lansy"),
         (r"^lanh([bp])", r"lans\1"),

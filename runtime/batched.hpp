@@ -11,7 +11,7 @@ namespace tephra {
 template <class Body>
 int guarded_batch(const Call& call, magma_queue_t queue, int* info, int count, Body body) noexcept {
     const int code = guarded(call, queue, body);
-    if (code < 0 && code > MAGMA_ERR) {
+    if (names_an_argument(code)) {
         guarded(call, queue, [&](Queue& q) { set_info(info, count, code, q); });
     }
     return code;

@@ -100,5 +100,5 @@ const char* magma_strerror(magma_int_t error) {
         default: break;
     }
     if (error > 0) return "numerical failure: see the routine's info";
-    return error > MAGMA_ERR ? "invalid argument" : "unknown error code";
+    return tephra::names_an_argument(error) ? "invalid argument" : "unknown error code";
 }

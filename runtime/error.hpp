@@ -17,6 +17,11 @@ private:
     int code_;
 };
 
+/// Whether a code is minus the position of an argument.
+constexpr bool names_an_argument(int code) {
+    return code < 0 && code > MAGMA_ERR;
+}
+
 /// The public function that is running and, if its macro tells us, the place that called it.
 struct Call {
     const char* routine;

@@ -8,7 +8,7 @@
 void magma_xerbla(const char* name, magma_int_t info) {
     if (name == nullptr) name = "(unnamed)";
     const auto code = static_cast<int>(0U - static_cast<unsigned>(info));
-    const bool is_argument = code < 0 && code > MAGMA_ERR;
+    const bool is_argument = tephra::names_an_argument(code);
     const char* cause = tephra::reported_cause();
 
     std::array<char, 768> message{};

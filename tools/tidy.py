@@ -35,7 +35,7 @@ def main() -> int:
     def tidy(file: str, flags: list[str]) -> bool:
         command = ["clang-tidy", "--quiet", f"--config-file={config}", file, "--", *flags]
         command += ["-idirafter", compiler_headers.strip()]
-        if "libsuites" in " ".join(flags):  # it spends minutes inside Boost.Test's macros
+        if "libsuites" in " ".join(flags):  # the analyser is slow on Boost.Test's macros
             command.insert(1, "--checks=-clang-analyzer-*")
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:

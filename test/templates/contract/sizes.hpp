@@ -22,7 +22,7 @@ void check_huge_batch(const Routine& routine, int count, magma_queue_t queue) {
 }  // namespace
 
 void huge_batches(const Routine& routine, Fixture& fixture) {
-    // The emulator takes minutes over that many blocks, and the cpu has no grid to outgrow.
+    // The emulator is too slow for that many blocks, and the cpu has no grid to outgrow.
     if (!backend_is("cuda"))
         return check_huge_batch(routine, backend_is("cpu") ? 65'537 : 1'031, fixture.queue);
     for_each_variant(routine.parameters, [&] { check_huge_batch(routine, 65'537, fixture.queue); });

@@ -45,12 +45,12 @@ public:
         return members;
     }
 
+private:
     static std::vector<Member> prepared(const Routine& routine, std::vector<Member> problems) {
         for (Member& member : problems) routine.prepare(member);
         return problems;
     }
 
-private:
     template <class T>
     [[nodiscard]] std::function<const Dense<T>&(int)> part(Dense<T> Member::* which) const {
         return
