@@ -4,7 +4,9 @@
 #ifdef __CUDACC__
 #define TEPHRA_HOST_DEVICE __host__ __device__ __forceinline__
 #define TEPHRA_UNROLL _Pragma("unroll")
+#define TEPHRA_NO_UNROLL _Pragma("unroll 1")
 #else
 #define TEPHRA_HOST_DEVICE inline
 #define TEPHRA_UNROLL
+#define TEPHRA_NO_UNROLL
 #endif

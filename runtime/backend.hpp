@@ -22,6 +22,8 @@ struct DeviceInfo {
     std::string name;
     int architecture;  ///< 900 for sm_90; 0 for a CPU
     int multiprocessors;
+    int shared_per_block = 0;  ///< the most bytes of shared memory that one block can have
+    int shared_reserved = 0;   ///< what the system takes besides, for each block
 };
 
 struct MemoryInfo {

@@ -17,6 +17,20 @@ TEPHRA_HOST_DEVICE constexpr Index ceil_div(Index x, Index y) {
     return (x + y - 1) / y;
 }
 
+TEPHRA_HOST_DEVICE constexpr int round_up(int x, int multiple) {
+    return (x + multiple - 1) / multiple * multiple;
+}
+
+// std::min and std::max, which kernels may not call.
+
+TEPHRA_HOST_DEVICE constexpr int greater(int x, int y) {
+    return x > y ? x : y;
+}
+
+TEPHRA_HOST_DEVICE constexpr int lesser(int x, int y) {
+    return x < y ? x : y;
+}
+
 template <class T>
 struct Matrix {
     T* data;
@@ -24,6 +38,40 @@ struct Matrix {
 
     TEPHRA_HOST_DEVICE T& operator()(Index i, Index j) const { return data[i + j * ld]; }
     TEPHRA_HOST_DEVICE T& operator[](Index i) const { return data[i]; }
+
+    /// In entries, from (0, 0) to (i, j).
+    [[nodiscard]] TEPHRA_HOST_DEVICE Index distance(int i, int j) const {
+        return i + Index{j} * ld;
+    }
+
+    /// The part that starts at (i, j).
+    [[nodiscard]] TEPHRA_HOST_DEVICE Matrix from(Index i, Index j) const {
+        return {data + i + j * ld, ld};
+    }
+};
+
+/// A matrix with any steps between its rows and its columns. With these, one forward substitution
+/// serves for both triangles of a matrix and of its transpose.
+template <class T, class Offset = Index>
+struct Strided {
+    T* data;
+    int row_step;
+    int column_step;
+
+    TEPHRA_HOST_DEVICE T& operator()(int i, int j) const { return data[distance(i, j)]; }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Offset distance(int i, int j) const {
+        return Offset{i} * row_step + Offset{j} * column_step;
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided from(int i, int j) const {
+        return {data + distance(i, j), row_step, column_step};
+    }
+
+    /// An n x n matrix with its rows and columns in reverse order: upper becomes lower.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided reversed(int n) const {
+        return {from(n - 1, n - 1).data, -row_step, -column_step};
+    }
 };
 
 /// `count` matrices of one shape, reached through an array of pointers.
@@ -64,7 +112,16 @@ struct Operand {
 
     /// Entry (i, j) of op(a), where `a` is a member of `stored`.
     [[nodiscard]] TEPHRA_HOST_DEVICE T entry(Matrix<T> a, Index i, Index j) const {
-        const T value = transposed() ? a(j, i) : a(i, j);
+        return conjugate_if(transposed() ? a(j, i) : a(i, j));
+    }
+
+    /// Member b of op(A), but not conjugated: see conjugate_if.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> unconjugated(Index b) const {
+        return {stored[b].data, transposed() ? stored.ld : 1, transposed() ? 1 : stored.ld};
+    }
+
+    /// conj(A) x = b says that A conj(x) = conj(b), so a solve may conjugate these and not A.
+    [[nodiscard]] TEPHRA_HOST_DEVICE T conjugate_if(T value) const {
         return trans == MagmaConjTrans ? conj(value) : value;
     }
 

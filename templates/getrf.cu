@@ -1,28 +1,34 @@
 // LU with partial pivoting, and the solves that use it.
 //
-// The algorithms, in getrf/drivers.hpp, are sequences of four steps over a whole batch. Each step
-// has a kernel and a host form.
+// getrf/drivers.hpp chooses among the kernels, each of which has a part in getrf/. The recursion in
+// getrf/recursive.hpp takes what none of them can, and is the whole of the cpu back end.
 
 //% output interface
-#include <array>
-
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
-#include "runtime/tuning.hpp"
 #include "runtime/views.hpp"
+
+//% include "getrf/parameters.hpp"
 
 namespace tephra::z::getrf {
 
-/// By max(m, n). A shape that the chosen kernel cannot take goes the blocked way.
-enum class Variant { blocked, shfl, noshfl, two_rows };
-inline constexpr std::array<std::string_view, 4> variants{"blocked", "shfl", "noshfl", "two_rows"};
-inline constinit tuning::Parameter variant({"getrf_batched", precision, "variant", variants});
+/// A batch to factor: whole matrices, or the part of each from entry (first, first) on. Pivots and
+/// info count from the matrix's corner, and a part at 0 resets info.
+struct Factoring {
+    Batch<Scalar> A;
+    Batch<int> pivots;
+    int* info;
+    int first = 0;
 
-/// The width at which a recursion stops splitting, by max(m, n) and by n.
-constexpr int widest_leaf = 32;
-inline constexpr std::array<std::string_view, 3> widths{"32", "16", "8"};
-inline constinit tuning::Parameter panel_width({"getrf_batched", precision, "panel", widths});
-inline constinit tuning::Parameter triangle_width({"getrs_batched", precision, "triangle", widths});
+    /// If not empty, one right-hand side for each matrix. A kernel that has all the factors on chip
+    /// solves for it, unless the matrix is singular.
+    Batch<Scalar> b{};
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.cols > 0; }
+};
+
+/// What a kernel did with such a task. One that cannot take its shape does nothing.
+enum class Progress { none, factored, complete };
 
 /// The row swaps that the pivots from `begin` up to `end` stand for, or their undoing.
 struct Swaps {
@@ -49,16 +55,32 @@ enum class Triangles { lower, upper, both };
 
 namespace kernels {
 
-/// Factors a panel, no wider than it is tall or than widest_leaf, whose first entry is (first,
-/// first) of its matrix. Pivots and info count from the matrix's corner; a panel at 0 resets info.
-void factor_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots, int* info,
-                  const Queue& queue);
+/// For whole square matrices of order 33 to 63.
+Progress factor_bordered(const Factoring& task, const Queue& queue);
+
+/// For any width, and heights of which eight columns fit in a block's registers and shared memory.
+Progress factor_left_looking(const Factoring& task, const Queue& queue);
+
+/// For a panel of any height, but no wider than it is tall or than widest_leaf.
+void factor_panel(const Factoring& task, const Queue& queue);
+
+/// Applies a factored panel, whose first entry is (first, first) of its matrix, to the columns on
+/// its right: swaps, solve and update. If there are rows below its diagonal, its width must be a
+/// multiple of 8.
+void apply_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots,
+                 const Batch<Scalar>& right, const Queue& queue);
+bool can_apply_panel(int rows, int cols, const Queue& queue);
 
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
 
 /// Overwrites B, of widest_leaf rows at most, with the solution.
 void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
                 const Batch<Scalar>& B, Skip skip, const Queue& queue);
+
+/// The same for up to largest_solve rows, with B in shared memory.
+void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+                     const Batch<Scalar>& B, Skip skip, const Queue& queue);
+int largest_solve(const Queue& queue);
 
 /// C -= op(A) B.
 void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C, Skip skip,
@@ -75,6 +97,26 @@ void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar
 //% include "getrf/substitute.cuh"
 //% include "getrf/update.cuh"
 
+//% output kernels "bordered"
+#include "generated/smallsq.hpp"
+
+//% include "getrf/bordered.cuh"
+
+//% output kernels "left_looking"
+#include "generated/getrf.hpp"
+
+//% include "getrf/left_looking.cuh"
+
+//% output kernels "apply"
+#include "generated/getrf.hpp"
+
+//% include "getrf/apply.cuh"
+
+//% output kernels "solve"
+#include "generated/getrf.hpp"
+
+//% include "getrf/solve.cuh"
+
 //% output host
 #include "generated/getrf.hpp"
 #include "generated/smallsq.hpp"
@@ -82,6 +124,7 @@ void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar
 
 //% include "getrf/host_panel.hpp"
 //% include "getrf/host_steps.hpp"
+//% include "getrf/recursive.hpp"
 //% include "getrf/drivers.hpp"
 
 namespace tephra::z::getrf {
@@ -110,8 +153,10 @@ extern "C" magma_int_t magma_zgetrf_batched(magma_int_t m, magma_int_t n, Scalar
         require::pointer(6, "info_array", info_array, work);
         require::size(7, "batchCount", batchCount);
 
-        factor({dA_array, m, n, ldda, batchCount}, vectors(ipiv_array, std::min(m, n), batchCount),
-               info_array, q);
+        factor({{dA_array, m, n, ldda, batchCount},
+                vectors(ipiv_array, std::min(m, n), batchCount),
+                info_array},
+               q);
     });
 }
 
@@ -170,10 +215,9 @@ extern "C" magma_int_t magma_zgesv_batched(magma_int_t n, magma_int_t nrhs, Scal
         require::pointer(8, "dinfo_array", dinfo_array, work);
         require::size(9, "batchCount", batchCount);
 
-        const Batch<Scalar> A{dA_array, n, n, ldda, batchCount};
-        const Batch<int> pivots = vectors(dipiv_array, n, batchCount);
-        factor(A, pivots, dinfo_array, q);
-        solve({A}, pivots, {dB_array, n, nrhs, lddb, batchCount}, Skip{dinfo_array}, q);
+        factor_and_solve(
+            {{dA_array, n, n, ldda, batchCount}, vectors(dipiv_array, n, batchCount), dinfo_array},
+            {dB_array, n, nrhs, lddb, batchCount}, q);
     });
 }
 

@@ -1,58 +1,56 @@
 // Square matrices of order 32 at most, which a part of a warp holds in its registers.
 
 //% output interface
-#include "runtime/queue.hpp"
-#include "runtime/scalar.hpp"
-#include "runtime/views.hpp"
+#include "generated/getrf.hpp"
 
 namespace tephra::z::smallsq {
 
 constexpr int largest_order = 32;
 
-// The LU kernels. Each takes a batch that is square and not empty.
+// The LU kernels. Each takes a whole batch that is square and not empty. Those named gesv also
+// solve for its right-hand sides.
 
 /// A row to each lane, with the pivot row passed by shuffles.
-void getrf_shfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue);
+void getrf_shfl(const getrf::Factoring& task, const Queue& queue);
+void gesv_shfl(const getrf::Factoring& task, const Queue& queue);
 
 /// A row to each lane, with the pivot row passed through shared memory.
-void getrf_noshfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue);
+void getrf_noshfl(const getrf::Factoring& task, const Queue& queue);
+void gesv_noshfl(const getrf::Factoring& task, const Queue& queue);
 
 /// Two rows to each lane, for the orders at which one would leave many lanes of 16 idle.
-void getrf_two_rows(const Batch<Scalar>& A, const Batch<int>& pivots, int* info,
-                    const Queue& queue);
+void getrf_two_rows(const getrf::Factoring& task, const Queue& queue);
 constexpr int two_rows_smallest = 9;
 constexpr int two_rows_largest = 12;
 
 }  // namespace tephra::z::smallsq
 
-//% output kernels "shfl"
+//% for routine, solves in [("getrf", "false"), ("gesv", "true")]
+//% for variant, exchange in [("shfl", "ByShuffles"), ("noshfl", "ByShared")]
+//% output kernels routine ~ "_" ~ variant
 #include "generated/smallsq.hpp"
 
 //% include "smallsq/getrf.cuh"
 
 namespace tephra::z::smallsq {
 
-void getrf_shfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue) {
-    launch_getrf_row_per_lane<ByShuffles>(A, pivots, info, queue);
+void $routine$_$variant$(const getrf::Factoring& task, const Queue& queue) {
+    launch_getrf_row_per_lane<$exchange$, $solves$>(task, queue);
 }
 
 }  // namespace tephra::z::smallsq
 
-//% output kernels "noshfl"
+//% endfor
+//% endfor
+//% output kernels "two_rows"
 #include "generated/smallsq.hpp"
 
 //% include "smallsq/getrf.cuh"
 
 namespace tephra::z::smallsq {
 
-void getrf_noshfl(const Batch<Scalar>& A, const Batch<int>& pivots, int* info, const Queue& queue) {
-    launch_getrf_row_per_lane<ByShared>(A, pivots, info, queue);
-}
-
-void getrf_two_rows(const Batch<Scalar>& A, const Batch<int>& pivots, int* info,
-                    const Queue& queue) {
-    launch_getrf<ByShared, KernelShape<two_rows_smallest, two_rows_largest, 8>>(A, pivots, info,
-                                                                                queue);
+void getrf_two_rows(const getrf::Factoring& task, const Queue& queue) {
+    launch_getrf<ByShared, KernelShape<two_rows_smallest, two_rows_largest, 8>>(task, queue);
 }
 
 }  // namespace tephra::z::smallsq
@@ -83,7 +81,7 @@ extern "C" magma_int_t magma_zgetrf_batched_smallsq_$variant$(
 
         const Batch<Scalar> A{dA_array, n, n, ldda, batchCount};
         const Batch<int> pivots = vectors(ipiv_array, n, batchCount);
-        run_step([&] { getrf_$variant$(A, pivots, info_array, q); },
+        run_step([&] { getrf_$variant$({A, pivots, info_array}, q); },
                  [&] { host::factor_panel(A, 0, pivots, info_array); });
     });
 }

@@ -27,7 +27,9 @@ public:
             cudaDeviceProp properties{};
             check(cudaGetDeviceProperties(&properties, device));
             devices_.push_back({properties.name, 100 * properties.major + 10 * properties.minor,
-                                properties.multiProcessorCount});
+                                properties.multiProcessorCount,
+                                static_cast<int>(properties.sharedMemPerBlockOptin),
+                                static_cast<int>(properties.reservedSharedMemPerBlock)});
         }
         if (std::ranges::all_of(devices_,
                                 [](const DeviceInfo& info) { return info.architecture < 750; })) {

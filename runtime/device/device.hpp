@@ -30,16 +30,41 @@ inline Index layers_for(Index items) {
     return std::min(items, most_layers);
 }
 
+/// The bytes of shared memory that a block may take if this many are to share a multiprocessor.
+inline std::size_t shared_budget(const Queue& queue, int blocks) {
+    constexpr int granule = 128;
+    const DeviceInfo& info = device_info(queue.device);
+    const int share = (info.shared_per_block + info.shared_reserved) / blocks;
+    return std::max(share / granule * granule - info.shared_reserved, 0);
+}
+
+/// How many threads with this many registers a multiprocessor's four schedulers can hold.
+constexpr int threads_with(int registers) {
+    constexpr int register_file = 65536;
+    constexpr int warp_each = 4 * warp_size;
+    return register_file / round_up(registers, 8) / warp_each * warp_each;
+}
+
+/// The largest block whose threads can have this many registers. As a launch bound, with one block
+/// to fit, it sets the registers of a kernel whose blocks vary in size.
+constexpr int threads_that_fit(int registers) {
+    return std::min(threads_with(registers), 1024);
+}
+
 /// How many blocks fit on a multiprocessor if each thread has this many registers.
 constexpr int blocks_that_fit(int threads, int registers) {
-    constexpr int register_file = 65536;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ != 900
+    constexpr int resident_blocks = 16;
+#else
+    constexpr int resident_blocks = 32;
+#endif
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
     constexpr int resident_threads = 1024;
 #else
     constexpr int resident_threads = 1536;  // the least of all GPUs since
 #endif
-    const int rounded = (registers + 7) / 8 * 8;
-    return std::clamp(register_file / rounded, threads, resident_threads) / threads;
+    return std::min(std::clamp(threads_with(registers), threads, resident_threads) / threads,
+                    resident_blocks);
 }
 
 }  // namespace tephra::device
@@ -69,8 +94,9 @@ void launch(const Queue& queue, const Launch& shape, const Arguments&... argumen
     cuda::require_kernels();
     constexpr std::size_t shared_without_asking = 48 * 1024;
     if (shape.shared_bytes > shared_without_asking) {
+        // Always the most: another thread may be about to launch this kernel with more than we do.
         cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         static_cast<int>(shape.shared_bytes)));
+                                         static_cast<int>(shared_budget(queue, 1))));
     }
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.layers));
@@ -82,6 +108,9 @@ void launch(const Queue& queue, const Launch& shape, const Arguments&... argumen
 
 TEPHRA_DEVICE int thread() {
     return static_cast<int>(threadIdx.x);
+}
+TEPHRA_DEVICE int thread_count() {
+    return static_cast<int>(blockDim.x);
 }
 TEPHRA_DEVICE Index block() {
     return blockIdx.x;
@@ -102,8 +131,31 @@ TEPHRA_DEVICE Storage& shared() {
 
 constexpr unsigned all_lanes = 0xffffffffU;
 
+/// The warp's number in its block. The shuffle tells the compiler that a branch on it keeps the
+/// lanes together, so all must call.
+TEPHRA_DEVICE int warp() {
+    return __shfl_sync(all_lanes, static_cast<int>(threadIdx.x / warp_size), 0);
+}
+
 TEPHRA_DEVICE void sync_block() {
     __syncthreads();
+}
+/// A barrier for the block's first `warps` warps alone.
+TEPHRA_DEVICE void sync_first_warps(int warps) {
+    asm volatile("bar.sync 1, %0;" ::"r"(warps * warp_size) : "memory");
+}
+/// The same, and whether any of their threads voted.
+TEPHRA_DEVICE bool any_of_first_warps(int warps, bool vote) {
+    int any;
+    asm volatile(
+        "{ .reg .pred p;\n"
+        "  setp.ne.s32 p, %2, 0;\n"
+        "  bar.red.or.pred p, 1, %1, p;\n"
+        "  selp.s32 %0, 1, 0, p; }"
+        : "=r"(any)
+        : "r"(warps * warp_size), "r"(static_cast<int>(vote))
+        : "memory");
+    return any != 0;
 }
 TEPHRA_DEVICE void sync_warp() {
     __syncwarp();
@@ -155,6 +207,61 @@ TEPHRA_DEVICE int warp_max(int value) {
 #endif
 }
 
+/// Starts a copy from global to shared memory. It has arrived after this thread's finish_copies.
+template <class T>
+TEPHRA_DEVICE void start_copy(T& target, const T& source) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                     static_cast<unsigned>(__cvta_generic_to_shared(&target))),
+                 "l"(__cvta_generic_to_global(&source)), "n"(sizeof(T))
+                 : "memory");
+#else
+    target = source;
+#endif
+}
+
+TEPHRA_DEVICE void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/// Asks for the line of global memory that holds `entry` to be brought into the L2 cache.
+template <class T>
+TEPHRA_DEVICE void prefetch(const T& entry) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&entry)));
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr bool has_mma = false;
+#else
+constexpr bool has_mma = true;
+#endif
+
+/// C += A B by the warp's tensor cores, for C and A of 16 x 8 and B of 8 x 8. Lane 4 g + t holds
+///   c0 = C(g, 2t)   c1 = C(g, 2t + 1)   c2 = C(g + 8, 2t)   c3 = C(g + 8, 2t + 1)
+///   a0 = A(g, t)    a1 = A(g + 8, t)    a2 = A(g, t + 4)    a3 = A(g + 8, t + 4)
+///   b0 = B(t, g)    b1 = B(t + 4, g)
+TEPHRA_DEVICE void mma(double& c0, double& c1, double& c2, double& c3, const double (&a)[4],
+                       const double (&b)[2]) {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3)
+        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#elif __CUDA_ARCH__ >= 800
+    const auto quarter = [](double& even, double& odd, double left, double right) {
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(even), "+d"(odd)
+            : "d"(left), "d"(right));
+    };
+    quarter(c0, c1, a[0], b[0]);
+    quarter(c2, c3, a[1], b[0]);
+    quarter(c0, c1, a[2], b[1]);
+    quarter(c2, c3, a[3], b[1]);
+#endif
+}
+
 /// For integers only: the order of floating-point sums must not vary.
 TEPHRA_DEVICE void atomic_add(unsigned long long& total, unsigned long long amount) {
     atomicAdd(&total, amount);
@@ -178,3 +285,24 @@ TEPHRA_DEVICE double reciprocal(double x) {
 }  // namespace tephra::device
 
 #endif
+
+namespace tephra::device {
+
+// The thread number is never negative, which these let the compiler know.
+
+TEPHRA_DEVICE int lane() {
+    return thread() & (warp_size - 1);
+}
+TEPHRA_DEVICE int warp_count() {
+    return static_cast<int>(static_cast<unsigned>(thread_count()) / warp_size);
+}
+
+/// std::swap, which kernels may not call.
+template <class T>
+TEPHRA_DEVICE void swap(T& x, T& y) {
+    const T held = x;
+    x = y;
+    y = held;
+}
+
+}  // namespace tephra::device

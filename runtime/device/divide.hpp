@@ -6,6 +6,23 @@
 
 namespace tephra::device {
 
+/// Exponent and first digits: these order magnitudes as the numbers themselves do.
+template <class Real>
+TEPHRA_DEVICE int leading_bits(Real value) {
+    int words[sizeof(Real) / sizeof(int)];
+    memcpy(words, &value, sizeof(Real));
+    return words[sizeof(Real) / sizeof(int) - 1] & INT32_MAX;
+}
+
+template <class Real>
+TEPHRA_DEVICE Real from_leading_bits(int bits) {
+    int words[sizeof(Real) / sizeof(int)] = {};
+    words[sizeof(Real) / sizeof(int) - 1] = bits;
+    Real value;
+    memcpy(&value, words, sizeof(Real));
+    return value;
+}
+
 // The complex forms spell out which products fuse. Left to the compiler, two copies of the same
 // expression might round differently, and a result might depend on the path that reached it.
 
@@ -45,17 +62,45 @@ public:
         return moderate_ ? multiply(entry, inverse_) : divide_by_extreme(entry, pivot_);
     }
 
-    /// Corrects for the rounding of the inverse, so that 49 / 49 is 1, as after a true division.
-    [[nodiscard]] TEPHRA_DEVICE T refined(T entry) const {
-        const T quotient = (*this)(entry);
-        if (!moderate_ || !is_moderate(quotient)) return quotient;
-        const T remainder = subtract_product(entry, quotient, pivot_);
-        return subtract_product(quotient, -remainder, inverse_);
-    }
-
 private:
     T pivot_;
     bool moderate_;
+    T inverse_;
+};
+
+/// Divides as a solve must, with the inverse's rounding corrected, so that 49 / 49 is 1. It has no
+/// branch: the divisor is scaled to about 1 by a power of two, and so is each entry.
+template <class T>
+class ExactDivisor {
+    using Real = RealOf<T>;
+
+public:
+    TEPHRA_DEVICE explicit ExactDivisor(T divisor)
+        : scale_(scale_for(divisor)), scaled_(divisor * scale_), inverse_(inverse(scaled_)) {
+        if (scaled_ == T{}) inverse_ = make_scalar<T>(Real(INFINITY));
+        if (abs1(scaled_) == Real(INFINITY)) inverse_ = T{};
+    }
+
+    TEPHRA_DEVICE T operator()(T entry) const {
+        const T dividend = entry * scale_;
+        const T quotient = multiply(dividend, inverse_);
+        const T excess = subtract_product(-dividend, -quotient, scaled_);
+        return std::isfinite(abs1(excess)) ? subtract_product(quotient, excess, inverse_)
+                                           : quotient;
+    }
+
+private:
+    /// A normal power of two that brings the larger part of `divisor` near to [1, 2).
+    static TEPHRA_DEVICE Real scale_for(T divisor) {
+        constexpr int unit = std::is_same_v<Real, float> ? 1 << 23 : 1 << 20;
+        constexpr int infinite = INT32_MAX / unit;
+        const int exponent =
+            greater(leading_bits(real(divisor)), leading_bits(imag(divisor))) / unit;
+        return from_leading_bits<Real>((infinite - 1 - lesser(exponent, infinite - 2)) * unit);
+    }
+
+    Real scale_;
+    T scaled_;
     T inverse_;
 };
 

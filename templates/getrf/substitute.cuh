@@ -13,15 +13,15 @@ constexpr int substitute_threads = 128;
 /// How many right-hand sides share one reading of the factors.
 constexpr int columns_per_item = 16;
 
-/// The row that the n swaps bring to this lane's.
+/// The row that the n swaps bring to this lane's, or, if they are undone, the row that they take it
+/// to. `partner` is this lane's pivot.
 template <int Lanes>
-TEPHRA_DEVICE int row_before_swaps(Matrix<int> ipiv, int n) {
+TEPHRA_DEVICE int source_row(int partner, int n, bool undo) {
     using Group = device::Group<Lanes>;
     int row = Group::lane();
-    const int mine = row < n ? ipiv[row] - 1 : 0;
-    for (int k = n - 1; k >= 0; --k) {
-        const int other = device::shuffle(mine, Group::first_lane() + k);
-        row = after_swap(row, k, other);
+    for (int step = 0; step < n; ++step) {
+        const int k = undo ? step : n - 1 - step;
+        row = after_swap(row, k, device::shuffle(partner, Group::first_lane() + k));
     }
     return row;
 }
@@ -31,37 +31,35 @@ class FactorRow {
     using Group = device::Group<Lanes>;
 
 public:
-    TEPHRA_DEVICE FactorRow(const Operand<Scalar>& LU, Matrix<Scalar> a)
-        : n_(LU.stored.rows),
-          transposed_(LU.transposed()),
-          i_(Group::lane() < n_ ? Group::lane() : 0),
-          divide_(LU.entry(a, i_, i_)) {
+    /// Lanes past the last row copy the first, and are never asked.
+    TEPHRA_DEVICE FactorRow(Strided<Scalar> a, int n) : n_(n) {
+        const int i = Group::lane() < n ? Group::lane() : 0;
+        const Scalar* entry = &a(i, 0);
         TEPHRA_UNROLL
-        for (int j = 0; j < Lanes; ++j) row_[j] = j < n_ ? LU.entry(a, i_, j) : Scalar{};
+        for (int j = 0; j < Lanes; ++j, entry += a.column_step) row_[j] = j < n ? *entry : Scalar{};
+        diagonal_ = a(i, i);
     }
 
+    [[nodiscard]] TEPHRA_DEVICE Scalar diagonal() const { return diagonal_; }
+
     /// Solves with one triangle. Each lane passes its entry of the right-hand side.
-    template <bool Lower>
-    [[nodiscard]] TEPHRA_DEVICE Scalar sweep(Scalar x) const {
-        const bool unit = Lower != transposed_;
+    template <bool Lower, class Divide>
+    [[nodiscard]] TEPHRA_DEVICE Scalar sweep(Scalar x, Divide divide) const {
         const int lane = Group::lane();
         TEPHRA_UNROLL
-        for (int step = 0; step < Lanes; ++step) {
+        for (int step = 0; step < Lanes - 1; ++step) {
             const int k = Lower ? step : Lanes - 1 - step;
             if (k >= n_) continue;
-            if (!unit && lane == k) x = divide_.refined(x);
-            const Scalar known = device::shuffle(x, Group::first_lane() + k);
+            const Scalar known = device::shuffle(divide(x), Group::first_lane() + k);
             if (Lower ? lane > k : lane < k) x = subtract_product(x, row_[k], known);
         }
-        return x;
+        return divide(x);
     }
 
 private:
     int n_;
-    bool transposed_;
-    int i_;  ///< lanes past the last row copy the first, and are never asked
-    device::Divisor<Scalar> divide_;
     Scalar row_[Lanes];
+    Scalar diagonal_;
 };
 
 template <int Lanes>
@@ -70,26 +68,43 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
                   Skip skip) {
     const device::GroupPerMember<Lanes, substitute_threads> work(B.count);
     if (work.idle) return;
-    const int lane = device::Group<Lanes>::lane();
-    const bool active = lane < B.rows && !work.shadow && !skip(work.member);
+    using Group = device::Group<Lanes>;
+    const int lane = Group::lane();
+    const bool present = lane < B.rows;
+    const bool active = present && !work.shadow && !skip(work.member);
+    const bool swaps = triangles == Triangles::both;
+
+    // All the loads are under way before anything waits for one.
     const Matrix<Scalar> x = B[work.member];
-    const FactorRow<Lanes> factors(LU, LU.stored[work.member]);
+    const Strided<Scalar> a = LU.unconjugated(work.member);
+    const int partner = swaps && present ? pivots[work.member][lane] - 1 : 0;
+    const Index first = device::layer() * columns_per_item;
+    Scalar entry = active ? x(lane, first) : Scalar{};
+    const FactorRow<Lanes> factors(a, B.rows);
 
-    // The swaps come before a plain solve, as a gather, and after a transposed one, as a scatter.
-    const int swapped =
-        triangles == Triangles::both ? row_before_swaps<Lanes>(pivots[work.member], B.rows) : lane;
-    const int source = LU.transposed() ? lane : swapped;
-    const int target = LU.transposed() ? swapped : lane;
+    const int source =
+        Group::first_lane() + (swaps ? source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
+    const device::ExactDivisor<Scalar> divide(factors.diagonal());
+    const auto keep = [](Scalar value) { return value; };
+    const bool lower = triangles != Triangles::upper;
+    const bool upper = triangles != Triangles::lower;
 
-    for (Index first = device::layer() * columns_per_item; first < B.cols;
-         first += device::layer_count() * columns_per_item) {
-        for (Index j = first; j < first + columns_per_item && j < B.cols; ++j) {
-            Scalar entry = active ? x(source, j) : Scalar{};
-            if (triangles != Triangles::upper) entry = factors.template sweep<true>(entry);
-            if (triangles != Triangles::lower) entry = factors.template sweep<false>(entry);
-            device::sync_warp();  // every lane has read the column
-            if (active) x(target, j) = entry;
+    for (Index j = first; j < B.cols;) {
+        Scalar value = LU.conjugate_if(entry);
+        const Index column = j++;
+        if (j % columns_per_item == 0) j += (device::layer_count() - 1) * columns_per_item;
+        if (active && j < B.cols) entry = x(lane, j);
+
+        if (LU.transposed()) {
+            if (lower) value = factors.template sweep<true>(value, divide);
+            if (upper) value = factors.template sweep<false>(value, keep);
+            value = device::shuffle(value, source);
+        } else {
+            value = device::shuffle(value, source);
+            if (lower) value = factors.template sweep<true>(value, keep);
+            if (upper) value = factors.template sweep<false>(value, divide);
         }
+        if (active) x(lane, column) = LU.conjugate_if(value);
     }
 }
 

@@ -44,7 +44,7 @@ private:
 template <class Shape>
 class ByShared {
     struct alignas(16) Mailbox {
-        Scalar row[Shape::order];
+        Scalar row[Shape::columns];
         int keys[Shape::lanes];
     };
 
@@ -58,7 +58,7 @@ class ByShared {
 
 public:
     static constexpr std::size_t shared_bytes = sizeof(Storage);
-    static constexpr int entries_at_once = Shape::order;
+    static constexpr int entries_at_once = Shape::columns;
 
     TEPHRA_DEVICE int max(int key) const {
         if constexpr (Shape::lanes == device::warp_size) {
@@ -78,7 +78,8 @@ public:
         for (int r = 0; r < Shape::rows; ++r) {
             if (rows.position[r] != pivot_position) continue;
             TEPHRA_UNROLL
-            for (int j = first_column; j < Shape::order; ++j) mailbox_.row[j] = rows.entries[r][j];
+            for (int j = first_column; j < Shape::columns; ++j)
+                mailbox_.row[j] = rows.entries[r][j];
         }
         device::sync_warp();
     }

@@ -1,43 +1,13 @@
 // The pivot search of the small LU kernels.
 //
-// A row's key packs the leading bits of its entry's magnitude with its position, so that one
-// integer maximum usually names the pivot. When it cannot, because two rows agree in those bits or
-// the winner is not moderate, the whole warp takes an exact path. Both paths give the same bits,
-// so no matrix can tell what its neighbours held.
+// When the keys cannot name the pivot, the whole warp takes an exact path. Both paths give the
+// same bits, so no matrix can tell what its neighbours held.
 
-#include "runtime/device/divide.hpp"
+#include "runtime/device/pivot_keys.hpp"
 #include "runtime/pivot.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
-
-constexpr int position_bits = 31;  ///< a mask; they count down, so that the first row wins a tie
-constexpr int no_key = -1;
-
-/// Sign, exponent and first digits: these order non-negative numbers as the numbers themselves do.
-TEPHRA_DEVICE int leading_bits(Real value) {
-    int words[sizeof(Real) / sizeof(int)];
-    memcpy(words, &value, sizeof(Real));
-    return words[sizeof(Real) / sizeof(int) - 1] & INT32_MAX;
-}
-
-TEPHRA_DEVICE int key_of(Scalar entry, int position) {
-    const Real magnitude = is_complex<Scalar> ? abs1(entry) : real(entry);
-    return (leading_bits(magnitude) | position_bits) - position;
-}
-
-TEPHRA_DEVICE int position_of(int key) {
-    return ~key & position_bits;
-}
-
-TEPHRA_DEVICE bool too_close_to_call(int key, int best) {
-    return static_cast<unsigned>(key ^ best) - 1 < position_bits;
-}
-
-TEPHRA_DEVICE bool names_moderate_pivot(int key) {
-    return key >= leading_bits(1 / moderate_limit<Real>) &&
-           key < leading_bits(moderate_limit<Real>);
-}
 
 /// A lane's part of one column.
 template <int Count>
@@ -97,19 +67,22 @@ struct Pivot {
 template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchange,
                                unsigned& zero_steps) {
+    using Keys = device::PivotKeys<Scalar>;
+    constexpr Keys code{largest_order - 1};
     int keys[Shape::rows];
-    int best = no_key;
+    int best = Keys::none;
     TEPHRA_UNROLL
     for (int r = 0; r < Shape::rows; ++r) {
-        keys[r] = rows.position[r] >= k ? key_of(rows.entries[r][k], rows.position[r]) : no_key;
+        keys[r] =
+            rows.position[r] >= k ? code.key(rows.entries[r][k], rows.position[r]) : Keys::none;
         best = r == 0 || keys[r] > best ? keys[r] : best;
     }
     best = exchange.max(best);
 
-    bool doubtful = !names_moderate_pivot(best);
+    bool doubtful = !Keys::names_moderate_pivot(best);
     TEPHRA_UNROLL
-    for (const int key : keys) doubtful |= too_close_to_call(key, best);
-    Pivot pivot{position_of(best), device::any_lane(doubtful)};
+    for (const int key : keys) doubtful |= code.too_close_to_call(key, best);
+    Pivot pivot{code.position(best), device::any_lane(doubtful)};
 
     if (pivot.divided) [[unlikely]] {
         Column<Shape::rows> column;

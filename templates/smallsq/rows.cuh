@@ -12,14 +12,17 @@
 namespace tephra::z::smallsq {
 namespace {
 
-/// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix.
-template <int Smallest, int Order, int Lanes>
+/// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix. If it Solves, a
+/// right-hand side goes through the elimination as one more column.
+template <int Smallest, int Order, int Lanes, bool Solves = false, int Threads = 128>
 struct KernelShape {
     using Group = device::Group<Lanes>;
     static constexpr int order = Order;
+    static constexpr bool solves = Solves;
+    static constexpr int columns = Solves ? Order + 1 : Order;
     static constexpr int lanes = Lanes;
     static constexpr int rows = static_cast<int>(ceil_div(Order, Lanes));  ///< in each lane
-    static constexpr int threads = 128;
+    static constexpr int threads = Threads;
 
     /// Left alone, the compiler spends registers on loading far ahead, and too few warps fit to
     /// hide the pivot search. So it gets those that hold the rows, and a few to work with. Small
@@ -47,7 +50,7 @@ private:
 
 template <class Shape>
 struct Rows {
-    Scalar entries[Shape::rows][Shape::order];
+    Scalar entries[Shape::rows][Shape::columns];
     int position[Shape::rows];
 
     /// `corner` is the position and the column at which the matrix starts. Columns before it are
@@ -56,12 +59,15 @@ struct Rows {
         TEPHRA_UNROLL
         for (int r = 0; r < Shape::rows; ++r) {
             position[r] = Shape::home(r);
-            const int row = position[r] > corner ? position[r] - corner : 0;
-            const Scalar* entry = &a(row, Shape::order - 1 - corner);
-            TEPHRA_UNROLL
-            for (int j = Shape::order - 1; j >= 0; --j, entry -= a.ld) {
-                entries[r][j] = Shape::has_column(j, corner) ? *entry : Scalar{};
-            }
+            load_row(r, a.from(position[r] > corner ? position[r] - corner : 0, 0), corner);
+        }
+    }
+
+    TEPHRA_DEVICE void load_row(int r, Matrix<Scalar> row, int corner) {
+        const Scalar* entry = &row(0, Shape::order - 1 - corner);
+        TEPHRA_UNROLL
+        for (int j = Shape::order - 1; j >= 0; --j, entry -= row.ld) {
+            entries[r][j] = Shape::has_column(j, corner) ? *entry : Scalar{};
         }
     }
 

@@ -129,7 +129,7 @@ private:
     }
 
     // It takes the H100's architecture so that it follows the H100's tuning table.
-    std::vector<DeviceInfo> devices_{{"emulated GPU", 900, 2}};
+    std::vector<DeviceInfo> devices_{{"emulated GPU", 900, 2, most_shared_bytes, 1024}};
     std::recursive_mutex mutex_;
     LateStreams streams_;
     std::map<void*, std::size_t> sizes_;

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <climits>
+#include <cmath>
 #include <source_location>
 #include <tuple>
 
@@ -36,6 +37,9 @@ void launch(const Queue& queue, const Launch& shape, const Arguments&... argumen
 inline int thread() {
     return emulator::place().thread;
 }
+inline int thread_count() {
+    return emulator::place().threads;
+}
 inline Index block() {
     return emulator::place().block;
 }
@@ -55,6 +59,16 @@ using Site = std::source_location;
 
 inline void sync_block(Site site = Site::current()) {
     emulator::meet_block(site);
+}
+inline int warp(Site site = Site::current()) {
+    emulator::meet_warp(0, site);
+    return thread() / warp_size;
+}
+inline void sync_first_warps(int warps, Site site = Site::current()) {
+    emulator::meet_first_warps(warps, false, site);
+}
+inline bool any_of_first_warps(int warps, bool vote, Site site = Site::current()) {
+    return emulator::meet_first_warps(warps, vote, site);
 }
 inline void sync_warp(Site site = Site::current()) {
     emulator::meet_warp(0, site);
@@ -91,6 +105,40 @@ inline int warp_max(int value, Site site = Site::current()) {
     const emulator::Offers& offers = emulator::meet_warp(value, site);
     for (int lane = 0; lane < warp_size; ++lane) value = std::max(value, offers.get<int>(lane));
     return value;
+}
+
+template <class T>
+void start_copy(T& target, const T& source) {
+    emulator::start_copy(&target, &source, sizeof(T));
+}
+using emulator::finish_copies;
+
+/// Reads the entry, so that AddressSanitizer sees a stray address.
+template <class T>
+void prefetch(const T& entry) {
+    static_cast<void>(*reinterpret_cast<const volatile char*>(&entry));
+}
+
+constexpr bool has_mma = true;
+
+inline void mma(double& c0, double& c1, double& c2, double& c3, const double (&a)[4],
+                const double (&b)[2], Site site = Site::current()) {
+    using Operands = std::array<double, 6>;
+    const emulator::Offers& offers =
+        emulator::meet_warp(Operands{a[0], a[1], a[2], a[3], b[0], b[1]}, site);
+    const int g = thread() % warp_size / 4;
+    const int t = thread() % 4;
+    for (int half = 0; half < 2; ++half) {
+        for (int k = 0; k < 4; ++k) {
+            const auto rows = offers.get<Operands>(4 * g + k);
+            const double even = offers.get<Operands>(8 * t + k)[4 + half];
+            const double odd = offers.get<Operands>(8 * t + 4 + k)[4 + half];
+            c0 = std::fma(rows[2 * half], even, c0);
+            c1 = std::fma(rows[2 * half], odd, c1);
+            c2 = std::fma(rows[2 * half + 1], even, c2);
+            c3 = std::fma(rows[2 * half + 1], odd, c3);
+        }
+    }
 }
 
 inline void atomic_add(unsigned long long& total, unsigned long long amount) {

@@ -15,6 +15,7 @@
 #include "runtime/environment.hpp"
 #include "runtime/error.hpp"
 #include "test/emulator/fiber.hpp"
+#include "test/support/allocation_failure.hpp"
 
 namespace tephra::emulator {
 namespace {
@@ -22,15 +23,31 @@ namespace {
 constexpr int warp_size = 32;
 constexpr int most_threads = 1024;
 
-enum class Stop { finished, at_warp_meeting, at_block_barrier, short_of_shared_memory };
+enum class Stop {
+    finished,
+    at_warp_meeting,
+    at_team_barrier,
+    at_block_barrier,
+    short_of_shared_memory
+};
+
+struct LateCopy {
+    void* target;
+    std::array<char, 16> data;
+    std::size_t bytes;
+};
 
 struct Thread {
     std::unique_ptr<Fiber> fiber;
     Stop stop = Stop::finished;
     std::source_location site;
+    int team = 0;  ///< how many warps its last partial barrier was for
+    bool vote = false;
+    std::vector<LateCopy> copies;
 
     [[nodiscard]] bool stopped_with(const Thread& other) const {
         if (stop != other.stop) return false;
+        if (stop == Stop::at_team_barrier && team != other.team) return false;
         return stop == Stop::finished ||
                (site.line() == other.site.line() && site.column() == other.site.column() &&
                 (site.file_name() == other.site.file_name() ||
@@ -39,9 +56,10 @@ struct Thread {
 
     [[nodiscard]] std::string describe() const {
         if (stop == Stop::finished) return "has returned";
-        return std::string(stop == Stop::at_warp_meeting ? "waits for its warp at "
-                                                         : "waits for its block at ") +
-               site.file_name() + ":" + std::to_string(site.line());
+        std::string others = stop == Stop::at_warp_meeting ? "its warp" : "its block";
+        if (stop == Stop::at_team_barrier) others = std::to_string(team) + " warps";
+        return "waits for " + others + " at " + site.file_name() + ":" +
+               std::to_string(site.line());
     }
 };
 
@@ -58,6 +76,8 @@ struct Machine {
     // Early lanes reach the next meeting while late ones still read the last, so there are two.
     std::array<Offers, 2> offers{};
     int meeting = 0;
+
+    bool team_voted = false;
 };
 
 Machine& machine() {
@@ -76,6 +96,7 @@ void stop(Stop reason, const std::source_location& site) {
 [[noreturn]] void run_threads_forever() {
     for (;;) {
         machine().kernel();
+        machine().threads[machine().place.thread].copies.clear();
         stop(Stop::finished, {});
     }
 }
@@ -115,13 +136,37 @@ void run_warp_to_barrier(int warp) {
     } while (common_stop(warp * warp_size, warp_size) == Stop::at_warp_meeting);
 }
 
+/// Lets the warps that wait at a partial barrier through it. Returns how many they are.
+int open_team_barrier(int threads) {
+    Machine& m = machine();
+    const auto block = std::span(m.threads).first(threads);
+    const auto waiting = std::ranges::find(block, Stop::at_team_barrier, &Thread::stop);
+    if (waiting == block.end()) return 0;
+    const int members = waiting->team * warp_size;
+    for (int t = members > threads ? 0 : members; t < threads; ++t) {
+        if (block[t].stop != Stop::at_team_barrier) continue;
+        fault("thread " + std::to_string(t) + " " + block[t].describe() +
+              " but is not among them, or the block has fewer");
+    }
+    common_stop(0, members);
+    m.team_voted = std::ranges::any_of(block.first(members), &Thread::vote);
+    return waiting->team;
+}
+
+void run_warps_to_barriers(int count) {
+    std::array<int, most_threads / warp_size> all{};
+    const auto warps = std::span(all).first(count);
+    std::iota(warps.begin(), warps.end(), 0);
+    std::shuffle(warps.begin(), warps.end(), machine().random);
+    for (const int warp : warps) run_warp_to_barrier(warp);
+}
+
 void run_block(const Grid& grid) {
     std::ranges::fill(machine().shared, static_cast<char>(poison));
-    std::vector<int> warps(grid.threads / warp_size);
-    std::iota(warps.begin(), warps.end(), 0);
     do {
-        std::shuffle(warps.begin(), warps.end(), machine().random);
-        for (const int warp : warps) run_warp_to_barrier(warp);
+        for (int warps = grid.threads / warp_size; warps > 0;
+             warps = open_team_barrier(grid.threads))
+            run_warps_to_barriers(warps);
     } while (common_stop(0, grid.threads) == Stop::at_block_barrier);
 }
 
@@ -140,7 +185,7 @@ void check_limits(const Grid& grid) {
     require_limit("blocks", grid.blocks, 1, INT_MAX);
     require_limit("layers", grid.layers, 1, 65535);
     require_limit("bytes of shared memory", static_cast<Index>(grid.shared_bytes), 0,
-                  Index{227} << 10);
+                  most_shared_bytes);
 }
 
 void run(const Grid& grid, const std::function<void()>& kernel) {
@@ -153,7 +198,7 @@ void run(const Grid& grid, const std::function<void()>& kernel) {
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), m.random);
     for (const Index block : order) {
-        m.place = {block % grid.blocks, block / grid.blocks, grid.layers, 0};
+        m.place = {block % grid.blocks, block / grid.blocks, grid.layers, 0, grid.threads};
         run_block(grid);
     }
 }
@@ -173,6 +218,28 @@ void* shared_memory(std::size_t bytes) {
 
 void meet_block(const std::source_location& site) {
     stop(Stop::at_block_barrier, site);
+}
+
+bool meet_first_warps(int warps, bool vote, const std::source_location& site) {
+    Thread& self = machine().threads[machine().place.thread];
+    self.team = warps;
+    self.vote = vote;
+    stop(Stop::at_team_barrier, site);
+    return machine().team_voted;
+}
+
+void start_copy(void* target, const void* source, std::size_t bytes) {
+    LateCopy copy{target, {}, bytes};
+    std::memcpy(copy.data.data(), source, bytes);
+    std::memset(target, poison, bytes);
+    const test::AllocationFailure::Pause bookkeeping;
+    machine().threads[machine().place.thread].copies.push_back(copy);
+}
+
+void finish_copies() {
+    std::vector<LateCopy>& copies = machine().threads[machine().place.thread].copies;
+    for (const LateCopy& copy : copies) std::memcpy(copy.target, copy.data.data(), copy.bytes);
+    copies.clear();
 }
 
 const Offers& meet_warp(const void* offer, std::size_t bytes, const std::source_location& site) {

@@ -14,6 +14,8 @@ namespace tephra::emulator {
 /// What fresh memory holds: NaN as a float, -1 as an integer.
 constexpr int poison = 0xff;
 
+constexpr int most_shared_bytes = 227 << 10;
+
 struct Grid {
     Index blocks;
     Index layers;
@@ -37,15 +39,23 @@ struct Place {
     Index layer;
     Index layers;
     int thread;
+    int threads;
 };
 
 const Place& place();
 void* shared_memory(std::size_t bytes);
 void meet_block(const std::source_location& site);
 
+/// Returns whether any thread of those warps voted.
+bool meet_first_warps(int warps, bool vote, const std::source_location& site);
+
+/// Reads the source now and poisons the target, which gets its bytes in finish_copies.
+void start_copy(void* target, const void* source, std::size_t bytes);
+void finish_copies();
+
 /// What each lane of a warp brought to a meeting.
 struct Offers {
-    static constexpr std::size_t most_bytes = 16;
+    static constexpr std::size_t most_bytes = 48;
     std::array<std::array<char, most_bytes>, 32> lanes;
 
     template <class T>

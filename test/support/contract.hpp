@@ -58,6 +58,8 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
     TEPHRA_CONTRACT_CASE(routine, every_variant_at_every_small_order)                              \
     TEPHRA_CONTRACT_CASE(routine, both_sides_of_each_boundary)                                     \
+    TEPHRA_CONTRACT_CASE(routine, both_sides_of_large_boundaries,                                  \
+                         * only_on({"cuda"}) * unsanitized())                                      \
     TEPHRA_CONTRACT_CASE(routine, random_shapes)                                                   \
     TEPHRA_CONTRACT_CASE(routine, hard_matrices_among_healthy_ones)                                \
     TEPHRA_CONTRACT_CASE(routine, same_bits_everywhere)                                            \

@@ -54,22 +54,26 @@ inline bool pivots_in_range(const std::vector<int>& pivots, int m) {
     return true;
 }
 
-/// |P'A - LU| / (n |A| eps), as in LAPACK's get01.
+/// |P'A - LU| / (n |A| eps), as in LAPACK's get01. With a step, only the last column and every
+/// step-th before it count.
 template <class T>
-double lu_ratio(const Dense<T>& A, const Dense<T>& LU, const std::vector<int>& pivots) {
+double lu_ratio(const Dense<T>& A, const Dense<T>& LU, const std::vector<int>& pivots,
+                int step = 1) {
     if (!pivots_in_range(pivots, A.rows)) return NAN;
     Dense<Wide> residual = widen(A);
     const long double norm = one_norm(residual);
     const Dense<Wide> factors = widen(LU);
     const int steps = static_cast<int>(pivots.size());
-    for (int j = 0; j < A.cols; ++j) {
+    long double error = 0;
+    for (int j = A.cols - 1; j >= 0; j -= step) {
         for (int k = 0; k < steps; ++k) std::swap(residual(k, j), residual(pivots[k] - 1, j));
         for (int k = 0; k < steps && k <= j; ++k) {
             residual(k, j) -= factors(k, j);
             for (int i = k + 1; i < A.rows; ++i) residual(i, j) -= factors(i, k) * factors(k, j);
         }
+        error = worse(error, column_norm(residual, j));
     }
-    return in_roundoffs<T>(one_norm(residual), A.cols * norm);
+    return in_roundoffs<T>(error, A.cols * norm);
 }
 
 /// The worst column's |b - op(A) x| / (|op(A)| |x| eps), as in LAPACK's get02.

@@ -48,7 +48,12 @@ struct Routine {
     /// Turns a problem into the routine's input, for routines that take factors.
     std::function<void(Member&)> prepare = [](Member&) {};
 
+    /// The suite forces each choice of these.
     std::vector<tuning::Parameter*> parameters = {};
+
+    /// These matter only under some variant. The suite checks the sizes at which they change.
+    std::vector<tuning::Parameter*> geometry = {};
+
     int largest_order = INT_MAX;
 
     [[nodiscard]] bool takes(Argument argument) const;
@@ -69,9 +74,14 @@ void check_random(const Routine& routine, const Shape& shape, int count, Random&
                   magma_queue_t queue);
 
 namespace contract {
+void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,
+                      magma_queue_t queue);
+void check_huge_batch(const Routine& routine, const Shape& shape, int count, magma_queue_t queue);
+
 void replays_from_a_graph(const Routine& routine, Fixture& fixture);
 void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture);
 void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture);
+void both_sides_of_large_boundaries(const Routine& routine, Fixture& fixture);
 void random_shapes(const Routine& routine, Fixture& fixture);
 void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture);
 void same_bits_everywhere(const Routine& routine, Fixture& fixture);

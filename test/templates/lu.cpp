@@ -7,6 +7,7 @@
 
 //% include "lu/routines.hpp"
 //% include "lu/known_answers.hpp"
+//% include "lu/geometries.hpp"
 
 namespace tephra::z::testing {
 
@@ -35,6 +36,19 @@ BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(taller_than_a_block_holds, *unsanitized()) {
+    Random random(4);
+    for (const int m : {1024, 1025, 2048, 2049})
+        check_random(getrf_batched, {m, 9}, 1, random, queue);
+    const tuning::Force narrow(getrf::stride, "32");
+    check_random(getrf_batched, {2060, 43}, 1, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(more_panels_than_a_grid_has_layers, *only_on({"cuda"}) * unsanitized()) {
+    const tuning::Force right(getrf::variant, "right_looking");
+    contract::check_huge_batch(getrf_batched, {2, 3}, 65'537, queue);
+}
+
 BOOST_AUTO_TEST_CASE(more_tiles_than_a_grid_has_layers, *only_on({"cuda"}) * unsanitized()) {
     Random random(2);
     const tuning::Force narrow(getrf::panel_width, "8");
@@ -55,6 +69,10 @@ BOOST_AUTO_TEST_CASE(known_solutions) {
     check_known_solutions($routine$, queue);
 }
 
+BOOST_AUTO_TEST_CASE(one_right_hand_side) {
+    check_one_right_hand_side($routine$, queue);
+}
+
 BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
     Random random(3);
     check_random($routine$, $routine$.shape(34, 34, backend_is("emulated") ? 70 : 3000, MagmaTrans),
@@ -65,4 +83,21 @@ BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
 BOOST_AUTO_TEST_SUITE_END()
 
 //% endfor
+BOOST_FIXTURE_TEST_SUITE(lu_geometries_$precision$, Fixture)
+//% for way in ["left_looking", "right_looking", "blocked", "hard_large_matrices"]
+BOOST_AUTO_TEST_CASE($way$) {
+    check_$way$(getrf_batched, queue);
+}
+//% endfor
+BOOST_AUTO_TEST_CASE(solve_blocks) {
+    check_solve_blocks(getrs_batched, queue);
+}
+
+BOOST_AUTO_TEST_CASE(more_rows_than_a_solve_holds, *only_on({"cuda"}) * unsanitized()) {
+    Random random(7);
+    check_random(getrs_batched, {2100, 2100, 3, MagmaTrans}, 1, random, queue);
+    check_random(getrs_batched, {2100, 2100, 1}, 1, random, queue);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
 }  // namespace tephra::z::testing

@@ -53,6 +53,8 @@ std::vector<Hardship> hardships() {
     };
 }
 
+}  // namespace
+
 /// Hard and healthy members alternate, so that they share warps and blocks.
 void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,
                       magma_queue_t queue) {
@@ -74,8 +76,6 @@ void check_hard_batch(const Routine& routine, const Shape& shape, Random& random
         }
     }
 }
-
-}  // namespace
 
 void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture) {
     Random random(5);

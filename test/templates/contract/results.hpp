@@ -1,6 +1,5 @@
 // Right answers, and the same ones every time.
 
-#include <charconv>
 #include <set>
 
 namespace tephra::z::testing::contract {
@@ -10,22 +9,27 @@ magma_trans_t nth_transpose(int n) {
     return static_cast<magma_trans_t>(MagmaNoTrans + n % 3);
 }
 
-/// The sizes after which a parameter's choice changes, or which a choice itself names.
+std::vector<tuning::Parameter*> all_parameters(const Routine& routine) {
+    std::vector<tuning::Parameter*> all = routine.parameters;
+    all.insert(all.end(), routine.geometry.begin(), routine.geometry.end());
+    return all;
+}
+
+/// The sizes after which a parameter's choice changes, and those that fill a warp.
 std::set<int> boundaries(const Routine& routine) {
-    std::set<int> sizes;
-    for (const tuning::Parameter* parameter : routine.parameters) {
+    std::set<int> sizes{8, 16, 32, 64, 128};
+    for (const tuning::Parameter* parameter : all_parameters(routine)) {
         for (const tuning::Rule rule : parameter->rules(0)) {
             if (rule.up_to < INT_MAX) sizes.insert(rule.up_to);
         }
-        for (const std::string_view choice : parameter->declaration().choices) {
-            int width = 0;
-            if (std::from_chars(choice.begin(), choice.end(), width).ec == std::errc())
-                sizes.insert({width, 2 * width});
-        }
     }
+    std::erase_if(sizes, [&](int size) { return size >= routine.largest_order; });
     if (routine.largest_order < INT_MAX) sizes.insert(routine.largest_order - 1);
     return sizes;
 }
+
+/// Beyond this a size takes the emulator and the sanitizers too long.
+constexpr int largest_quick_size = 128;
 
 /// The lookup follows the rules to the letter, and no device's table names an unknown choice.
 void check_tables(const tuning::Parameter& parameter) {
@@ -56,15 +60,26 @@ void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture
 
 void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture) {
     Random random(2);
-    const std::set<int> sizes = boundaries(routine);
-    BOOST_TEST(!sizes.empty());
-    for (const tuning::Parameter* parameter : routine.parameters) check_tables(*parameter);
-    for (const int size : sizes) {
-        for (int corner = 0; corner < 4; ++corner) {
-            const Shape shape = routine.shape(size + corner / 2, size + corner % 2,
-                                              size + corner / 2, nth_transpose(corner / 2 + size));
-            check_random(routine, shape, 2, random, fixture.queue);
+    for (const tuning::Parameter* parameter : all_parameters(routine)) check_tables(*parameter);
+    for (const int size : boundaries(routine)) {
+        for (int corner = 0; corner < 4 && size <= largest_quick_size; ++corner) {
+            const Shape shape =
+                routine.shape(size + corner / 2, size + corner % 2, std::min(size, 32) + corner / 2,
+                              nth_transpose(corner / 2 + size));
+            check_random(routine, shape, size <= 32 ? 2 : 1, random, fixture.queue);
         }
+    }
+}
+
+void both_sides_of_large_boundaries(const Routine& routine, Fixture& fixture) {
+    Random random(15);
+    std::set<int> sizes = boundaries(routine);
+    std::erase_if(sizes, [](int size) { return size <= largest_quick_size; });
+    sizes.insert(1024);
+    for (const int size : sizes) {
+        for (const int n : {size, size + 1})
+            check_random(routine, routine.shape(n, n, 1 + n % 2, nth_transpose(n)), 1, random,
+                         fixture.queue);
     }
 }
 

@@ -3,11 +3,9 @@
 #include "test/support/vast_memory.hpp"
 
 namespace tephra::z::testing::contract {
-namespace {
 
-void check_huge_batch(const Routine& routine, int count, magma_queue_t queue) {
+void check_huge_batch(const Routine& routine, const Shape& shape, int count, magma_queue_t queue) {
     Random random(8);
-    const Shape shape = routine.shape(2, 2, 1);
     const std::vector<Member> problems = random_problems(shape, 7, random);
     const Staged staged(routine, shape, problems, queue, count);
     BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
@@ -19,14 +17,14 @@ void check_huge_batch(const Routine& routine, int count, magma_queue_t queue) {
     BOOST_TEST(wrong == 0);
 }
 
-}  // namespace
-
 void huge_batches(const Routine& routine, Fixture& fixture) {
+    const Shape shape = routine.shape(2, 2, 1);
     // The emulator is too slow for that many blocks, and the cpu has no grid to outgrow.
     if (!backend_is("cuda"))
-        return check_huge_batch(routine, backend_is("cpu") ? 65'537 : 1'031, fixture.queue);
-    for_each_variant(routine.parameters, [&] { check_huge_batch(routine, 65'537, fixture.queue); });
-    check_huge_batch(routine, 1'000'003, fixture.queue);
+        return check_huge_batch(routine, shape, backend_is("cpu") ? 65'537 : 1'031, fixture.queue);
+    for_each_variant(routine.parameters,
+                     [&] { check_huge_batch(routine, shape, 65'537, fixture.queue); });
+    check_huge_batch(routine, shape, 1'000'003, fixture.queue);
 }
 
 void a_full_device(const Routine& routine, Fixture& fixture) {
@@ -49,7 +47,7 @@ void a_full_device(const Routine& routine, Fixture& fixture) {
 
 void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
     Random random(9);
-    for (const int order : {11, 41}) {
+    for (const int order : {11, 41, 90}) {
         // A and B are the top rows of one array, whose last columns start past entry 2^31.
         const Shape shape = routine.shape(order, order, std::min(order, routine.largest_order));
         const int n = shape.n;

@@ -81,9 +81,10 @@ void verify_all(const Routine& routine, const Shape& shape, const std::vector<Me
     }
 }
 
-/// One for a kernel that holds the matrix, and one for the blocked path.
+/// For kernels that hold the matrix in registers, in shared memory, and in parts.
 std::vector<Shape> small_and_large(const Routine& routine) {
-    return {routine.shape(7, 7), routine.shape(41, 41, 2, MagmaConjTrans)};
+    return {routine.shape(7, 7), routine.shape(41, 41, 2, MagmaConjTrans),
+            routine.shape(140, 140, 1)};
 }
 
 }  // namespace

@@ -10,9 +10,9 @@ using Limits = std::numeric_limits<Real>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// One for each size of kernel, and several for the blocked path.
+/// One for each size of kernel, and several beyond the small ones.
 std::vector<int> orders_for(const Routine& routine, int least) {
-    std::vector<int> orders{least, 4, 7, 10, 16, 18, 21, 32, 33, 64};
+    std::vector<int> orders{least, 4, 7, 10, 16, 18, 21, 32, 33, 45, 64};
     std::erase_if(orders, [&](int n) { return n < least || n > routine.largest_order; });
     return orders;
 }

@@ -24,7 +24,9 @@ Member factored_by_lapack(Member member) {
 }
 
 void verify_factors(const Shape& /*shape*/, const Member& problem, const Member& output) {
-    BOOST_TEST_REQUIRE(lu_ratio(problem.A, output.A, output.pivots.entries) < ratio_limit);
+    const int column_step = output.pivots.rows <= 320 ? 1 : 31;  // extended precision is slow
+    BOOST_TEST_REQUIRE(lu_ratio(problem.A, output.A, output.pivots.entries, column_step) <
+                       ratio_limit);
     const Member lapack = factored_by_lapack(problem);
     BOOST_TEST(output.info == lapack.info);
 
@@ -71,7 +73,8 @@ const Routine getrf_batched{
             return magma_zgetrf_batched(a.m, a.n, a.A, a.lda, a.pivots, a.info, a.count, a.queue);
         },
     .verify = verify_factors,
-    .parameters = {&getrf::variant, &getrf::panel_width},
+    .parameters = {&getrf::variant},
+    .geometry = {&getrf::warps, &getrf::blocks, &getrf::stride, &getrf::panel_width},
 };
 
 //% for variant in ["shfl", "noshfl"]
@@ -100,7 +103,8 @@ const Routine getrs_batched{
         },
     .verify = verify_solve,
     .prepare = take_lapacks_factors,
-    .parameters = {&getrf::triangle_width},
+    .parameters = {&getrf::triangle_width, &getrf::solver},
+    .geometry = {&getrf::solve_warps},
 };
 
 const Routine gesv_batched{
@@ -113,7 +117,7 @@ const Routine gesv_batched{
                                        a.count, a.queue);
         },
     .verify = verify_factors_and_solve,
-    .parameters = {&getrf::variant, &getrf::triangle_width},
+    .parameters = {&getrf::variant},
 };
 
 }  // namespace

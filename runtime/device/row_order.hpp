@@ -1,0 +1,40 @@
+// Turns a sequence of row swaps into one table, so that rows can move in parallel.
+#pragma once
+
+#include "runtime/device/arena.hpp"
+
+namespace tephra::device {
+
+/// Rows count from the first that is swapped.
+class RowOrder {
+public:
+    TEPHRA_HOST_DEVICE RowOrder(SharedArena& arena, int rows, int swaps)
+        : table_(arena.array<int>(rows)), partners_(arena.array<int>(swaps)) {}
+
+    /// The block works out what pivots[first], and those after it, do to `rows` rows. Starts and
+    /// ends with a barrier.
+    TEPHRA_DEVICE void build(Matrix<int> pivots, int first, int swaps, int rows) const {
+        for (int i = thread(); i < rows; i += thread_count()) table_[i] = i;
+        for (int k = thread(); k < swaps; k += thread_count())
+            partners_[k] = pivots[first + k] - 1 - first;
+        sync_block();
+        if (thread() == 0) {
+            int next = swaps > 0 ? partners_[0] : 0;
+            for (int k = 0; k < swaps; ++k) {
+                const int partner = next;
+                next = partners_[lesser(k + 1, swaps - 1)];
+                swap(table_[k], table_[partner]);
+            }
+        }
+        sync_block();
+    }
+
+    /// The row that the swaps bring to row i.
+    TEPHRA_DEVICE int operator[](int i) const { return table_[i]; }
+
+private:
+    int* table_;
+    int* partners_;
+};
+
+}  // namespace tephra::device

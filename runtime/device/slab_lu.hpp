@@ -1,0 +1,113 @@
+// Right-looking LU of a slab by its block, an octet of columns at a time.
+#pragma once
+
+#include "runtime/device/panel.hpp"
+#include "runtime/device/triangle.hpp"
+
+namespace tephra::device {
+
+/// Keeps LAPACK's pivots and info for a panel whose first entry is (first, first) of its matrix.
+class PivotLog {
+public:
+    TEPHRA_DEVICE PivotLog(Matrix<int> pivots, int first)
+        : pivots_(pivots.data + first), first_(first) {}
+
+    /// Of `steps` steps from step k of the panel on.
+    TEPHRA_DEVICE void record(int k, int steps, PanelOutcome outcome) {
+        if (thread() < steps) pivots_[k + thread()] = first_ + k + outcome.pivot + 1;
+        if (outcome.zero_steps != 0 && first_zero_ == 0)
+            first_zero_ = first_ + k + first_set_bit(outcome.zero_steps);
+    }
+
+    /// In the first warp.
+    [[nodiscard]] TEPHRA_DEVICE bool singular() const { return first_zero_ != 0; }
+
+    /// A panel at 0 resets info, and a later one keeps an earlier zero pivot.
+    TEPHRA_DEVICE void report(int& info) const {
+        if (thread() == 0 && (first_ == 0 || info == 0)) info = first_zero_;
+    }
+
+private:
+    int* pivots_;
+    int first_;
+    int first_zero_ = 0;
+};
+
+/// The shared memory that factor_slab needs besides the slab, for `steps` steps in all.
+template <class T>
+struct SlabPivots {
+    PivotBoard<T>* board;
+    Moves* moves;  ///< for each octet of steps
+
+    TEPHRA_HOST_DEVICE SlabPivots(SharedArena& arena, int steps)
+        : board(arena.array<PivotBoard<T>>(1)),
+          moves(arena.array<Moves>(round_up(steps, octet) / octet)) {}
+
+    /// One thread makes the swaps of the steps from `begin` up to `end` in a slab's first column.
+    TEPHRA_DEVICE void swap(Slab<T> column, int begin, int end) const {
+        TEPHRA_NO_UNROLL
+        for (int k = begin; k < end; k += octet) moves[k / octet].apply(column.from(k, 0));
+    }
+};
+
+/// Makes the swaps of the panel at column j in the other columns, and solves for U in those on its
+/// right. These go to the first threads, so that few warps have to solve.
+template <class T>
+TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare,
+                                  const Moves& moves) {
+    const int on_right = cols - lesser(cols, j + octet);
+    const int to_solve = with_spare ? on_right + 1 : on_right;
+    for (int item = thread(); item < to_solve + j; item += thread_count()) {
+        int index = item < on_right ? j + octet + item : item - to_solve;
+        if (index < 0) index = rows.pitch - 1;
+        const Slab<T> column = rows.from(0, index);
+        T top[octet];
+        moves.gather(column, top);
+        if (item < to_solve) solve_octet(rows.from(0, j), true, top);
+        TEPHRA_UNROLL
+        for (int i = 0; i < octet; ++i) column(i, 0) = top[i];
+    }
+}
+
+/// Eliminates in the spare column with the panel at column j. The last threads take it, as their
+/// warps have the fewest tiles.
+template <class T>
+TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
+    const Slab<T> x = rows.spare_column();
+    for (int i = octet + thread_count() - 1 - thread(); i < height; i += thread_count()) {
+        const auto multipliers = rows.run(i, j);
+        T entry = x(i, 0);
+        TEPHRA_UNROLL
+        for (int k = 0; k < octet; ++k) entry = subtract_product(entry, multipliers[k], x(k, 0));
+        x(i, 0) = entry;
+    }
+}
+
+/// Factors a slab that holds `cols` columns, from column `begin` on, of a matrix with m rows. All
+/// earlier columns have been applied to it. If `with_spare`, the spare column of a square matrix
+/// gets the swaps and the solve with L. Ends with a barrier.
+template <class Panels, class T>
+TEPHRA_DEVICE void factor_slab(Slab<T> slab, int m, int begin, int cols, bool with_spare,
+                               const SlabPivots<T>& pivots, PivotLog& log) {
+    for (int j = 0; j < cols && j < m - begin; j += octet) {
+        const int k = begin + j;
+        const int height = m - k;
+        const Slab<T> rows = slab.from(k, 0);
+        Moves& moves = pivots.moves[k / octet];
+        const int steps = lesser(octet, lesser(cols - j, height));
+        log.record(k, steps, Panels::factor(rows.from(0, j), height, steps, moves, *pivots.board));
+        sync_block();
+
+        swap_and_solve(rows, j, cols, with_spare, moves);
+        sync_block();
+
+        const int right = j + octet;
+        if (right >= cols || height <= octet) continue;
+        subtract_octet_product(rows.from(octet, right), rows.from(octet, j), rows.from(0, right),
+                               height - octet, cols - right);
+        if (with_spare) update_spare_column(rows, j, height);
+        sync_block();
+    }
+}
+
+}  // namespace tephra::device

@@ -1,0 +1,218 @@
+// C -= A B by one warp, in tiles of 32 rows by an octet. Double precision uses the tensor cores,
+// and single precision ordinary fused multiply-adds, which on the H100 are as fast.
+#pragma once
+
+#include "runtime/device/slab.hpp"
+
+namespace tephra::device {
+
+constexpr int tile_rows = 32;
+
+/// Which entries of a tile a lane holds. No two lanes that reach a slab together share a bank.
+template <class T>
+struct TileLayout {
+    static constexpr bool by_mma = has_mma && std::is_same_v<RealOf<T>, double>;
+    static constexpr int lanes_across = by_mma ? 4 : 2;
+    static constexpr int lanes_down = warp_size / lanes_across;
+    static constexpr int rows = tile_rows / lanes_down;
+    static constexpr int cols = octet / lanes_across;
+
+    static TEPHRA_DEVICE int row(int r) {
+        return r * lanes_down + (by_mma ? (lane() & 4) + lane() / 8 : lane() % lanes_down);
+    }
+
+    static TEPHRA_DEVICE int column(int c) {
+        const int across = by_mma ? lane() % lanes_across : lane() / lanes_down;
+        return across * per_access<T> + column_offset(c);
+    }
+
+    /// From a lane's first column to its c-th. With c = cols, that is on into the next tile.
+    static TEPHRA_DEVICE int column_offset(int c) {
+        return c / per_access<T> * lanes_across * per_access<T> + c % per_access<T>;
+    }
+};
+
+/// A lane's part of a tile: of C, or, if Left, of A. Rows from `height` on are not there.
+template <class T, bool Left>
+struct Fragment {
+    using Layout = TileLayout<T>;
+    static constexpr bool whole_rows = Left && !Layout::by_mma;
+    static constexpr int cols = whole_rows ? octet : Layout::cols;
+
+    T entries[Layout::rows][cols] = {};
+
+    static TEPHRA_DEVICE int column(int c) { return whole_rows ? c : Layout::column(c); }
+
+    /// Calls visit(entry, i, j) for every `Step`-th entry of each row.
+    template <int Step = 1, class Visit>
+    TEPHRA_DEVICE void for_each(int height, Visit visit) {
+        TEPHRA_UNROLL
+        for (int r = 0; r < Layout::rows; ++r) {
+            TEPHRA_UNROLL
+            for (int c = 0; c < cols; c += Step) {
+                if (Layout::row(r) < height) visit(entries[r][c], Layout::row(r), column(c));
+            }
+        }
+    }
+
+    TEPHRA_DEVICE void load(Slab<T> source, int height) {
+        constexpr int length = per_access<T>;
+        for_each<length>(height, [&](T& first, int i, int j) {
+            const auto run = source.template run<length>(i, j);
+            TEPHRA_UNROLL
+            for (int c = 0; c < length; ++c) (&first)[c] = run[c];
+        });
+    }
+
+    TEPHRA_DEVICE void store(Slab<T> target, int height) {
+        constexpr int length = per_access<T>;
+        for_each<length>(height, [&](T& first, int i, int j) {
+            Run<T, length> run;
+            TEPHRA_UNROLL
+            for (int c = 0; c < length; ++c) run[c] = (&first)[c];
+            target.template run<length>(i, j) = run;
+        });
+    }
+};
+
+template <class T>
+using Tile = Fragment<T, false>;
+
+template <class T>
+using LeftTile = Fragment<T, true>;
+
+/// Reads tiles of A from global memory, one after another from left to right. Walking pointers
+/// takes a quarter of the instructions that working out each address would.
+template <class T, class View>
+class LeftTileStream {
+    using Layout = TileLayout<T>;
+    using Left = LeftTile<T>;
+
+public:
+    TEPHRA_DEVICE LeftTileStream(View A, int height)
+        : next_(A.from(Layout::row(0), Left::column(0))), rows_left_(height - Layout::row(0)) {}
+
+    TEPHRA_DEVICE void load_next(Left& tile) {
+        TEPHRA_UNROLL
+        for (int c = 0; c < Left::cols; ++c) {
+            TEPHRA_UNROLL
+            for (int r = 0; r < Layout::rows; ++r) {
+                if (r * Layout::lanes_down < rows_left_)
+                    tile.entries[r][c] = next_(r * Layout::lanes_down, 0);
+            }
+            const int step =
+                Left::whole_rows ? 1 : Layout::column_offset(c + 1) - Layout::column_offset(c);
+            next_ = next_.from(0, step);
+        }
+    }
+
+private:
+    View next_;
+    int rows_left_;
+};
+
+namespace tile_products {
+
+template <class T>
+TEPHRA_DEVICE void by_fma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B) {
+    using Layout = TileLayout<T>;
+    constexpr int length = per_access<T>;
+    TEPHRA_UNROLL
+    for (int k = 0; k < octet; ++k) {
+        TEPHRA_UNROLL
+        for (int first = 0; first < Layout::cols; first += length) {
+            const auto b = B.template run<length>(k, Layout::column(first));
+            TEPHRA_UNROLL
+            for (int item = 0; item < Layout::rows * length; ++item) {
+                T& entry = C.entries[item / length][first + item % length];
+                entry = subtract_product(entry, A.entries[item / length][k], b[item % length]);
+            }
+        }
+    }
+}
+
+// A product may number its rows, columns and inner indices in any order, as long as the operands
+// agree. So mma's own numbering need not be that of TileLayout.
+
+template <class T>
+TEPHRA_DEVICE void by_real_mma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B, int height) {
+    using Layout = TileLayout<T>;
+    const double b[2] = {-B(Layout::column(0), lane() / 4), -B(Layout::column(1), lane() / 4)};
+    auto& c = C.entries;
+    const auto& a = A.entries;
+    TEPHRA_UNROLL
+    for (int r = 0; r < Layout::rows; r += 2) {
+        if (r > 0 && height <= tile_rows / 2) break;
+        mma(c[r][0], c[r][1], c[r + 1][0], c[r + 1][1],
+            {a[r][0], a[r + 1][0], a[r][1], a[r + 1][1]}, b);
+    }
+}
+
+/// As a real product: (re, im) of C is (re, im) of A times [re, im; -im, re] of B.
+template <class T>
+TEPHRA_DEVICE void by_complex_mma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B, int height) {
+    using Layout = TileLayout<T>;
+    const bool imaginary = (lane() & 4) != 0;
+    auto& c = C.entries;
+    const auto& a = A.entries;
+    TEPHRA_UNROLL
+    for (int item = 0; item < 4; ++item) {
+        const int k = item / 2;
+        const int j = item % 2;
+        const T entry = B(Layout::column(k), 4 * j + lane() / 8);
+        const double b[2] = {imaginary ? -entry.y : -entry.x, imaginary ? -entry.x : entry.y};
+        TEPHRA_UNROLL
+        for (int r = 0; r < Layout::rows; r += 2) {
+            if (r > 0 && height <= tile_rows / 2) break;
+            mma(c[r][j].x, c[r][j].y, c[r + 1][j].x, c[r + 1][j].y,
+                {a[r][k].x, a[r + 1][k].x, a[r][k].y, a[r + 1][k].y}, b);
+        }
+    }
+}
+
+}  // namespace tile_products
+
+/// C -= A B, where B is an octet square. Rows from `height` on may be left out.
+template <class T>
+TEPHRA_DEVICE void subtract_tile_product(Tile<T>& C, const LeftTile<T>& A, Slab<T> B,
+                                         int height = tile_rows) {
+    if constexpr (!TileLayout<T>::by_mma) {
+        tile_products::by_fma(C, A, B);
+    } else if constexpr (is_complex<T>) {
+        tile_products::by_complex_mma(C, A, B, height);
+    } else {
+        tile_products::by_real_mma(C, A, B, height);
+    }
+}
+
+/// C -= A B within slabs, by the whole block: C is rows x cols, and A is an octet wide. Each warp
+/// takes an equal share of the tiles, row by row.
+template <class T>
+TEPHRA_DEVICE void subtract_octet_product(Slab<T> C, Slab<T> A, Slab<T> B, int rows, int cols) {
+    const unsigned across = static_cast<unsigned>(cols + octet - 1) / octet;
+    const unsigned tiles = static_cast<unsigned>(rows + tile_rows - 1) / tile_rows * across;
+    int i = 0;
+    int j = 0;
+    int remaining = static_cast<int>(tiles);
+    if (warp_count() > 1) {
+        const unsigned share = (tiles + warp_count() - 1) / warp_count();
+        const unsigned first = share * warp();
+        i = static_cast<int>(first / across) * tile_rows;
+        j = static_cast<int>(first % across) * octet;
+        remaining = lesser(static_cast<int>(share), static_cast<int>(tiles - first));
+    }
+    for (; remaining > 0; i += tile_rows, j = 0) {
+        const int height = rows - i;
+        LeftTile<T> left;
+        left.load(A.from(i, 0), height);
+        Tile<T> tile;
+        TEPHRA_NO_UNROLL
+        for (; j < cols && remaining > 0; j += octet, --remaining) {
+            tile.load(C.from(i, j), height);
+            subtract_tile_product(tile, left, B.from(0, j), height);
+            tile.store(C.from(i, j), height);
+        }
+    }
+}
+
+}  // namespace tephra::device

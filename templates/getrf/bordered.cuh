@@ -1,0 +1,223 @@
+// LU of a square matrix a little larger than 32, by one warp, with one read and one write.
+//
+//     A11 A12     The last 32 rows and columns, A22, are factored in registers, as a small matrix
+//     A21 A22     is. The border around them passes through shared memory first.
+//
+// The border's loops stay rolled. They cost only as much as the border is wide, and the core's
+// unrolled steps already fill most of the instruction cache.
+
+#include "runtime/device/arena.hpp"
+#include "runtime/device/eliminate.hpp"
+#include "runtime/device/transfer.hpp"
+
+//% include "smallsq/factor.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+using Slab = device::Slab<Scalar>;
+
+constexpr int core = device::warp_size;
+
+/// A lane to each column of the border, and one to the right-hand side.
+constexpr int widest_border = device::warp_size - 1;
+
+template <bool Solves>
+struct Core {
+    using Shape = smallsq::KernelShape<core, core, device::warp_size, Solves, device::warp_size>;
+    using Exchange = std::conditional_t<is_complex<Scalar>, smallsq::ByShared<Shape>,
+                                        smallsq::ByShuffles<Shape>>;
+};
+
+struct BorderStorage {
+    char* mailbox;  ///< first, where the exchange expects it
+    Slab top;       ///< A12
+    Slab left;      ///< A11 over A21, and then the right-hand side; the pitch is odd, for the banks
+    int* source;    ///< the row that the border's swaps bring to each place
+
+    TEPHRA_HOST_DEVICE BorderStorage(device::SharedArena& arena, int n)
+        : mailbox(arena.array<char>(Core<true>::Exchange::shared_bytes)),
+          top(arena.rows<Scalar>(n - core, Slab::pitch_for(core))),
+          left(arena.rows<Scalar>(n, (n - core + 1) | 1)),
+          source(arena.array<int>(n)) {}
+};
+
+template <bool Solves>
+class BorderedLU {
+    using Shape = typename Core<Solves>::Shape;
+
+public:
+    TEPHRA_DEVICE BorderedLU(const Factoring& task, device::SharedArena arena)
+        : a_(task.A[device::block()]),
+          pivots_(task.pivots[device::block()]),
+          n_(task.A.rows),
+          shared_(arena, n_) {
+        if constexpr (Solves) b_ = task.b[device::block()];
+    }
+
+    /// Returns LAPACK's info.
+    TEPHRA_DEVICE int run() {
+        load_left();
+        int info = factor_left();
+        solve_top();
+        load_core();
+        typename Core<Solves>::Exchange exchange;
+        const auto steps = smallsq::factor(rows_, 0, exchange);
+        if (info == 0 && steps.zero_steps != 0)
+            info = border_ + device::first_set_bit(steps.zero_steps);
+        pivots_[border_ + lane_] = border_ + steps.swapped_with[0] + 1;
+        store();
+        if constexpr (Solves) {
+            if (info == 0) substitute_back();
+        }
+        return info;
+    }
+
+private:
+    /// Calls visit(i) for this lane's one or two rows.
+    template <class Visit>
+    TEPHRA_DEVICE void own_rows(Visit visit) const {
+        visit(lane_);
+        if (lane_ < border_) visit(core + lane_);
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE Slab x() const { return shared_.left.from(0, border_); }
+
+    TEPHRA_DEVICE void load_left() const {
+        TEPHRA_NO_UNROLL
+        for (int j = 0; j < border_; ++j)
+            own_rows([&](int i) { device::start_copy(shared_.left(i, j), a_(i, j)); });
+        own_rows([&](int i) {
+            if constexpr (Solves) device::start_copy(x()(i, 0), b_[i]);
+            shared_.source[i] = i;
+        });
+        device::prefetch_column(a_.from(0, border_ + lane_), n_);
+        device::await_loads();
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE int factor_left() const {
+        const int cols = Solves ? border_ + 1 : border_;
+        int info = 0;
+        TEPHRA_NO_UNROLL
+        for (int k = 0; k < border_; ++k) {
+            const int pivot = device::find_pivot_in_warp<Scalar>(shared_.left, n_, k);
+            if (lane_ == 0) {
+                pivots_[k] = pivot + 1;
+                device::swap(shared_.source[k], shared_.source[pivot]);
+            }
+            const bool singular = device::swap_and_eliminate<Scalar>(shared_.left, n_, cols, k,
+                                                                     pivot, device::FirstWarp{});
+            if (singular && info == 0) info = k + 1;
+        }
+        return info;
+    }
+
+    /// Each lane takes a column.
+    TEPHRA_DEVICE void solve_top() const {
+        const Matrix<Scalar> stored = a_.from(0, border_ + lane_);
+        const Slab column = shared_.top.from(0, lane_);
+        TEPHRA_NO_UNROLL
+        for (int i = 0; i < border_; ++i)
+            device::start_copy(column(i, 0), stored[shared_.source[i]]);
+        device::finish_copies();
+        TEPHRA_NO_UNROLL
+        for (int i = 1; i < border_; ++i) {
+            Scalar entry = column(i, 0);
+            TEPHRA_NO_UNROLL
+            for (int k = 0; k < i; ++k)
+                entry = subtract_product(entry, shared_.left(i, k), column(k, 0));
+            column(i, 0) = entry;
+        }
+        device::sync_warp();
+    }
+
+    /// A22 - L21 U12, with a row to each lane.
+    TEPHRA_DEVICE void load_core() {
+        const int i = border_ + lane_;
+        rows_.position[0] = lane_;
+        rows_.load_row(0, a_.from(shared_.source[i], border_), 0);
+        Scalar* const row = rows_.entries[0];
+        if constexpr (Solves) row[core] = x()(i, 0);
+        TEPHRA_NO_UNROLL
+        for (int k = 0; k < border_; ++k) {
+            const Scalar multiplier = shared_.left(i, k);
+            constexpr int length = device::per_access<Scalar>;
+            TEPHRA_UNROLL
+            for (int j = 0; j < core; j += length) {
+                const auto above = shared_.top.template run<length>(k, j);
+                TEPHRA_UNROLL
+                for (int c = 0; c < length; ++c)
+                    row[j + c] = subtract_product(row[j + c], multiplier, above[c]);
+            }
+        }
+    }
+
+    TEPHRA_DEVICE void store() const {
+        rows_.store(a_.from(border_, border_), 0);
+        TEPHRA_NO_UNROLL
+        for (int k = 0; k < border_; ++k) {
+            a_(border_ + rows_.position[0], k) = shared_.left(border_ + lane_, k);
+            if (lane_ < border_) a_(lane_, k) = shared_.left(lane_, k);
+        }
+        device::store(a_.from(0, border_), shared_.top, border_, core);
+    }
+
+    TEPHRA_DEVICE void substitute_back() const {
+        const Slab solution = x();
+        const int place = border_ + rows_.position[0];
+        solution(place, 0) = smallsq::substitute_back(rows_, 0, a_(place, place));
+        device::sync_warp();
+
+        const int i = lesser(lane_, border_ - 1);
+        const device::ExactDivisor<Scalar> divide(shared_.left(i, i));
+        Scalar entry = solution(i, 0);
+        TEPHRA_NO_UNROLL
+        for (int j = 0; j < core; j += 4) {
+            TEPHRA_UNROLL
+            for (int c = j; c < j + 4; ++c)
+                entry = subtract_product(entry, shared_.top(i, c), solution(border_ + c, 0));
+        }
+        device::sync_warp();
+        TEPHRA_NO_UNROLL
+        for (int k = border_ - 1; k >= 0; --k) {
+            if (lane_ == k) solution(k, 0) = divide(entry);
+            device::sync_warp();
+            entry = subtract_product(entry, shared_.left(i, k), solution(k, 0));
+        }
+        own_rows([&](int row) { b_[row] = solution(row, 0); });
+    }
+
+    int lane_ = device::thread();
+    Matrix<Scalar> a_;
+    Matrix<int> pivots_;
+    Matrix<Scalar> b_{};
+    int n_;
+    int border_ = n_ - core;
+    BorderStorage shared_;
+    smallsq::Rows<Shape> rows_{};
+};
+
+template <bool Solves>
+TEPHRA_KERNEL(device::warp_size, Core<Solves>::Shape::min_blocks)
+bordered_kernel(Factoring task) {
+    const int info = BorderedLU<Solves>(task, device::SharedArena::of_block()).run();
+    if (device::thread() == 0) task.info[device::block()] = info;
+}
+
+}  // namespace
+
+Progress factor_bordered(const Factoring& task, const Queue& queue) {
+    const int n = task.A.rows;
+    if (task.A.cols != n || n <= core || n > core + widest_border) return Progress::none;
+    const device::Launch launch{.blocks = task.A.count,
+                                .threads = device::warp_size,
+                                .shared_bytes = device::SharedArena::bytes_for<BorderStorage>(n)};
+    if (task.solves()) {
+        device::launch<bordered_kernel<true>>(queue, launch, task);
+    } else {
+        device::launch<bordered_kernel<false>>(queue, launch, task);
+    }
+    return Progress::complete;
+}
+
+}  // namespace tephra::z::getrf::kernels

@@ -1,0 +1,46 @@
+// What the tuning tables choose. docs/tuning.md has the same list.
+
+#include <array>
+
+#include "runtime/tuning.hpp"
+
+namespace tephra::z::getrf {
+
+/// By max(m, n). A shape that the chosen way cannot take goes to the next that can, in this order,
+/// and to blocked last.
+enum class Variant { blocked, shfl, noshfl, two_rows, bordered, left_looking, right_looking };
+inline constexpr std::array<std::string_view, 7> variants{
+    "blocked", "shfl", "noshfl", "two_rows", "bordered", "left_looking", "right_looking"};
+inline constinit tuning::Parameter variant({"getrf_batched", precision, "variant", variants});
+
+/// For left_looking, by m: the warps of a block, and the blocks that share a multiprocessor's
+/// shared memory. More blocks hide each other's pivot searches; fewer have wider slabs, and read L
+/// less often.
+inline constexpr std::array<std::string_view, 6> warp_counts{"4", "1", "2", "8", "12", "16"};
+inline constinit tuning::Parameter warps({"getrf_batched", precision, "warps", warp_counts});
+inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3", "4",
+                                                              "5", "6", "8", "12"};
+inline constinit tuning::Parameter blocks({"getrf_batched", precision, "blocks", block_counts});
+
+/// For right_looking, by m: the columns that it factors at a time.
+inline constexpr std::array<std::string_view, 5> strides{"128", "32", "64", "192", "256"};
+inline constinit tuning::Parameter stride({"getrf_batched", precision, "stride", strides});
+
+/// For blocked, by max(m, n): the width at which the recursion stops splitting.
+constexpr int widest_leaf = 32;
+inline constexpr std::array<std::string_view, 3> widths{"32", "16", "8"};
+inline constinit tuning::Parameter panel_width({"getrf_batched", precision, "panel", widths});
+
+/// By n: the order at which a solve's recursion stops splitting.
+inline constexpr std::array<std::string_view, 4> orders{"32", "16", "8", "2048"};
+inline constinit tuning::Parameter triangle_width({"getrs_batched", precision, "triangle", orders});
+
+/// By n * nrhs, up to order 32: whether the factors are in registers, or B in shared memory.
+enum class Solver { registers, shared };
+inline constexpr std::array<std::string_view, 2> solvers{"registers", "shared"};
+inline constinit tuning::Parameter solver({"getrs_batched", precision, "variant", solvers});
+
+/// By n: the warps of a block that has B in shared memory.
+inline constinit tuning::Parameter solve_warps({"getrs_batched", precision, "warps", warp_counts});
+
+}  // namespace tephra::z::getrf

@@ -1,0 +1,80 @@
+// LU of a small square matrix in the registers of a group of lanes, and a solve that stays there.
+
+//% include "smallsq/rows.cuh"
+//% include "smallsq/exchange.cuh"
+//% include "smallsq/pivot.cuh"
+
+namespace tephra::z::smallsq {
+namespace {
+
+/// Takes multiples of the pivot row, which is now at position k, from the rows below it.
+///
+/// Finished rows sit out by a branch around many columns. A condition on each column would cost
+/// two selects to each fma, and a zero multiplier would let an infinity below spoil them.
+template <class Shape, class Exchange>
+TEPHRA_DEVICE void eliminate(Rows<Shape>& rows, int k, bool divided, const Exchange& exchange) {
+    constexpr int width = Exchange::entries_at_once;
+    TEPHRA_UNROLL
+    for (int first = k; first < Shape::columns; first += width) {
+        Scalar above[width] = {};
+        TEPHRA_UNROLL
+        for (int j = first; j < first + width; ++j) {
+            if (j < Shape::columns) above[j - first] = exchange.entry(rows, j);
+        }
+        if (first == k) above[0] = device::inverse(above[0]);
+
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            if (rows.position[r] <= k) continue;
+            Scalar* const row = rows.entries[r];
+            if (first == k && !divided) row[k] = device::multiply(row[k], above[0]);
+            TEPHRA_UNROLL
+            for (int j = first; j < first + width; ++j) {
+                if (j > k && j < Shape::columns)
+                    row[j] = subtract_product(row[j], row[k], above[j - first]);
+            }
+        }
+    }
+}
+
+template <class Shape>
+struct Steps {
+    int swapped_with[Shape::rows] = {};  ///< at the steps that match this lane's home positions
+    unsigned zero_steps = 0;
+};
+
+template <class Shape, class Exchange>
+TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Exchange& exchange) {
+    Steps<Shape> steps;
+    TEPHRA_UNROLL
+    for (int k = 0; k < Shape::order; ++k) {
+        if (!Shape::has_column(k, corner)) continue;
+        const Pivot pivot = find_pivot(rows, k, exchange, steps.zero_steps);
+        if (Shape::home(Shape::slot(k)) == k) steps.swapped_with[Shape::slot(k)] = pivot.position;
+        if (k == Shape::order - 1) break;
+        exchange.offer(rows, pivot.position, k);
+        rows.swap(k, pivot.position);
+        eliminate(rows, k, pivot.divided, exchange);
+    }
+    return steps;
+}
+
+/// After `factor`, with one row to a lane: the solution's entry at this lane's position. Reading
+/// U's diagonal back from the stored matrix is cheaper than picking it out of the registers.
+template <class Shape>
+TEPHRA_DEVICE Scalar substitute_back(const Rows<Shape>& rows, int corner, Scalar diagonal) {
+    static_assert(Shape::solves && Shape::rows == 1);
+    const device::ExactDivisor<Scalar> divide(diagonal);
+    const int position = rows.position[0];
+    Scalar x = rows.entries[0][Shape::order];
+    TEPHRA_UNROLL
+    for (int k = Shape::order - 1; k > 0; --k) {
+        if (!Shape::has_column(k - 1, corner)) break;
+        const Scalar known = device::shuffle(divide(x), Shape::Group::find(position == k));
+        if (position < k) x = subtract_product(x, rows.entries[0][k], known);
+    }
+    return divide(x);
+}
+
+}  // namespace
+}  // namespace tephra::z::smallsq
