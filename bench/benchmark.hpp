@@ -13,8 +13,11 @@
 namespace tephra::bench {
 
 struct Size {
-    int order;
-    int batch;
+    int rows;
+    int cols = rows;
+    int batch = 0;  ///< 0 for as many as fill the device with work
+    int nrhs = 1;
+    int ld = rows;
 };
 
 struct Context {
@@ -45,10 +48,11 @@ public:
 struct Benchmark {
     std::string routine;
     char precision;
-    std::vector<Size> sizes;  ///< a batch of 0 is as many as fill the device with work
+    std::vector<Size> sizes;
     std::function<std::unique_ptr<Problem>(Size, const Context&)> make;
     double (*gemm_flops_per_second)(magma_queue_t);
     std::vector<tuning::Parameter*> parameters;
+    bool solves = false;  ///< it has right-hand sides, and its matrices are square
 };
 
 inline std::vector<Benchmark>& registry() {

@@ -19,10 +19,29 @@ struct Job {
 };
 
 /// On a GPU, 2^27 entries: 1 GiB in double precision.
-int full_batch(int order) {
-    const int per_matrix = order * order;
+int full_batch(Size size) {
+    const int per_matrix = size.rows * size.cols;
     if (test::backend_is("cuda")) return std::clamp((1 << 27) / per_matrix, 256, 1'000'000);
     return std::max((1 << 21) / per_matrix, 2);
+}
+
+Size adjusted(Size size, const Options& options) {
+    if (options.batch > 0) size.batch = options.batch;
+    if (size.batch == 0) size.batch = full_batch(size);
+    if (options.nrhs > 0) size.nrhs = options.nrhs;
+    if (options.odd_ld) size.ld |= 1;
+    return size;
+}
+
+/// Such as 64x32768, 512x32x8192 or 64x32768 nrhs=16 ld=65.
+std::string describe(const Job& job) {
+    const Size size = job.size;
+    std::string text = std::to_string(size.rows) + "x";
+    if (size.cols != size.rows) text += std::to_string(size.cols) + "x";
+    text += std::to_string(size.batch);
+    if (job.benchmark->solves && size.nrhs != 1) text += " nrhs=" + std::to_string(size.nrhs);
+    if (size.ld != size.rows) text += " ld=" + std::to_string(size.ld);
+    return text;
 }
 
 std::vector<Job> plan(const Options& options) {
@@ -37,14 +56,13 @@ std::vector<Job> plan(const Options& options) {
         if (!passes(options.routines, benchmark.routine) ||
             !passes(options.precisions, {benchmark.precision}))
             continue;
-        std::vector<Size> sizes = options.orders.empty() ? benchmark.sizes : std::vector<Size>{};
-        for (const int order : options.orders) sizes.push_back({order, 0});
-        for (Size size : sizes) {
-            if (options.batch > 0) size.batch = options.batch;
-            if (size.batch == 0) size.batch = full_batch(size.order);
-            jobs.push_back({&benchmark, size});
+        for (const Size size : options.sizes.empty() ? benchmark.sizes : options.sizes) {
+            if (!benchmark.solves || size.rows == size.cols)
+                jobs.push_back({&benchmark, adjusted(size, options)});
         }
     }
+    if (jobs.empty())
+        throw std::invalid_argument("a solve takes square matrices, and --size has none");
     return jobs;
 }
 
@@ -61,7 +79,7 @@ public:
         measure_gemm_rates(jobs);
         for (std::size_t done = 0; done < jobs.size(); ++done) {
             const auto& [benchmark, size] = jobs[done];
-            const std::string shape = std::to_string(size.order) + "x" + std::to_string(size.batch);
+            const std::string shape = describe(jobs[done]);
             report_.progress(done, jobs.size(),
                              benchmark->precision + benchmark->routine + " " + shape);
             run(*benchmark, *benchmark->make(size, context_), shape);

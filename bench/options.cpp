@@ -8,8 +8,6 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "bench/benchmark.hpp"
-
 namespace tephra::bench {
 namespace {
 
@@ -18,7 +16,11 @@ constexpr const char* usage =
 
   --routine LIST     such as getrf_batched,gesv_batched (default: all)
   --precision LIST   such as s,d (default: all that are built)
-  --size LIST        orders and ranges, such as 8,24-32 (default: each routine's own)
+  --size LIST        orders, ranges, ranges in steps, and rows x columns, such as
+                     8,24-32,64-512/64,512x32 (default: each routine's own)
+  --sweep            the sizes 1-300,320-1024/64,1280-2048/256
+  --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
+  --odd-ld           pad even leading dimensions to odd ones
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
   --variants         also time Tephra with each tuning choice forced
@@ -43,20 +45,38 @@ int positive(const std::string& option, std::string_view text) {
     return value;
 }
 
-std::vector<int> orders_in(const std::string& list) {
+constexpr const char* sweep = "1-300,320-1024/64,1280-2048/256";
+
+/// The text before the first `mark` that does not lead it, and the text after or else `absent`.
+std::pair<std::string, std::string> split_at(const std::string& text, char mark,
+                                             const std::string& absent) {
+    const std::size_t at = text.find(mark, 1);
+    return {text.substr(0, at), at == std::string::npos ? absent : text.substr(at + 1)};
+}
+
+int extent(const std::string& text) {
     constexpr int largest = 46'340;  // whose square is still an int, as strides must be
-    std::vector<int> orders;
+    const int value = positive("--size", text);
+    if (value > largest) throw std::invalid_argument("--size goes up to 46340, not " + text);
+    return value;
+}
+
+std::vector<Size> sizes_in(const std::string& list) {
+    std::vector<Size> sizes;
     for (const std::string& item : split(list)) {
-        const std::size_t dash = item.find('-', 1);
-        const int first = positive("--size", item.substr(0, dash));
-        const int last =
-            dash == std::string::npos ? first : positive("--size", item.substr(dash + 1));
-        if (last < first || last > largest)
-            throw std::invalid_argument("--size takes rising ranges up to 46340, not '" + item +
-                                        "'");
-        for (int order = first; order <= last; ++order) orders.push_back(order);
+        if (item.find('x') != std::string::npos) {
+            const auto [rows, cols] = split_at(item, 'x', "");
+            sizes.push_back({extent(rows), extent(cols)});
+            continue;
+        }
+        const auto [range, step] = split_at(item, '/', "1");
+        const auto [first, last] = split_at(range, '-', range);
+        if (extent(last) < extent(first))
+            throw std::invalid_argument("--size takes rising ranges, not '" + item + "'");
+        for (int order = extent(first); order <= extent(last); order += extent(step))
+            sizes.push_back({order});
     }
-    return orders;
+    return sizes;
 }
 
 /// The items of a list, each of which some benchmark must have as its `field`.
@@ -80,10 +100,13 @@ std::set<std::string> known_items(const std::string& option, const std::string& 
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 10> table{{
+    constexpr std::array<option, 13> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
+        {"sweep", no_argument, nullptr, 'w'},
+        {"nrhs", required_argument, nullptr, 'k'},
+        {"odd-ld", no_argument, nullptr, 'o'},
         {"batch", required_argument, nullptr, 'b'},
         {"repeats", required_argument, nullptr, 'n'},
         {"variants", no_argument, nullptr, 'v'},
@@ -104,7 +127,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
                     return std::string{b.precision};
                 });
                 break;
-            case 's': options.orders = orders_in(optarg); break;
+            case 's': options.sizes = sizes_in(optarg); break;
+            case 'w': options.sizes = sizes_in(sweep); break;
+            case 'k': options.nrhs = positive("--nrhs", optarg); break;
+            case 'o': options.odd_ld = true; break;
             case 'b': options.batch = positive("--batch", optarg); break;
             case 'n': options.repeats = positive("--repeats", optarg); break;
             case 'v': options.variants = true; break;

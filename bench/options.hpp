@@ -5,14 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "bench/benchmark.hpp"
+
 namespace tephra::bench {
 
 /// An empty filter lets everything through.
 struct Options {
     std::set<std::string> routines;
     std::set<std::string> precisions;
-    std::vector<int> orders;
+    std::vector<Size> sizes;
     int batch = 0;
+    int nrhs = 0;
+    bool odd_ld = false;
     int repeats = 7;
     bool variants = false;
     std::string magma;

@@ -66,6 +66,11 @@ need_build_tools() {
     fi
 }
 
+need_plotter() {
+    has python3 || apt_install python3 python3-venv
+    has_module matplotlib || pip_install matplotlib
+}
+
 # Their verdicts change between releases, so the versions are fixed.
 need_linters() {
     cmp --silent tools/linters.txt .venv/linters.txt && return

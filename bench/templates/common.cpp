@@ -43,9 +43,13 @@ void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue) {
     // The host is slow to draw gigabytes. A prime period keeps the repeats out of step with the
     // matrices.
     constexpr std::size_t period = 2'000'003;
-    test::Random random(array.size());
+    static const std::vector<Scalar> drawn = [] {
+        test::Random random(1);
+        return test::Dense<Scalar>::random(period, 1, random).entries;
+    }();
     std::size_t filled = std::min(period, array.size());
-    array.upload(test::Dense<Scalar>::random(static_cast<int>(filled), 1, random).entries, queue);
+    magma_zsetvector(static_cast<int>(filled), drawn.data() + (period - filled), 1, array.data(), 1,
+                     queue);
     for (; filled < array.size(); filled *= 2) {
         copy_entries(array.data(), array.data() + filled, std::min(filled, array.size() - filled),
                      queue);

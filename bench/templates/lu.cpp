@@ -1,4 +1,4 @@
-// The rows of the LU routines. Solves have one right-hand side.
+// The rows of the LU routines.
 
 #include "bench/common.hpp"
 #include "generated/getrf.hpp"
@@ -17,16 +17,20 @@ public:
     enum Steps { factor_only, solve_only, factor_and_solve };
 
     LuProblem(Size size, const Context& context, Steps steps)
-        : n_(size.order),
+        : m_(size.rows),
+          n_(size.cols),
+          nrhs_(steps == factor_only ? 1 : size.nrhs),
+          ld_(size.ld),
           count_(size.batch),
           factors_(steps != solve_only),
           solves_(steps != factor_only),
           queue_(context.queue) {
         fill_random(original_A_, queue_);
         fill_random(original_B_, queue_);
-        magma_zset_pointer(A_array_.data(), A_.data(), n_, 0, 0, n_ * n_, count_, queue_);
-        magma_zset_pointer(B_array_.data(), B_.data(), n_, 0, 0, n_, count_, queue_);
-        magma_iset_pointer(pivots_array_.data(), pivots_.data(), n_, 0, 0, n_, count_, queue_);
+        magma_zset_pointer(A_array_.data(), A_.data(), ld_, 0, 0, ld_ * n_, count_, queue_);
+        magma_zset_pointer(B_array_.data(), B_.data(), ld_, 0, 0, ld_ * nrhs_, count_, queue_);
+        magma_iset_pointer(pivots_array_.data(), pivots_.data(), steps_, 0, 0, steps_, count_,
+                           queue_);
         if (!factors_) {
             copy_array(original_A_, A_, queue_);
             getrf(magma_zgetrf_batched, queue_);
@@ -41,11 +45,15 @@ public:
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cublas(); };
+        if (backend_is("cuda") && m_ != n_) vendor = nullptr;  // it takes only squares
 #endif
 
-        const double entries = static_cast<double>(A_.size());
-        bytes = sizeof(Scalar) * ((factors_ ? 2 : 1) * entries + (solves_ ? 2 * entries / n_ : 0));
-        flops = flops_per_fma * entries * ((factors_ ? n_ / 3.0 : 0) + (solves_ ? 1 : 0));
+        const double entries = 1.0 * m_ * n_ * count_;
+        const double columns = solves_ ? nrhs_ : 0;
+        const double factor_fmas =
+            0.5 * steps_ * steps_ * (std::max(m_, n_) - steps_ / 3.0) * count_;
+        bytes = sizeof(Scalar) * entries * ((factors_ ? 2 : 1) + 2 * columns / n_);
+        flops = flops_per_fma * ((factors_ ? factor_fmas : 0) + entries * columns);
     }
 
     void restore() override {
@@ -57,7 +65,7 @@ public:
     }
 
     bool correct() override {
-        const Index samples = std::clamp(256 / n_, 1, count_);
+        const Index samples = std::clamp(256 / std::max(m_, n_), 1, count_);
         for (Index sample = 0; sample < samples; ++sample) {
             if (!member_is_correct(count_ - 1 - sample * count_ / samples)) return false;
         }
@@ -65,7 +73,7 @@ public:
     }
 
     void getrf(decltype(&magma_zgetrf_batched) routine, magma_queue_t queue) const {
-        routine(n_, n_, A_array_.data(), n_, pivots_array_.data(), info_.data(), count_, queue);
+        routine(m_, n_, A_array_.data(), ld_, pivots_array_.data(), info_.data(), count_, queue);
     }
 
 private:
@@ -77,10 +85,10 @@ private:
             if (!solves_) {
                 getrf(factor, queue);
             } else if (!factors_) {
-                solve(MagmaNoTrans, n_, 1, A_array_.data(), n_, pivots_array_.data(),
-                      B_array_.data(), n_, count_, queue);
+                solve(MagmaNoTrans, n_, nrhs_, A_array_.data(), ld_, pivots_array_.data(),
+                      B_array_.data(), ld_, count_, queue);
             } else {
-                both(n_, 1, A_array_.data(), n_, pivots_array_.data(), B_array_.data(), n_,
+                both(n_, nrhs_, A_array_.data(), ld_, pivots_array_.data(), B_array_.data(), ld_,
                      info_.data(), count_, queue);
             }
         };
@@ -91,11 +99,11 @@ private:
         cublasHandle_t handle = magma_queue_get_cublas_handle(queue_);
         int bad_argument = 0;
         if (factors_)
-            cublasZgetrfBatched(handle, n_, A_array_.data(), n_, pivots_.data(), info_.data(),
+            cublasZgetrfBatched(handle, n_, A_array_.data(), ld_, pivots_.data(), info_.data(),
                                 count_);
         if (solves_)
-            cublasZgetrsBatched(handle, CUBLAS_OP_N, n_, 1, A_array_.data(), n_, pivots_.data(),
-                                B_array_.data(), n_, &bad_argument, count_);
+            cublasZgetrsBatched(handle, CUBLAS_OP_N, n_, nrhs_, A_array_.data(), ld_,
+                                pivots_.data(), B_array_.data(), ld_, &bad_argument, count_);
     }
 #endif
 
@@ -104,13 +112,12 @@ private:
         const int threads = magma_get_lapack_numthreads();
         magma_set_lapack_numthreads(1);
         for_each_member(count_, [this](Index b) {
-            const int one = 1;
             int bad_argument = 0;
             Scalar* a = A_array_.data()[b];
             int* pivots = pivots_array_.data()[b];
-            if (factors_) lapackf77_zgetrf(&n_, &n_, a, &n_, pivots, info_.data() + b);
+            if (factors_) lapackf77_zgetrf(&m_, &n_, a, &ld_, pivots, info_.data() + b);
             if (solves_)
-                lapackf77_zgetrs("N", &n_, &one, a, &n_, pivots, B_array_.data()[b], &n_,
+                lapackf77_zgetrs("N", &n_, &nrhs_, a, &ld_, pivots, B_array_.data()[b], &ld_,
                                  &bad_argument);
         });
         magma_set_lapack_numthreads(threads);
@@ -118,27 +125,34 @@ private:
 
     [[nodiscard]] bool member_is_correct(Index b) const {
         const auto member = [&](const DeviceArray<Scalar>& array, int cols) {
-            const Index entries = Index{n_} * cols;
-            return Dense<Scalar>(n_, cols, array.download(b * entries, entries, queue_));
+            const Index entries = Index{ld_} * cols;
+            const Dense<Scalar> padded(ld_, cols, array.download(b * entries, entries, queue_));
+            return Dense<Scalar>::tabulate(m_, cols, [&](int i, int j) { return padded(i, j); });
         };
         const Dense<Scalar> A = member(original_A_, n_);
         if (info_.download(b, 1, queue_)[0] != 0) return false;
         if (solves_)
-            return solve_ratio(MagmaNoTrans, A, member(original_B_, 1), member(B_, 1)) <
+            return solve_ratio(MagmaNoTrans, A, member(original_B_, nrhs_), member(B_, nrhs_)) <
                    ratio_limit;
-        return lu_ratio(A, member(A_, n_), pivots_.download(b * n_, n_, queue_)) < ratio_limit;
+        const int column_step = n_ <= 64 ? 1 : n_ / 16;
+        return lu_ratio(A, member(A_, n_), pivots_.download(b * steps_, steps_, queue_),
+                        column_step) < ratio_limit;
     }
 
+    int m_;
     int n_;
+    int nrhs_;
+    int ld_;
+    int steps_ = std::min(m_, n_);
     int count_;
     bool factors_;
     bool solves_;
     magma_queue_t queue_;
-    DeviceArray<Scalar> A_{static_cast<std::size_t>(count_) * n_ * n_};
-    DeviceArray<Scalar> B_{static_cast<std::size_t>(count_) * n_};
+    DeviceArray<Scalar> A_{static_cast<std::size_t>(count_) * ld_ * n_};
+    DeviceArray<Scalar> B_{static_cast<std::size_t>(count_) * ld_ * nrhs_};
     DeviceArray<Scalar> original_A_{A_.size()};
     DeviceArray<Scalar> original_B_{B_.size()};
-    DeviceArray<int> pivots_{B_.size()};
+    DeviceArray<int> pivots_{static_cast<std::size_t>(count_) * steps_};
     DeviceArray<int> info_{static_cast<std::size_t>(count_)};
     DeviceArray<Scalar*> A_array_{info_.size()};
     DeviceArray<Scalar*> B_array_{info_.size()};
@@ -171,31 +185,39 @@ std::unique_ptr<Problem> make_queue_per_call(Size size, const Context& context) 
 
 // clang-format off
 const std::vector<Size> factor_sizes{
-    {4, 0}, {8, 0}, {13, 0}, {16, 0}, {24, 0}, {32, 0}, {33, 0}, {53, 0}, {64, 0}, {96, 0},
-    {128, 0}, {200, 0}, {256, 0}, {512, 0}, {1024, 0}, {16, 100}, {53, 100}, {128, 100}, {512, 100}};
-const std::vector<Size> solve_sizes{{8, 0}, {16, 0}, {32, 0}, {64, 0}, {256, 0}};
+    {4}, {8}, {13}, {16}, {24}, {32}, {33}, {53}, {64}, {96}, {128}, {200}, {256}, {512}, {1024},
+    {16, 16, 100}, {53, 53, 100}, {128, 128, 100}, {512, 512, 100}, {512, 32}, {64, 256}};
+const std::vector<Size> getrs_sizes{
+    {8}, {16}, {32}, {53}, {64}, {128}, {256}, {512},
+    {8, 8, 0, 16}, {16, 16, 0, 16}, {32, 32, 0, 16}, {53, 53, 0, 16}, {64, 64, 0, 16},
+    {128, 128, 0, 16}, {256, 256, 0, 16}, {512, 512, 0, 16}};
+const std::vector<Size> gesv_sizes{{8}, {16}, {24}, {32}, {33}, {53}, {64}, {96}, {128}, {256}};
 // clang-format on
 
-const Registration getrf_rows({"getrf_batched",
-                               precision,
-                               factor_sizes,
-                               maker(LuProblem::factor_only),
-                               gemm_flops_per_second,
-                               {&getrf::variant, &getrf::panel_width}});
-const Registration getrs_rows({"getrs_batched",
-                               precision,
-                               solve_sizes,
-                               maker(LuProblem::solve_only),
-                               gemm_flops_per_second,
-                               {&getrf::triangle_width}});
-const Registration gesv_rows({"gesv_batched",
-                              precision,
-                              solve_sizes,
-                              maker(LuProblem::factor_and_solve),
-                              gemm_flops_per_second,
-                              {}});
+const Registration getrf_rows({.routine = "getrf_batched",
+                               .precision = precision,
+                               .sizes = factor_sizes,
+                               .make = maker(LuProblem::factor_only),
+                               .gemm_flops_per_second = gemm_flops_per_second,
+                               .parameters = {&getrf::variant, &getrf::warps, &getrf::blocks,
+                                              &getrf::stride, &getrf::panel_width}});
+const Registration getrs_rows({.routine = "getrs_batched",
+                               .precision = precision,
+                               .sizes = getrs_sizes,
+                               .make = maker(LuProblem::solve_only),
+                               .gemm_flops_per_second = gemm_flops_per_second,
+                               .parameters = {&getrf::triangle_width, &getrf::solver,
+                                              &getrf::solve_warps},
+                               .solves = true});
+const Registration gesv_rows({.routine = "gesv_batched",
+                              .precision = precision,
+                              .sizes = gesv_sizes,
+                              .make = maker(LuProblem::factor_and_solve),
+                              .gemm_flops_per_second = gemm_flops_per_second,
+                              .parameters = {},
+                              .solves = true});
 const Registration queue_rows(
-    {"queue_per_call", precision, {{16, 10}}, make_queue_per_call, gemm_flops_per_second, {}});
+    {"queue_per_call", precision, {{16, 16, 10}}, make_queue_per_call, gemm_flops_per_second, {}});
 
 }  // namespace
 }  // namespace tephra::z::timed

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from conftest import run
 
+from tools.plot_sweep import read_sweep
+
 
 @pytest.fixture(scope="module")
 def needs_double(build):
@@ -104,6 +106,20 @@ def test_the_benchmark_filters_and_times_a_magma_library(build, flags, tmp_path)
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_takes_steps_rectangles_and_odd_leading_dimensions(build, tmp_path):
+    table = tmp_path / "table.csv"
+    sizes = ["--size=4-10/3,12x5,5x70", "--odd-ld", "--nrhs=3"]
+    bench(build, "--routine=getrf_batched,getrs_batched", *sizes, "--csv", table)
+    rows = read_rows(table)
+    assert [row["shape"] for row in rows] == [
+        *["4x50 ld=5", "7x50", "10x50 ld=11", "12x5x50 ld=13", "5x70x50"],
+        *["4x50 nrhs=3 ld=5", "7x50 nrhs=3", "10x50 nrhs=3 ld=11"],
+    ]
+    assert all(float(row["tephra_ms"]) > 0 for row in rows)
+    assert [point.order for point in read_sweep(table)["d"]] == [4, 7, 10]
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
     names = ["init", "queue_create_internal", "dgetrf_batched", "dgetrs_batched", "dgesv_batched"]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
@@ -117,6 +133,8 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
     [
         ("--routine=getrx", "choose from gesv_batched"),
         ("--size=8-x", "whole numbers"),
+        ("--size=8-16/0", "whole numbers"),
+        ("--size=9-8", "rising"),
         ("--magma=/absent.so", "cannot load MAGMA"),
         ("--csv=/absent/table.csv", "cannot write"),
     ],
