@@ -20,15 +20,15 @@ struct Job {
 
 /// On a GPU, 2^27 entries: 1 GiB in double precision.
 int full_batch(Size size) {
-    const int per_matrix = size.rows * size.cols;
+    const int per_matrix = size.rows * std::max(size.cols, size.nrhs);
     if (test::backend_is("cuda")) return std::clamp((1 << 27) / per_matrix, 256, 1'000'000);
     return std::max((1 << 21) / per_matrix, 2);
 }
 
 Size adjusted(Size size, const Options& options) {
+    if (options.nrhs > 0) size.nrhs = options.nrhs;
     if (options.batch > 0) size.batch = options.batch;
     if (size.batch == 0) size.batch = full_batch(size);
-    if (options.nrhs > 0) size.nrhs = options.nrhs;
     if (options.odd_ld) size.ld |= 1;
     return size;
 }

@@ -54,10 +54,10 @@ std::pair<std::string, std::string> split_at(const std::string& text, char mark,
     return {text.substr(0, at), at == std::string::npos ? absent : text.substr(at + 1)};
 }
 
-int extent(const std::string& text) {
+int extent(const std::string& text, const std::string& option = "--size") {
     constexpr int largest = 46'340;  // whose square is still an int, as strides must be
-    const int value = positive("--size", text);
-    if (value > largest) throw std::invalid_argument("--size goes up to 46340, not " + text);
+    const int value = positive(option, text);
+    if (value > largest) throw std::invalid_argument(option + " goes up to 46340, not " + text);
     return value;
 }
 
@@ -129,7 +129,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
                 break;
             case 's': options.sizes = sizes_in(optarg); break;
             case 'w': options.sizes = sizes_in(sweep); break;
-            case 'k': options.nrhs = positive("--nrhs", optarg); break;
+            case 'k': options.nrhs = extent(optarg, "--nrhs"); break;
             case 'o': options.odd_ld = true; break;
             case 'b': options.batch = positive("--batch", optarg); break;
             case 'n': options.repeats = positive("--repeats", optarg); break;

@@ -27,7 +27,8 @@ struct Factoring {
     [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.cols > 0; }
 };
 
-/// What a kernel did with such a task. One that cannot take its shape does nothing.
+/// What a kernel did with such a task: nothing, if it cannot take the shape; the factoring, leaving
+/// any right-hand side to the caller; or all of it.
 enum class Progress { none, factored, complete };
 
 /// The row swaps that the pivots from `begin` up to `end` stand for, or their undoing.

@@ -9,8 +9,10 @@ namespace tephra::z::timed {
 /// Real operations in one multiplication and one addition.
 constexpr double flops_per_fma = is_complex<Scalar> ? 8 : 2;
 
-/// Each part uniform in [-1, 1].
-void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue);
+/// Each part uniform in [-1, 1]. The two draws are independent.
+enum class Draw { first, second };
+void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue,
+                 Draw draw = Draw::first);
 
 void copy_array(const test::DeviceArray<Scalar>& source, const test::DeviceArray<Scalar>& target,
                 magma_queue_t queue);
@@ -39,17 +41,17 @@ void copy_entries(const Scalar* source, Scalar* target, std::size_t count, magma
 
 }  // namespace
 
-void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue) {
+void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue, Draw draw) {
     // The host is slow to draw gigabytes. A prime period keeps the repeats out of step with the
     // matrices.
     constexpr std::size_t period = 2'000'003;
     static const std::vector<Scalar> drawn = [] {
         test::Random random(1);
-        return test::Dense<Scalar>::random(period, 1, random).entries;
+        return test::Dense<Scalar>::random(period, 2, random).entries;
     }();
     std::size_t filled = std::min(period, array.size());
-    magma_zsetvector(static_cast<int>(filled), drawn.data() + (period - filled), 1, array.data(), 1,
-                     queue);
+    magma_zsetvector(static_cast<int>(filled), drawn.data() + (draw == Draw::first ? 0 : period), 1,
+                     array.data(), 1, queue);
     for (; filled < array.size(); filled *= 2) {
         copy_entries(array.data(), array.data() + filled, std::min(filled, array.size() - filled),
                      queue);

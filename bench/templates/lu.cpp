@@ -26,7 +26,7 @@ public:
           solves_(steps != factor_only),
           queue_(context.queue) {
         fill_random(original_A_, queue_);
-        fill_random(original_B_, queue_);
+        fill_random(original_B_, queue_, Draw::second);
         magma_zset_pointer(A_array_.data(), A_.data(), ld_, 0, 0, ld_ * n_, count_, queue_);
         magma_zset_pointer(B_array_.data(), B_.data(), ld_, 0, 0, ld_ * nrhs_, count_, queue_);
         magma_iset_pointer(pivots_array_.data(), pivots_.data(), steps_, 0, 0, steps_, count_,

@@ -2,7 +2,8 @@
 // GPUs are here, and so is the seam for the emulator, which supplies the same names.
 //
 // Blocks are one-dimensional and whole warps. Every lane of a warp takes part in each of its
-// shuffles, votes and reductions, and every thread of a block in each of its barriers.
+// shuffles, votes and reductions, and every thread of a block, or of its first few warps, in each
+// of their barriers.
 #pragma once
 
 #include <algorithm>
@@ -122,7 +123,7 @@ TEPHRA_DEVICE Index layer_count() {
     return gridDim.y;
 }
 
-/// The block's shared memory. Launch with shared_bytes = sizeof(Storage).
+/// The block's shared memory. Launch with shared_bytes = sizeof(Storage), or see SharedArena.
 template <class Storage>
 TEPHRA_DEVICE Storage& shared() {
     extern __shared__ __align__(16) unsigned char shared_bytes[];
@@ -245,13 +246,15 @@ constexpr bool has_mma = true;
 TEPHRA_DEVICE void mma(double& c0, double& c1, double& c2, double& c3, const double (&a)[4],
                        const double (&b)[2]) {
 #if __CUDA_ARCH__ >= 900
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
         " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3)
         : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 #elif __CUDA_ARCH__ >= 800
     const auto quarter = [](double& even, double& odd, double left, double right) {
-        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        asm volatile(
+            "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
             : "+d"(even), "+d"(odd)
             : "d"(left), "d"(right));
     };

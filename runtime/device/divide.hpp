@@ -90,13 +90,17 @@ public:
     }
 
 private:
-    /// A normal power of two that brings the larger part of `divisor` near to [1, 2).
+    /// A normal power of two that brings `divisor` near to 1. A small one stops short of 1, so that
+    /// a scaled entry overflows only if its quotient does.
     static TEPHRA_DEVICE Real scale_for(T divisor) {
         constexpr int unit = std::is_same_v<Real, float> ? 1 << 23 : 1 << 20;
-        constexpr int infinite = INT32_MAX / unit;
+        constexpr int bias = INT32_MAX / unit / 2;
+        constexpr int margin = is_complex<T> ? 2 : 1;
         const int exponent =
-            greater(leading_bits(real(divisor)), leading_bits(imag(divisor))) / unit;
-        return from_leading_bits<Real>((infinite - 1 - lesser(exponent, infinite - 2)) * unit);
+            greater(leading_bits(real(divisor)), leading_bits(imag(divisor))) / unit - bias;
+        const int shift =
+            exponent < 0 ? greater(-exponent - margin, 0) : -lesser(exponent, bias - 1);
+        return from_leading_bits<Real>((bias + shift) * unit);
     }
 
     Real scale_;

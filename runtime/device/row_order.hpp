@@ -11,8 +11,8 @@ public:
     TEPHRA_HOST_DEVICE RowOrder(SharedArena& arena, int rows, int swaps)
         : table_(arena.array<int>(rows)), partners_(arena.array<int>(swaps)) {}
 
-    /// The block works out what pivots[first], and those after it, do to `rows` rows. Starts and
-    /// ends with a barrier.
+    /// The block works out what pivots[first], and those after it, do to `rows` rows. Nobody may
+    /// still be reading an earlier table. Ends with a barrier.
     TEPHRA_DEVICE void build(Matrix<int> pivots, int first, int swaps, int rows) const {
         for (int i = thread(); i < rows; i += thread_count()) table_[i] = i;
         for (int k = thread(); k < swaps; k += thread_count())

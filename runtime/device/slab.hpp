@@ -43,7 +43,8 @@ struct Slab {
         return reinterpret_cast<Run<T, Length>&>((*this)(i, j));
     }
 
-    /// The first n rows in reverse order. There must be room for an octet of rows above the first.
+    /// The first n rows in reverse order. Work by octets then needs an octet of room above the
+    /// first.
     [[nodiscard]] TEPHRA_DEVICE Slab upside_down(int n) const {
         return {&(*this)(n - 1, 0), -pitch};
     }

@@ -99,9 +99,11 @@ struct Trapezoid {
 
 /// Row swaps that come between groups of a trapezoid's columns. This kind has none.
 struct NoSwaps {
-    static constexpr int group = INT32_MAX;
+    /// The columns from `first` to the end of its group.
+    static TEPHRA_DEVICE int left_in_group(int /*first*/) { return INT32_MAX; }
 
-    /// Applies those that come before the group that starts at `first` to a slab's first column.
+    /// If a group starts at `first`, applies the swaps that come before it to a slab's first
+    /// column.
     template <class T>
     TEPHRA_DEVICE void apply(int /*first*/, Slab<T> /*column*/) const {}
 };
@@ -112,7 +114,7 @@ template <class T, class View, class Swaps = NoSwaps>
 TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, Slab<T> X, int cols, Slab<T> stage,
                               const Swaps& swaps = {}) {
     const auto depth_at = [&](int first) {
-        return lesser(lesser(strip_depth<T>, L.cols - first), swaps.group - first % swaps.group);
+        return lesser(lesser(strip_depth<T>, L.cols - first), swaps.left_in_group(first));
     };
     const auto stage_triangle = [&](int first) {
         start_load(stage, L.entries.from(first, first), depth_at(first), depth_at(first));
@@ -129,7 +131,7 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, Slab<T> X, int cols, Sla
         Strip<T> strip;
         if (solver) {
             for (int j = thread(); j < cols; j += thread_count()) {
-                if (first % swaps.group == 0) swaps.apply(first, X.from(0, j));
+                swaps.apply(first, X.from(0, j));
                 solve_column(stage, L.unit, X.from(first, j), depth);
             }
             strip = {};

@@ -17,6 +17,7 @@ using Slab = device::Slab<Scalar>;
 /// A thread's rows of a panel take 64 registers at most.
 constexpr int most_panel_rows = sizeof(Scalar) == 16 ? 2 : 4;
 constexpr int most_warps = device::PivotBoard<Scalar>::most_warps;
+constexpr int most_threads = most_warps * device::warp_size;
 
 struct WholeStorage {
     Slab slab;
@@ -29,9 +30,12 @@ struct WholeStorage {
 /// Up to this height one warp holds a panel at two rows to a lane. A kernel that stops there needs
 /// fewer registers, and more of its blocks fit.
 constexpr int short_height = 2 * device::warp_size;
-constexpr int short_registers = lesser(128, 48 + 2 * octet * sizeof(Scalar) / 4);
 using ShortPanels = device::Panels<2, false>;
 using AnyPanels = device::Panels<most_panel_rows, true>;
+
+constexpr int registers_for(int panel_rows) {
+    return std::min(128, 48 + panel_rows * octet * static_cast<int>(sizeof(Scalar)) / 4);
+}
 
 /// For a matrix that fits in one slab.
 template <class Panels, int Registers>
@@ -69,22 +73,45 @@ struct SlabsStorage {
           stage(device::triangle_stage<Scalar>(arena)) {}
 };
 
+/// Where the slabs start and end. If one must be narrower it is the first, which is read back most.
+struct Slabs {
+    int width;
+    int missing;  ///< from the first
+
+    static Slabs covering(int n, int width) {
+        return {width, (width - round_up(n % width, octet)) % width};
+    }
+
+    /// The columns from this one to the end of its slab.
+    [[nodiscard]] TEPHRA_DEVICE int left_in(int column) const {
+        return width - (column % width + missing) % width;
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE int start_of(int column) const {
+        return greater(column - (width - left_in(column)), 0);
+    }
+};
+
 /// The swaps that have been made so far, in groups of one slab.
 struct EarlierSwaps {
     device::SlabPivots<Scalar> pivots;
-    int group;
+    Slabs slabs;
     int end;
 
+    [[nodiscard]] TEPHRA_DEVICE int left_in_group(int first) const { return slabs.left_in(first); }
+
     TEPHRA_DEVICE void apply(int first, Slab column) const {
-        pivots.swap(column, first, lesser(first + group, end));
+        if (first == slabs.start_of(first))
+            pivots.swap(column, first, lesser(first + slabs.left_in(first), end));
     }
 };
 
 /// Gives each slab's part of L the swaps of the slabs after it. The latest are likeliest to be in
 /// the cache, and go first.
-TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, int width,
+TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, Slabs slabs,
                                      const SlabsStorage& shared) {
-    for (int end = (steps - 1) / width * width; end > 0; end -= width) {
+    for (int end = slabs.start_of(steps - 1); end > 0; end -= slabs.width) {
+        const int width = lesser(slabs.width, end);
         const Matrix<Scalar> below = a.from(end, end - width);
         device::start_load(shared.slab.from(end, 0), below, m - end, width);
         device::await_loads();
@@ -96,31 +123,31 @@ TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, int wid
     }
 }
 
-TEPHRA_KERNEL(most_warps* device::warp_size, 1)
-slabs_kernel(Factoring task, int width) {
+TEPHRA_KERNEL(most_threads, 1)
+slabs_kernel(Factoring task, Slabs slabs) {
     const Index member = device::block();
     const Matrix<Scalar> a = task.A[member];
     const int m = task.A.rows;
     const int n = task.A.cols;
     auto arena = device::SharedArena::of_block();
-    const SlabsStorage shared(arena, m, n, width);
+    const SlabsStorage shared(arena, m, n, slabs.width);
     device::PivotLog log(task.pivots[member], task.first);
 
     for (int begin = 0, cols = 0; begin < n; begin += cols) {
-        cols = lesser(width, n - begin);
+        cols = lesser(slabs.left_in(begin), n - begin);
         device::start_load(shared.slab, a.from(0, begin), m, cols);
         if (begin == 0) {
             device::await_loads();
         } else {
             const int done = lesser(begin, m);
             device::substitute(device::Trapezoid<Matrix<Scalar>>{a, m, done, true}, shared.slab,
-                               cols, shared.stage, EarlierSwaps{shared.pivots, width, done});
+                               cols, shared.stage, EarlierSwaps{shared.pivots, slabs, done});
         }
         device::factor_slab<AnyPanels>(shared.slab, m, begin, cols, false, shared.pivots, log);
         device::store(a.from(0, begin), shared.slab, m, cols);
         device::sync_block();
     }
-    swap_stored_slabs(a, m, lesser(m, n), width, shared);
+    swap_stored_slabs(a, m, lesser(m, n), slabs, shared);
     log.report(task.info[member]);
 }
 
@@ -143,9 +170,9 @@ Progress factor_left_looking(const Factoring& task, const Queue& queue) {
             SharedArena::bytes_for<WholeStorage>(m, n) <= budget) {
             const device::Launch launch = launch_with(SharedArena::bytes_for<WholeStorage>(m, n));
             if (m <= short_height) {
-                device::launch<whole_kernel<ShortPanels, short_registers>>(queue, launch, task);
+                device::launch<whole_kernel<ShortPanels, registers_for(2)>>(queue, launch, task);
             } else {
-                device::launch<whole_kernel<AnyPanels, sizeof(Scalar) == 4 ? 80 : 128>>(
+                device::launch<whole_kernel<AnyPanels, registers_for(most_panel_rows)>>(
                     queue, launch, task);
             }
             return Progress::complete;
@@ -153,9 +180,10 @@ Progress factor_left_looking(const Factoring& task, const Queue& queue) {
         const auto bytes = [&](int width) {
             return SharedArena::bytes_for<SlabsStorage>(m, n, width);
         };
-        if (const int width = device::even_width(n, [&](int w) { return bytes(w) <= budget; });
-            width > 0) {
-            device::launch<slabs_kernel>(queue, launch_with(bytes(width)), task, width);
+        const int width = device::even_width(n, [&](int w) { return bytes(w) <= budget; });
+        if (width > 0) {
+            device::launch<slabs_kernel>(queue, launch_with(bytes(width)), task,
+                                         Slabs::covering(n, width));
             return Progress::factored;
         }
     }

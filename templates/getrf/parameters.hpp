@@ -7,7 +7,7 @@
 namespace tephra::z::getrf {
 
 /// By max(m, n). A shape that the chosen way cannot take goes to the next that can, in this order,
-/// and to blocked last.
+/// and to blocked last. two_rows goes back to noshfl.
 enum class Variant { blocked, shfl, noshfl, two_rows, bordered, left_looking, right_looking };
 inline constexpr std::array<std::string_view, 7> variants{
     "blocked", "shfl", "noshfl", "two_rows", "bordered", "left_looking", "right_looking"};

@@ -69,6 +69,10 @@ BOOST_AUTO_TEST_CASE(known_solutions) {
     check_known_solutions($routine$, queue);
 }
 
+BOOST_AUTO_TEST_CASE(quotients_at_the_ends_of_the_range) {
+    check_extreme_quotients($routine$, queue);
+}
+
 BOOST_AUTO_TEST_CASE(one_right_hand_side) {
     check_one_right_hand_side($routine$, queue);
 }

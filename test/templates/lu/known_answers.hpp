@@ -189,5 +189,34 @@ void check_known_solutions(const Routine& routine, magma_queue_t queue) {
     });
 }
 
+/// Divisions whose divisor or quotient is at an end of the range.
+void check_extreme_quotients(const Routine& routine, magma_queue_t queue) {
+    const double huge = std::ldexp(1.0, Limits::max_exponent - 2);
+    const double tiny = std::ldexp(double{Limits::min()}, -6);
+    const Exact A = Exact::from_rows({{0.375, 0, 0}, {0, 3 * tiny, 0}, {0, 0, 3 * huge}});
+    const std::array<double, 3> b{1.125 * huge, 6 * tiny, 1.5 * huge};
+    const std::array<double, 3> x{3 * huge, 2, 0.5};
+    at_each_order(routine, 3, [&](int n) {
+        for (const int nrhs : {1, 9}) {
+            const auto columns_of = [&](const std::array<double, 3>& top) {
+                return Exact::tabulate(n, nrhs, [&](int i, int) {
+                    return make_scalar<Scalar>(i < 3 ? static_cast<Real>(top[i]) : 1);
+                });
+            };
+            Member problem = problem_of(embedded(A, n, 0), columns_of(b));
+            problem.pivots.entries = embedded(std::vector<int>{}, n, 0);
+            Routine as_given = routine;  // a diagonal matrix is its own factors
+            as_given.prepare = [](Member&) {};
+            const Member output = run(as_given, routine.shape(n, n, nrhs), {problem}, queue)[0];
+            const Exact expected = columns_of(x);
+            const auto close = [](Scalar p, Scalar q) {
+                return abs1(p - q) <= 2 * Limits::epsilon() * abs1(q);
+            };
+            BOOST_TEST(std::ranges::equal(output.B.entries, expected.entries, close),
+                       "nrhs " << nrhs);
+        }
+    });
+}
+
 }  // namespace
 }  // namespace tephra::z::testing
