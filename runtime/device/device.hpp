@@ -302,7 +302,7 @@ TEPHRA_DEVICE int warp_count() {
 
 /// std::swap, which kernels may not call.
 template <class T>
-TEPHRA_DEVICE void swap(T& x, T& y) {
+TEPHRA_DEVICE void swap(T& x, T& y) noexcept {
     const T held = x;
     x = y;
     y = held;

@@ -44,7 +44,7 @@ struct BorderStorage {
 
 template <bool Solves>
 class BorderedLU {
-    using Shape = typename Core<Solves>::Shape;
+    using Shape = Core<Solves>::Shape;
 
 public:
     TEPHRA_DEVICE BorderedLU(const Factoring& task, device::SharedArena arena)

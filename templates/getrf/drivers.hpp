@@ -48,8 +48,8 @@ bool factor_right_looking(const BlockedLU& blocked, const Queue& queue) {
         if (!right.empty()) kernels::apply_panel(panel, first, pivots, right, queue);
     }
     // Each panel takes all the later swaps at once.
-    for (int end = width; end <= first && end < diagonal; end += width)
-        blocked.steps.swap_rows(A.column_range(end - width, width), end, diagonal);
+    for (int later = width; later <= first && later < diagonal; later += width)
+        blocked.steps.swap_rows(A.column_range(later - width, width), later, diagonal);
     return true;
 }
 

@@ -16,6 +16,7 @@ using Slab = device::Slab<Scalar>;
 
 /// A thread's rows of a panel take 64 registers at most.
 constexpr int most_panel_rows = sizeof(Scalar) == 16 ? 2 : 4;
+constexpr int rows_per_warp = most_panel_rows * device::warp_size;
 constexpr int most_warps = device::PivotBoard<Scalar>::most_warps;
 constexpr int most_threads = most_warps * device::warp_size;
 
@@ -110,15 +111,15 @@ struct EarlierSwaps {
 /// the cache, and go first.
 TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, Slabs slabs,
                                      const SlabsStorage& shared) {
-    for (int end = slabs.start_of(steps - 1); end > 0; end -= slabs.width) {
-        const int width = lesser(slabs.width, end);
-        const Matrix<Scalar> below = a.from(end, end - width);
-        device::start_load(shared.slab.from(end, 0), below, m - end, width);
+    for (int later = slabs.start_of(steps - 1); later > 0; later -= slabs.width) {
+        const int width = lesser(slabs.width, later);
+        const Matrix<Scalar> below = a.from(later, later - width);
+        device::start_load(shared.slab.from(later, 0), below, m - later, width);
         device::await_loads();
         for (int j = device::thread(); j < width; j += device::thread_count())
-            shared.pivots.swap(shared.slab.from(0, j), end, steps);
+            shared.pivots.swap(shared.slab.from(0, j), later, steps);
         device::sync_block();
-        device::store(below, shared.slab.from(end, 0), m - end, width);
+        device::store(below, shared.slab.from(later, 0), m - later, width);
         device::sync_block();
     }
 }
@@ -157,7 +158,7 @@ Progress factor_left_looking(const Factoring& task, const Queue& queue) {
     using device::SharedArena;
     const int m = task.A.rows;
     const int n = task.A.cols;
-    const int least_warps = static_cast<int>(ceil_div(m, most_panel_rows * device::warp_size));
+    const int least_warps = static_cast<int>(ceil_div(m, rows_per_warp));
     if (least_warps > most_warps) return Progress::none;
     const int threads = std::max(least_warps, warps.number(queue.device, m)) * device::warp_size;
     const auto launch_with = [&](std::size_t bytes) {

@@ -122,7 +122,7 @@ void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Batch
         return w <= device::warp_size &&
                solve_bytes<ManyColumns>(B.rows, w) <= device::shared_budget(queue, 1);
     });
-    launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, width, queue);
+    launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, std::max(width, octet), queue);
 }
 
 }  // namespace tephra::z::getrf::kernels

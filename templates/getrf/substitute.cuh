@@ -42,7 +42,17 @@ public:
 
     [[nodiscard]] TEPHRA_DEVICE Scalar diagonal() const { return diagonal_; }
 
-    /// Solves with one triangle. Each lane passes its entry of the right-hand side.
+    /// Each lane passes its entry of the right-hand side, and for each triangle a way to divide by
+    /// its diagonal.
+    template <class Lower, class Upper>
+    [[nodiscard]] TEPHRA_DEVICE Scalar solve(Scalar x, Triangles triangles, Lower lower,
+                                             Upper upper) const {
+        if (triangles != Triangles::upper) x = sweep<true>(x, lower);
+        if (triangles != Triangles::lower) x = sweep<false>(x, upper);
+        return x;
+    }
+
+private:
     template <bool Lower, class Divide>
     [[nodiscard]] TEPHRA_DEVICE Scalar sweep(Scalar x, Divide divide) const {
         const int lane = Group::lane();
@@ -56,7 +66,6 @@ public:
         return divide(x);
     }
 
-private:
     int n_;
     Scalar row_[Lanes];
     Scalar diagonal_;
@@ -86,9 +95,8 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
         Group::first_lane() + (swaps ? source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
     const device::ExactDivisor<Scalar> divide(factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
-    const bool lower = triangles != Triangles::upper;
-    const bool upper = triangles != Triangles::lower;
 
+    // Each column is fetched while the one before it is solved.
     for (Index j = first; j < B.cols;) {
         Scalar value = LU.conjugate_if(entry);
         const Index column = j++;
@@ -96,13 +104,9 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
         if (active && j < B.cols) entry = x(lane, j);
 
         if (LU.transposed()) {
-            if (lower) value = factors.template sweep<true>(value, divide);
-            if (upper) value = factors.template sweep<false>(value, keep);
-            value = device::shuffle(value, source);
+            value = device::shuffle(factors.solve(value, triangles, divide, keep), source);
         } else {
-            value = device::shuffle(value, source);
-            if (lower) value = factors.template sweep<true>(value, keep);
-            if (upper) value = factors.template sweep<false>(value, divide);
+            value = factors.solve(device::shuffle(value, source), triangles, keep, divide);
         }
         if (active) x(lane, column) = LU.conjugate_if(value);
     }

@@ -22,7 +22,7 @@ struct PermuteStorage {
     Scalar* columns;
 
     TEPHRA_HOST_DEVICE PermuteStorage(device::SharedArena& arena, int rows, int swaps, int width)
-        : order(arena, rows, swaps), columns(arena.array<Scalar>(rows * width)) {}
+        : order(arena, rows, swaps), columns(arena.array<Scalar>(Index{rows} * width)) {}
 };
 
 /// B starts at the first row that is swapped. Each layer takes `width` columns at a time.

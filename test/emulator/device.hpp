@@ -128,7 +128,7 @@ inline void mma(double& c0, double& c1, double& c2, double& c3, const double (&a
         emulator::meet_warp(Operands{a[0], a[1], a[2], a[3], b[0], b[1]}, site);
     const int g = thread() % warp_size / 4;
     const int t = thread() % 4;
-    for (int half = 0; half < 2; ++half) {
+    for (std::size_t half = 0; half < 2; ++half) {
         for (int k = 0; k < 4; ++k) {
             const auto rows = offers.get<Operands>(4 * g + k);
             const double even = offers.get<Operands>(8 * t + k)[4 + half];
