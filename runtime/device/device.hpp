@@ -2,8 +2,7 @@
 // GPUs are here, and so is the seam for the emulator, which supplies the same names.
 //
 // Blocks are one-dimensional and whole warps. Every lane of a warp takes part in each of its
-// shuffles, votes and reductions, and every thread of a block, or of its first few warps, in each
-// of their barriers.
+// shuffles, votes and reductions, and every thread of a block in each of its barriers.
 #pragma once
 
 #include <algorithm>
@@ -141,22 +140,9 @@ TEPHRA_DEVICE int warp() {
 TEPHRA_DEVICE void sync_block() {
     __syncthreads();
 }
-/// A barrier for the block's first `warps` warps alone.
-TEPHRA_DEVICE void sync_first_warps(int warps) {
-    asm volatile("bar.sync 1, %0;" ::"r"(warps * warp_size) : "memory");
-}
-/// The same, and whether any of their threads voted.
-TEPHRA_DEVICE bool any_of_first_warps(int warps, bool vote) {
-    int any;
-    asm volatile(
-        "{ .reg .pred p;\n"
-        "  setp.ne.s32 p, %2, 0;\n"
-        "  bar.red.or.pred p, 1, %1, p;\n"
-        "  selp.s32 %0, 1, 0, p; }"
-        : "=r"(any)
-        : "r"(warps * warp_size), "r"(static_cast<int>(vote))
-        : "memory");
-    return any != 0;
+/// A barrier too.
+TEPHRA_DEVICE bool any_in_block(bool vote) {
+    return __syncthreads_or(static_cast<int>(vote)) != 0;
 }
 TEPHRA_DEVICE void sync_warp() {
     __syncwarp();

@@ -7,7 +7,7 @@
 
 namespace tephra::device {
 
-/// Shared memory for the pivot searches of a Team.
+/// Shared memory for the pivot searches of a WholeBlock.
 template <class T>
 struct PivotBoard {
     static constexpr int most_warps = 16;
@@ -30,7 +30,9 @@ TEPHRA_DEVICE_COLD int find_pivot_exactly(View a, int rows, int k, Workers team,
         return Group<warp_size>::reduce(mine,
                                         [](auto x, auto y) { return Candidate::better(x, y); });
     };
-    return team.reduce(best, Candidate{}, board, best_of_warp).row;
+    best = team.reduce(best, Candidate{}, board, best_of_warp);
+    sync_warp();  // the column has been read
+    return best.row;
 }
 
 /// The same by the first warp alone, for a panel of 64 rows at most, and usually much sooner.
@@ -45,10 +47,8 @@ TEPHRA_DEVICE int find_pivot_in_warp(View a, int rows, int k) {
     const bool doubtful = !Keys::names_moderate_pivot(best) ||
                           code.too_close_to_call(upper, best) ||
                           code.too_close_to_call(lower, best);
-    if (!FirstWarp::any(doubtful)) return code.position(best);
-    const int pivot = find_pivot_exactly<T>(a, rows, k, FirstWarp{}, nullptr);
-    sync_warp();
-    return pivot;
+    return FirstWarp::any(doubtful) ? find_pivot_exactly<T>(a, rows, k, FirstWarp{}, nullptr)
+                                    : code.position(best);
 }
 
 /// Swaps the pivot's row with row k, and eliminates below it. The panel has no more columns than a
@@ -77,11 +77,10 @@ struct Elimination {
     bool singular;
 };
 
-/// All of step k, by the first `warps` warps. Starts and ends with their barrier.
-template <class T, class View>
-TEPHRA_DEVICE_COLD Elimination eliminate_column(View a, int rows, int cols, int k, int warps,
+/// All of step k. Starts and ends with a team barrier.
+template <class T, class View, class Workers>
+TEPHRA_DEVICE_COLD Elimination eliminate_column(View a, int rows, int cols, int k, Workers team,
                                                 PivotBoard<T>& board) {
-    const Team team{warps};
     team.sync();
     const int pivot = find_pivot_exactly<T>(a, rows, k, team, board.candidates);
     return {pivot, swap_and_eliminate<T>(a, rows, cols, k, pivot, team)};

@@ -52,11 +52,16 @@ class RegisterPanel {
     using Keys = PivotKeys<T>;
 
 public:
-    /// `height` is at most Rows to each of the team's threads.
-    TEPHRA_DEVICE RegisterPanel(Slab<T> panel, int height, Workers team, PivotBoard<T>& board)
-        : panel_(panel), height_(height), team_(team), board_(board), code_{position_mask()} {
+    /// As few warps as can hold the rows do so. The team's others only keep the barriers.
+    TEPHRA_DEVICE RegisterPanel(Slab<T> panel, int height, PivotBoard<T>& board)
+        : panel_(panel), height_(height), board_(board), code_{position_mask()} {
+        if constexpr (!alone) {
+            const int warps = (height + Rows * warp_size - 1) / (Rows * warp_size);
+            holders_ = warps * warp_size;
+            holds_ = team_.own_warp < warps;
+        }
         TEPHRA_UNROLL
-        for (int r = 0; r < Rows; ++r) position_[r] = home(r) < height ? home(r) : absent;
+        for (int r = 0; r < Rows; ++r) position_[r] = holds_ && home(r) < height ? home(r) : absent;
     }
 
     /// Takes the first `steps` steps of elimination, and leaves the panel with its rows moved.
@@ -65,7 +70,7 @@ public:
         for (int k = 0; k < steps; ++k) {
             k = steps_in_registers(k, steps);
             if (k == steps) break;
-            const auto step = eliminate_column(panel_, height_, octet, k, team_.warps, board_);
+            const auto step = eliminate_column(panel_, height_, octet, k, team_, board_);
             if (step.singular) outcome_.zero_steps |= 1U << k;
             note_swap(k, step.pivot);
         }
@@ -79,23 +84,26 @@ public:
     }
 
 private:
+    static constexpr bool alone = std::is_same_v<Workers, FirstWarp>;
     static constexpr int absent = -1;
     using Row = Run<T, octet>;
 
-    [[nodiscard]] TEPHRA_DEVICE int home(int r) const { return thread() + r * team_.threads(); }
+    [[nodiscard]] TEPHRA_DEVICE int home(int r) const { return thread() + r * holders_; }
 
     [[nodiscard]] TEPHRA_DEVICE int position_mask() const {
-        if constexpr (std::is_same_v<Workers, FirstWarp>) return Rows * warp_size - 1;
+        if constexpr (alone) return Rows * warp_size - 1;
         return (2 << highest_bit(height_ - 1)) - 1;
     }
 
     /// Loads the rows, takes steps until the keys cannot name a pivot, and stores the rows. Returns
     /// the first step that it has not taken.
     TEPHRA_DEVICE int steps_in_registers(int first, int steps) {
-        Row rows[Rows];
-        TEPHRA_UNROLL
-        for (int r = 0; r < Rows; ++r)
-            rows[r] = panel_.run(position_[r] >= first ? position_[r] : height_ - 1, 0);
+        Row rows[Rows] = {};
+        if (holds_) {
+            TEPHRA_UNROLL
+            for (int r = 0; r < Rows; ++r)
+                rows[r] = panel_.run(position_[r] >= first ? position_[r] : height_ - 1, 0);
+        }
         sync_warp();
 
         int next = first;
@@ -113,23 +121,43 @@ private:
     }
 
     TEPHRA_DEVICE bool try_step(Row (&rows)[Rows], int k) {
-        int keys[Rows];
+        int keys[Rows] = {};
+        const int own_best = holds_ ? make_keys(rows, k, keys) : Keys::none;
+        const int best =
+            team_.reduce(own_best, Keys::none, board_.keys, [](int key) { return warp_max(key); });
+        if (team_.any(holds_ && publish(rows, k, keys, best))) return false;
+        if (holds_) {
+            eliminate(rows, k);
+            note_swap(k, code_.position(best));
+        }
+        return true;
+    }
+
+    /// Returns the best of them.
+    TEPHRA_DEVICE int make_keys(const Row (&rows)[Rows], int k, int (&keys)[Rows]) const {
         int best = Keys::none;
         TEPHRA_UNROLL
         for (int r = 0; r < Rows; ++r) {
             keys[r] = position_[r] >= k ? code_.key(rows[r][k], position_[r]) : Keys::none;
             best = r == 0 || keys[r] > best ? keys[r] : best;
         }
-        best = team_.reduce(best, Keys::none, board_.keys, [](int key) { return warp_max(key); });
+        return best;
+    }
 
+    /// Writes out the row with the best key. Returns whether this thread doubts that it is the
+    /// pivot's.
+    [[nodiscard]] TEPHRA_DEVICE bool publish(const Row (&rows)[Rows], int k,
+                                             const int (&keys)[Rows], int best) const {
         bool doubtful = !Keys::names_moderate_pivot(best);
         TEPHRA_UNROLL
         for (int r = 0; r < Rows; ++r) {
             if (keys[r] == best) panel_.run(k, 0) = rows[r];
             doubtful |= code_.too_close_to_call(keys[r], best);
         }
-        if (team_.any(doubtful)) return false;
+        return doubtful;
+    }
 
+    TEPHRA_DEVICE void eliminate(Row (&rows)[Rows], int k) const {
         const Row above = panel_.run(k, 0);
         const T factor = inverse(above[k]);
         TEPHRA_UNROLL
@@ -138,8 +166,6 @@ private:
             TEPHRA_UNROLL
             for (int j = k + 1; j < octet; ++j) row[j] = subtract_product(row[j], row[k], above[j]);
         }
-        note_swap(k, code_.position(best));
-        return true;
     }
 
     TEPHRA_DEVICE void note_swap(int k, int pivot) {
@@ -151,6 +177,8 @@ private:
     Slab<T> panel_;
     int height_;
     Workers team_;
+    int holders_ = warp_size;
+    bool holds_ = true;
     PivotBoard<T>& board_;
     Keys code_;
     int position_[Rows];
@@ -158,8 +186,8 @@ private:
 };
 
 /// The forms of RegisterPanel that a kernel carries: one warp with Rows rows to a lane, then twice
-/// as many, up to MostRows; and after that, if Teams, as many warps as it takes.
-template <int MostRows, bool Teams, int Rows = 1>
+/// as many, up to MostRows; and after that, if Tall, the whole block.
+template <int MostRows, bool Tall, int Rows = 1>
 struct Panels {
     /// Every warp of the block calls. The outcome is for the first.
     template <class T>
@@ -168,17 +196,14 @@ struct Panels {
         constexpr int per_warp = Rows * warp_size;
         if (height > per_warp) {
             if constexpr (Rows < MostRows) {
-                return Panels<MostRows, Teams, 2 * Rows>::factor(panel, height, steps, moves,
-                                                                 board);
-            } else if constexpr (Teams) {
-                const Team team{(height + per_warp - 1) / per_warp};
-                if (team.own_warp >= team.warps) return {};
-                return RegisterPanel<T, Rows, Team>(panel, height, team, board)
+                return Panels<MostRows, Tall, 2 * Rows>::factor(panel, height, steps, moves, board);
+            } else if constexpr (Tall) {
+                return RegisterPanel<T, Rows, WholeBlock>(panel, height, board)
                     .factor(steps, moves);
             }
         }
         if (warp() > 0) return {};
-        return RegisterPanel<T, Rows, FirstWarp>(panel, height, {}, board).factor(steps, moves);
+        return RegisterPanel<T, Rows, FirstWarp>(panel, height, board).factor(steps, moves);
     }
 };
 

@@ -1,22 +1,21 @@
-// Threads that work on one pivot together: the first warp of a block, or its first few.
+// Threads that work on one pivot together: a whole block, or its first warp.
+//
+// There is no team of some of the warps. That would need named barriers, after which racecheck
+// reports hazards across ordinary ones.
 #pragma once
 
 #include "runtime/device/group.hpp"
 
 namespace tephra::device {
 
-struct Team {
-    int warps;
+struct WholeBlock {
     int own_warp = warp();
 
-    [[nodiscard]] TEPHRA_DEVICE int threads() const { return warps * warp_size; }
-
-    TEPHRA_DEVICE void sync() const { sync_first_warps(warps); }
+    static TEPHRA_DEVICE int threads() { return thread_count(); }
+    static TEPHRA_DEVICE void sync() { sync_block(); }
 
     /// A barrier too.
-    [[nodiscard]] TEPHRA_DEVICE bool any(bool vote) const {
-        return any_of_first_warps(warps, vote);
-    }
+    static TEPHRA_DEVICE bool any(bool vote) { return any_in_block(vote); }
 
     /// Gives every thread the result of `over_warp` for the values of all, to which `neutral` adds
     /// nothing. `board` has a place for each warp, and is in use until the next barrier.
@@ -25,16 +24,13 @@ struct Team {
         value = over_warp(value);
         if (lane() == 0) board[own_warp] = value;
         sync();
-        return over_warp(lane() < warps ? board[lane()] : neutral);
+        return over_warp(lane() < warp_count() ? board[lane()] : neutral);
     }
 };
 
-/// A team that needs neither a barrier nor a board.
+/// A team that needs neither a block barrier nor a board.
 struct FirstWarp {
-    static constexpr int warps = 1;
-
     static TEPHRA_DEVICE int threads() { return warp_size; }
-
     static TEPHRA_DEVICE void sync() { sync_warp(); }
 
     static TEPHRA_DEVICE bool any(bool vote) {

@@ -58,7 +58,7 @@ whole_kernel(Factoring task) {
     device::store(a, shared.slab, m, n);
     log.report(task.info[member]);
 
-    if (!task.solves() || device::any_of_first_warps(device::warp_count(), log.singular())) return;
+    if (!task.solves() || device::any_in_block(log.singular())) return;
     device::sweep(shared.slab.reversed(n), n, false, x.upside_down(n));
     device::store(task.b[member], x, n, 1);
 }

@@ -15,7 +15,7 @@ panel_kernel(Batch<Scalar> panel, int first, Batch<int> pivots, int* info) {
     int first_zero = 0;
     for (int k = 0; k < panel.cols; ++k) {
         const auto step = device::eliminate_column(panel[b], panel.rows, panel.cols, k,
-                                                   device::warp_count(), device::shared<Board>());
+                                                   device::WholeBlock{}, device::shared<Board>());
         if (device::thread() == 0) pivots[b][first + k] = first + step.pivot + 1;
         if (step.singular && first_zero == 0) first_zero = first + k + 1;
     }

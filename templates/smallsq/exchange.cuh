@@ -45,7 +45,7 @@ template <class Shape>
 class ByShared {
     struct alignas(16) Mailbox {
         Scalar row[Shape::columns];
-        int keys[Shape::lanes];
+        alignas(16) int keys[Shape::lanes];  // so that no wide load takes in both
     };
 
     /// An odd multiple of 16 bytes apart, the mailboxes of a warp start in different banks.

@@ -64,11 +64,8 @@ inline int warp(Site site = Site::current()) {
     emulator::meet_warp(0, site);
     return thread() / warp_size;
 }
-inline void sync_first_warps(int warps, Site site = Site::current()) {
-    emulator::meet_first_warps(warps, false, site);
-}
-inline bool any_of_first_warps(int warps, bool vote, Site site = Site::current()) {
-    return emulator::meet_first_warps(warps, vote, site);
+inline bool any_in_block(bool vote, Site site = Site::current()) {
+    return emulator::meet_block(site, vote);
 }
 inline void sync_warp(Site site = Site::current()) {
     emulator::meet_warp(0, site);

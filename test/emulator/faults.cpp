@@ -41,14 +41,6 @@ TEPHRA_KERNEL(threads) two_barriers_kernel(int* /*out*/) {
     }
 }
 
-/// The first `present` warps come to a barrier for `expected` warps, and the last of them votes.
-TEPHRA_KERNEL(threads) team_kernel(int* out, int present, int expected) {
-    const int warp = device::warp();
-    out[device::thread()] =
-        warp < present && device::any_of_first_warps(expected, warp == present - 1) ? 1 : 0;
-    device::sync_block();
-}
-
 TEPHRA_KERNEL(threads) copy_kernel(int* out, bool finish) {
     auto& cells = device::shared<Cells>();
     cells[device::thread()] = 0;
@@ -124,17 +116,6 @@ BOOST_AUTO_TEST_CASE(a_barrier_that_some_threads_miss) {
     run(one_block, two_barriers_kernel);
     errors.expect(MAGMA_ERR_UNKNOWN, "but thread 32 waits for its block at");
     BOOST_TEST(run(one_block, write_kernel, 0, 5) == counting_from(5));
-}
-
-BOOST_AUTO_TEST_CASE(a_team_barrier_with_the_wrong_warps) {
-    BOOST_TEST(run(one_block, team_kernel, 2, 2) == std::vector<int>(threads, 1));
-    BOOST_TEST(std::ranges::count(run(one_block, team_kernel, 1, 1), 1) == device::warp_size);
-    run(one_block, team_kernel, 1, 2);
-    errors.expect(MAGMA_ERR_UNKNOWN, "thread 0 waits for 2 warps");
-    run(one_block, team_kernel, 2, 1);
-    errors.expect(MAGMA_ERR_UNKNOWN, "thread 32 waits for 1 warps");
-    run(one_block, team_kernel, 2, 3);
-    errors.expect(MAGMA_ERR_UNKNOWN, "is not among them");
 }
 
 BOOST_AUTO_TEST_CASE(a_copy_that_nobody_finishes) {

@@ -23,13 +23,7 @@ namespace {
 constexpr int warp_size = 32;
 constexpr int most_threads = 1024;
 
-enum class Stop {
-    finished,
-    at_warp_meeting,
-    at_team_barrier,
-    at_block_barrier,
-    short_of_shared_memory
-};
+enum class Stop { finished, at_warp_meeting, at_block_barrier, short_of_shared_memory };
 
 struct LateCopy {
     void* target;
@@ -41,13 +35,11 @@ struct Thread {
     std::unique_ptr<Fiber> fiber;
     Stop stop = Stop::finished;
     std::source_location site;
-    int team = 0;  ///< how many warps its last partial barrier was for
     bool vote = false;
     std::vector<LateCopy> copies;
 
     [[nodiscard]] bool stopped_with(const Thread& other) const {
         if (stop != other.stop) return false;
-        if (stop == Stop::at_team_barrier && team != other.team) return false;
         return stop == Stop::finished ||
                (site.line() == other.site.line() && site.column() == other.site.column() &&
                 (site.file_name() == other.site.file_name() ||
@@ -56,10 +48,9 @@ struct Thread {
 
     [[nodiscard]] std::string describe() const {
         if (stop == Stop::finished) return "has returned";
-        std::string others = stop == Stop::at_warp_meeting ? "its warp" : "its block";
-        if (stop == Stop::at_team_barrier) others = std::to_string(team) + " warps";
-        return "waits for " + others + " at " + site.file_name() + ":" +
-               std::to_string(site.line());
+        return std::string(stop == Stop::at_warp_meeting ? "waits for its warp at "
+                                                         : "waits for its block at ") +
+               site.file_name() + ":" + std::to_string(site.line());
     }
 };
 
@@ -77,7 +68,7 @@ struct Machine {
     std::array<Offers, 2> offers{};
     int meeting = 0;
 
-    bool team_voted = false;
+    bool block_voted = false;
 };
 
 Machine& machine() {
@@ -136,37 +127,16 @@ void run_warp_to_barrier(int warp) {
     } while (common_stop(warp * warp_size, warp_size) == Stop::at_warp_meeting);
 }
 
-/// Lets the warps that wait at a partial barrier through it. Returns how many they are.
-int open_team_barrier(int threads) {
-    Machine& m = machine();
-    const auto block = std::span(m.threads).first(threads);
-    const auto waiting = std::ranges::find(block, Stop::at_team_barrier, &Thread::stop);
-    if (waiting == block.end()) return 0;
-    const int members = waiting->team * warp_size;
-    for (int t = members > threads ? 0 : members; t < threads; ++t) {
-        if (block[t].stop != Stop::at_team_barrier) continue;
-        fault("thread " + std::to_string(t) + " " + block[t].describe() +
-              " but is not among them, or the block has fewer");
-    }
-    common_stop(0, members);
-    m.team_voted = std::ranges::any_of(block.first(members), &Thread::vote);
-    return waiting->team;
-}
-
-void run_warps_to_barriers(int count) {
-    std::array<int, most_threads / warp_size> all{};
-    const auto warps = std::span(all).first(count);
-    std::iota(warps.begin(), warps.end(), 0);
-    std::shuffle(warps.begin(), warps.end(), machine().random);
-    for (const int warp : warps) run_warp_to_barrier(warp);
-}
-
 void run_block(const Grid& grid) {
-    std::ranges::fill(machine().shared, static_cast<char>(poison));
+    Machine& m = machine();
+    std::ranges::fill(m.shared, static_cast<char>(poison));
+    std::vector<int> warps(grid.threads / warp_size);
+    std::iota(warps.begin(), warps.end(), 0);
     do {
-        for (int warps = grid.threads / warp_size; warps > 0;
-             warps = open_team_barrier(grid.threads))
-            run_warps_to_barriers(warps);
+        std::shuffle(warps.begin(), warps.end(), m.random);
+        for (const int warp : warps) run_warp_to_barrier(warp);
+        m.block_voted =
+            std::ranges::any_of(std::span(m.threads).first(grid.threads), &Thread::vote);
     } while (common_stop(0, grid.threads) == Stop::at_block_barrier);
 }
 
@@ -216,16 +186,10 @@ void* shared_memory(std::size_t bytes) {
     return machine().shared.data();
 }
 
-void meet_block(const std::source_location& site) {
+bool meet_block(const std::source_location& site, bool vote) {
+    machine().threads[machine().place.thread].vote = vote;
     stop(Stop::at_block_barrier, site);
-}
-
-bool meet_first_warps(int warps, bool vote, const std::source_location& site) {
-    Thread& self = machine().threads[machine().place.thread];
-    self.team = warps;
-    self.vote = vote;
-    stop(Stop::at_team_barrier, site);
-    return machine().team_voted;
+    return machine().block_voted;
 }
 
 void start_copy(void* target, const void* source, std::size_t bytes) {

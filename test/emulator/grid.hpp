@@ -44,10 +44,9 @@ struct Place {
 
 const Place& place();
 void* shared_memory(std::size_t bytes);
-void meet_block(const std::source_location& site);
 
-/// Returns whether any thread of those warps voted.
-bool meet_first_warps(int warps, bool vote, const std::source_location& site);
+/// Returns whether any thread voted.
+bool meet_block(const std::source_location& site, bool vote = false);
 
 /// Reads the source now and poisons the target, which gets its bytes in finish_copies.
 void start_copy(void* target, const void* source, std::size_t bytes);

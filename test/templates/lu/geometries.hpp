@@ -44,8 +44,8 @@ void check_blocked(const Routine& routine, magma_queue_t queue) {
               [&] { check_shapes(routine, {{70, 45}, {19, 50}}, random, queue); });
 }
 
-/// A team of warps has its own way of falling back on the exact pivot search, and a later panel
-/// must keep an earlier one's info.
+/// A panel of several warps has its own way of falling back on the exact pivot search, and a later
+/// panel must keep an earlier one's info.
 void check_hard_large_matrices(const Routine& routine, magma_queue_t queue) {
     Random random(4);
     const tuning::Force slabs(getrf::blocks, "12");
