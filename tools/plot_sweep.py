@@ -3,6 +3,7 @@
 
 import argparse
 import csv
+import math
 import sys
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,11 +24,21 @@ class Point:
     floor: float
 
 
+def milliseconds(cell: str) -> float:
+    value = float(cell)
+    if not 0 <= value < math.inf:
+        raise ValueError(f"{cell} is no time")
+    return value
+
+
 def read_sweep(path: Path) -> dict[str, list[Point]]:
     """The square getrf_batched rows of each precision, by rising order."""
     curves: dict[str, list[Point]] = {}
     with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.DictReader(file, restval="")
+        header = file.readline().lower()
+        delimiter = max(",;\t", key=header.count)  # as a spreadsheet may have saved it
+        names = [name.strip() for name in next(csv.reader([header], delimiter=delimiter))]
+        rows = csv.DictReader(file, names, restval="", delimiter=delimiter, skipinitialspace=True)
         for row in rows:
             try:
                 sizes = row["shape"].partition(" ")[0].split("x")
@@ -35,13 +46,14 @@ def read_sweep(path: Path) -> dict[str, list[Point]]:
                     continue
                 order, batch = map(int, sizes)
                 times = (
-                    float(row[f"{who}_ms"]) * 1e3 / batch for who in ("tephra", "vendor", "floor")
+                    milliseconds(row[f"{who}_ms"]) * 1e3 / batch
+                    for who in ("tephra", "vendor", "floor")
                 )
                 curves.setdefault(row["precision"], []).append(Point(order, *times))
             except KeyError as error:
                 raise ValueError(f"{path} has no column {error}") from None
             except (ValueError, ZeroDivisionError) as error:
-                raise ValueError(f"{path}:{rows.line_num}: {error}") from None
+                raise ValueError(f"{path}:{rows.line_num + 1}: {error}") from None
     if not curves:
         raise ValueError(f"{path} has no square getrf_batched rows")
     return {name: sorted(points, key=lambda p: p.order) for name, points in curves.items()}

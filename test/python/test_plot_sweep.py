@@ -30,9 +30,19 @@ def test_rectangles_and_forced_rows_are_left_out(tmp_path):
     assert summarise(sweep_of(tmp_path, *rows)["d"]).endswith("largest jump 10% into order 21")
 
 
+def test_a_table_saved_by_a_spreadsheet_reads_the_same(tmp_path):
+    clean = sweep_of(tmp_path, "8x1,1,2,,0.5")
+    path = tmp_path / "sweep.csv"
+    text = path.read_text().replace(HEADER, HEADER.upper()).replace(",", "; ")
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert read_sweep(path) == clean
+
+
 def test_bad_tables_are_explained(tmp_path):
     with pytest.raises(ValueError, match=r"sweep.csv:3: .*WRONG"):
         sweep_of(tmp_path, "8x1,1,1,,1", "9x1,WRONG,1,,1")
+    with pytest.raises(ValueError, match="nan is no time"):
+        sweep_of(tmp_path, "8x1,nan,1,,1")
     with pytest.raises(ValueError, match="no square getrf_batched rows"):
         sweep_of(tmp_path)
     with pytest.raises(ValueError, match="no column 'shape'"):
