@@ -26,7 +26,7 @@ def test_rows_come_by_rising_size_for_built_precisions(tmp_path):
 
 
 def test_every_row_names_a_parameter_that_a_template_declares():
-    source = "".join(path.read_text() for path in (ROOT / "templates").glob("*.c*"))
+    source = "".join(path.read_text() for path in (ROOT / "templates").rglob("*.*"))
     declared = set(re.findall(r'Parameter \w+\(\s*\{"(\w+)",\s+precision,\s+"(\w+)"', source))
     tables = [path.read_text(encoding="utf-8-sig") for path in (ROOT / "tune").glob("*.csv")]
     rows = [row for table in tables for row in csv.DictReader(table.splitlines())]
