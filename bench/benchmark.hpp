@@ -1,6 +1,7 @@
 // What a routine gives the benchmark. Each file in templates/ registers its own rows.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <string>
@@ -12,12 +13,18 @@
 
 namespace tephra::bench {
 
+/// The orders of a variable-size batch: 1 + floor(rows * u), where u is uniform in [0, 1) or is the
+/// sixth power of such a number.
+enum class Mix { equal, uniform, skewed };
+inline constexpr std::array<std::string_view, 3> mix_names{"equal", "uniform", "skewed"};
+
 struct Size {
     int rows;
     int cols = rows;
     int batch = 0;  ///< 0 for as many as fill the device with work
     int nrhs = 1;
     int ld = rows;
+    Mix mix = Mix::equal;
 };
 
 struct Context {
@@ -37,13 +44,15 @@ public:
     virtual bool correct() = 0;
 
     std::function<void()> tephra;
-    std::function<void()> vendor;  ///< cuBLAS on a GPU, a loop over LAPACK on a CPU; may be empty
+    std::function<void()> vendor;  ///< cuBLAS or cuSOLVER on a GPU, LAPACK on a CPU; may be empty
     std::function<void()> magma;   ///< may be empty
 
     /// The least that any method must move and compute.
     double bytes = 0;
     double flops = 0;
 };
+
+enum class Members { alike, varied, one };
 
 struct Benchmark {
     std::string routine;
@@ -53,6 +62,7 @@ struct Benchmark {
     double (*gemm_flops_per_second)(magma_queue_t);
     std::vector<tuning::Parameter*> parameters;
     bool solves = false;  ///< it has right-hand sides, and its matrices are square
+    Members members = Members::alike;
 };
 
 inline std::vector<Benchmark>& registry() {

@@ -25,23 +25,33 @@ int full_batch(Size size) {
     return std::max((1 << 21) / per_matrix, 2);
 }
 
-Size adjusted(Size size, const Options& options) {
+Size adjusted(Size size, Members members, const Options& options) {
     if (options.nrhs > 0) size.nrhs = options.nrhs;
     if (options.batch > 0) size.batch = options.batch;
     if (size.batch == 0) size.batch = full_batch(size);
+    if (members == Members::one) size.batch = 1;
+    if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
     return size;
 }
 
-/// Such as 64x32768, 512x32x8192 or 64x32768 nrhs=16 ld=65.
+/// Such as 64x32768, 512x32x8192, skewed512x5000 or 64x32768 nrhs=16 ld=65.
 std::string describe(const Job& job) {
     const Size size = job.size;
-    std::string text = std::to_string(size.rows) + "x";
+    std::string text(size.mix != Mix::equal ? mix_names[static_cast<int>(size.mix)] : "");
+    text += std::to_string(size.rows) + "x";
     if (size.cols != size.rows) text += std::to_string(size.cols) + "x";
     text += std::to_string(size.batch);
     if (job.benchmark->solves && size.nrhs != 1) text += " nrhs=" + std::to_string(size.nrhs);
     if (size.ld != size.rows) text += " ld=" + std::to_string(size.ld);
     return text;
+}
+
+/// A routine's own sizes, without the single matrices that would keep a CPU for minutes.
+std::vector<Size> default_sizes(const Benchmark& benchmark) {
+    std::vector<Size> sizes = benchmark.sizes;
+    if (!test::backend_is("cuda")) std::erase_if(sizes, [](Size size) { return size.rows > 4096; });
+    return sizes;
 }
 
 std::vector<Job> plan(const Options& options) {
@@ -56,9 +66,9 @@ std::vector<Job> plan(const Options& options) {
         if (!passes(options.routines, benchmark.routine) ||
             !passes(options.precisions, {benchmark.precision}))
             continue;
-        for (const Size size : options.sizes.empty() ? benchmark.sizes : options.sizes) {
+        for (const Size size : options.sizes.empty() ? default_sizes(benchmark) : options.sizes) {
             if (!benchmark.solves || size.rows == size.cols)
-                jobs.push_back({&benchmark, adjusted(size, options)});
+                jobs.push_back({&benchmark, adjusted(size, benchmark.members, options)});
         }
     }
     if (jobs.empty())

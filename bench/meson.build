@@ -8,4 +8,5 @@ foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templ
                                  command: expand)
 endforeach
 
-executable('tephra-bench', bench_sources, dependencies: [tephra_dep, dependency('dl')])
+executable('tephra-bench', bench_sources, dependencies: [tephra_dep, dependency('dl')],
+           link_args: have_cuda ? ['-lcusolver'] : [])

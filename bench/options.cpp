@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdio>
@@ -20,6 +21,8 @@ constexpr const char* usage =
                      8,24-32,64-512/64,512x32 (default: each routine's own)
   --sweep            the sizes 1-300,320-1024/64,1280-2048/256
   --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
+  --mix NAME         orders of a variable-size batch, up to its size: equal, uniform
+                     or skewed (default: each row's own, or equal)
   --odd-ld           pad even leading dimensions to odd ones
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
@@ -79,6 +82,13 @@ std::vector<Size> sizes_in(const std::string& list) {
     return sizes;
 }
 
+Mix mix_named(const std::string& name) {
+    const auto* found = std::ranges::find(mix_names, name);
+    if (found == mix_names.end())
+        throw std::invalid_argument("--mix takes equal, uniform or skewed, not '" + name + "'");
+    return static_cast<Mix>(found - mix_names.begin());
+}
+
 /// The items of a list, each of which some benchmark must have as its `field`.
 template <class Field>
 std::set<std::string> known_items(const std::string& option, const std::string& list, Field field) {
@@ -100,12 +110,13 @@ std::set<std::string> known_items(const std::string& option, const std::string& 
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 13> table{{
+    constexpr std::array<option, 14> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
         {"nrhs", required_argument, nullptr, 'k'},
+        {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
         {"batch", required_argument, nullptr, 'b'},
         {"repeats", required_argument, nullptr, 'n'},
@@ -130,6 +141,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 's': options.sizes = sizes_in(optarg); break;
             case 'w': options.sizes = sizes_in(sweep); break;
             case 'k': options.nrhs = extent(optarg, "--nrhs"); break;
+            case 'x': options.mix = mix_named(optarg); break;
             case 'o': options.odd_ld = true; break;
             case 'b': options.batch = positive("--batch", optarg); break;
             case 'n': options.repeats = positive("--repeats", optarg); break;

@@ -16,6 +16,7 @@ struct Options {
     std::vector<Size> sizes;
     int batch = 0;
     int nrhs = 0;
+    std::optional<Mix> mix;
     bool odd_ld = false;
     int repeats = 7;
     bool variants = false;

@@ -13,7 +13,7 @@
 namespace tephra::bench {
 namespace {
 
-constexpr const char* columns = "%-15s %-4s %-20s %10s %10s %10s %10s %8s  %s\n";
+constexpr const char* columns = "%-19s %-4s %-22s %10s %10s %10s %10s %8s  %s\n";
 
 std::string decimal(double value, int places) {
     std::array<char, 32> text{};
@@ -46,7 +46,7 @@ Report::Report(const std::string& csv_path) : interactive_(isatty(STDERR_FILENO)
     std::printf("%s (%s); times in ms; speedup is over the best peer\n", tephra_getdevice_name(),
                 tephra_backend_name());
     std::printf(columns, "routine", "prec", "size x batch", "Tephra",
-                test::backend_is("cuda") ? "cuBLAS" : "LAPACK", "MAGMA", "floor", "speedup", "");
+                test::backend_is("cuda") ? "NVIDIA" : "LAPACK", "MAGMA", "floor", "speedup", "");
 }
 
 void Report::progress(std::size_t done, std::size_t total, const std::string& what) const {

@@ -71,6 +71,11 @@ public:
     virtual void fill(void* target, int byte, std::size_t bytes, Stream stream) = 0;
 
     virtual Stream create_stream() = 0;
+
+    /// A stream whose kernels go ahead of others' that wait for room. It need not be ordered with
+    /// the default stream.
+    virtual Stream create_urgent_stream() { return create_stream(); }
+
     virtual void destroy_stream(Stream stream) = 0;
     virtual void synchronize(Stream stream) = 0;
 

@@ -13,6 +13,7 @@ runtime_sources = files(
   'library.cpp',
   'memory.cpp',
   'queue.cpp',
+  'side_queue.cpp',
   'threads.cpp',
   'tuning.cpp',
   'xerbla.cpp',

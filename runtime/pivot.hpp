@@ -19,12 +19,24 @@ struct PivotCandidate {
         return {row == diagonal ? Real(INFINITY) : Real(-1), row};
     }
 
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool beats(PivotCandidate other) const {
+        return magnitude > other.magnitude || (magnitude == other.magnitude && row < other.row);
+    }
+
     static TEPHRA_HOST_DEVICE PivotCandidate better(PivotCandidate a, PivotCandidate b) {
-        const bool b_wins =
-            b.magnitude > a.magnitude || (b.magnitude == a.magnitude && b.row < a.row);
-        return b_wins ? b : a;
+        return b.beats(a) ? b : a;
     }
 };
+
+/// Without pivoting: the pivot, or, if its modulus is below the tolerance, the number of that
+/// modulus with the pivot's sign or phase.
+template <class T>
+TEPHRA_HOST_DEVICE T raised_to(RealOf<T> tolerance, T pivot) {
+    if (!(std::hypot(real(pivot), imag(pivot)) < tolerance)) return pivot;
+    if (imag(pivot) == 0) return make_scalar<T>(std::copysign(tolerance, real(pivot)));
+    const T scaled = pivot / abs1(pivot);  // a subnormal modulus has too few digits
+    return scaled / std::hypot(real(scaled), imag(scaled)) * tolerance;
+}
 
 /// Where a row is after rows `first` and `second` have been swapped.
 TEPHRA_HOST_DEVICE int after_swap(int row, int first, int second) {

@@ -16,7 +16,7 @@ struct magma_queue {
     bool owns_stream = false;
 
     // The user's, or on loan from a pool since they were first asked for.
-    std::shared_ptr<cublasContext> cublas;
+    mutable std::shared_ptr<cublasContext> cublas;
     std::shared_ptr<cusparseContext> cusparse;
 };
 

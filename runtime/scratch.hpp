@@ -27,4 +27,15 @@ private:
     T* data_;
 };
 
+/// For routines that can do without. If the pool has to grow for this, it keeps what it takes.
+inline bool can_take_scratch(const Queue& queue) {
+    try {
+        const Scratch<char> trial(1, queue);
+        return true;
+    } catch (const Error& error) {
+        if (error.code() != MAGMA_ERR_DEVICE_ALLOC) throw;
+        return false;
+    }
+}
+
 }  // namespace tephra

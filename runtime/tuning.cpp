@@ -58,6 +58,14 @@ const std::vector<Rule>& Parameter::rules(int device) const {
     return (*known)[physical_device(device)];
 }
 
+std::vector<Rule> Parameter::live_rules(int device) const {
+    std::vector<Rule> live;
+    for (const Rule rule : rules(device)) {
+        if (live.empty() || rule.up_to > live.back().up_to) live.push_back(rule);
+    }
+    return live;
+}
+
 int Parameter::choice(int device, int size) const {
     if (const int forced = forced_; forced != not_forced) return forced;
     return std::ranges::find_if(rules(device), [&](Rule rule) { return size <= rule.up_to; })

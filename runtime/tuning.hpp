@@ -57,6 +57,9 @@ public:
     [[nodiscard]] const Declaration& declaration() const { return declaration_; }
     [[nodiscard]] const std::vector<Rule>& rules(int device) const;
 
+    /// Those that a lookup can reach. They rise, and the last is for any size.
+    [[nodiscard]] std::vector<Rule> live_rules(int device) const;
+
 private:
     friend class Force;
     static constexpr int not_forced = -1;

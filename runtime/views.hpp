@@ -31,6 +31,15 @@ TEPHRA_HOST_DEVICE constexpr int lesser(int x, int y) {
     return x < y ? x : y;
 }
 
+/// Spares every access through a pointer that a kernel has loaded an address-space check.
+template <class T>
+TEPHRA_HOST_DEVICE T* in_global_memory(T* pointer) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(pointer));
+#endif
+    return pointer;
+}
+
 template <class T>
 struct Matrix {
     T* data;
@@ -85,11 +94,7 @@ struct Batch {
     Index offset = 0;
 
     TEPHRA_HOST_DEVICE Matrix<T> operator[](Index b) const {
-        T* const first = pointers[b];
-#ifdef __CUDA_ARCH__
-        __builtin_assume(__isGlobal(first));  // spares every access an address-space check
-#endif
-        return {first + offset, ld};
+        return {in_global_memory(pointers[b]) + offset, ld};
     }
 
     /// The m x n block at (i, j) of every matrix.
@@ -99,6 +104,13 @@ struct Batch {
 
     [[nodiscard]] Batch row_range(int i, int m) const { return block(i, 0, m, cols); }
     [[nodiscard]] Batch column_range(int j, int n) const { return block(0, j, rows, n); }
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool given() const { return pointers != nullptr; }
+
+    /// Where member b starts, or null if the batch is not given.
+    [[nodiscard]] TEPHRA_HOST_DEVICE T* start_if_given(Index b) const {
+        return given() ? (*this)[b].data : nullptr;
+    }
+
     [[nodiscard]] bool empty() const { return rows == 0 || cols == 0 || count == 0; }
 };
 

@@ -1,9 +1,12 @@
 // LU with partial pivoting, and the solves that use it.
 //
 // getrf/drivers.hpp chooses among the kernels, each of which has a part in getrf/. The recursion in
-// getrf/recursive.hpp takes what none of them can, and is the whole of the cpu back end.
+// getrf/recursive.hpp takes what none of them can, and is the whole of the cpu back end. The other
+// getrf_* templates call the same drivers.
 
 //% output interface
+#include <functional>
+
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
@@ -12,19 +15,67 @@
 
 namespace tephra::z::getrf {
 
-/// A batch to factor: whole matrices, or the part of each from entry (first, first) on. Pivots and
-/// info count from the matrix's corner, and a part at 0 resets info.
+/// Without pivoting, a smaller pivot than its matrix's tolerance is raised to it.
+struct Tolerances {
+    const Real* each = nullptr;
+    Real common = 0;
+
+    TEPHRA_HOST_DEVICE Real operator[](Index b) const { return each != nullptr ? each[b] : common; }
+};
+
+constexpr Batch<int> no_pivots{};
+
+/// One matrix to factor. With no pivots, no rows are swapped.
+struct Member {
+    Matrix<Scalar> a;
+    int m;
+    int n;
+    int* pivots;
+    Real tolerance;
+};
+
+/// Takes the first zero pivot, from 1, of a part that comes after `earlier_steps`; or 0. A first
+/// part sets info afresh, and a later one keeps an earlier one's.
+TEPHRA_HOST_DEVICE void report_part(int& info, int earlier_steps, int first_zero) {
+    if (earlier_steps == 0 || info == 0) info = first_zero != 0 ? earlier_steps + first_zero : 0;
+}
+
+/// A batch to factor: whole matrices, or the part of each from entry (first, first) on. Pivots
+/// count from the matrix's corner. If they are not given, no rows are swapped.
 struct Factoring {
     Batch<Scalar> A;
     Batch<int> pivots;
     int* info;
     int first = 0;
 
+    /// The steps that come before this part's, as info counts them.
+    int earlier_steps = 0;
+
+    Tolerances tolerances{};
+
     /// If not empty, one right-hand side for each matrix. A kernel that has all the factors on chip
     /// solves for it, unless the matrix is singular.
     Batch<Scalar> b{};
 
     [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.cols > 0; }
+
+    TEPHRA_HOST_DEVICE Member operator[](Index member) const {
+        return {A[member], A.rows, A.cols, pivots.start_if_given(member), tolerances[member]};
+    }
+
+    TEPHRA_HOST_DEVICE void report(Index member, int first_zero) const {
+        report_part(info[member], earlier_steps, first_zero);
+    }
+
+    /// `cols` columns, from the diagonal entry (k, k) down.
+    [[nodiscard]] Factoring part(int k, int cols) const {
+        return {A.block(k, k, A.rows - k, cols),
+                pivots,
+                info,
+                first + k,
+                earlier_steps + k,
+                tolerances};
+    }
 };
 
 /// What a kernel did with such a task: nothing, if it cannot take the shape; the factoring, leaving
@@ -39,7 +90,7 @@ struct Swaps {
     bool undo = false;
 
     /// Applies them to one column, given its matrix's pivots.
-    TEPHRA_HOST_DEVICE void apply(Matrix<int> ipiv, Scalar* column) const {
+    TEPHRA_HOST_DEVICE void apply(const int* ipiv, Scalar* column) const {
         for (int step = 0; step < end - begin; ++step) {
             const int k = undo ? end - 1 - step : begin + step;
             const int other = ipiv[k] - 1;
@@ -51,8 +102,19 @@ struct Swaps {
 };
 
 /// Which triangles of op(LU) to solve with, lower first. L's diagonal is ones: it is the lower
-/// triangle of LU, and the upper one of a transpose. `both` applies the pivots too.
+/// triangle of LU, and the upper one of a transpose. `both` applies the pivots too, if given.
 enum class Triangles { lower, upper, both };
+
+/// C -= op(A) B by a caller's own means, such as cuBLAS.
+using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>& B,
+                                   const Batch<Scalar>& C, const Queue& queue)>;
+
+// The drivers, for the rest of the family. They take any size, and empty batches too.
+
+Progress factor(const Factoring& task, const Queue& queue, const Product& product = {});
+void solve(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
+           const Queue& queue, const Product& product = {});
+void factor_and_solve(Factoring task, const Batch<Scalar>& B, const Queue& queue);
 
 namespace kernels {
 
@@ -65,12 +127,19 @@ Progress factor_left_looking(const Factoring& task, const Queue& queue);
 /// For a panel of any height, but no wider than it is tall or than widest_leaf.
 void factor_panel(const Factoring& task, const Queue& queue);
 
+/// For a panel that is no wider than it is tall, and fits in all the multiprocessors' shared
+/// memory.
+Progress factor_spread(const Factoring& task, const Queue& queue);
+
+/// The same without pivoting, for any height.
+Progress factor_spread_nopiv(const Factoring& task, const Queue& queue);
+
 /// Applies a factored panel, whose first entry is (first, first) of its matrix, to the columns on
 /// its right: swaps, solve and update. If there are rows below its diagonal, its width must be a
 /// multiple of 8.
 void apply_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots,
                  const Batch<Scalar>& right, const Queue& queue);
-bool can_apply_panel(int rows, int cols, const Queue& queue);
+bool can_apply_panel(int cols, const Queue& queue);
 
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
 
@@ -87,6 +156,10 @@ int largest_solve(const Queue& queue);
 void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C, Skip skip,
             const Queue& queue);
 
+/// The same, and much faster, if A has a multiple of 8 columns. Returns whether it has.
+bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
+                     Skip skip, const Queue& queue);
+
 }  // namespace kernels
 }  // namespace tephra::z::getrf
 
@@ -101,22 +174,28 @@ void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar
 //% output kernels "bordered"
 #include "generated/smallsq.hpp"
 
-//% include "getrf/bordered.cuh"
+//% include "getrf/bordered_kernel.cuh"
 
 //% output kernels "left_looking"
 #include "generated/getrf.hpp"
 
 //% include "getrf/left_looking.cuh"
 
+//% output kernels "spread"
+#include "generated/getrf.hpp"
+
+//% include "getrf/spread.cuh"
+//% include "getrf/below.cuh"
+
 //% output kernels "apply"
 #include "generated/getrf.hpp"
 
-//% include "getrf/apply.cuh"
+//% include "getrf/apply_kernels.cuh"
 
 //% output kernels "solve"
 #include "generated/getrf.hpp"
 
-//% include "getrf/solve.cuh"
+//% include "getrf/solve_kernel.cuh"
 
 //% output host
 #include "generated/getrf.hpp"
@@ -126,6 +205,7 @@ void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar
 //% include "getrf/host_panel.hpp"
 //% include "getrf/host_steps.hpp"
 //% include "getrf/recursive.hpp"
+//% include "getrf/look_ahead.hpp"
 //% include "getrf/drivers.hpp"
 
 namespace tephra::z::getrf {

@@ -5,7 +5,9 @@
 
 namespace tephra::z::smallsq {
 
-constexpr int largest_order = 32;
+/// Each kernel serves the orders up to one of these.
+inline constexpr std::array orders{4, 8, 12, 16, 20, 24, 32};
+constexpr int largest_order = orders.back();
 
 // The LU kernels. Each takes a whole batch that is square and not empty. Those named gesv also
 // solve for its right-hand sides.
@@ -18,6 +20,14 @@ void gesv_shfl(const getrf::Factoring& task, const Queue& queue);
 void getrf_noshfl(const getrf::Factoring& task, const Queue& queue);
 void gesv_noshfl(const getrf::Factoring& task, const Queue& queue);
 
+/// A row to each lane, and no pivoting.
+void getrf_nopiv(const getrf::Factoring& task, const Queue& queue);
+void gesv_nopiv(const getrf::Factoring& task, const Queue& queue);
+
+/// An entry to each lane, for orders 1 and 2 with no tolerance. Pivoting is optional.
+void getrf_tiny(const getrf::Factoring& task, const Queue& queue);
+constexpr int tiny_largest = 2;
+
 /// Two rows to each lane, for the orders at which one would leave many lanes of 16 idle.
 void getrf_two_rows(const getrf::Factoring& task, const Queue& queue);
 constexpr int two_rows_smallest = 9;
@@ -26,7 +36,7 @@ constexpr int two_rows_largest = 12;
 }  // namespace tephra::z::smallsq
 
 //% for routine, solves in [("getrf", "false"), ("gesv", "true")]
-//% for variant, exchange in [("shfl", "ByShuffles"), ("noshfl", "ByShared")]
+//% for variant, exchange in [("shfl", "ByShuffles"), ("noshfl", "ByShared"), ("nopiv", "UsualExchange")]
 //% output kernels routine ~ "_" ~ variant
 #include "generated/smallsq.hpp"
 
@@ -35,7 +45,8 @@ constexpr int two_rows_largest = 12;
 namespace tephra::z::smallsq {
 
 void $routine$_$variant$(const getrf::Factoring& task, const Queue& queue) {
-    launch_getrf_row_per_lane<$exchange$, $solves$>(task, queue);
+    //% set pivoting = "false" if variant == "nopiv" else "true"
+    launch_getrf_row_per_lane<$exchange$, Mode<$pivoting$, $solves$>>(task, queue);
 }
 
 }  // namespace tephra::z::smallsq
@@ -50,10 +61,16 @@ void $routine$_$variant$(const getrf::Factoring& task, const Queue& queue) {
 namespace tephra::z::smallsq {
 
 void getrf_two_rows(const getrf::Factoring& task, const Queue& queue) {
-    launch_getrf<ByShared, KernelShape<two_rows_smallest, two_rows_largest, 8>>(task, queue);
+    launch_getrf<ByShared, KernelShape<two_rows_smallest, two_rows_largest, 8, Mode<true>>>(task,
+                                                                                            queue);
 }
 
 }  // namespace tephra::z::smallsq
+
+//% output kernels "tiny"
+#include "generated/smallsq.hpp"
+
+//% include "smallsq/tiny.cuh"
 
 //% output host
 #include "generated/smallsq.hpp"
@@ -79,10 +96,9 @@ extern "C" magma_int_t magma_zgetrf_batched_smallsq_$variant$(
         require::size(6, "batchCount", batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
-        const Batch<Scalar> A{dA_array, n, n, ldda, batchCount};
-        const Batch<int> pivots = vectors(ipiv_array, n, batchCount);
-        run_step([&] { getrf_$variant$({A, pivots, info_array}, q); },
-                 [&] { host::factor_panel(A, 0, pivots, info_array); });
+        const getrf::Factoring task{
+            {dA_array, n, n, ldda, batchCount}, vectors(ipiv_array, n, batchCount), info_array};
+        run_step([&] { getrf_$variant$(task, q); }, [&] { host::factor_panel(task); });
     });
 }
 

@@ -2,7 +2,7 @@
 
 //% output interface
 #include "bench/benchmark.hpp"
-#include "runtime/scalar.hpp"
+#include "test/support/dense.hpp"
 
 namespace tephra::z::timed {
 
@@ -17,16 +17,35 @@ void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue,
 void copy_array(const test::DeviceArray<Scalar>& source, const test::DeviceArray<Scalar>& target,
                 magma_queue_t queue);
 
+/// Sets the diagonal of each matrix to more than the rest of its column of random entries.
+void make_dominant(const test::DeviceArray<Scalar>& array, bench::Size size, magma_queue_t queue);
+
+/// Of LU for one matrix.
+inline double factoring_fmas(int m, int n) {
+    const double steps = std::min(m, n);
+    return 0.5 * steps * steps * (std::max(m, n) - steps / 3);
+}
+
+/// An m x n matrix that starts at entry `first`.
+test::Dense<Scalar> download(const test::DeviceArray<Scalar>& array, Index first, int m, int n,
+                             int ld, magma_queue_t queue);
+
+/// Whether some columns of the factors are right. No pivots stand for no swaps.
+bool factors_are_right(const test::Dense<Scalar>& A, const test::Dense<Scalar>& LU,
+                       std::vector<int> pivots);
+
 /// Of a large product by cuBLAS or the host's BLAS.
 double gemm_flops_per_second(magma_queue_t queue);
 
 }  // namespace tephra::z::timed
 
 //% output host
+#include <numeric>
+
 #include "bench/common.hpp"
 #include "bench/timing.hpp"
 #include "magma_lapack.h"
-#include "test/support/dense.hpp"
+#include "test/support/residuals.hpp"
 
 namespace tephra::z::timed {
 namespace {
@@ -61,6 +80,40 @@ void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue, Dr
 void copy_array(const test::DeviceArray<Scalar>& source, const test::DeviceArray<Scalar>& target,
                 magma_queue_t queue) {
     copy_entries(source.data(), target.data(), source.size(), queue);
+}
+
+void make_dominant(const test::DeviceArray<Scalar>& array, bench::Size size, magma_queue_t queue) {
+    const int steps = std::min(size.rows, size.cols);
+    const test::DeviceArray<Scalar> large(
+        std::vector(std::max(size.batch, steps),
+                    make_scalar<Scalar>(2 * static_cast<Real>(size.rows))),
+        queue);
+    const Index stride = Index{size.ld} * size.cols;
+    const auto set = [&](int count, Index first, Index step) {
+        magma_zcopyvector(count, large.data(), 1, array.data() + first, static_cast<int>(step),
+                          queue);
+    };
+    if (size.batch < steps) {
+        for (int b = 0; b < size.batch; ++b) set(steps, b * stride, size.ld + 1);
+    } else {
+        for (Index k = 0; k < steps; ++k) set(size.batch, k * (size.ld + 1), stride);
+    }
+}
+
+test::Dense<Scalar> download(const test::DeviceArray<Scalar>& array, Index first, int m, int n,
+                             int ld, magma_queue_t queue) {
+    test::Dense<Scalar> a(m, n);
+    magma_zgetmatrix(m, n, array.data() + first, ld, a.entries.data(), m, queue);
+    return a;
+}
+
+bool factors_are_right(const test::Dense<Scalar>& A, const test::Dense<Scalar>& LU,
+                       std::vector<int> pivots) {
+    if (pivots.empty()) {
+        pivots.resize(std::min(A.rows, A.cols));
+        std::iota(pivots.begin(), pivots.end(), 1);
+    }
+    return test::lu_ratio(A, LU, pivots, A.cols <= 64 ? 1 : A.cols / 16) < test::ratio_limit;
 }
 
 double gemm_flops_per_second(magma_queue_t queue) {

@@ -1,4 +1,4 @@
-// The rows of the LU routines.
+// The rows of the LU routines for batches of one size.
 
 #include "bench/common.hpp"
 #include "generated/getrf.hpp"
@@ -16,7 +16,7 @@ class LuProblem : public Problem {
 public:
     enum Steps { factor_only, solve_only, factor_and_solve };
 
-    LuProblem(Size size, const Context& context, Steps steps)
+    LuProblem(Size size, const Context& context, Steps steps, bool pivoting = true)
         : m_(size.rows),
           n_(size.cols),
           nrhs_(steps == factor_only ? 1 : size.nrhs),
@@ -24,8 +24,10 @@ public:
           count_(size.batch),
           factors_(steps != solve_only),
           solves_(steps != factor_only),
+          pivoting_(pivoting),
           queue_(context.queue) {
         fill_random(original_A_, queue_);
+        if (!pivoting_) make_dominant(original_A_, size, queue_);
         fill_random(original_B_, queue_, Draw::second);
         magma_zset_pointer(A_array_.data(), A_.data(), ld_, 0, 0, ld_ * n_, count_, queue_);
         magma_zset_pointer(B_array_.data(), B_.data(), ld_, 0, 0, ld_ * nrhs_, count_, queue_);
@@ -36,12 +38,10 @@ public:
             getrf(magma_zgetrf_batched, queue_);
         }
 
-        tephra = by(magma_zgetrf_batched, magma_zgetrs_batched, magma_zgesv_batched, queue_);
-        if (const MagmaPeer* peer = context.magma.get()) {
-            magma = by(peer->twin("magma_zgetrf_batched", magma_zgetrf_batched),
-                       peer->twin("magma_zgetrs_batched", magma_zgetrs_batched),
-                       peer->twin("magma_zgesv_batched", magma_zgesv_batched), peer->queue());
-        }
+        tephra = by([](const char*, auto* ours) { return ours; }, queue_);
+        if (const MagmaPeer* peer = context.magma.get())
+            magma = by([&](const char* name, auto* ours) { return peer->twin(name, ours); },
+                       peer->queue());
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cublas(); };
@@ -50,8 +50,7 @@ public:
 
         const double entries = 1.0 * m_ * n_ * count_;
         const double columns = solves_ ? nrhs_ : 0;
-        const double factor_fmas =
-            0.5 * steps_ * steps_ * (std::max(m_, n_) - steps_ / 3.0) * count_;
+        const double factor_fmas = factoring_fmas(m_, n_) * count_;
         bytes = sizeof(Scalar) * entries * ((factors_ ? 2 : 1) + 2 * columns / n_);
         flops = flops_per_fma * ((factors_ ? factor_fmas : 0) + entries * columns);
     }
@@ -77,10 +76,18 @@ public:
     }
 
 private:
-    /// The call of a library with MAGMA's API.
-    std::function<void()> by(decltype(&magma_zgetrf_batched) factor,
-                             decltype(&magma_zgetrs_batched) solve,
-                             decltype(&magma_zgesv_batched) both, magma_queue_t queue) const {
+    /// The call of a library with MAGMA's API, whose functions find(name, ours) gives.
+    template <class Find>
+    std::function<void()> by(Find find, magma_queue_t queue) const {
+        return pivoting_ ? with_pivots(find, queue) : without_pivots(find, queue);
+    }
+
+    template <class Find>
+    std::function<void()> with_pivots(Find find, magma_queue_t queue) const {
+        const auto factor = find("magma_zgetrf_batched", magma_zgetrf_batched);
+        const auto solve = find("magma_zgetrs_batched", magma_zgetrs_batched);
+        const auto both = find("magma_zgesv_batched", magma_zgesv_batched);
+        if (factor == nullptr || solve == nullptr || both == nullptr) return nullptr;
         return [=, this] {
             if (!solves_) {
                 getrf(factor, queue);
@@ -94,16 +101,31 @@ private:
         };
     }
 
+    template <class Find>
+    std::function<void()> without_pivots(Find find, magma_queue_t queue) const {
+        const auto factor = find("magma_zgetrf_nopiv_batched", magma_zgetrf_nopiv_batched);
+        const auto both = find("magma_zgesv_nopiv_batched", magma_zgesv_nopiv_batched);
+        if (factor == nullptr || both == nullptr) return nullptr;
+        return [=, this] {
+            if (solves_) {
+                both(n_, nrhs_, A_array_.data(), ld_, B_array_.data(), ld_, info_.data(), count_,
+                     queue);
+            } else {
+                factor(m_, n_, A_array_.data(), ld_, info_.data(), count_, queue);
+            }
+        };
+    }
+
 #ifdef MAGMA_HAVE_CUDA
     void by_cublas() const {
+        int* const pivots = pivoting_ ? pivots_.data() : nullptr;
         cublasHandle_t handle = magma_queue_get_cublas_handle(queue_);
         int bad_argument = 0;
         if (factors_)
-            cublasZgetrfBatched(handle, n_, A_array_.data(), ld_, pivots_.data(), info_.data(),
-                                count_);
+            cublasZgetrfBatched(handle, n_, A_array_.data(), ld_, pivots, info_.data(), count_);
         if (solves_)
-            cublasZgetrsBatched(handle, CUBLAS_OP_N, n_, nrhs_, A_array_.data(), ld_,
-                                pivots_.data(), B_array_.data(), ld_, &bad_argument, count_);
+            cublasZgetrsBatched(handle, CUBLAS_OP_N, n_, nrhs_, A_array_.data(), ld_, pivots,
+                                B_array_.data(), ld_, &bad_argument, count_);
     }
 #endif
 
@@ -125,18 +147,15 @@ private:
 
     [[nodiscard]] bool member_is_correct(Index b) const {
         const auto member = [&](const DeviceArray<Scalar>& array, int cols) {
-            const Index entries = Index{ld_} * cols;
-            const Dense<Scalar> padded(ld_, cols, array.download(b * entries, entries, queue_));
-            return Dense<Scalar>::tabulate(m_, cols, [&](int i, int j) { return padded(i, j); });
+            return download(array, b * ld_ * cols, m_, cols, ld_, queue_);
         };
         const Dense<Scalar> A = member(original_A_, n_);
         if (info_.download(b, 1, queue_)[0] != 0) return false;
         if (solves_)
             return solve_ratio(MagmaNoTrans, A, member(original_B_, nrhs_), member(B_, nrhs_)) <
                    ratio_limit;
-        const int column_step = n_ <= 64 ? 1 : n_ / 16;
-        return lu_ratio(A, member(A_, n_), pivots_.download(b * steps_, steps_, queue_),
-                        column_step) < ratio_limit;
+        return factors_are_right(A, member(A_, n_),
+                                 pivots_.download(b * steps_, pivoting_ ? steps_ : 0, queue_));
     }
 
     int m_;
@@ -147,6 +166,7 @@ private:
     int count_;
     bool factors_;
     bool solves_;
+    bool pivoting_;
     magma_queue_t queue_;
     DeviceArray<Scalar> A_{static_cast<std::size_t>(count_) * ld_ * n_};
     DeviceArray<Scalar> B_{static_cast<std::size_t>(count_) * ld_ * nrhs_};
@@ -159,9 +179,9 @@ private:
     DeviceArray<int*> pivots_array_{info_.size()};
 };
 
-auto maker(LuProblem::Steps steps) {
-    return [steps](Size size, const Context& context) {
-        return std::make_unique<LuProblem>(size, context, steps);
+auto maker(LuProblem::Steps steps, bool pivoting = true) {
+    return [=](Size size, const Context& context) {
+        return std::make_unique<LuProblem>(size, context, steps, pivoting);
     };
 }
 
@@ -200,7 +220,7 @@ const Registration getrf_rows({.routine = "getrf_batched",
                                .make = maker(LuProblem::factor_only),
                                .gemm_flops_per_second = gemm_flops_per_second,
                                .parameters = {&getrf::variant, &getrf::warps, &getrf::blocks,
-                                              &getrf::stride, &getrf::panel_width}});
+                                              &getrf::stride, &getrf::panel_width, &getrf::few}});
 const Registration getrs_rows({.routine = "getrs_batched",
                                .precision = precision,
                                .sizes = getrs_sizes,
@@ -216,6 +236,19 @@ const Registration gesv_rows({.routine = "gesv_batched",
                               .gemm_flops_per_second = gemm_flops_per_second,
                               .parameters = {},
                               .solves = true});
+const Registration getrf_nopiv_rows({.routine = "getrf_nopiv_batched",
+                                     .precision = precision,
+                                     .sizes = factor_sizes,
+                                     .make = maker(LuProblem::factor_only, false),
+                                     .gemm_flops_per_second = gemm_flops_per_second,
+                                     .parameters = {}});
+const Registration gesv_nopiv_rows({.routine = "gesv_nopiv_batched",
+                                    .precision = precision,
+                                    .sizes = gesv_sizes,
+                                    .make = maker(LuProblem::factor_and_solve, false),
+                                    .gemm_flops_per_second = gemm_flops_per_second,
+                                    .parameters = {},
+                                    .solves = true});
 const Registration queue_rows(
     {"queue_per_call", precision, {{16, 16, 10}}, make_queue_per_call, gemm_flops_per_second, {}});
 

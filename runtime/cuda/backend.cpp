@@ -115,6 +115,15 @@ public:
         return stream;
     }
 
+    Stream create_urgent_stream() override {
+        int least = 0;
+        int most = 0;
+        check(cudaDeviceGetStreamPriorityRange(&least, &most));
+        Stream stream = nullptr;
+        check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, most));
+        return stream;
+    }
+
     void destroy_stream(Stream stream) override { check_unless_exiting(cudaStreamDestroy(stream)); }
     void synchronize(Stream stream) override {
         check_unless_exiting(cudaStreamSynchronize(stream));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/arguments.hpp"
+#include "runtime/cuda/blas.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/queue.hpp"
 
@@ -19,13 +20,7 @@ namespace {
 struct Cublas {
     using Handle = cublasHandle_t;
 
-    static void check(cublasStatus_t status) {
-        if (status == CUBLAS_STATUS_SUCCESS) return;
-        cudaGetLastError();
-        throw Error(
-            status == CUBLAS_STATUS_ALLOC_FAILED ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_UNKNOWN,
-            std::string("cuBLAS says: ") + cublasGetStatusString(status));
-    }
+    static void check(cublasStatus_t status) { cuda::check(status); }
 
     static void create(Handle* handle) { check(cublasCreate(handle)); }
 
@@ -144,6 +139,19 @@ auto handle_of(const char* routine, magma_queue_t queue, Slot Queue::* slot) {
 }
 
 }  // namespace
+
+void cuda::check(cublasStatus_t status) {
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    cudaGetLastError();
+    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_UNKNOWN,
+                std::string("cuBLAS says: ") + cublasGetStatusString(status));
+}
+
+cublasHandle_t cuda::blas_handle(const Queue& queue) {
+    if (!queue.cublas) queue.cublas = HandlePool<Cublas>::lend(queue);
+    return queue.cublas.get();
+}
+
 }  // namespace tephra
 
 using namespace tephra;

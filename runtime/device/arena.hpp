@@ -44,7 +44,7 @@ public:
 
     /// The bytes that Storage(arena, sizes...) takes.
     template <class Storage, class... Sizes>
-    static std::size_t bytes_for(Sizes... sizes) {
+    static TEPHRA_HOST_DEVICE std::size_t bytes_for(Sizes... sizes) {
         SharedArena arena;
         static_cast<void>(Storage(arena, sizes...));
         return arena.bytes_;
@@ -58,7 +58,7 @@ private:
 /// The width of the fewest slabs, as even as can be, that cover `cols` columns and that each
 /// satisfy fits(width). It is a multiple of an octet, and 0 if not even one octet fits.
 template <class Fits>
-int even_width(int cols, Fits fits) {
+TEPHRA_HOST_DEVICE int even_width(int cols, Fits fits) {
     int width = 0;
     while (width < cols && fits(width + octet)) width += octet;
     if (width == 0) return 0;

@@ -6,6 +6,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 
@@ -16,12 +18,23 @@ namespace tephra::device {
 
 constexpr int warp_size = 32;
 
+/// When a kernel's blocks may start.
+enum class Start {
+    in_order,  ///< once the queue's earlier work is done
+    together,  ///< then, and all at once, so that they can wait for each other
+    early,     ///< while the kernel before it still runs: see Overlap
+};
+
 struct Launch {
     Index blocks;  ///< along x, which is long enough for any batch
     int threads;
     Index layers = 1;  ///< along y: see layers_for
     std::size_t shared_bytes = 0;
+    Start start = Start::in_order;
 };
+
+/// What one block can write, and another read, in one piece.
+using Word = unsigned long long;
 
 /// As many layers as there are items, up to the hardware's limit. Kernels loop over the rest:
 /// for (Index item = layer(); item < items; item += layer_count()).
@@ -88,8 +101,8 @@ namespace tephra::device {
 template <auto Kernel>
 inline const cuda::LinkedKernel linked(reinterpret_cast<const void*>(Kernel));
 
-template <auto Kernel, class... Arguments>
-void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
+template <auto Kernel>
+void prepare(const Queue& queue, const Launch& shape) {
     static_cast<void>(linked<Kernel>);  // naming it here lists the kernel before main starts
     cuda::require_kernels();
     constexpr std::size_t shared_without_asking = 48 * 1024;
@@ -98,11 +111,63 @@ void launch(const Queue& queue, const Launch& shape, const Arguments&... argumen
         cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                          static_cast<int>(shared_budget(queue, 1))));
     }
+}
+
+/// Only code that was compiled for sm_90 or later has an Overlap that waits.
+template <auto Kernel>
+bool can_start_early() {
+#ifdef __CUDA_ARCH_LIST__
+    if (std::min({__CUDA_ARCH_LIST__}) >= 900) return true;
+#endif
+    cudaFuncAttributes attributes{};
+    cuda::check(cudaFuncGetAttributes(&attributes, Kernel));
+    return attributes.ptxVersion >= 90;
+}
+
+/// How many blocks of this shape the device can run at once.
+template <auto Kernel>
+int resident_blocks(const Queue& queue, const Launch& shape) {
+    // A call may launch twenty kernels, and asking is not free. So each thread keeps its last few
+    // answers.
+    struct Answer {
+        int device, threads;
+        std::size_t shared_bytes;
+        int each;
+    };
+    thread_local std::array<Answer, 16> answers{};
+    thread_local std::size_t asked = 0;
+    auto answer = std::ranges::find_if(answers, [&](const Answer& known) {
+        return known.device == queue.device && known.threads == shape.threads &&
+               known.shared_bytes == shape.shared_bytes;
+    });
+    if (answer == answers.end()) {
+        prepare<Kernel>(queue, shape);
+        int each = 0;
+        cuda::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, Kernel, shape.threads,
+                                                                  shape.shared_bytes));
+        answer = answers.begin() + asked++ % answers.size();
+        *answer = {queue.device, shape.threads, shape.shared_bytes, each};
+    }
+    return answer->each * device_info(queue.device).multiprocessors;
+}
+
+template <auto Kernel, class... Arguments>
+void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
+    prepare<Kernel>(queue, shape);
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.layers));
     config.blockDim = dim3(shape.threads);
     config.dynamicSmemBytes = shape.shared_bytes;
     config.stream = queue.stream;
+    cudaLaunchAttribute attribute{};
+    config.attrs = &attribute;
+    if (shape.start == Start::together) {
+        attribute.id = cudaLaunchAttributeCooperative;
+        config.numAttrs = attribute.val.cooperative = 1;
+    } else if (shape.start == Start::early && can_start_early<Kernel>()) {
+        attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        config.numAttrs = attribute.val.programmaticStreamSerializationAllowed = 1;
+    }
     cuda::check(cudaLaunchKernelEx(&config, Kernel, arguments...));
 }
 
@@ -114,6 +179,9 @@ TEPHRA_DEVICE int thread_count() {
 }
 TEPHRA_DEVICE Index block() {
     return blockIdx.x;
+}
+TEPHRA_DEVICE Index block_count() {
+    return gridDim.x;
 }
 TEPHRA_DEVICE Index layer() {
     return blockIdx.y;
@@ -251,10 +319,53 @@ TEPHRA_DEVICE void mma(double& c0, double& c1, double& c2, double& c3, const dou
 #endif
 }
 
-/// For integers only: the order of floating-point sums must not vary.
-TEPHRA_DEVICE void atomic_add(unsigned long long& total, unsigned long long amount) {
-    atomicAdd(&total, amount);
+/// Returns the total before. For integers only: the order of floating-point sums must not vary.
+template <std::integral T>
+TEPHRA_DEVICE T atomic_add(T& total, std::type_identity_t<T> amount) {
+    return atomicAdd(&total, amount);
 }
+
+TEPHRA_DEVICE void atomic_max(int& most, int value) {
+    atomicMax(&most, value);
+}
+
+/// Writes a word of global memory that other blocks are peeking at.
+TEPHRA_DEVICE void post(Word& word, Word value) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)),
+                 "l"(value)
+                 : "memory");
+}
+
+TEPHRA_DEVICE Word peek(const Word& word) {
+    Word value;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
+                 : "=l"(value)
+                 : "l"(__cvta_generic_to_global(&word))
+                 : "memory");
+    return value;
+}
+
+/// Goes between two peeks of a thread that waits for another block.
+TEPHRA_DEVICE void pause() {}
+
+/// What one block wrote before its fence, another sees after its own, if it has peeked in between
+/// at something that the first wrote later.
+TEPHRA_DEVICE void fence() {
+    __threadfence();
+}
+
+/// Lives throughout each kernel of a run whose members are independent, and all but the first of
+/// which have Start::early. The next one fills the room that this one's last blocks leave.
+struct Overlap {
+#if __CUDA_ARCH__ >= 900
+    TEPHRA_DEVICE Overlap() { asm volatile("griddepcontrol.launch_dependents;"); }
+
+    /// The kernels still end in order, so that later work need wait only for the last.
+    TEPHRA_DEVICE ~Overlap() {
+        if (blockIdx.x == 0) asm volatile("griddepcontrol.wait;" ::: "memory");
+    }
+#endif
+};
 
 /// 1 / x, where x and 1 / x are both normal: a division without its branch for the other cases.
 TEPHRA_DEVICE float reciprocal(float x) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/device/device.hpp"
-#include "runtime/scalar.hpp"
+#include "runtime/pivot.hpp"
 
 namespace tephra::device {
 
@@ -67,6 +67,25 @@ private:
     bool moderate_;
     T inverse_;
 };
+
+/// What LU keeps below any pivot. A zero divides nothing, as in LAPACK.
+template <class T>
+TEPHRA_DEVICE T multiplier_for(T entry, T pivot) {
+    if (is_moderate(pivot)) [[likely]]
+        return multiply(entry, inverse(pivot));
+    return pivot == T{} ? entry : divide_by_extreme(entry, pivot);
+}
+
+template <class T>
+TEPHRA_DEVICE_COLD T raise_small_pivot(RealOf<T> tolerance, T pivot) {
+    return raised_to(tolerance, pivot);
+}
+
+/// Without pivoting: whether a pivot is moderate, and too large for the tolerance to change.
+template <class T>
+TEPHRA_DEVICE bool is_ordinary(T pivot, RealOf<T> tolerance) {
+    return is_moderate(pivot) && abs1(pivot) >= 2 * tolerance;
+}
 
 /// Divides as a solve must, with the inverse's rounding corrected, so that 49 / 49 is 1. It has no
 /// branch: the divisor is scaled to about 1 by a power of two, and so is each entry.

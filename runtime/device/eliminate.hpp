@@ -51,13 +51,9 @@ TEPHRA_DEVICE int find_pivot_in_warp(View a, int rows, int k) {
                                     : code.position(best);
 }
 
-/// Swaps the pivot's row with row k, and eliminates below it. The panel has no more columns than a
-/// warp has lanes. Ends with a team barrier, and returns whether the pivot is zero.
+/// Eliminates below row k. Ends with a team barrier, and returns whether the pivot is zero.
 template <class T, class View, class Workers>
-TEPHRA_DEVICE bool swap_and_eliminate(View a, int rows, int cols, int k, int pivot, Workers team) {
-    if (thread() < cols) swap(a(k, thread()), a(pivot, thread()));
-    team.sync();
-
+TEPHRA_DEVICE bool eliminate_below(View a, int rows, int cols, int k, Workers team) {
     const bool singular = a(k, k) == T{};
     const Divisor<T> divide(a(k, k));
     TEPHRA_NO_UNROLL
@@ -70,6 +66,26 @@ TEPHRA_DEVICE bool swap_and_eliminate(View a, int rows, int cols, int k, int piv
     }
     team.sync();
     return singular;
+}
+
+/// The same after swapping the pivot's row with row k. The panel has no more columns than a warp
+/// has lanes.
+template <class T, class View, class Workers>
+TEPHRA_DEVICE bool swap_and_eliminate(View a, int rows, int cols, int k, int pivot, Workers team) {
+    if (thread() < cols) swap(a(k, thread()), a(pivot, thread()));
+    team.sync();
+    return eliminate_below<T>(a, rows, cols, k, team);
+}
+
+/// The same without pivoting, after raising a small pivot to the tolerance.
+template <class T, class View, class Workers>
+TEPHRA_DEVICE bool raise_and_eliminate(View a, int rows, int cols, int k, RealOf<T> tolerance,
+                                       Workers team) {
+    if (tolerance > 0) {
+        if (thread() == 0) a(k, k) = raise_small_pivot(tolerance, a(k, k));
+        team.sync();
+    }
+    return eliminate_below<T>(a, rows, cols, k, team);
 }
 
 struct Elimination {

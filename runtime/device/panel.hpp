@@ -189,6 +189,8 @@ private:
 /// as many, up to MostRows; and after that, if Tall, the whole block.
 template <int MostRows, bool Tall, int Rows = 1>
 struct Panels {
+    static constexpr bool pivoting = true;
+
     /// Every warp of the block calls. The outcome is for the first.
     template <class T>
     static TEPHRA_DEVICE PanelOutcome factor(Slab<T> panel, int height, int steps, Moves& moves,

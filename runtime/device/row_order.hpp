@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/device/arena.hpp"
+#include "runtime/device/transfer.hpp"
 
 namespace tephra::device {
 
@@ -13,7 +14,7 @@ public:
 
     /// The block works out what pivots[first], and those after it, do to `rows` rows. Nobody may
     /// still be reading an earlier table. Ends with a barrier.
-    TEPHRA_DEVICE void build(Matrix<int> pivots, int first, int swaps, int rows) const {
+    TEPHRA_DEVICE void build(const int* pivots, int first, int swaps, int rows) const {
         for (int i = thread(); i < rows; i += thread_count()) table_[i] = i;
         for (int k = thread(); k < swaps; k += thread_count())
             partners_[k] = pivots[first + k] - 1 - first;
@@ -31,6 +32,16 @@ public:
 
     /// The row that the swaps bring to row i.
     TEPHRA_DEVICE int operator[](int i) const { return table_[i]; }
+
+    /// The block moves the rows of `cols` columns, through room for all their entries. Ends with a
+    /// barrier.
+    template <class T>
+    TEPHRA_DEVICE void apply(Matrix<T> a, int rows, int cols, T* room) const {
+        for_each_entry(rows, cols, [&](int i, int j) { start_copy(room[i + j * rows], a(i, j)); });
+        await_loads();
+        for_each_entry(rows, cols, [&](int i, int j) { a(i, j) = room[table_[i] + j * rows]; });
+        sync_block();
+    }
 
 private:
     int* table_;

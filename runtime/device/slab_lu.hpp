@@ -3,33 +3,41 @@
 
 #include "runtime/device/panel.hpp"
 #include "runtime/device/triangle.hpp"
+#include "runtime/device/unpivoted.hpp"
 
 namespace tephra::device {
 
 /// Keeps LAPACK's pivots and info for a panel whose first entry is (first, first) of its matrix.
+template <class T>
 class PivotLog {
 public:
-    TEPHRA_DEVICE PivotLog(Matrix<int> pivots, int first)
-        : pivots_(pivots.data + first), first_(first) {}
+    /// Without pivoting, `pivots` is not used. With it, `tolerance` is not.
+    TEPHRA_DEVICE PivotLog(int* pivots, int first, RealOf<T> tolerance)
+        : pivots_(pivots), first_(first), tolerance_(tolerance) {}
 
-    /// Of `steps` steps from step k of the panel on.
-    TEPHRA_DEVICE void record(int k, int steps, PanelOutcome outcome) {
-        if (thread() < steps) pivots_[k + thread()] = first_ + k + outcome.pivot + 1;
-        if (outcome.zero_steps != 0 && first_zero_ == 0)
-            first_zero_ = first_ + k + first_set_bit(outcome.zero_steps);
+    /// Factors the octet of columns from step k of the panel on: see Panels::factor.
+    template <class Panels>
+    TEPHRA_DEVICE void factor(Slab<T> panel, int k, int height, int steps, Moves& moves,
+                              PivotBoard<T>& board) {
+        unsigned zero_steps = 0;
+        if constexpr (Panels::pivoting) {
+            const PanelOutcome outcome = Panels::factor(panel, height, steps, moves, board);
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
+            if (thread() < steps) pivots_[first_ + k + thread()] = first_ + k + outcome.pivot + 1;
+            zero_steps = outcome.zero_steps;
+        } else {
+            zero_steps = Panels::factor(panel, height, steps, tolerance_);
+        }
+        if (zero_steps != 0 && first_zero_ == 0) first_zero_ = k + first_set_bit(zero_steps);
     }
 
-    /// In the first warp.
-    [[nodiscard]] TEPHRA_DEVICE bool singular() const { return first_zero_ != 0; }
-
-    /// A panel at 0 resets info, and a later one keeps an earlier zero pivot.
-    TEPHRA_DEVICE void report(int& info) const {
-        if (thread() == 0 && (first_ == 0 || info == 0)) info = first_zero_;
-    }
+    /// In the first warp: the first step, counting from 1, whose pivot was zero; or 0.
+    [[nodiscard]] TEPHRA_DEVICE int first_zero() const { return first_zero_; }
 
 private:
     int* pivots_;
     int first_;
+    RealOf<T> tolerance_;
     int first_zero_ = 0;
 };
 
@@ -52,17 +60,22 @@ struct SlabPivots {
 
 /// Makes the swaps of the panel at column j in the other columns, and solves for U in those on its
 /// right. These go to the first threads, so that few warps have to solve.
-template <class T>
+template <bool Pivoting, class T>
 TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare,
                                   const Moves& moves) {
     const int on_right = cols - lesser(cols, j + octet);
     const int to_solve = with_spare ? on_right + 1 : on_right;
-    for (int item = thread(); item < to_solve + j; item += thread_count()) {
+    for (int item = thread(); item < (Pivoting ? to_solve + j : to_solve); item += thread_count()) {
         int index = item < on_right ? j + octet + item : item - to_solve;
         if (index < 0) index = rows.pitch - 1;
         const Slab<T> column = rows.from(0, index);
         T top[octet];
-        moves.gather(column, top);
+        if constexpr (Pivoting) {
+            moves.gather(column, top);
+        } else {
+            TEPHRA_UNROLL
+            for (int i = 0; i < octet; ++i) top[i] = column(i, 0);
+        }
         if (item < to_solve) solve_octet(rows.from(0, j), true, top);
         TEPHRA_UNROLL
         for (int i = 0; i < octet; ++i) column(i, 0) = top[i];
@@ -88,17 +101,17 @@ TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
 /// gets the swaps and the solve with L. Ends with a barrier.
 template <class Panels, class T>
 TEPHRA_DEVICE void factor_slab(Slab<T> slab, int m, int begin, int cols, bool with_spare,
-                               const SlabPivots<T>& pivots, PivotLog& log) {
+                               const SlabPivots<T>& pivots, PivotLog<T>& log) {
     for (int j = 0; j < cols && j < m - begin; j += octet) {
         const int k = begin + j;
         const int height = m - k;
         const Slab<T> rows = slab.from(k, 0);
         Moves& moves = pivots.moves[k / octet];
         const int steps = lesser(octet, lesser(cols - j, height));
-        log.record(k, steps, Panels::factor(rows.from(0, j), height, steps, moves, *pivots.board));
+        log.template factor<Panels>(rows.from(0, j), k, height, steps, moves, *pivots.board);
         sync_block();
 
-        swap_and_solve(rows, j, cols, with_spare, moves);
+        swap_and_solve<Panels::pivoting>(rows, j, cols, with_spare, moves);
         sync_block();
 
         const int right = j + octet;

@@ -34,6 +34,9 @@
 
 #define MAGMA_UNUSED(var) ((void)(var))
 
+/* For the macros that tell a routine's two signatures apart by the number of arguments. */
+#define TEPHRA_THIRTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, chosen, ...) chosen
+
 typedef int magma_int_t;
 typedef int magma_index_t;
 typedef unsigned int magma_uindex_t;

@@ -22,12 +22,8 @@ constexpr int core = device::warp_size;
 /// A lane to each column of the border, and one to the right-hand side.
 constexpr int widest_border = device::warp_size - 1;
 
-template <bool Solves>
-struct Core {
-    using Shape = smallsq::KernelShape<core, core, device::warp_size, Solves, device::warp_size>;
-    using Exchange = std::conditional_t<is_complex<Scalar>, smallsq::ByShared<Shape>,
-                                        smallsq::ByShuffles<Shape>>;
-};
+template <class Mode>
+using Core = smallsq::KernelShape<core, core, device::warp_size, Mode, device::warp_size>;
 
 struct BorderStorage {
     char* mailbox;  ///< first, where the exchange expects it
@@ -36,24 +32,26 @@ struct BorderStorage {
     int* source;    ///< the row that the border's swaps bring to each place
 
     TEPHRA_HOST_DEVICE BorderStorage(device::SharedArena& arena, int n)
-        : mailbox(arena.array<char>(Core<true>::Exchange::shared_bytes)),
+        : mailbox(arena.array<char>(
+              smallsq::UsualExchange<Core<smallsq::Mode<true, true>>>::shared_bytes)),
           top(arena.rows<Scalar>(n - core, Slab::pitch_for(core))),
           left(arena.rows<Scalar>(n, (n - core + 1) | 1)),
           source(arena.array<int>(n)) {}
 };
 
-template <bool Solves>
+template <class Mode>
 class BorderedLU {
-    using Shape = Core<Solves>::Shape;
+    using Shape = Core<Mode>;
 
 public:
-    TEPHRA_DEVICE BorderedLU(const Factoring& task, device::SharedArena arena)
-        : a_(task.A[device::block()]),
-          pivots_(task.pivots[device::block()]),
-          n_(task.A.rows),
-          shared_(arena, n_) {
-        if constexpr (Solves) b_ = task.b[device::block()];
-    }
+    /// `b` is used if the Mode solves.
+    TEPHRA_DEVICE BorderedLU(const Member& member, Scalar* b, device::SharedArena arena)
+        : a_(member.a),
+          pivots_(member.pivots),
+          tolerance_(member.tolerance),
+          b_(b),
+          n_(member.n),
+          shared_(arena, n_) {}
 
     /// Returns LAPACK's info.
     TEPHRA_DEVICE int run() {
@@ -61,13 +59,14 @@ public:
         int info = factor_left();
         solve_top();
         load_core();
-        typename Core<Solves>::Exchange exchange;
-        const auto steps = smallsq::factor(rows_, 0, exchange);
+        smallsq::UsualExchange<Shape> exchange;
+        const auto steps = smallsq::factor(rows_, 0, tolerance_, exchange);
         if (info == 0 && steps.zero_steps != 0)
             info = border_ + device::first_set_bit(steps.zero_steps);
-        pivots_[border_ + lane_] = border_ + steps.swapped_with[0] + 1;
+        if constexpr (Mode::pivoting)
+            pivots_[border_ + lane_] = border_ + steps.swapped_with[0] + 1;
         store();
-        if constexpr (Solves) {
+        if constexpr (Mode::solves) {
             if (info == 0) substitute_back();
         }
         return info;
@@ -88,7 +87,7 @@ private:
         for (int j = 0; j < border_; ++j)
             own_rows([&](int i) { device::start_copy(shared_.left(i, j), a_(i, j)); });
         own_rows([&](int i) {
-            if constexpr (Solves) device::start_copy(x()(i, 0), b_[i]);
+            if constexpr (Mode::solves) device::start_copy(x()(i, 0), b_[i]);
             shared_.source[i] = i;
         });
         device::prefetch_column(a_.from(0, border_ + lane_), n_);
@@ -96,20 +95,29 @@ private:
     }
 
     [[nodiscard]] TEPHRA_DEVICE int factor_left() const {
-        const int cols = Solves ? border_ + 1 : border_;
+        const int cols = Mode::solves ? border_ + 1 : border_;
         int info = 0;
         TEPHRA_NO_UNROLL
         for (int k = 0; k < border_; ++k) {
+            if (eliminate_left(k, cols) && info == 0) info = k + 1;
+        }
+        return info;
+    }
+
+    /// Returns whether the pivot is zero.
+    [[nodiscard]] TEPHRA_DEVICE bool eliminate_left(int k, int cols) const {
+        const device::FirstWarp team;
+        if constexpr (Mode::pivoting) {
             const int pivot = device::find_pivot_in_warp<Scalar>(shared_.left, n_, k);
             if (lane_ == 0) {
+                // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
                 pivots_[k] = pivot + 1;
                 device::swap(shared_.source[k], shared_.source[pivot]);
             }
-            const bool singular = device::swap_and_eliminate<Scalar>(shared_.left, n_, cols, k,
-                                                                     pivot, device::FirstWarp{});
-            if (singular && info == 0) info = k + 1;
+            return device::swap_and_eliminate<Scalar>(shared_.left, n_, cols, k, pivot, team);
+        } else {
+            return device::raise_and_eliminate<Scalar>(shared_.left, n_, cols, k, tolerance_, team);
         }
-        return info;
     }
 
     /// Each lane takes a column.
@@ -137,7 +145,7 @@ private:
         rows_.position[0] = lane_;
         rows_.load_row(0, a_.from(shared_.source[i], border_), 0);
         Scalar* const row = rows_.entries[0];
-        if constexpr (Solves) row[core] = x()(i, 0);
+        if constexpr (Mode::solves) row[core] = x()(i, 0);
         TEPHRA_NO_UNROLL
         for (int k = 0; k < border_; ++k) {
             const Scalar multiplier = shared_.left(i, k);
@@ -189,35 +197,14 @@ private:
 
     int lane_ = device::thread();
     Matrix<Scalar> a_;
-    Matrix<int> pivots_;
-    Matrix<Scalar> b_{};
+    int* pivots_;
+    Real tolerance_;
+    Scalar* b_;
     int n_;
     int border_ = n_ - core;
     BorderStorage shared_;
     smallsq::Rows<Shape> rows_{};
 };
 
-template <bool Solves>
-TEPHRA_KERNEL(device::warp_size, Core<Solves>::Shape::min_blocks)
-bordered_kernel(Factoring task) {
-    const int info = BorderedLU<Solves>(task, device::SharedArena::of_block()).run();
-    if (device::thread() == 0) task.info[device::block()] = info;
-}
-
 }  // namespace
-
-Progress factor_bordered(const Factoring& task, const Queue& queue) {
-    const int n = task.A.rows;
-    if (task.A.cols != n || n <= core || n > core + widest_border) return Progress::none;
-    const device::Launch launch{.blocks = task.A.count,
-                                .threads = device::warp_size,
-                                .shared_bytes = device::SharedArena::bytes_for<BorderStorage>(n)};
-    if (task.solves()) {
-        device::launch<bordered_kernel<true>>(queue, launch, task);
-    } else {
-        device::launch<bordered_kernel<false>>(queue, launch, task);
-    }
-    return Progress::complete;
-}
-
 }  // namespace tephra::z::getrf::kernels

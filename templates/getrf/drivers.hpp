@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/scratch.hpp"
+
 namespace tephra::z::getrf {
 namespace {
 
@@ -10,7 +12,11 @@ Progress factor_in_registers(Variant choice, const Factoring& task, const Queue&
     using namespace smallsq;
     const int n = task.A.cols;
     if (task.A.rows != n || n > largest_order) return Progress::none;
-    if (choice == Variant::shfl) {
+    if (choice == Variant::tiny && !task.solves() && n <= tiny_largest) {
+        getrf_tiny(task, queue);
+    } else if (!task.pivots.given()) {
+        (task.solves() ? gesv_nopiv : getrf_nopiv)(task, queue);
+    } else if (choice == Variant::shfl) {
         (task.solves() ? gesv_shfl : getrf_shfl)(task, queue);
     } else if (choice == Variant::two_rows && !task.solves() && n >= two_rows_smallest &&
                n <= two_rows_largest) {
@@ -21,31 +27,30 @@ Progress factor_in_registers(Variant choice, const Factoring& task, const Queue&
     return Progress::complete;
 }
 
-Variant variant_for(int size, const Queue& queue) {
-    return static_cast<Variant>(variant.choice(queue.device, size));
-}
-
 /// LU by wide panels, each of which is applied to the rest of the matrix in one pass. One block
 /// finishes the matrix as soon as so few rows remain that the table would choose that.
-bool factor_right_looking(const BlockedLU& blocked, const Queue& queue) {
-    const Batch<Scalar>& A = blocked.A;
-    const Batch<int>& pivots = blocked.steps.pivots;
+bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
+    const Factoring& task = blocked.task;
+    const Batch<Scalar>& A = task.A;
     const int diagonal = std::min(A.rows, A.cols);
     const int width = stride.number(queue.device, A.rows);
-    if (!kernels::can_apply_panel(A.rows, width, queue)) return false;
+    if (!kernels::can_apply_panel(width, queue)) return false;
 
     int first = 0;
-    const auto by_one_block = [&](const Batch<Scalar>& part) {
-        return kernels::factor_left_looking({part, pivots, blocked.info, first}, queue) !=
-               Progress::none;
+    const auto by_one_block = [&](int cols) {
+        return kernels::factor_left_looking(task.part(first, cols), queue) != Progress::none;
     };
     for (; first < diagonal; first += width) {
-        const Batch<Scalar> rest = A.block(first, first, A.rows - first, A.cols - first);
-        if (variant_for(rest.rows, queue) != Variant::right_looking && by_one_block(rest)) break;
+        const Batch<Scalar> rest = task.part(first, A.cols - first).A;
+        if (variant_for(rest.rows, queue) != Variant::right_looking && by_one_block(rest.cols))
+            break;
         const Batch<Scalar> panel = rest.column_range(0, std::min(width, diagonal - first));
         const Batch<Scalar> right = rest.column_range(panel.cols, rest.cols - panel.cols);
-        if (!by_one_block(panel)) blocked.factor_columns(first, first + panel.cols);
-        if (!right.empty()) kernels::apply_panel(panel, first, pivots, right, queue);
+        if (!by_one_block(panel.cols)) {
+            blocked.spreads = diagonal > blocked.leaf / 2 && can_take_scratch(queue);
+            blocked.factor_columns(first, first + panel.cols);
+        }
+        if (!right.empty()) kernels::apply_panel(panel, first, task.pivots, right, queue);
     }
     // Each panel takes all the later swaps at once.
     for (int later = width; later <= first && later < diagonal; later += width)
@@ -53,8 +58,17 @@ bool factor_right_looking(const BlockedLU& blocked, const Queue& queue) {
     return true;
 }
 
+/// Whether a batch is too small to fill the device with a block for each panel.
+bool is_few(const Batch<Scalar>& A, const Queue& queue) {
+    return A.count <= few.number(queue.device, std::max(A.rows, A.cols));
+}
+
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, const Queue& queue) {
+    if (is_few(task.A, queue) && can_take_scratch(queue)) {
+        factor_with_look_ahead(blocked);
+        return Progress::factored;
+    }
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
     Progress progress = Progress::none;
     const auto is_next = [&](Variant way) {
@@ -68,14 +82,16 @@ Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, cons
     return progress;
 }
 
-Progress factor(const Factoring& task, const Queue& queue) {
+}  // namespace
+
+Progress factor(const Factoring& task, const Queue& queue, const Product& product) {
     const Batch<Scalar>& A = task.A;
     if (A.empty()) {
-        set_info(task.info, A.count, 0, queue);
+        if (task.earlier_steps == 0) set_info(task.info, A.count, 0, queue);
         return Progress::complete;
     }
     const int leaf = panel_width.number(queue.device, std::max(A.rows, A.cols));
-    const BlockedLU blocked{A, task.info, leaf, {queue, task.pivots, Skip{}}};
+    const BlockedLU blocked{task, leaf, {queue, task.pivots, Skip{}, product}};
     Progress progress = Progress::none;
     run_step([&] { progress = factor_by_kernels(task, blocked, queue); }, [] {});
     if (progress != Progress::none) return progress;
@@ -84,12 +100,12 @@ Progress factor(const Factoring& task, const Queue& queue) {
 }
 
 void solve(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
-           const Queue& queue) {
+           const Queue& queue, const Product& product) {
     if (B.empty()) return;
     const int n = B.rows;
-    int leaf = triangle_width.number(queue.device, n);
-    run_step([&] { leaf = std::min(leaf, kernels::largest_solve(queue)); }, [] {});
-    const Steps steps{queue, pivots, skip};
+    const int leaf =
+        triangle_leaf(is_few(LU.stored, queue) ? spread_triangle : triangle_width, n, queue);
+    const Steps steps{queue, pivots, skip, product};
     if (n <= leaf) return steps.substitute(LU, Triangles::both, B);
 
     if (!LU.transposed()) steps.swap_rows(B, 0, n);
@@ -104,5 +120,4 @@ void factor_and_solve(Factoring task, const Batch<Scalar>& B, const Queue& queue
     if (!solved) solve({task.A}, task.pivots, B, Skip{task.info}, queue);
 }
 
-}  // namespace
 }  // namespace tephra::z::getrf

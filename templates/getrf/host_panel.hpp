@@ -20,32 +20,38 @@ int find_pivot(const Scalar* column, int k, int m) {
     return best.row;
 }
 
-/// See getrf::kernels::factor_panel.
-void factor_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots, int* info) {
-    for_each_member(panel.count, [=](Index b) {
-        const Matrix<Scalar> a = panel[b];
-        const int m = panel.rows;
-        const int n = panel.cols;
-        if (first == 0) info[b] = 0;
-
-        for (int k = 0; k < n; ++k) {
+/// Returns the first step, from 1, whose pivot is zero; or 0. Pivots count from `first`.
+int factor_member(const getrf::Member& member, int first) {
+    const auto [a, m, n, pivots, tolerance] = member;
+    int first_zero = 0;
+    for (int k = 0; k < n; ++k) {
+        if (pivots != nullptr) {
             const int p = find_pivot(&a(0, k), k, m);
-            pivots[b][first + k] = first + p + 1;
+            pivots[first + k] = first + p + 1;
             for (int j = 0; j < n; ++j) std::swap(a(k, j), a(p, j));
-
-            if (a(k, k) != Scalar{}) {
-                const cpu::Divisor<Scalar> divide(a(k, k));
-                for (int i = k + 1; i < m; ++i) a(i, k) = divide(a(i, k));
-            } else if (info[b] == 0) {
-                info[b] = first + k + 1;
-            }
-
-            for (int j = k + 1; j < n; ++j) {
-                const Scalar above = a(k, j);
-                for (int i = k + 1; i < m; ++i) a(i, j) = subtract_product(a(i, j), a(i, k), above);
-            }
+        } else if (tolerance > 0) {
+            a(k, k) = raised_to(tolerance, a(k, k));
         }
-    });
+
+        if (a(k, k) != Scalar{}) {
+            const cpu::Divisor<Scalar> divide(a(k, k));
+            for (int i = k + 1; i < m; ++i) a(i, k) = divide(a(i, k));
+        } else if (first_zero == 0) {
+            first_zero = k + 1;
+        }
+
+        for (int j = k + 1; j < n; ++j) {
+            const Scalar above = a(k, j);
+            for (int i = k + 1; i < m; ++i) a(i, j) = subtract_product(a(i, j), a(i, k), above);
+        }
+    }
+    return first_zero;
+}
+
+/// See getrf::kernels::factor_panel.
+void factor_panel(const getrf::Factoring& task) {
+    for_each_member(task.A.count,
+                    [&](Index b) { task.report(b, factor_member(task[b], task.first)); });
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ using getrf::Triangles;
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip) {
     for_each_member(B.count, [=](Index b) {
         if (skip(b)) return;
-        for (int j = 0; j < B.cols; ++j) swaps.apply(swaps.pivots[b], &B[b](0, j));
+        for (int j = 0; j < B.cols; ++j) swaps.apply(swaps.pivots[b].data, &B[b](0, j));
     });
 }
 
@@ -35,11 +35,12 @@ void sweep(Operand<Scalar> LU, Matrix<Scalar> a, bool lower, Matrix<Scalar> x, i
 
 void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
                 const Batch<Scalar>& B, Skip skip) {
-    const Swaps swaps{pivots, 0, triangles == Triangles::both ? B.rows : 0, LU.transposed()};
+    const Swaps swaps{pivots, 0, B.rows, LU.transposed()};
     for_each_member(B.count, [=](Index b) {
         if (skip(b)) return;
         const auto swap = [&] {
-            for (int j = 0; j < B.cols; ++j) swaps.apply(pivots[b], &B[b](0, j));
+            if (triangles != Triangles::both || !pivots.given()) return;
+            for (int j = 0; j < B.cols; ++j) swaps.apply(pivots[b].data, &B[b](0, j));
         };
         if (!swaps.undo) swap();
         if (triangles != Triangles::upper) sweep(LU, LU.stored[b], true, B[b], B.cols);

@@ -7,10 +7,10 @@
 namespace tephra::z::getrf {
 
 /// By max(m, n). A shape that the chosen way cannot take goes to the next that can, in this order,
-/// and to blocked last. two_rows goes back to noshfl.
-enum class Variant { blocked, shfl, noshfl, two_rows, bordered, left_looking, right_looking };
-inline constexpr std::array<std::string_view, 7> variants{
-    "blocked", "shfl", "noshfl", "two_rows", "bordered", "left_looking", "right_looking"};
+/// and to blocked last. tiny and two_rows go back to noshfl.
+enum class Variant { blocked, shfl, noshfl, tiny, two_rows, bordered, left_looking, right_looking };
+inline constexpr std::array<std::string_view, 8> variants{
+    "blocked", "shfl", "noshfl", "tiny", "two_rows", "bordered", "left_looking", "right_looking"};
 inline constinit tuning::Parameter variant({"getrf_batched", precision, "variant", variants});
 
 /// For left_looking, by m: the warps of a block, and the blocks that share a multiprocessor's
@@ -30,6 +30,25 @@ inline constinit tuning::Parameter stride({"getrf_batched", precision, "stride",
 constexpr int widest_leaf = 32;
 inline constexpr std::array<std::string_view, 3> widths{"32", "16", "8"};
 inline constinit tuning::Parameter panel_width({"getrf_batched", precision, "panel", widths});
+
+/// By max(m, n): the largest batch that spreads each matrix over the whole device.
+inline constexpr std::array<std::string_view, 8> counts{"0", "1", "2", "4", "8", "16", "32", "64"};
+inline constinit tuning::Parameter few({"getrf_native", precision, "batch", counts});
+
+/// For such a batch, by the rows that remain: the columns of a panel, the most of them that one
+/// kernel factors, and the order at which a triangular solve stops splitting.
+inline constexpr std::array<std::string_view, 6> long_strides{"128", "32",  "64",
+                                                              "256", "512", "1024"};
+inline constinit tuning::Parameter spread_stride({"getrf_native", precision, "stride",
+                                                  long_strides});
+inline constexpr std::array<std::string_view, 4> spread_sizes{"128", "32", "64", "256"};
+inline constinit tuning::Parameter spread_width({"getrf_native", precision, "panel", spread_sizes});
+inline constinit tuning::Parameter spread_triangle({"getrf_native", precision, "triangle",
+                                                    spread_sizes});
+
+/// By m: the most rows of a spread panel that one block holds.
+inline constexpr std::array<std::string_view, 4> row_counts{"512", "64", "128", "256"};
+inline constinit tuning::Parameter spread_rows({"getrf_native", precision, "rows", row_counts});
 
 /// By n: the order at which a solve's recursion stops splitting.
 inline constexpr std::array<std::string_view, 4> orders{"32", "16", "8", "2048"};

@@ -12,18 +12,46 @@ int split(int n, int leaf) {
     return static_cast<int>(ceil_div(n, leaf) / 2 * leaf);
 }
 
+Variant variant_for(int size, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, size));
+}
+
+/// The order at which a solve stops splitting: the table's, or as many rows as a kernel can hold.
+int triangle_leaf(const tuning::Parameter& parameter, int n, const Queue& queue) {
+    int leaf = parameter.number(queue.device, n);
+    run_step([&] { leaf = std::min(leaf, kernels::largest_solve(queue)); }, [] {});
+    return leaf;
+}
+
 /// The steps, on one queue and for the members that are not skipped.
 struct Steps {
     const Queue& queue;
     Batch<int> pivots;
     Skip skip;
+    const Product& product;
 
-    void factor_panel(const Batch<Scalar>& panel, int first, int* info) const {
-        run_step([&] { kernels::factor_panel({panel, pivots, info, first}, queue); },
-                 [&] { host::factor_panel(panel, first, pivots, info); });
+    [[nodiscard]] Steps on(const Queue& other) const { return {other, pivots, skip, product}; }
+
+    void factor_panel(const Factoring& panel) const {
+        run_step([&] { kernels::factor_panel(panel, queue); }, [&] { host::factor_panel(panel); });
+    }
+
+    /// A wider panel, if a kernel can hold it.
+    [[nodiscard]] bool factor_on_chip(const Factoring& panel) const {
+        Progress progress = Progress::none;
+        const auto by_kernel = [&] {
+            if (variant_for(panel.A.rows, queue) != Variant::right_looking)
+                progress = kernels::factor_left_looking(panel, queue);
+            if (progress != Progress::none) return;
+            progress = (pivots.given() ? kernels::factor_spread : kernels::factor_spread_nopiv)(
+                panel, queue);
+        };
+        run_step(by_kernel, [] {});
+        return progress != Progress::none;
     }
 
     void swap_rows(const Batch<Scalar>& B, int begin, int end, bool undo = false) const {
+        if (!pivots.given() || B.empty()) return;
         const Swaps swaps{pivots, begin, end, undo};
         run_step([&] { kernels::swap_rows(B, swaps, skip, queue); },
                  [&] { host::swap_rows(B, swaps, skip); });
@@ -42,8 +70,12 @@ struct Steps {
 
     void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C) const {
         if (C.empty()) return;
-        run_step([&] { kernels::update(A, B, C, skip, queue); },
-                 [&] { host::update(A, B, C, skip); });
+        if (product) return product(A, B, C, queue);
+        const auto by_kernel = [&] {
+            if (A.transposed() || !kernels::update_by_tiles(A.stored, B, C, skip, queue))
+                kernels::update(A, B, C, skip, queue);
+        };
+        run_step(by_kernel, [&] { host::update(A, B, C, skip); });
     }
 };
 
@@ -69,39 +101,46 @@ void solve_triangle(const Operand<Scalar>& LU, Triangles triangle, const Batch<S
 
 /// LU by recursive halving of the columns, as in LAPACK's getrf2.
 struct BlockedLU {
-    Batch<Scalar> A;
-    int* info;
+    Factoring task;
     int leaf;
     Steps steps;
 
+    /// Whether panels spread over the device, where they are wider than a leaf. That takes scratch
+    /// memory.
+    bool spreads = false;
+
     void run() const {
-        const int diagonal = std::min(A.rows, A.cols);
+        const int diagonal = std::min(task.A.rows, task.A.cols);
         factor_columns(0, diagonal);
-        if (A.cols > diagonal) apply(0, diagonal, A.cols);
+        apply(0, diagonal, task.A.column_range(diagonal, task.A.cols - diagonal));
     }
 
     /// Factors the columns from `begin` up to `end`, to which all earlier ones have been applied.
     void factor_columns(int begin, int end) const {
-        if (end - begin <= leaf) {
-            return steps.factor_panel(A.block(begin, begin, A.rows - begin, end - begin), begin,
-                                      info);
-        }
+        const Factoring panel = task.part(begin, end - begin);
+        const int widest = spreads ? spread_width.number(steps.queue.device, panel.A.rows) : 0;
+        if (end - begin <= widest && steps.factor_on_chip(panel)) return;
+        if (end - begin <= leaf) return steps.factor_panel(panel);
+
         const int middle = begin + split(end - begin, leaf);
         factor_columns(begin, middle);
-        apply(begin, middle, end);
+        apply(begin, middle, task.A.column_range(middle, end - middle));
         factor_columns(middle, end);
-        steps.swap_rows(A.column_range(begin, middle - begin), middle, end);
+        steps.swap_rows(task.A.column_range(begin, middle - begin), middle, end);
     }
 
-    /// Applies the factored columns from `begin` up to `middle` to those from there up to `end`.
-    void apply(int begin, int middle, int end) const {
-        const int width = middle - begin;
-        const int below = A.rows - middle;
-        const Batch<Scalar> right = A.column_range(middle, end - middle);
+    /// Applies the factored columns from `begin` up to `end` to some whole columns on their right.
+    void apply(int begin, int end, const Batch<Scalar>& right) const {
+        if (right.empty()) return;
+        const Batch<Scalar>& A = task.A;
+        const int width = end - begin;
+        const int below = A.rows - end;
         const Batch<Scalar> U = right.row_range(begin, width);
-        steps.swap_rows(right, begin, middle);
-        solve_triangle({A.block(begin, begin, width, width)}, Triangles::lower, U, leaf, steps);
-        steps.update({A.block(middle, begin, below, width)}, U, right.row_range(middle, below));
+        steps.swap_rows(right, begin, end);
+        solve_triangle({A.block(begin, begin, width, width)}, Triangles::lower, U,
+                       spreads ? triangle_leaf(spread_triangle, A.rows - begin, steps.queue) : leaf,
+                       steps);
+        steps.update({A.block(end, begin, below, width)}, U, right.row_range(end, below));
     }
 };
 

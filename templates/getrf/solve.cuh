@@ -1,5 +1,5 @@
-// Solves with factors of any order that leaves room for some right-hand sides in shared memory. One
-// block takes each matrix and each slab of right-hand sides, and reads the factors once.
+// Solves with factors of any order that leaves room for some right-hand sides in shared memory. A
+// block reads the factors once for each slab of right-hand sides.
 
 #include "runtime/device/row_order.hpp"
 #include "runtime/device/sweep.hpp"
@@ -50,26 +50,32 @@ private:
     }
 };
 
+/// One member's op(LU) X = B.
+struct System {
+    Operand<Scalar> LU;  ///< for its op alone
+    Strided<Scalar> factors;
+    const int* pivots;  ///< null for no swaps
+    Matrix<Scalar> B;
+    int n;
+    int nrhs;
+};
+
+/// The block solves for `width` columns from `first` on, and so again every `step` columns.
 template <class Columns>
-TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
-solve_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Batch<Scalar> B, Skip skip,
-             int width) {
-    const Index member = device::block();
-    if (skip(member)) return;
-    const int n = B.rows;
-    auto arena = device::SharedArena::of_block();
+TEPHRA_DEVICE void solve_columns(const System& system, Triangles triangles, int width, Index first,
+                                 Index step, device::SharedArena arena) {
+    const Operand<Scalar>& LU = system.LU;
+    const Strided<Scalar> a = system.factors;
+    const int n = system.n;
     const Columns shared(arena, n, width);
-    const Strided<Scalar> a = LU.unconjugated(member);
-    const Matrix<Scalar> all_columns = B[member];
     const bool transposed = LU.transposed();
 
     // The swaps come before a plain solve, as a gather, and after a transposed one, as a scatter.
-    shared.order.build(pivots[member], 0, triangles == Triangles::both ? n : 0, n);
+    shared.order.build(system.pivots, 0, system.pivots != nullptr ? n : 0, n);
 
-    for (Index first = device::layer() * width; first < B.cols;
-         first += device::layer_count() * width) {
-        const Matrix<Scalar> b = all_columns.from(0, first);
-        const int cols = lesser(width, static_cast<int>(B.cols - first));
+    for (; first < system.nrhs; first += step) {
+        const Matrix<Scalar> b = system.B.from(0, first);
+        const int cols = lesser(width, static_cast<int>(system.nrhs - first));
         device::for_each_entry(n, cols, [&](int i, int j) {
             if (transposed) {
                 shared.X(i, j) = LU.conjugate_if(b(i, j));
@@ -92,37 +98,16 @@ solve_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Batch<S
 }
 
 template <class Columns>
-std::size_t solve_bytes(int n, int width) {
+TEPHRA_HOST_DEVICE std::size_t solve_bytes(int n, int width) {
     return device::SharedArena::bytes_for<Columns>(n, width);
 }
 
-template <class Columns>
-void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
-                  const Batch<Scalar>& B, Skip skip, int width, const Queue& queue) {
-    const device::Launch launch{
-        .blocks = B.count,
-        .threads = solve_warps.number(queue.device, B.rows) * device::warp_size,
-        .layers = device::layers_for(ceil_div(B.cols, width)),
-        .shared_bytes = solve_bytes<Columns>(B.rows, width)};
-    device::launch<solve_kernel<Columns>>(queue, launch, LU, triangles, pivots, B, skip, width);
+/// How many of several right-hand sides to take at a time; 0 if shared memory holds no octet.
+TEPHRA_HOST_DEVICE int solve_width(int n, int nrhs, std::size_t budget) {
+    return device::even_width(nrhs, [&](int w) {
+        return w <= device::warp_size && solve_bytes<ManyColumns>(n, w) <= budget;
+    });
 }
 
 }  // namespace
-
-int largest_solve(const Queue& queue) {
-    const std::size_t fixed = solve_bytes<ManyColumns>(0, octet);
-    const std::size_t per_octet = solve_bytes<ManyColumns>(octet, octet) - fixed;
-    return static_cast<int>((device::shared_budget(queue, 1) - fixed) / per_octet * octet);
-}
-
-void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
-                     const Batch<Scalar>& B, Skip skip, const Queue& queue) {
-    if (B.cols == 1) return launch_solve<OneColumn>(LU, triangles, pivots, B, skip, 1, queue);
-    const int width = device::even_width(B.cols, [&](int w) {
-        return w <= device::warp_size &&
-               solve_bytes<ManyColumns>(B.rows, w) <= device::shared_budget(queue, 1);
-    });
-    launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, std::max(width, octet), queue);
-}
-
 }  // namespace tephra::z::getrf::kernels

@@ -81,7 +81,7 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
     const int lane = Group::lane();
     const bool present = lane < B.rows;
     const bool active = present && !work.shadow && !skip(work.member);
-    const bool swaps = triangles == Triangles::both;
+    const bool swaps = triangles == Triangles::both && pivots.given();
 
     // All the loads are under way before anything waits for one.
     const Matrix<Scalar> x = B[work.member];

@@ -1,7 +1,7 @@
 // Row swaps. Many swaps move nearly every row, so a block takes whole columns through shared
-// memory. For a few swaps, or for rows too many for that, one thread takes each column and swaps in
-// order.
+// memory. For a few swaps, or for rows too many for that, it takes only the rows that move.
 
+#include "runtime/device/row_moves.hpp"
 #include "runtime/device/row_order.hpp"
 #include "runtime/device/transfer.hpp"
 
@@ -10,62 +10,80 @@ namespace {
 
 constexpr int swap_threads = 256;
 
+/// A thread to each row that moves.
+constexpr int swaps_at_once = swap_threads / 2;
+constexpr int columns_at_once = 64 / sizeof(Scalar);
+
+struct MoveStorage {
+    device::RowMoves moves;
+    Scalar* room;
+
+    TEPHRA_HOST_DEVICE explicit MoveStorage(device::SharedArena& arena)
+        : moves(arena, swaps_at_once),
+          room(arena.array<Scalar>(Index{swap_threads} * columns_at_once)) {}
+};
+
 TEPHRA_KERNEL(swap_threads)
-swap_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
-    const Index column = device::block() * swap_threads + device::thread();
-    const Index b = column / B.cols;
-    if (b < B.count && !skip(b)) swaps.apply(swaps.pivots[b], &B[b](0, column % B.cols));
+move_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
+    const Index member = device::block();
+    if (skip(member)) return;
+    auto arena = device::SharedArena::of_block();
+    const MoveStorage shared(arena);
+    const auto move = [&](const device::RowMoves& moves, int first, int count) {
+        for (Index j = device::layer() * columns_at_once; j < B.cols;
+             j += device::layer_count() * columns_at_once) {
+            moves.apply(count, B[member].from(first, j),
+                        lesser(columns_at_once, static_cast<int>(B.cols - j)), shared.room);
+        }
+    };
+    shared.moves.for_each_run(swaps.pivots[member].data, swaps.begin, swaps.end, swaps.undo, move);
 }
+
+/// The columns that a block permutes at a time.
+constexpr int width = 32 / sizeof(Scalar);
 
 struct PermuteStorage {
     device::RowOrder order;
     Scalar* columns;
 
-    TEPHRA_HOST_DEVICE PermuteStorage(device::SharedArena& arena, int rows, int swaps, int width)
+    TEPHRA_HOST_DEVICE PermuteStorage(device::SharedArena& arena, int rows, int swaps)
         : order(arena, rows, swaps), columns(arena.array<Scalar>(Index{rows} * width)) {}
 };
 
 /// B starts at the first row that is swapped. Each layer takes `width` columns at a time.
 TEPHRA_KERNEL(swap_threads)
-permute_kernel(Batch<Scalar> B, Swaps swaps, Skip skip, int width) {
+permute_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     const Index member = device::block();
     if (skip(member)) return;
     const int rows = B.rows;
     auto arena = device::SharedArena::of_block();
-    const PermuteStorage shared(arena, rows, swaps.end - swaps.begin, width);
-    shared.order.build(swaps.pivots[member], swaps.begin, swaps.end - swaps.begin, rows);
+    const PermuteStorage shared(arena, rows, swaps.end - swaps.begin);
+    shared.order.build(swaps.pivots[member].data, swaps.begin, swaps.end - swaps.begin, rows);
 
     for (Index first = device::layer() * width; first < B.cols;
          first += device::layer_count() * width) {
-        const Matrix<Scalar> b = B[member].from(0, first);
-        const int cols = lesser(width, static_cast<int>(B.cols - first));
-        device::for_each_entry(rows, cols, [&](int i, int j) {
-            device::start_copy(shared.columns[i + j * rows], b(i, j));
-        });
-        device::await_loads();
-        device::for_each_entry(rows, cols, [&](int i, int j) {
-            b(i, j) = shared.columns[shared.order[i] + j * rows];
-        });
-        device::sync_block();
+        shared.order.apply(B[member].from(0, first), rows,
+                           lesser(width, static_cast<int>(B.cols - first)), shared.columns);
     }
 }
 
 bool permute_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue) {
-    constexpr int width = 32 / sizeof(Scalar);
     constexpr int columns_per_table = 64;
     constexpr int rows_per_swap = 8;  // beyond this, most sectors hold no row that moves
     const int rows = B.rows - swaps.begin;
     const int count = swaps.end - swaps.begin;
     if (swaps.undo || rows / rows_per_swap > count || rows >= device::beyond_shared_memory)
         return false;
-    const std::size_t bytes = device::SharedArena::bytes_for<PermuteStorage>(rows, count, width);
+    const std::size_t bytes = device::SharedArena::bytes_for<PermuteStorage>(rows, count);
     if (bytes > device::shared_budget(queue, 1)) return false;
+    // One thread builds each table, which takes long if the device has nothing else to do.
+    if (B.count * ceil_div(B.cols, columns_per_table) < device_info(queue.device).multiprocessors)
+        return false;
     const device::Launch launch{.blocks = B.count,
                                 .threads = swap_threads,
                                 .layers = device::layers_for(ceil_div(B.cols, columns_per_table)),
                                 .shared_bytes = bytes};
-    device::launch<permute_kernel>(queue, launch, B.row_range(swaps.begin, rows), swaps, skip,
-                                   width);
+    device::launch<permute_kernel>(queue, launch, B.row_range(swaps.begin, rows), swaps, skip);
     return true;
 }
 
@@ -73,9 +91,11 @@ bool permute_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Q
 
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue) {
     if (permute_rows(B, swaps, skip, queue)) return;
-    const Index columns = Index{B.count} * B.cols;
-    device::launch<swap_kernel>(queue, {ceil_div(columns, swap_threads), swap_threads}, B, swaps,
-                                skip);
+    const device::Launch launch{.blocks = B.count,
+                                .threads = swap_threads,
+                                .layers = device::layers_for(ceil_div(B.cols, columns_at_once)),
+                                .shared_bytes = device::SharedArena::bytes_for<MoveStorage>()};
+    device::launch<move_kernel>(queue, launch, B, swaps, skip);
 }
 
 }  // namespace tephra::z::getrf::kernels

@@ -1,5 +1,6 @@
-// Two ways for the lanes of a group to agree on a pivot and to learn its row. In both, `offer`
-// and then `entry` are called by every lane, with the column indices known at compile time.
+// Two ways for the lanes of a group to agree on a pivot and to learn its row. At each step every
+// lane calls `max` or `skip_max`, then `offer`, and then `entry`, with the column indices known at
+// compile time.
 
 namespace tephra::z::smallsq {
 namespace {
@@ -14,6 +15,7 @@ public:
     static constexpr int entries_at_once = 64 / sizeof(Scalar);
 
     TEPHRA_DEVICE int max(int key) const { return Shape::Group::max(key); }
+    TEPHRA_DEVICE void skip_max() const {}
 
     TEPHRA_DEVICE void offer(const Rows<Shape>& rows, int pivot_position, int /*first_column*/) {
         bool mine = false;
@@ -22,7 +24,7 @@ public:
             chosen_[r] = rows.position[r] == pivot_position;
             mine = mine || chosen_[r];
         }
-        if constexpr (Shape::lanes > 1) source_ = Shape::Group::find(mine);
+        source_ = Shape::pivoting ? Shape::Group::find(mine) : Shape::home_lane(pivot_position);
     }
 
     TEPHRA_DEVICE Scalar entry(const Rows<Shape>& rows, int column) const {
@@ -31,8 +33,7 @@ public:
         for (int r = 1; r < Shape::rows; ++r) {
             if (chosen_[r]) value = rows.entries[r][column];
         }
-        if constexpr (Shape::lanes > 1) value = device::shuffle(value, source_);
-        return value;
+        return device::shuffle(value, source_);
     }
 
 private:
@@ -73,6 +74,8 @@ public:
         }
     }
 
+    TEPHRA_DEVICE void skip_max() const { device::sync_warp(); }
+
     TEPHRA_DEVICE void offer(const Rows<Shape>& rows, int pivot_position, int first_column) {
         TEPHRA_UNROLL
         for (int r = 0; r < Shape::rows; ++r) {
@@ -91,6 +94,12 @@ public:
 private:
     Mailbox& mailbox_ = device::shared<Storage>()[Shape::Group::index()].mailbox;
 };
+
+/// The one that is faster on the H100, for the kernels that are not built with both.
+template <class Shape>
+using UsualExchange = std::conditional_t<sizeof(Scalar) == 4 ||
+                                             (!is_complex<Scalar> && Shape::order == largest_order),
+                                         ByShuffles<Shape>, ByShared<Shape>>;
 
 }  // namespace
 }  // namespace tephra::z::smallsq

@@ -44,19 +44,44 @@ struct Steps {
 };
 
 template <class Shape, class Exchange>
-TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Exchange& exchange) {
+TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Real tolerance,
+                                  Exchange& exchange) {
     Steps<Shape> steps;
     TEPHRA_UNROLL
     for (int k = 0; k < Shape::order; ++k) {
         if (!Shape::has_column(k, corner)) continue;
-        const Pivot pivot = find_pivot(rows, k, exchange, steps.zero_steps);
+        Pivot pivot{};
+        if constexpr (Shape::pivoting) {
+            pivot = find_pivot(rows, k, exchange, steps.zero_steps);
+        } else {
+            pivot = take_diagonal(rows, k, tolerance, exchange, steps.zero_steps);
+        }
         if (Shape::home(Shape::slot(k)) == k) steps.swapped_with[Shape::slot(k)] = pivot.position;
         if (k == Shape::order - 1) break;
         exchange.offer(rows, pivot.position, k);
-        rows.swap(k, pivot.position);
+        if constexpr (Shape::pivoting) rows.swap(k, pivot.position);
         eliminate(rows, k, pivot.divided, exchange);
     }
     return steps;
+}
+
+/// Reads a matrix, factors it, and, if `wanted`, writes it back. Returns LAPACK's info.
+template <class Shape, class Exchange>
+TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const getrf::Member& member, bool wanted) {
+    const int corner = Shape::order - member.n;
+    rows.load(member.a, corner);
+    Exchange exchange;
+    const Steps<Shape> steps = factor(rows, corner, member.tolerance, exchange);
+    if (wanted) {
+        rows.store(member.a, corner);
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            if (Shape::pivoting && Shape::home(r) >= corner)
+                // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
+                member.pivots[Shape::home(r) - corner] = steps.swapped_with[r] - corner + 1;
+        }
+    }
+    return device::first_set_bit(steps.zero_steps >> corner);
 }
 
 /// After `factor`, with one row to a lane: the solution's entry at this lane's position. Reading

@@ -100,5 +100,28 @@ TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchang
     return pivot;
 }
 
+/// What a row at `position` keeps in column k, given any pivot.
+TEPHRA_DEVICE_COLD Scalar entry_after_step(Scalar entry, int position, int k, Scalar pivot) {
+    if (position == k) return pivot;
+    return position > k ? device::multiplier_for(entry, pivot) : entry;
+}
+
+/// The same without pivoting.
+template <class Shape, class Exchange>
+TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k, Real tolerance,
+                                  const Exchange& exchange, unsigned& zero_steps) {
+    static_assert(Shape::rows == 1);
+    Scalar& entry = rows.entries[0][k];
+    Scalar pivot = device::shuffle(entry, Shape::home_lane(k));
+    const bool ordinary = device::is_ordinary(pivot, tolerance);
+    if (!ordinary) [[unlikely]] {
+        pivot = device::raise_small_pivot(tolerance, pivot);
+        if (pivot == Scalar{}) zero_steps |= 1U << k;
+        entry = entry_after_step(entry, rows.position[0], k, pivot);
+    }
+    exchange.skip_max();
+    return {k, !ordinary};
+}
+
 }  // namespace
 }  // namespace tephra::z::smallsq

@@ -6,20 +6,29 @@
 // One kernel serves all orders up to its own. A smaller matrix sits in the bottom right corner,
 // so that leaving out the first steps leaves out exactly the work on padding.
 
+#include <bit>
+
 #include "runtime/device/group.hpp"
 #include "runtime/pivot.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
 
-/// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix. If it Solves, a
-/// right-hand side goes through the elimination as one more column.
-template <int Smallest, int Order, int Lanes, bool Solves = false, int Threads = 128>
-struct KernelShape {
+/// If a kernel Solves, a right-hand side goes through the elimination as one more column. One that
+/// loops over members needs a few OwnRegisters.
+template <bool Pivoting, bool Solves = false, int OwnRegisters = 0>
+struct Mode {
+    static constexpr bool pivoting = Pivoting;
+    static constexpr bool solves = Solves;
+    static constexpr int own_registers = OwnRegisters;
+};
+
+/// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix.
+template <int Smallest, int Order, int Lanes, class Mode, int Threads = 128>
+struct KernelShape : Mode {
     using Group = device::Group<Lanes>;
     static constexpr int order = Order;
-    static constexpr bool solves = Solves;
-    static constexpr int columns = Solves ? Order + 1 : Order;
+    static constexpr int columns = Mode::solves ? Order + 1 : Order;
     static constexpr int lanes = Lanes;
     static constexpr int rows = static_cast<int>(ceil_div(Order, Lanes));  ///< in each lane
     static constexpr int threads = Threads;
@@ -28,7 +37,8 @@ struct KernelShape {
     /// hide the pivot search. So it gets those that hold the rows, and a few to work with. Small
     /// matrices have warps enough, and more to lose from a spill.
     static constexpr int small_allowance = order <= 8 && sizeof(Scalar) == 16 ? 56 : 40;
-    static constexpr int working_registers = order > 16 ? 32 : small_allowance;
+    static constexpr int working_registers =
+        (order > 16 ? 32 : small_allowance) + Mode::own_registers;
     static constexpr int min_blocks = device::blocks_that_fit(
         threads, rows * order * static_cast<int>(sizeof(Scalar)) / 4 + working_registers);
 
@@ -41,12 +51,28 @@ struct KernelShape {
         return j >= Order - Smallest || j >= corner;
     }
 
+    /// The lane of the warp in which the group's row at `position` starts.
+    static TEPHRA_DEVICE int home_lane(int position) {
+        return Group::first_lane() + (position + spare_rows) % lanes;
+    }
+
     /// Which of its lane's rows starts at `position`.
     static TEPHRA_DEVICE int slot(int position) { return (position + spare_rows) / lanes; }
 
 private:
     static constexpr int spare_rows = rows * lanes - order;
 };
+
+/// Calls visit(shape) with the shape that has one row to a lane for order n.
+template <class Mode, int Class = 0, class Visit>
+void with_shape_for(int n, Visit visit) {
+    constexpr int order = orders[Class];
+    if constexpr (order < largest_order) {
+        if (n > order) return with_shape_for<Mode, Class + 1>(n, visit);
+    }
+    constexpr int smallest = Class > 0 ? orders[Class - 1] + 1 : 1;
+    visit(KernelShape<smallest, order, static_cast<int>(std::bit_ceil(unsigned{order})), Mode>{});
+}
 
 template <class Shape>
 struct Rows {

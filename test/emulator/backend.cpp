@@ -92,11 +92,13 @@ public:
 
     void record(Event event, Stream stream) override {
         const std::scoped_lock lock(mutex_);
+        const AllocationFailure::Pause bookkeeping;
         mark(event) = enqueue(stream, {});
     }
 
     void wait(Stream stream, Event event) override {
         const std::scoped_lock lock(mutex_);
+        const AllocationFailure::Pause bookkeeping;
         streams_.enqueue(late(stream), {}, mark(event));
     }
 
@@ -129,7 +131,8 @@ private:
     }
 
     // It takes the H100's architecture so that it follows the H100's tuning table.
-    std::vector<DeviceInfo> devices_{{"emulated GPU", 900, 2, most_shared_bytes, 1024}};
+    std::vector<DeviceInfo> devices_{
+        {"emulated GPU", 900, multiprocessors, most_shared_bytes, 1024}};
     std::recursive_mutex mutex_;
     LateStreams streams_;
     std::map<void*, std::size_t> sizes_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <source_location>
 #include <tuple>
+#include <utility>
 
 #include "test/emulator/backend.hpp"
 #include "test/emulator/grid.hpp"
@@ -21,7 +22,9 @@ void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Par
                      const Arguments&... arguments) {
     static_assert((std::is_trivially_copyable_v<Parameters> && ...));
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel arguments");
-    const emulator::Grid grid{shape.blocks, shape.layers, shape.threads, shape.shared_bytes};
+    emulator::Grid grid{shape.blocks, shape.layers, shape.threads, shape.shared_bytes};
+    if (shape.start == Start::together) grid.resident = shape.blocks * shape.layers;
+    if (shape.start == Start::early) grid.resident = emulator::multiprocessors;
     emulator::check_limits(grid);
     emulator::enqueue(queue.stream,
                       [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
@@ -34,14 +37,24 @@ void launch(const Queue& queue, const Launch& shape, const Arguments&... argumen
     launch_function(queue, shape, Kernel, arguments...);
 }
 
+template <auto Kernel>
+int resident_blocks(const Queue& /*queue*/, const Launch& /*shape*/) {
+    return emulator::multiprocessors;
+}
+
 inline int thread() {
-    return emulator::place().thread;
+    const int number = emulator::place().thread;
+    if (number < 0) __builtin_unreachable();  // for the static analyser
+    return number;
 }
 inline int thread_count() {
     return emulator::place().threads;
 }
 inline Index block() {
     return emulator::place().block;
+}
+inline Index block_count() {
+    return emulator::place().blocks;
 }
 inline Index layer() {
     return emulator::place().layer;
@@ -138,9 +151,27 @@ inline void mma(double& c0, double& c1, double& c2, double& c3, const double (&a
     }
 }
 
-inline void atomic_add(unsigned long long& total, unsigned long long amount) {
-    total += amount;
+template <std::integral T>
+T atomic_add(T& total, std::type_identity_t<T> amount) {
+    return std::exchange(total, total + amount);
 }
+
+inline void atomic_max(int& most, int value) {
+    most = std::max(most, value);
+}
+
+inline void post(Word& word, Word value) {
+    word = value;
+}
+inline Word peek(const Word& word) {
+    return word;
+}
+inline void pause(Site site = Site::current()) {
+    emulator::pause(site);
+}
+inline void fence() {}
+
+struct Overlap {};
 
 /// Outside its range the GPU's gives garbage, so this does too.
 template <class Real>

@@ -7,7 +7,7 @@
 #include <climits>
 #include <set>
 
-#include "runtime/device/device.hpp"
+#include "runtime/device/mail.hpp"
 #include "runtime/scratch.hpp"
 #include "test/support/fixture.hpp"
 
@@ -68,6 +68,14 @@ TEPHRA_KERNEL(threads) last_block_kernel(int* out) {
     out[0] = static_cast<int>(device::block());
 }
 
+/// Each block waits for all the others' numbers, and adds them up.
+TEPHRA_KERNEL(threads) gather_kernel(int* out, device::Letterbox<int>* boxes) {
+    if (device::thread() != 0) return;
+    boxes[device::block()].send(static_cast<int>(device::block()) + 1, 1);
+    out[device::block()] = 0;
+    for (Index b = 0; b < device::block_count(); ++b) out[device::block()] += boxes[b].receive(1);
+}
+
 /// What a child process that runs `body` writes to stderr, if that kills it.
 template <class Body>
 std::string dying_words(Body body) {
@@ -118,6 +126,15 @@ BOOST_AUTO_TEST_CASE(a_barrier_that_some_threads_miss) {
     BOOST_TEST(run(one_block, write_kernel, 0, 5) == counting_from(5));
 }
 
+BOOST_AUTO_TEST_CASE(a_wait_for_a_block_that_may_not_be_running) {
+    const Scratch<device::Letterbox<int>> boxes(3, *queue.get());
+    run({3, threads}, gather_kernel, boxes.data());
+    errors.expect(MAGMA_ERR_UNKNOWN, "waits for a block that is not running");
+    const device::Launch together{
+        .blocks = 3, .threads = threads, .start = device::Start::together};
+    BOOST_TEST(run(together, gather_kernel, boxes.data())[2] == 6);
+}
+
 BOOST_AUTO_TEST_CASE(a_copy_that_nobody_finishes) {
     BOOST_TEST(run(one_block, copy_kernel, true) == counting_from(0));
     BOOST_TEST(run(one_block, copy_kernel, false) == std::vector<int>(threads, -1));
@@ -134,6 +151,7 @@ BOOST_AUTO_TEST_CASE(launches_beyond_the_limits) {
         {{1, 48}, "whole warps"},
         {{0, threads}, "0 blocks"},
         {{Index{1} << 31, threads}, "2147483648 blocks"},
+        {{5, threads, 1, 0, device::Start::together}, "5 blocks that start together"},
         {{1, threads, 65536}, "65536 layers"},
         {{1, threads, 1, std::size_t{228} << 10}, "bytes of shared memory"},
         {{1, threads, 1, sizeof(Cells) - 1}, "more shared memory than"},

@@ -9,6 +9,7 @@
 #include <ucontext.h>
 
 #include <new>
+#include <utility>
 
 #define TEPHRA_SWITCHES_STACKS [[gnu::noinline, gnu::no_sanitize_address]]
 
@@ -60,10 +61,11 @@ TEPHRA_SWITCHES_STACKS void Fiber::enter() {
 }
 
 TEPHRA_SWITCHES_STACKS void Fiber::resume() {
-    running_ = this;
+    outer_ = std::exchange(running_, this);
     __sanitizer_start_switch_fiber(&caller_.sanitizer_frames, own_.stack, own_.stack_bytes);
     if (__builtin_setjmp(caller_.registers.data()) == 0) enter();
     __sanitizer_finish_switch_fiber(running_->caller_.sanitizer_frames, nullptr, nullptr);
+    running_ = running_->outer_;
 }
 
 TEPHRA_SWITCHES_STACKS void Fiber::yield() {

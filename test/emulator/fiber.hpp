@@ -35,6 +35,7 @@ private:
 
     void (*body_)();
     void* mapping_;
+    Fiber* outer_ = nullptr;  ///< the one that resumed it, if a fiber did
     bool started_ = false;
     Context own_;
     Context caller_;

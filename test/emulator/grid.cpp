@@ -1,5 +1,6 @@
 // The schedule is as hostile as a GPU's may be. Between two block barriers, each warp runs all the
 // way before the next starts; between two warp meetings, so does each lane. Their order is random.
+// Resident blocks take turns at random, at barriers and when a thread pauses.
 
 #include "test/emulator/grid.hpp"
 
@@ -10,6 +11,7 @@
 #include <random>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runtime/environment.hpp"
@@ -23,7 +25,7 @@ namespace {
 constexpr int warp_size = 32;
 constexpr int most_threads = 1024;
 
-enum class Stop { finished, at_warp_meeting, at_block_barrier, short_of_shared_memory };
+enum class Stop { finished, at_warp_meeting, at_block_barrier, paused, short_of_shared_memory };
 
 struct LateCopy {
     void* target;
@@ -48,27 +50,43 @@ struct Thread {
 
     [[nodiscard]] std::string describe() const {
         if (stop == Stop::finished) return "has returned";
+        if (stop == Stop::paused) return "waits for a block that is not running, at " + where();
         return std::string(stop == Stop::at_warp_meeting ? "waits for its warp at "
                                                          : "waits for its block at ") +
-               site.file_name() + ":" + std::to_string(site.line());
+               where();
+    }
+
+    [[nodiscard]] std::string where() const {
+        return site.file_name() + (":" + std::to_string(site.line()));
     }
 };
 
-struct Machine {
+/// Runs blocks, one after another, in a fiber of its own.
+struct Processor {
+    std::unique_ptr<Fiber> fiber;
     std::array<Thread, most_threads> threads;
-    std::minstd_rand random{
-        static_cast<unsigned>(environment::count("TEPHRA_EMULATOR_SEED").value_or(1))};
+    bool busy = false;
+    int pauses = 0;  ///< since any block last got anywhere
 
-    // Of the block that is running.
-    std::function<void()> kernel;
     Place place{};
-    std::span<char> shared;
+    std::vector<char> shared;
 
     // Early lanes reach the next meeting while late ones still read the last, so there are two.
     std::array<Offers, 2> offers{};
     int meeting = 0;
 
     bool block_voted = false;
+
+    Thread& thread() { return threads[place.thread]; }
+};
+
+struct Machine {
+    std::array<Processor, multiprocessors> processors;
+    Processor* running = processors.data();
+    std::function<void()> kernel;
+    std::string fault;
+    std::minstd_rand random{
+        static_cast<unsigned>(environment::count("TEPHRA_EMULATOR_SEED").value_or(1))};
 };
 
 Machine& machine() {
@@ -76,10 +94,13 @@ Machine& machine() {
     return only;
 }
 
+Processor& running() {
+    return *machine().running;
+}
+
 void stop(Stop reason, const std::source_location& site) {
-    Thread& self = machine().threads[machine().place.thread];
-    self.stop = reason;
-    self.site = site;
+    running().thread().stop = reason;
+    running().thread().site = site;
     Fiber::yield();
 }
 
@@ -87,57 +108,90 @@ void stop(Stop reason, const std::source_location& site) {
 [[noreturn]] void run_threads_forever() {
     for (;;) {
         machine().kernel();
-        machine().threads[machine().place.thread].copies.clear();
+        running().thread().copies.clear();
         stop(Stop::finished, {});
     }
 }
 
-[[noreturn]] void fault(const std::string& cause) {
-    for (Thread& thread : machine().threads) thread = {};
-    throw Error(MAGMA_ERR_UNKNOWN,
-                "emulator: in block " + std::to_string(machine().place.block) + ", " + cause);
+/// Ends the grid. Nothing resumes the caller's fiber, so it must own no memory.
+template <class Cause>
+void fault(Cause cause) {
+    machine().fault =
+        "emulator: in block " + std::to_string(running().place.block) + ", " + cause();
+    Fiber::yield();
 }
 
 /// Where `count` threads have all stopped.
 Stop common_stop(int first, int count) {
-    const auto& threads = machine().threads;
+    const auto& threads = running().threads;
     for (int t = first + 1; t < first + count; ++t) {
         if (threads[t].stopped_with(threads[first])) continue;
-        fault("thread " + std::to_string(first) + " " + threads[first].describe() + " but thread " +
-              std::to_string(t) + " " + threads[t].describe());
+        fault([&] {
+            return "thread " + std::to_string(first) + " " + threads[first].describe() +
+                   " but thread " + std::to_string(t) + " " + threads[t].describe();
+        });
     }
     return threads[first].stop;
 }
 
+void run_thread_to_meeting(int t) {
+    Processor& p = running();
+    p.place.thread = t;
+    Thread& thread = p.thread();
+    if (!thread.fiber) thread.fiber = std::make_unique<Fiber>(run_threads_forever);
+    thread.fiber->resume();
+    for (Processor& other : machine().processors) other.pauses = 0;
+    for (; thread.stop == Stop::paused; thread.fiber->resume()) {
+        ++p.pauses;
+        const auto stuck = [](const Processor& other) { return !other.busy || other.pauses > 2; };
+        if (std::ranges::all_of(machine().processors, stuck))
+            fault([&] { return "thread " + std::to_string(t) + " " + thread.describe(); });
+        Fiber::yield();
+    }
+    if (thread.stop == Stop::short_of_shared_memory)
+        fault([] { return "the kernel uses more shared memory than its launch gave"; });
+}
+
 void run_warp_to_barrier(int warp) {
-    Machine& m = machine();
     std::array<int, warp_size> order{};
     std::iota(order.begin(), order.end(), warp * warp_size);
     do {
-        std::shuffle(order.begin(), order.end(), m.random);
-        m.meeting ^= 1;
-        for (const int t : order) {
-            Thread& thread = m.threads[t];
-            if (!thread.fiber) thread.fiber = std::make_unique<Fiber>(run_threads_forever);
-            m.place.thread = t;
-            thread.fiber->resume();
-            if (thread.stop == Stop::short_of_shared_memory)
-                fault("the kernel uses more shared memory than its launch gave");
-        }
+        std::shuffle(order.begin(), order.end(), machine().random);
+        running().meeting ^= 1;
+        for (const int t : order) run_thread_to_meeting(t);
     } while (common_stop(warp * warp_size, warp_size) == Stop::at_warp_meeting);
 }
 
-void run_block(const Grid& grid) {
-    Machine& m = machine();
-    std::ranges::fill(m.shared, static_cast<char>(poison));
-    std::vector<int> warps(grid.threads / warp_size);
+void run_block() {
+    Processor& p = running();
+    const int threads = p.place.threads;
+    std::array<int, most_threads / warp_size> all_warps{};
+    const std::span warps = std::span(all_warps).first(threads / warp_size);
     std::iota(warps.begin(), warps.end(), 0);
     do {
-        std::shuffle(warps.begin(), warps.end(), m.random);
+        Fiber::yield();
+        std::shuffle(warps.begin(), warps.end(), machine().random);
         for (const int warp : warps) run_warp_to_barrier(warp);
-        m.block_voted =
-            std::ranges::any_of(std::span(m.threads).first(grid.threads), &Thread::vote);
-    } while (common_stop(0, grid.threads) == Stop::at_block_barrier);
+        p.block_voted = std::ranges::any_of(std::span(p.threads).first(threads), &Thread::vote);
+    } while (common_stop(0, threads) == Stop::at_block_barrier);
+}
+
+[[noreturn]] void run_blocks_forever() {
+    for (;;) {
+        run_block();
+        running().busy = false;
+        Fiber::yield();
+    }
+}
+
+void start_block(Processor& p, const Grid& grid, Index block) {
+    if (!p.fiber) p.fiber = std::make_unique<Fiber>(run_blocks_forever);
+    p.place = {block % grid.blocks, grid.blocks, block / grid.blocks, grid.layers, 0, grid.threads};
+    // Exactly, so that AddressSanitizer sees its end.
+    if (p.shared.size() != grid.shared_bytes) p.shared = std::vector<char>(grid.shared_bytes);
+    std::ranges::fill(p.shared, static_cast<char>(poison));
+    p.busy = true;
+    p.pauses = 0;
 }
 
 void require_limit(const char* what, Index value, Index least, Index most) {
@@ -153,23 +207,33 @@ void check_limits(const Grid& grid) {
     require_limit("threads", grid.threads, warp_size, most_threads);
     require_limit("threads beyond whole warps", grid.threads % warp_size, 0, 0);
     require_limit("blocks", grid.blocks, 1, INT_MAX);
+    require_limit("blocks that start together", grid.resident, 1, multiprocessors);
     require_limit("layers", grid.layers, 1, 65535);
     require_limit("bytes of shared memory", static_cast<Index>(grid.shared_bytes), 0,
                   most_shared_bytes);
 }
 
 void run(const Grid& grid, const std::function<void()>& kernel) {
+    const test::AllocationFailure::Pause bookkeeping;
     Machine& m = machine();
-    std::vector<char> shared(grid.shared_bytes);  // exactly, so that AddressSanitizer sees its end
-    m.shared = shared;
     m.kernel = kernel;
+    const std::span processors = std::span(m.processors).first(grid.resident);
 
-    std::vector<Index> order(grid.blocks * grid.layers);
-    std::iota(order.begin(), order.end(), 0);
-    std::shuffle(order.begin(), order.end(), m.random);
-    for (const Index block : order) {
-        m.place = {block % grid.blocks, block / grid.blocks, grid.layers, 0, grid.threads};
-        run_block(grid);
+    std::vector<Index> waiting(grid.blocks * grid.layers);
+    std::iota(waiting.begin(), waiting.end(), 0);
+    std::shuffle(waiting.begin(), waiting.end(), m.random);
+    for (;;) {
+        for (Processor& p : processors) {
+            if (p.busy || waiting.empty()) continue;
+            start_block(p, grid, waiting.back());
+            waiting.pop_back();
+        }
+        if (std::ranges::none_of(processors, &Processor::busy)) return;
+        m.running = &processors[m.random() % processors.size()];
+        if (m.running->busy) m.running->fiber->resume();
+        if (m.fault.empty()) continue;
+        for (Processor& p : processors) p = {};
+        throw Error(MAGMA_ERR_UNKNOWN, std::exchange(m.fault, {}));
     }
 }
 
@@ -178,38 +242,41 @@ void set_seed(unsigned seed) {
 }
 
 const Place& place() {
-    return machine().place;
+    return running().place;
 }
 
 void* shared_memory(std::size_t bytes) {
-    if (bytes > machine().shared.size()) stop(Stop::short_of_shared_memory, {});
-    return machine().shared.data();
+    if (bytes > running().shared.size()) stop(Stop::short_of_shared_memory, {});
+    return running().shared.data();
 }
 
 bool meet_block(const std::source_location& site, bool vote) {
-    machine().threads[machine().place.thread].vote = vote;
+    running().thread().vote = vote;
     stop(Stop::at_block_barrier, site);
-    return machine().block_voted;
+    return running().block_voted;
+}
+
+void pause(const std::source_location& site) {
+    stop(Stop::paused, site);
 }
 
 void start_copy(void* target, const void* source, std::size_t bytes) {
     LateCopy copy{target, {}, bytes};
     std::memcpy(copy.data.data(), source, bytes);
     std::memset(target, poison, bytes);
-    const test::AllocationFailure::Pause bookkeeping;
-    machine().threads[machine().place.thread].copies.push_back(copy);
+    running().thread().copies.push_back(copy);
 }
 
 void finish_copies() {
-    std::vector<LateCopy>& copies = machine().threads[machine().place.thread].copies;
+    std::vector<LateCopy>& copies = running().thread().copies;
     for (const LateCopy& copy : copies) std::memcpy(copy.target, copy.data.data(), copy.bytes);
     copies.clear();
 }
 
 const Offers& meet_warp(const void* offer, std::size_t bytes, const std::source_location& site) {
-    Machine& m = machine();
-    Offers& offers = m.offers[m.meeting];
-    std::memcpy(offers.lanes[m.place.thread % warp_size].data(), offer, bytes);
+    Processor& p = running();
+    Offers& offers = p.offers[p.meeting];
+    std::memcpy(offers.lanes[p.place.thread % warp_size].data(), offer, bytes);
     stop(Stop::at_warp_meeting, site);
     return offers;
 }

@@ -1,4 +1,4 @@
-// Runs a kernel's grid on the host: one block at a time, with a fiber for each of its threads.
+// Runs a kernel's grid on the host, with a fiber for each thread of each block that is resident.
 // Only one grid may run at once.
 #pragma once
 
@@ -15,12 +15,14 @@ namespace tephra::emulator {
 constexpr int poison = 0xff;
 
 constexpr int most_shared_bytes = 227 << 10;
+constexpr int multiprocessors = 4;
 
 struct Grid {
     Index blocks;
     Index layers;
     int threads;
     std::size_t shared_bytes;
+    Index resident = 1;  ///< how many blocks take turns
 };
 
 /// Throws if an H100 would refuse the launch, or if the block is not whole warps.
@@ -36,6 +38,7 @@ void set_seed(unsigned seed);
 
 struct Place {
     Index block;
+    Index blocks;
     Index layer;
     Index layers;
     int thread;
@@ -47,6 +50,9 @@ void* shared_memory(std::size_t bytes);
 
 /// Returns whether any thread voted.
 bool meet_block(const std::source_location& site, bool vote = false);
+
+/// Lets the other resident blocks run.
+void pause(const std::source_location& site);
 
 /// Reads the source now and poisons the target, which gets its bytes in finish_copies.
 void start_copy(void* target, const void* source, std::size_t bytes);

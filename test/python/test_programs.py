@@ -47,6 +47,15 @@ def test_the_headers_compile_cleanly(flags, tmp_path, compiler, standard):
     assert run(compiler, *strict, source, *flags, "-o", tmp_path / "use").stderr == ""
 
 
+@pytest.mark.usefixtures("needs_double")
+@pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
+def test_both_signatures_of_the_panel_routine(flags, tmp_path, compiler, standard):
+    strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    source = Path(__file__).with_name("two_signatures.c")
+    run(compiler, *strict, source, *flags, "-o", tmp_path / "panels")
+    assert run(tmp_path / "panels").stdout == "pivots 2 2, info 12\npivots 2 2, info 22\n"
+
+
 def test_a_c99_program_needs_no_init(program):
     result = run(program)
     assert re.fullmatch(r"(cpu|cuda) \d 1 2\n", result.stdout)
@@ -95,13 +104,14 @@ def read_rows(path):
 def test_the_benchmark_filters_and_times_a_magma_library(build, flags, tmp_path):
     """Tephra, linked as a shared library, has MAGMA's symbols."""
     library = tmp_path / "libmagma.so"
-    wanted = "-Wl,-u,magma_init,-u,magma_queue_create_internal,-u,magma_dgetrf_batched"
-    run("c++", "-shared", wanted, *flags, "-o", library)
+    names = ["init", "queue_create_internal", "dgetrf_native", "dgetrf_nopiv_batched"]
+    run("c++", "-shared", *(f"-Wl,-u,magma_{name}" for name in names), *flags, "-o", library)
     table = tmp_path / "table.csv"
-    routines = "--routine=getrf_batched,getrs_batched,gesv_batched"
+    routines = "--routine=getrf_batched,getrs_batched,gesv_nopiv_batched,getrf_native"
     bench(build, routines, "--size=5-6,40", "--magma", library, "--csv", table)
     rows = read_rows(table)
-    assert [row["shape"] for row in rows] == ["5x50", "6x50", "40x50"] * 3
+    batches = ["5x50", "6x50", "40x50"]
+    assert [row["shape"] for row in rows] == [*batches, *batches, "5x1", "6x1", "40x1", *batches]
     assert all(float(row[f"{who}_ms"]) > 0 for row in rows for who in ("tephra", "vendor", "magma"))
 
 
@@ -120,12 +130,25 @@ def test_the_benchmark_takes_steps_rectangles_and_odd_leading_dimensions(build, 
 
 
 @pytest.mark.usefixtures("needs_double")
-def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
-    names = ["init", "queue_create_internal", "dgetrf_batched", "dgetrs_batched", "dgesv_batched"]
+def test_the_benchmark_mixes_sizes(build, tmp_path):
+    table = tmp_path / "table.csv"
+    routines = "--routine=getrf_batched,getrf_vbatched,getrf_vbatched_work,getrs_vbatched"
+    bench(build, routines, "--size=40", "--mix=skewed", "--csv", table)
+    rows = read_rows(table)
+    assert [row["shape"] for row in rows] == ["40x50", *["skewed40x50"] * 3]
+    assert all(float(row["tephra_ms"]) > 0 for row in rows)
+
+
+@pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(build, tmp_path):
+    routines = ["gesv_batched", "getrf_batched", "getrf_native", "getrf_vbatched", "getrs_batched"]
+    names = ["init", "queue_create_internal", *(f"d{routine}" for routine in routines)]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
     run("cc", "-shared", "-fPIC", "idle.c", "-o", "idle.so", cwd=tmp_path)
     bench(build, "--size=5", "--magma=./idle.so", "--csv=table.csv", cwd=tmp_path)
-    assert [row["magma_ms"] for row in read_rows(tmp_path / "table.csv")] == ["WRONG"] * 3 + [""]
+    rows = read_rows(tmp_path / "table.csv")
+    timed = {row["routine"]: row["magma_ms"] for row in rows if row["magma_ms"]}
+    assert timed == dict.fromkeys(routines, "WRONG") and len(rows) > len(timed)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +158,8 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result(build, tmp_path):
         ("--size=8-x", "whole numbers"),
         ("--size=8-16/0", "whole numbers"),
         ("--size=9-8", "rising"),
+        ("--mix=even", "equal, uniform or skewed"),
+        ("--magma=libm.so.6", "no MAGMA library"),
         ("--magma=/absent.so", "cannot load MAGMA"),
         ("--csv=/absent/table.csv", "cannot write"),
     ],

@@ -14,7 +14,28 @@ namespace tephra::test {
 
 /// The kinds of argument that routines take. A routine lists its own in order, and the suite works
 /// out from that list what shapes it has and how each argument can be bad.
-enum class Argument { trans, m, n, nrhs, A, lda, pivots, B, ldb, info, count };
+enum class Argument {
+    trans,
+    m,
+    n,
+    nrhs,
+    A,
+    lda,
+    pivots,
+    B,
+    ldb,
+    info,
+    count,
+    ai,
+    aj,
+    gbstep,
+    blocking,
+    optional_info,  ///< may be null, and is written only for a bad argument
+    other,          ///< the suite passes it by
+};
+
+/// How a routine takes its sizes, and its matrices.
+enum class Form { batched, varied, single };
 
 /// A is m x n, and B is n x nrhs.
 struct Shape {
@@ -50,12 +71,19 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
         contract::name(routine, *this);                                            \
     }
 
-/// Adds the whole contract to a suite whose fixture is test::Fixture. The runner gives each suite a
-/// process, so the first two cases have had no warm-up.
+/// Add the contract to a suite whose fixture is test::Fixture. The runner gives each suite a
+/// process, so the first two cases have had no warm-up. A routine that shares its kernels with one
+/// that has the whole contract needs only the first part.
 // clang-format off
-#define TEPHRA_CONTRACT(routine)                                                                   \
+#define TEPHRA_CONTRACT_CALLS(routine)                                                             \
     TEPHRA_CONTRACT_CASE(routine, replays_from_a_graph, * only_on({"cuda"}))                       \
     TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
+    TEPHRA_CONTRACT_CASE(routine, each_bad_argument)                                               \
+    TEPHRA_CONTRACT_CASE(routine, empty_problems)                                                  \
+    TEPHRA_CONTRACT_CASE(routine, pinned_tables_and_the_default_stream)                            \
+    TEPHRA_CONTRACT_CASE(routine, each_allocation_fails, * only_on({"emulated"}))
+
+#define TEPHRA_CONTRACT_RESULTS(routine)                                                           \
     TEPHRA_CONTRACT_CASE(routine, every_variant_at_every_small_order)                              \
     TEPHRA_CONTRACT_CASE(routine, both_sides_of_each_boundary)                                     \
     TEPHRA_CONTRACT_CASE(routine, both_sides_of_large_boundaries,                                  \
@@ -63,14 +91,15 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, random_shapes)                                                   \
     TEPHRA_CONTRACT_CASE(routine, hard_matrices_among_healthy_ones)                                \
     TEPHRA_CONTRACT_CASE(routine, same_bits_everywhere)                                            \
-    TEPHRA_CONTRACT_CASE(routine, each_bad_argument)                                               \
-    TEPHRA_CONTRACT_CASE(routine, empty_problems)                                                  \
-    TEPHRA_CONTRACT_CASE(routine, pinned_tables_and_the_default_stream)                            \
-    TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)                                           \
+    TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)
+
+#define TEPHRA_CONTRACT_SIZES(routine)                                                             \
     TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \
     TEPHRA_CONTRACT_CASE(routine, a_full_device,                                                   \
                          * only_on({"cuda"}) * exclusive() * unsanitized())                        \
     TEPHRA_CONTRACT_CASE(routine, offsets_past_two_billion, * exclusive() * unsanitized()          \
-                         * VastMemory::fits(sizeof(Scalar) * 3 << 30))                             \
-    TEPHRA_CONTRACT_CASE(routine, each_allocation_fails, * only_on({"emulated"}))
+                         * VastMemory::fits(sizeof(Scalar) * 3 << 30))
+
+#define TEPHRA_CONTRACT(routine)                                                                   \
+    TEPHRA_CONTRACT_CALLS(routine) TEPHRA_CONTRACT_RESULTS(routine) TEPHRA_CONTRACT_SIZES(routine)
 // clang-format on

@@ -67,6 +67,7 @@ int Fixture::fail_each_allocation(const std::function<std::optional<int>()>& cal
         if (!struck) return successes;
 
         const auto reports = errors.take();
+        if (may_fall_back && reports.empty() && returned == MAGMA_SUCCESS) continue;
         BOOST_TEST_REQUIRE(reports.size() == 1U);
         const int code = reports[0].code;
         BOOST_TEST((code == MAGMA_ERR_HOST_ALLOC || code == MAGMA_ERR_DEVICE_ALLOC),

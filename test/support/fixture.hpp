@@ -43,6 +43,9 @@ struct Fixture {
     ErrorLog errors;
     OwnedQueue queue;
 
+    /// For a call that can do without some of its allocations, and then succeeds in silence.
+    bool may_fall_back = false;
+
     /// Fails each allocation of `call` in turn. Each time there must be one report, of a lack of
     /// memory, whose code `call` returns unless it is a void function; and nothing may leak.
     /// `undo` releases what a successful call makes. Returns how many allocations there were.

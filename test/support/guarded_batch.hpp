@@ -31,6 +31,7 @@ public:
     }
 
     [[nodiscard]] T** pointers() const { return pointers_.data(); }
+    [[nodiscard]] T* first() const { return memory_.data() + start(0); }
     [[nodiscard]] int ld() const { return ld_; }
 
     template <class Member>

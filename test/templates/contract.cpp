@@ -35,6 +35,21 @@ struct Arguments {
     int* info;
     int count;
     magma_queue_t queue;
+    int ai = 0, aj = 0, gbstep = 0, blocking = 8;
+
+    /// For Form::single: the first member's.
+    Scalar* first_A = nullptr;
+    int* first_pivots = nullptr;
+
+    /// For Form::varied: pinned arrays, which `each` fills.
+    int* size_arrays = nullptr;
+    static constexpr int size_array_count = 4;
+
+    [[nodiscard]] int* each(int array, int value) const {
+        int* const entries = size_arrays + Index{array} * std::max(count, 0);
+        std::fill_n(entries, count, value);
+        return entries;
+    }
 };
 
 struct Routine {
@@ -44,6 +59,9 @@ struct Routine {
 
     /// Checks the output for one member, given the problem that was posed.
     std::function<void(const Shape&, const Member& problem, const Member& output)> verify;
+
+    /// Turns a random matrix into one that the routine is meant for.
+    std::function<void(Dense<Scalar>&)> tame = [](Dense<Scalar>&) {};
 
     /// Turns a problem into the routine's input, for routines that take factors.
     std::function<void(Member&)> prepare = [](Member&) {};
@@ -55,6 +73,7 @@ struct Routine {
     std::vector<tuning::Parameter*> geometry = {};
 
     int largest_order = INT_MAX;
+    Form form = Form::batched;
 
     [[nodiscard]] bool takes(Argument argument) const;
 
@@ -63,7 +82,8 @@ struct Routine {
 };
 
 Member problem_of(Dense<Scalar> A, Dense<Scalar> B = {});
-std::vector<Member> random_problems(const Shape& shape, int count, Random& random);
+std::vector<Member> random_problems(const Routine& routine, const Shape& shape, int count,
+                                    Random& random);
 
 /// The routine's output for each problem, from one call on a guarded batch.
 std::vector<Member> run(const Routine& routine, const Shape& shape,
@@ -76,6 +96,12 @@ void check_random(const Routine& routine, const Shape& shape, int count, Random&
 namespace contract {
 void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,
                       magma_queue_t queue);
+void check_graph(const Routine& routine, const Shape& shape, magma_queue_t queue);
+void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue_t queue);
+void check_failing_allocations(const Routine& routine, const Shape& shape, Fixture& fixture);
+
+/// Returns the code of the call for which no memory was left.
+int check_full_device(const Routine& routine, const Shape& shape, Fixture& fixture);
 void check_huge_batch(const Routine& routine, const Shape& shape, int count, magma_queue_t queue);
 
 void replays_from_a_graph(const Routine& routine, Fixture& fixture);

@@ -1,10 +1,7 @@
-// The LU routines: each joins the contract, and then meets the cases whose answers are known.
+// The pivoted LU routines for one size: each joins the contract, and then meets the cases whose
+// answers are known.
 
-#include "generated/getrf.hpp"
-#include "magma_lapack.h"
-#include "test/contract.hpp"
-#include "test/support/residuals.hpp"
-
+//% include "lu/answers.hpp"
 //% include "lu/routines.hpp"
 //% include "lu/known_answers.hpp"
 //% include "lu/geometries.hpp"
@@ -12,7 +9,7 @@
 namespace tephra::z::testing {
 
 //% for routine in ["getrf_batched", "smallsq_shfl", "smallsq_noshfl"]
-BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, Fixture)
+BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, AsInAFullBatch)
 TEPHRA_CONTRACT($routine$)
 
 BOOST_AUTO_TEST_CASE(known_factors) {
@@ -51,9 +48,10 @@ BOOST_AUTO_TEST_CASE(more_panels_than_a_grid_has_layers, *only_on({"cuda"}) * un
 
 BOOST_AUTO_TEST_CASE(more_tiles_than_a_grid_has_layers, *only_on({"cuda"}) * unsanitized()) {
     Random random(2);
+    const tuning::Force blocked(getrf::variant, "blocked");
     const tuning::Force narrow(getrf::panel_width, "8");
     const Shape shape{65'536 * 32 + 50, 9};
-    const Member problem = random_problems(shape, 1, random)[0];
+    const Member problem = random_problems(getrf_batched, shape, 1, random)[0];
     const Member output = run(getrf_batched, shape, {problem}, queue)[0];
     BOOST_TEST(lu_ratio(problem.A, output.A, output.pivots.entries) < ratio_limit);
 }
@@ -62,7 +60,7 @@ BOOST_AUTO_TEST_SUITE_END()
 
 //% endfor
 //% for routine in ["getrs_batched", "gesv_batched"]
-BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, Fixture)
+BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, AsInAFullBatch)
 TEPHRA_CONTRACT($routine$)
 
 BOOST_AUTO_TEST_CASE(known_solutions) {
@@ -87,7 +85,7 @@ BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
 BOOST_AUTO_TEST_SUITE_END()
 
 //% endfor
-BOOST_FIXTURE_TEST_SUITE(lu_geometries_$precision$, Fixture)
+BOOST_FIXTURE_TEST_SUITE(lu_geometries_$precision$, AsInAFullBatch)
 //% for way in ["left_looking", "right_looking", "blocked", "hard_large_matrices"]
 BOOST_AUTO_TEST_CASE($way$) {
     check_$way$(getrf_batched, queue);

@@ -23,10 +23,23 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::ldb: with(&Arguments::ldb, good.n - 1); break;
         case Argument::info: with(&Arguments::info, nullptr); break;
         case Argument::count: with(&Arguments::count, -1); break;
+        case Argument::ai: with(&Arguments::ai, -1); break;
+        case Argument::aj: with(&Arguments::aj, -1); break;
+        case Argument::gbstep: with(&Arguments::gbstep, -1); break;
+        case Argument::blocking: with(&Arguments::blocking, 0); break;
+        case Argument::optional_info:
+        case Argument::other: break;
     }
     if (argument == Argument::n && routine.largest_order < INT_MAX)
         with(&Arguments::n, routine.largest_order + 1);
     return calls;
+}
+
+/// Whether the argument is an array, whose bad entries show in their members' info alone.
+bool is_per_member(const Routine& routine, Argument argument) {
+    return routine.form == Form::varied &&
+           (argument == Argument::m || argument == Argument::n || argument == Argument::nrhs ||
+            argument == Argument::lda || argument == Argument::ldb);
 }
 
 std::vector<Member> with_info(std::vector<Member> members, int info) {
@@ -39,18 +52,21 @@ std::vector<Member> with_info(std::vector<Member> members, int info) {
 void each_bad_argument(const Routine& routine, Fixture& fixture) {
     Random random(6);
     const Shape shape = routine.shape(6, 5);
-    const Staged staged(routine, shape, random_problems(shape, 3, random), fixture.queue);
+    const Staged staged(routine, shape, random_problems(routine, shape, 3, random), fixture.queue);
     int code = 0;
     for (const Argument argument : routine.signature) {
         --code;
         for (const Arguments& bad : spoiled(routine, argument, staged.arguments())) {
             BOOST_TEST_CONTEXT("argument " << -code) {
                 staged.restore();
-                BOOST_TEST(routine.call(bad) == code);
-                fixture.errors.expect(code, std::string(routine.name) + ": invalid argument " +
-                                                std::to_string(-code));
+                const bool reported = !is_per_member(routine, argument);
+                BOOST_TEST(routine.call(bad) == (reported ? code : 0));
+                if (reported)
+                    fixture.errors.expect(code, std::string(routine.name) + ": invalid argument " +
+                                                    std::to_string(-code));
                 const bool info_is_usable =
-                    routine.takes(Argument::info) && bad.info != nullptr && bad.count > 0;
+                    (routine.takes(Argument::info) || routine.takes(Argument::optional_info)) &&
+                    bad.info != nullptr && bad.count > 0;
                 BOOST_TEST(identical(
                     staged.download(),
                     with_info(staged.inputs(), info_is_usable ? code : Member::unwritten)));
@@ -62,30 +78,34 @@ void each_bad_argument(const Routine& routine, Fixture& fixture) {
 void empty_problems(const Routine& routine, Fixture& fixture) {
     Random random(7);
     const Shape shape = routine.shape(6, 5);
-    const Staged staged(routine, shape, random_problems(shape, 3, random), fixture.queue);
+    const Staged staged(routine, shape, random_problems(routine, shape, 3, random), fixture.queue);
     for (const auto& [argument, size] : {std::pair{Argument::m, &Arguments::m},
                                          {Argument::n, &Arguments::n},
                                          {Argument::count, &Arguments::count}}) {
         if (!routine.takes(argument)) continue;
         Arguments empty = staged.arguments();
         empty.*size = 0;
-        empty.A = empty.B = nullptr;
-        empty.pivots = nullptr;
+        // The host cannot tell that the members of a varied batch are empty.
+        const bool needs_arrays = is_per_member(routine, argument);
+        if (!needs_arrays) {
+            empty.A = empty.B = nullptr;
+            empty.pivots = nullptr;
+        }
         staged.restore();
         BOOST_TEST(routine.call(empty) == MAGMA_SUCCESS);
         const bool writes_info = routine.takes(Argument::info) && empty.count > 0;
         BOOST_TEST(identical(staged.download(),
                              with_info(staged.inputs(), writes_info ? 0 : Member::unwritten)));
-        empty.info = nullptr;
+        if (!needs_arrays) empty.info = nullptr;
         BOOST_TEST(routine.call(empty) == MAGMA_SUCCESS);
     }
 
     // With no right-hand sides, whatever else the routine does is still done.
     const Shape no_columns = routine.shape(6, 5, 0);
-    const std::vector<Member> problems = random_problems(no_columns, 3, random);
+    const std::vector<Member> problems = random_problems(routine, no_columns, 3, random);
     const Staged without_B(routine, no_columns, problems, fixture.queue);
     Arguments arguments = without_B.arguments();
-    arguments.B = nullptr;
+    if (routine.form != Form::varied) arguments.B = nullptr;
     BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
     verify_all(routine, no_columns, problems, without_B.download());
 }

@@ -59,7 +59,7 @@ std::vector<Hardship> hardships() {
 void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,
                       magma_queue_t queue) {
     const std::vector<Hardship> kinds = hardships();
-    const Member healthy = random_problems(shape, 1, random)[0];
+    const Member healthy = random_problems(routine, shape, 1, random)[0];
     std::vector<Member> problems(2 * kinds.size(), healthy);
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind].inflict(problems[2 * kind]);
 
@@ -69,7 +69,8 @@ void check_hard_batch(const Routine& routine, const Shape& shape, Random& random
         BOOST_TEST_CONTEXT(shape << ", " << kinds[kind].name) {
             const Member& output = outputs[2 * kind];
             BOOST_TEST(identical(outputs[2 * kind + 1], undisturbed));
-            BOOST_TEST(pivots_in_range(output.pivots.entries, shape.m));
+            if (routine.takes(Argument::pivots))
+                BOOST_TEST(pivots_in_range(output.pivots.entries, shape.m));
             if (kinds[kind].demand != Demand::nothing) BOOST_TEST(is_finite(output.A));
             if (kinds[kind].demand == Demand::full_verification)
                 routine.verify(shape, problems[2 * kind], output);

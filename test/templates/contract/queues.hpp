@@ -6,49 +6,52 @@
 
 namespace tephra::z::testing::contract {
 
-void replays_from_a_graph(const Routine& routine, Fixture& fixture) {
+void check_graph(const Routine& routine, const Shape& shape, magma_queue_t queue) {
     Random random(11);
-    for (const Shape& shape : small_and_large(routine)) {
-        const std::vector<Member> problems = random_problems(shape, 5, random);
-        const Staged staged(routine, shape, problems, fixture.queue);
-        const auto enqueue = [&] { BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS); };
-        gpu::with_graph(fixture.queue, enqueue, [&](const auto& replay) {
-            BOOST_TEST(
-                identical(staged.download(), staged.inputs()));  // nothing escaped the capture
-            for (int round = 0; round < 2; ++round) {
-                staged.restore();
-                replay();
-                verify_all(routine, shape, problems, staged.download());
-            }
-        });
+    const std::vector<Member> problems = random_problems(routine, shape, 5, random);
+    const Staged staged(routine, shape, problems, queue);
+    const auto enqueue = [&] { BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS); };
+    gpu::with_graph(queue, enqueue, [&](const auto& replay) {
+        BOOST_TEST(identical(staged.download(), staged.inputs()));  // nothing escaped the capture
+        for (int round = 0; round < 2; ++round) {
+            staged.restore();
+            replay();
+            verify_all(routine, shape, problems, staged.download());
+        }
+    });
+}
+
+void replays_from_a_graph(const Routine& routine, Fixture& fixture) {
+    for (const Shape& shape : small_and_large(routine)) check_graph(routine, shape, fixture.queue);
+}
+
+void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue_t queue) {
+    Random random(12);
+    const std::vector<Member> problems = random_problems(routine, shape, 2, random);
+    const OwnedQueue busy;
+    const Staged staged(routine, shape, problems, queue);
+    Arguments arguments = staged.arguments();
+    arguments.queue = busy;
+    const auto enqueue = [&] { BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS); };
+    if (backend_is("cuda")) {
+        BOOST_TEST(gpu::returns_while_blocked(busy, enqueue));
+    } else {
+        enqueue();  // the emulator runs nothing that nobody waits for
+        BOOST_TEST(identical(staged.download(), staged.inputs()));
+        magma_queue_sync(busy);
     }
+    verify_all(routine, shape, problems, staged.download());
 }
 
 void only_enqueues(const Routine& routine, Fixture& fixture) {
-    Random random(12);
     // No earlier case has launched the kernel for order 19.
-    for (const Shape& shape : {routine.shape(19, 19), routine.shape(45, 45)}) {
-        const std::vector<Member> problems = random_problems(shape, 2, random);
-        const OwnedQueue busy;
-        const Staged staged(routine, shape, problems, fixture.queue);
-        Arguments arguments = staged.arguments();
-        arguments.queue = busy;
-        const auto enqueue = [&] { BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS); };
-        if (backend_is("cuda")) {
-            BOOST_TEST(gpu::returns_while_blocked(busy, enqueue));
-        } else {
-            enqueue();  // the emulator runs nothing that nobody waits for
-            BOOST_TEST(identical(staged.download(), staged.inputs()));
-            magma_queue_sync(busy);
-        }
-        verify_all(routine, shape, problems, staged.download());
-    }
+    for (const int n : {19, 45}) check_only_enqueues(routine, routine.shape(n, n), fixture.queue);
 }
 
 void pinned_tables_and_the_default_stream(const Routine& routine, Fixture& fixture) {
     Random random(13);
     for (const Shape& shape : small_and_large(routine)) {
-        const std::vector<Member> problems = random_problems(shape, 3, random);
+        const std::vector<Member> problems = random_problems(routine, shape, 3, random);
         const Staged staged(routine, shape, problems, fixture.queue, 0, Where::pinned);
         Arguments arguments = staged.arguments();
         arguments.queue = nullptr;
@@ -61,7 +64,7 @@ void eight_threads_at_once(const Routine& routine, Fixture& fixture) {
     const auto work = [&](int thread, magma_queue_t queue) {
         Random random(thread);
         const Shape shape = routine.shape(2 + 5 * thread, 2 + 5 * thread);
-        return run(routine, shape, random_problems(shape, 3, random), queue);
+        return run(routine, shape, random_problems(routine, shape, 3, random), queue);
     };
     std::array<std::future<std::vector<Member>>, 8> threads;
     std::promise<void> start;

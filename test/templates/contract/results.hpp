@@ -102,7 +102,7 @@ void same_bits_everywhere(const Routine& routine, Fixture& fixture) {
     for_each_variant(routine.parameters, [&] {
         for (const int n : {3, 11, 20, 37}) {
             const Shape shape = routine.shape(n, n, 2, nth_transpose(n));
-            const std::vector<Member> problem = random_problems(shape, 1, random);
+            const std::vector<Member> problem = random_problems(routine, shape, 1, random);
             const Member alone = run(routine, shape, problem, fixture.queue)[0];
             const std::vector<Member> copies(2 + 100 / n, problem[0]);
             for (const Member& output : run(routine, shape, copies, fixture.queue))

@@ -6,7 +6,7 @@ namespace tephra::z::testing::contract {
 
 void check_huge_batch(const Routine& routine, const Shape& shape, int count, magma_queue_t queue) {
     Random random(8);
-    const std::vector<Member> problems = random_problems(shape, 7, random);
+    const std::vector<Member> problems = random_problems(routine, shape, 7, random);
     const Staged staged(routine, shape, problems, queue, count);
     BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
     const std::vector<Member> outputs = staged.download();
@@ -27,10 +27,9 @@ void huge_batches(const Routine& routine, Fixture& fixture) {
     check_huge_batch(routine, shape, 1'000'003, fixture.queue);
 }
 
-void a_full_device(const Routine& routine, Fixture& fixture) {
+int check_full_device(const Routine& routine, const Shape& shape, Fixture& fixture) {
     Random random(14);
-    const Shape shape = routine.shape(70, 70);
-    const std::vector<Member> problems = random_problems(shape, 2, random);
+    const std::vector<Member> problems = random_problems(routine, shape, 2, random);
     const Staged staged(routine, shape, problems, fixture.queue);
 
     auto ballast = fill_device(fixture.errors);
@@ -43,6 +42,11 @@ void a_full_device(const Routine& routine, Fixture& fixture) {
         BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
     }
     verify_all(routine, shape, problems, staged.download());
+    return code;
+}
+
+void a_full_device(const Routine& routine, Fixture& fixture) {
+    check_full_device(routine, routine.shape(70, 70), fixture);
 }
 
 void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
@@ -57,10 +61,11 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
         Scalar* const B = A + n;
         const DeviceArray<Scalar*> pointers({A, B}, fixture.queue);
 
-        const std::vector<Member> problems = random_problems(shape, 1, random);
+        const std::vector<Member> problems = random_problems(routine, shape, 1, random);
         const Staged staged(routine, shape, problems, fixture.queue);
         Arguments arguments = staged.arguments();
         arguments.A = pointers.data();
+        arguments.first_A = A;
         arguments.B = pointers.data() + 1;
         arguments.lda = arguments.ldb = ld;
 
@@ -75,14 +80,19 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
     }
 }
 
-void each_allocation_fails(const Routine& routine, Fixture& fixture) {
+void check_failing_allocations(const Routine& routine, const Shape& shape, Fixture& fixture) {
     Random random(10);
+    const std::vector<Member> problems = random_problems(routine, shape, 1, random);
+    const Staged staged(routine, shape, problems, fixture.queue);
+    BOOST_TEST(fixture.fail_each_allocation([&] { return routine.call(staged.arguments()); }) > 0);
+    verify_all(routine, shape, problems, run(routine, shape, problems, fixture.queue));
+}
+
+void each_allocation_fails(const Routine& routine, Fixture& fixture) {
+    // A varied batch makes the same launches whatever its sizes.
     for (const Shape& shape : small_and_large(routine)) {
-        const std::vector<Member> problems = random_problems(shape, 1, random);
-        const Staged staged(routine, shape, problems, fixture.queue);
-        BOOST_TEST(fixture.fail_each_allocation([&] { return routine.call(staged.arguments()); }) >
-                   0);
-        verify_all(routine, shape, problems, run(routine, shape, problems, fixture.queue));
+        check_failing_allocations(routine, shape, fixture);
+        if (routine.form == Form::varied) break;
     }
 }
 

@@ -16,21 +16,28 @@ public:
           A_(count_, part(&Member::A), shape.n % 3, tables, queue),
           B_(count_, part(&Member::B), (shape.n + 1) % 3, tables, queue),
           pivots_(count_, part(&Member::pivots), 0, tables, queue),
-          info_(std::vector<int>(count_ + 2, Member::unwritten), queue, tables) {}
+          info_(guarded_info(), queue, tables) {
+        if (routine.form == Form::varied)
+            size_arrays_.emplace(Index{count_} * Arguments::size_array_count, Where::pinned);
+    }
 
     [[nodiscard]] const std::vector<Member>& inputs() const { return inputs_; }
 
     [[nodiscard]] Arguments arguments() const {
-        return {
+        Arguments arguments{
             shape_.trans,       shape_.m,      shape_.n, shape_.nrhs,      A_.pointers(), A_.ld(),
             pivots_.pointers(), B_.pointers(), B_.ld(),  info_.data() + 1, count_,        queue_};
+        arguments.first_A = A_.first();
+        arguments.first_pivots = pivots_.first();
+        if (size_arrays_) arguments.size_arrays = size_arrays_->data();
+        return arguments;
     }
 
     void restore() const {
         A_.upload(part(&Member::A));
         B_.upload(part(&Member::B));
         pivots_.upload(part(&Member::pivots));
-        info_.upload(std::vector<int>(count_ + 2, Member::unwritten), queue_);
+        info_.upload(guarded_info(), queue_);
     }
 
     [[nodiscard]] std::vector<Member> download() const {
@@ -47,8 +54,15 @@ public:
 
 private:
     static std::vector<Member> prepared(const Routine& routine, std::vector<Member> problems) {
+        if (routine.form == Form::single) problems.resize(1);
         for (Member& member : problems) routine.prepare(member);
         return problems;
+    }
+
+    [[nodiscard]] std::vector<int> guarded_info() const {
+        std::vector<int> info(count_ + 2, Member::unwritten);
+        for (int b = 0; b < count_; ++b) info[b + 1] = inputs_[b % inputs_.size()].info;
+        return info;
     }
 
     template <class T>
@@ -65,6 +79,7 @@ private:
     GuardedBatch<Scalar> B_;
     GuardedBatch<int> pivots_;
     DeviceArray<int> info_;
+    std::optional<DeviceArray<int>> size_arrays_;
 };
 
 bool identical(const std::vector<Member>& a, const std::vector<Member>& b) {
@@ -74,7 +89,7 @@ bool identical(const std::vector<Member>& a, const std::vector<Member>& b) {
 
 void verify_all(const Routine& routine, const Shape& shape, const std::vector<Member>& problems,
                 const std::vector<Member>& outputs) {
-    for (std::size_t b = 0; b < problems.size(); ++b) {
+    for (std::size_t b = 0; b < std::min(problems.size(), outputs.size()); ++b) {
         BOOST_TEST_CONTEXT(shape << ", member " << b) {
             routine.verify(shape, problems[b], outputs[b]);
         }
@@ -109,10 +124,12 @@ Member problem_of(Dense<Scalar> A, Dense<Scalar> B) {
     return {std::move(A), std::move(B), std::move(pivots)};
 }
 
-std::vector<Member> random_problems(const Shape& shape, int count, Random& random) {
+std::vector<Member> random_problems(const Routine& routine, const Shape& shape, int count,
+                                    Random& random) {
     std::vector<Member> problems(count);
     for (Member& problem : problems) {
         Dense<Scalar> A = Dense<Scalar>::random(shape.m, shape.n, random);
+        routine.tame(A);
         problem = problem_of(std::move(A), Dense<Scalar>::random(shape.n, shape.nrhs, random));
     }
     return problems;
@@ -120,6 +137,13 @@ std::vector<Member> random_problems(const Shape& shape, int count, Random& rando
 
 std::vector<Member> run(const Routine& routine, const Shape& shape,
                         const std::vector<Member>& problems, magma_queue_t queue) {
+    if (routine.form == Form::single && problems.size() > 1) {
+        std::vector<Member> outputs;
+        outputs.reserve(problems.size());
+        for (const Member& problem : problems)
+            outputs.push_back(run(routine, shape, {problem}, queue)[0]);
+        return outputs;
+    }
     const Staged staged(routine, shape, problems, queue);
     if (routine.call(staged.arguments()) != MAGMA_SUCCESS)
         throw std::runtime_error("the call failed");
@@ -128,7 +152,7 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
 
 void check_random(const Routine& routine, const Shape& shape, int count, Random& random,
                   magma_queue_t queue) {
-    const std::vector<Member> problems = random_problems(shape, count, random);
+    const std::vector<Member> problems = random_problems(routine, shape, count, random);
     verify_all(routine, shape, problems, run(routine, shape, problems, queue));
 }
 

@@ -3,7 +3,6 @@
 #include <numeric>
 
 namespace tephra::z::testing {
-namespace {
 
 using Exact = Dense<Scalar>;
 using Limits = std::numeric_limits<Real>;
@@ -11,14 +10,15 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// One for each size of kernel, and several beyond the small ones.
-std::vector<int> orders_for(const Routine& routine, int least) {
+inline std::vector<int> orders_for(const Routine& routine, int least) {
     std::vector<int> orders{least, 4, 7, 10, 16, 18, 21, 32, 33, 45, 64};
     std::erase_if(orders, [&](int n) { return n < least || n > routine.largest_order; });
     return orders;
 }
 
 /// Runs check(n) at those orders with every variant, and at order 300 with the tables' choices.
-void at_each_order(const Routine& routine, int least, const std::function<void(int)>& check) {
+inline void at_each_order(const Routine& routine, int least,
+                          const std::function<void(int)>& check) {
     const auto check_order = [&](int n) {
         BOOST_TEST_CONTEXT("order " << n) {
             check(n);
@@ -30,14 +30,14 @@ void at_each_order(const Routine& routine, int least, const std::function<void(i
 }
 
 /// The identity of order n, with `block` on its diagonal from (at, at).
-Exact embedded(const Exact& block, int n, int at) {
+inline Exact embedded(const Exact& block, int n, int at) {
     return Exact::tabulate(n, n, [&](int i, int j) {
         const bool inside = std::min(i, j) >= at && std::max(i, j) < at + block.rows;
         return inside ? block(i - at, j - at) : make_scalar<Scalar>(i == j ? 1 : 0);
     });
 }
 
-std::vector<int> embedded(const std::vector<int>& pivots, int n, int at) {
+inline std::vector<int> embedded(const std::vector<int>& pivots, int n, int at) {
     std::vector<int> all(n);
     std::iota(all.begin(), all.end(), 1);
     for (std::size_t k = 0; k < pivots.size(); ++k) all[at + k] = at + pivots[k];
@@ -51,7 +51,7 @@ struct KnownFactors {
     int info;
 };
 
-std::vector<KnownFactors> known_factors() {
+inline std::vector<KnownFactors> known_factors() {
     const double tiny = std::ldexp(double{Limits::min()}, -4);  // 2^-130 in single precision
     std::vector<KnownFactors> cases{
         {Exact::from_rows({{1, 2}, {2, 2}}), Exact::from_rows({{2, 2}, {0.5, 1}}), {2, 2}, 0},
@@ -81,7 +81,7 @@ std::vector<KnownFactors> known_factors() {
     return cases;
 }
 
-void check_known_factors(const Routine& routine, magma_queue_t queue) {
+inline void check_known_factors(const Routine& routine, magma_queue_t queue) {
     const std::vector<KnownFactors> cases = known_factors();
     at_each_order(routine, 3, [&](int n) {
         const int at = (n - 3) * 2 / 3;
@@ -106,7 +106,7 @@ void check_known_factors(const Routine& routine, magma_queue_t queue) {
 
 /// Each row is one run of ones, or of minus ones. Elimination then meets only 0, 1 and -1, so it
 /// is exact, nearly every pivot is a tie, and many are zero.
-Exact interval_matrix(int n, Random& random) {
+inline Exact interval_matrix(int n, Random& random) {
     Exact A(n, n);
     for (int i = 0; i < n; ++i) {
         const int one_end = uniform(random, 0, n - 1);
@@ -118,22 +118,24 @@ Exact interval_matrix(int n, Random& random) {
     return A;
 }
 
-void check_ties(const Routine& routine, magma_queue_t queue) {
-    Random random(1);
-    at_each_order(routine, 2, [&](int n) {
-        std::vector<Member> problems(1 + 64 / n);
-        for (Member& problem : problems) problem = problem_of(interval_matrix(n, random));
-        const std::vector<Member> outputs = run(routine, {n, n}, problems, queue);
-        for (std::size_t b = 0; b < problems.size(); ++b) {
-            const Member lapack = factored_by_lapack(problems[b]);
-            BOOST_TEST(outputs[b].pivots.entries == lapack.pivots.entries);
-            BOOST_TEST(same_values(outputs[b].A, lapack.A));
-            BOOST_TEST(outputs[b].info == lapack.info);
-        }
-    });
+inline void check_ties_at(const Routine& routine, int n, Random& random, magma_queue_t queue) {
+    std::vector<Member> problems(1 + 64 / n);
+    for (Member& problem : problems) problem = problem_of(interval_matrix(n, random));
+    const std::vector<Member> outputs = run(routine, {n, n}, problems, queue);
+    for (std::size_t b = 0; b < problems.size(); ++b) {
+        const Member lapack = factored_by_lapack(problems[b]);
+        BOOST_TEST(outputs[b].pivots.entries == lapack.pivots.entries);
+        BOOST_TEST(same_values(outputs[b].A, lapack.A));
+        BOOST_TEST(outputs[b].info == lapack.info);
+    }
 }
 
-void check_first_pivots(const Routine& routine, magma_queue_t queue) {
+inline void check_ties(const Routine& routine, magma_queue_t queue) {
+    Random random(1);
+    at_each_order(routine, 2, [&](int n) { check_ties_at(routine, n, random, queue); });
+}
+
+inline void check_first_pivots(const Routine& routine, magma_queue_t queue) {
     const double above_one = 1 + double{Limits::epsilon()};
     const std::vector<std::pair<Exact, int>> columns{
         {Exact::from_rows({{1}, {-above_one}, {1}}), 2},
@@ -154,7 +156,7 @@ void check_first_pivots(const Routine& routine, magma_queue_t queue) {
     });
 }
 
-void check_finished_rows(const Routine& routine, magma_queue_t queue) {
+inline void check_finished_rows(const Routine& routine, magma_queue_t queue) {
     const Exact block = Exact::from_rows({{1, 2, 3}, {0, 1, infinity}, {0, 0, 1}});
     at_each_order(routine, 3, [&](int n) {
         const Member output = run(routine, {n, n}, {problem_of(embedded(block, n, 0))}, queue)[0];
@@ -162,7 +164,7 @@ void check_finished_rows(const Routine& routine, magma_queue_t queue) {
     });
 }
 
-void check_known_solutions(const Routine& routine, magma_queue_t queue) {
+inline void check_known_solutions(const Routine& routine, magma_queue_t queue) {
     const Exact A = Exact::from_rows({{2, 4, 2}, {1, 2, 3.5}, {4, 4, 2}});
     const Exact x = Exact::from_rows({{1}, {2}, {3}});
     const bool transposed = routine.takes(Argument::trans);
@@ -190,7 +192,7 @@ void check_known_solutions(const Routine& routine, magma_queue_t queue) {
 }
 
 /// Divisions whose divisor or quotient is at an end of the range.
-void check_extreme_quotients(const Routine& routine, magma_queue_t queue) {
+inline void check_extreme_quotients(const Routine& routine, magma_queue_t queue) {
     const double huge = std::ldexp(1.0, Limits::max_exponent - 2);
     const double tiny = std::ldexp(double{Limits::min()}, -6);
     const Exact A = Exact::from_rows({{0.375, 0, 0}, {0, 3 * tiny, 0}, {0, 0, 3 * huge}});
@@ -218,5 +220,4 @@ void check_extreme_quotients(const Routine& routine, magma_queue_t queue) {
     });
 }
 
-}  // namespace
 }  // namespace tephra::z::testing

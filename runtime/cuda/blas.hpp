@@ -1,0 +1,17 @@
+// cuBLAS, for routines that are finished on return. Those that only enqueue cannot use it: making a
+// handle blocks.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include "runtime/queue.hpp"
+
+namespace tephra::cuda {
+
+/// Throws if a cuBLAS call failed, and leaves no error pending.
+void check(cublasStatus_t status);
+
+/// The queue's handle, which it borrows from a pool if it has none yet.
+cublasHandle_t blas_handle(const Queue& queue);
+
+}  // namespace tephra::cuda

@@ -1,0 +1,55 @@
+// Work on two queues at once. Nothing here blocks the host, or breaks a graph capture.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+/// Orders the work of queues on the current device.
+class Baton {
+public:
+    Baton();
+
+    /// The later work of `to` waits for the earlier work of `from`.
+    void pass(const Queue& from, const Queue& to) const;
+
+    /// Both ways. If only one of the two is being captured, it must be the first.
+    void exchange(const Queue& first, const Queue& second) const;
+
+private:
+    struct Destroy {
+        void operator()(Event event) const;
+    };
+
+    std::unique_ptr<std::remove_pointer_t<Event>, Destroy> event_;
+};
+
+/// A second queue, whose kernels go ahead of the main queue's. It starts where the main queue
+/// stands, and on its destruction the main queue waits for it.
+class SideQueue {
+public:
+    explicit SideQueue(const Queue& main);
+    ~SideQueue();
+    SideQueue(const SideQueue&) = delete;
+    SideQueue& operator=(const SideQueue&) = delete;
+
+    [[nodiscard]] const Queue& get() const { return side_; }
+
+    /// Each queue's later work waits for the other's earlier work.
+    void meet() const { baton_.exchange(main_, side_); }
+
+private:
+    struct Destroy {
+        void operator()(Stream stream) const;
+    };
+
+    const Queue& main_;
+    Baton baton_;
+    std::unique_ptr<std::remove_pointer_t<Stream>, Destroy> stream_;
+    Queue side_;
+};
+
+}  // namespace tephra

@@ -1,0 +1,73 @@
+// Without pivoting, a tall panel's blocks have nothing to tell each other. One factors the top
+// square, and then each turns some of the rows below it into multipliers: L = A U^-1.
+
+#include "runtime/device/triangle.hpp"
+#include "runtime/device/unpivoted.hpp"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+using device::octet;
+using Slab = device::Slab<Scalar>;
+
+constexpr int below_threads = 128;
+constexpr int below_rows = 64;
+
+struct BelowStorage {
+    Slab rows;
+    Slab top;  ///< an octet of U's rows, and the next on its way
+
+    TEPHRA_HOST_DEVICE BelowStorage(device::SharedArena& arena, int cols)
+        : rows(arena.slab<Scalar>(below_rows, cols)), top(arena.slab<Scalar>(2 * octet, cols)) {}
+};
+
+TEPHRA_KERNEL(below_threads)
+below_kernel(Batch<Scalar> panel) {
+    const int n = panel.cols;
+    auto arena = device::SharedArena::of_block();
+    const BelowStorage shared(arena, n);
+    const Index first = n + device::block() * below_rows;
+    const int height = lesser(below_rows, static_cast<int>(panel.rows - first));
+
+    for (Index member = device::layer(); member < panel.count; member += device::layer_count()) {
+        const Matrix<Scalar> a = panel[member];
+        const auto U_from = [&](int j) { return shared.top.from(j % (2 * octet), j); };
+        const auto fetch = [&](int j) {
+            if (j < n) device::start_load(U_from(j), a.from(j, j), lesser(octet, n - j), n - j);
+        };
+        device::start_load(shared.rows, a.from(first, 0), height, n);
+        fetch(0);
+        for (int j = 0; j < n; j += octet) {
+            const int right = j + octet;
+            device::await_loads();
+            fetch(right);
+            device::solve_rows(U_from(j), lesser(octet, n - j), shared.rows.from(0, j), height);
+            device::sync_block();
+            if (right >= n) break;
+            device::subtract_octet_product(shared.rows.from(0, right), shared.rows.from(0, j),
+                                           U_from(j).from(0, octet), height, n - right);
+        }
+        device::store(a.from(first, 0), shared.rows, height, n);
+        device::sync_block();
+    }
+}
+
+}  // namespace
+
+Progress factor_spread_nopiv(const Factoring& task, const Queue& queue) {
+    const Batch<Scalar>& panel = task.A;
+    const device::Launch launch{
+        .blocks = ceil_div(panel.rows - panel.cols, below_rows),
+        .threads = below_threads,
+        .layers = device::layers_for(panel.count),
+        .shared_bytes = device::SharedArena::bytes_for<BelowStorage>(panel.cols)};
+    Factoring square = task;
+    square.A = panel.row_range(0, panel.cols);
+    if (launch.shared_bytes > device::shared_budget(queue, 1) ||
+        factor_left_looking(square, queue) == Progress::none)
+        return Progress::none;
+    if (launch.blocks > 0) device::launch<below_kernel>(queue, launch, panel);
+    return Progress::factored;
+}
+
+}  // namespace tephra::z::getrf::kernels

@@ -1,0 +1,39 @@
+// The kernel that gives each matrix of a batch a warp, for the bordered method.
+
+//% include "getrf/bordered.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+template <class Mode>
+TEPHRA_KERNEL(device::warp_size, Core<Mode>::min_blocks)
+bordered_kernel(Factoring task) {
+    const Index member = device::block();
+    Scalar* const b = Mode::solves ? task.b[member].data : nullptr;
+    const int info = BorderedLU<Mode>(task[member], b, device::SharedArena::of_block()).run();
+    if (device::thread() == 0) task.report(member, info);
+}
+
+template <bool Pivoting>
+void launch_bordered(const Factoring& task, const Queue& queue) {
+    const device::Launch launch{
+        .blocks = task.A.count,
+        .threads = device::warp_size,
+        .shared_bytes = device::SharedArena::bytes_for<BorderStorage>(task.A.rows)};
+    if (task.solves()) {
+        device::launch<bordered_kernel<smallsq::Mode<Pivoting, true>>>(queue, launch, task);
+    } else {
+        device::launch<bordered_kernel<smallsq::Mode<Pivoting>>>(queue, launch, task);
+    }
+}
+
+}  // namespace
+
+Progress factor_bordered(const Factoring& task, const Queue& queue) {
+    const int n = task.A.rows;
+    if (task.A.cols != n || n <= core || n > core + widest_border) return Progress::none;
+    (task.pivots.given() ? launch_bordered<true> : launch_bordered<false>)(task, queue);
+    return Progress::complete;
+}
+
+}  // namespace tephra::z::getrf::kernels

@@ -1,0 +1,36 @@
+// Right-looking LU of a few large matrices. A panel's chain of pivots can use only part of the
+// device, so the next panel is factored on a side queue while the last one updates all the rest.
+
+#include "runtime/side_queue.hpp"
+
+namespace tephra::z::getrf {
+namespace {
+
+[[maybe_unused]] void factor_with_look_ahead(BlockedLU bulk) {
+    bulk.spreads = true;
+    const Queue& queue = bulk.steps.queue;
+    const SideQueue side(queue);
+    const BlockedLU ahead{bulk.task, bulk.leaf, bulk.steps.on(side.get()), bulk.spreads};
+
+    const Batch<Scalar>& A = bulk.task.A;
+    const int diagonal = std::min(A.rows, A.cols);
+    const auto panel_end = [&](int begin) {
+        return begin +
+               std::min(spread_stride.number(queue.device, A.rows - begin), diagonal - begin);
+    };
+
+    ahead.factor_columns(0, panel_end(0));
+    // The first columns of the factored panel, of the next one, and of the rest.
+    for (int done = 0; done < diagonal; done = panel_end(done)) {
+        const int next = panel_end(done);
+        const int rest = panel_end(next);
+        side.meet();
+        ahead.apply(done, next, A.column_range(next, rest - next));
+        if (rest > next) ahead.factor_columns(next, rest);
+        bulk.apply(done, next, A.column_range(rest, A.cols - rest));
+        bulk.steps.swap_rows(A.column_range(0, done), done, next);
+    }
+}
+
+}  // namespace
+}  // namespace tephra::z::getrf

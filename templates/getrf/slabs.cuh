@@ -1,0 +1,146 @@
+// LU of a matrix by one block, a slab of columns at a time. A matrix that fits in one slab is
+// read once and written once.
+//
+// Each slab is loaded, brought up to date from the slabs on its left, factored in shared memory and
+// stored. Until the end, a stored slab's rows stay in the order in which its own swaps left them,
+// so no swap is ever made in global memory.
+
+#include <optional>
+
+#include "runtime/device/slab_lu.hpp"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+using device::octet;
+using Slab = device::Slab<Scalar>;
+
+/// A thread's rows of a panel take 64 registers at most.
+constexpr int most_panel_rows = sizeof(Scalar) == 16 ? 2 : 4;
+constexpr int rows_per_warp = most_panel_rows * device::warp_size;
+constexpr int most_warps = device::PivotBoard<Scalar>::most_warps;
+constexpr int most_threads = most_warps * device::warp_size;
+
+using AnyPanels = device::Panels<most_panel_rows, true>;
+
+struct SlabsStorage {
+    Slab slab;
+    device::SlabPivots<Scalar> pivots;
+    Slab stage;  ///< only if there are several slabs
+
+    TEPHRA_HOST_DEVICE SlabsStorage(device::SharedArena& arena, int m, int n, int width)
+        : slab(arena.slab<Scalar>(m, width)),
+          pivots(arena, lesser(m, n)),
+          stage(width < n ? device::triangle_stage<Scalar>(arena) : slab) {}
+};
+
+TEPHRA_HOST_DEVICE std::size_t slabs_bytes(int m, int n, int width) {
+    return device::SharedArena::bytes_for<SlabsStorage>(m, n, width);
+}
+
+/// The widest that fit, made even. It is at least n if one slab holds all, and 0 if none fits.
+TEPHRA_HOST_DEVICE int slab_width(int m, int n, std::size_t budget) {
+    if (n < device::beyond_shared_memory && slabs_bytes(m, n, n) <= budget)
+        return round_up(n, octet);
+    return device::even_width(n, [&](int width) { return slabs_bytes(m, n, width) <= budget; });
+}
+
+/// Where the slabs start and end. If one must be narrower it is the first, which is read back most.
+struct Slabs {
+    int width;
+    int missing;  ///< from the first
+
+    static TEPHRA_HOST_DEVICE Slabs covering(int n, int width) {
+        return {width, (width - round_up(n % width, octet)) % width};
+    }
+
+    /// The columns from this one to the end of its slab.
+    [[nodiscard]] TEPHRA_DEVICE int left_in(int column) const {
+        return width - (column % width + missing) % width;
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE int start_of(int column) const {
+        return greater(column - (width - left_in(column)), 0);
+    }
+};
+
+/// The swaps that have been made so far, in groups of one slab.
+struct EarlierSwaps {
+    device::SlabPivots<Scalar> pivots;
+    Slabs slabs;
+    int end;
+
+    [[nodiscard]] TEPHRA_DEVICE int left_in_group(int first) const { return slabs.left_in(first); }
+
+    TEPHRA_DEVICE void apply(int first, Slab column) const {
+        if (first == slabs.start_of(first))
+            pivots.swap(column, first, lesser(first + slabs.left_in(first), end));
+    }
+};
+
+/// Gives each slab's part of L the swaps of the slabs after it. The latest are likeliest to be in
+/// the cache, and go first.
+TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, Slabs slabs,
+                                     const SlabsStorage& shared) {
+    for (int later = slabs.start_of(steps - 1); later > 0; later -= slabs.width) {
+        const int width = lesser(slabs.width, later);
+        const Matrix<Scalar> below = a.from(later, later - width);
+        device::start_load(shared.slab.from(later, 0), below, m - later, width);
+        device::await_loads();
+        for (int j = device::thread(); j < width; j += device::thread_count())
+            shared.pivots.swap(shared.slab.from(0, j), later, steps);
+        device::sync_block();
+        device::store(below, shared.slab.from(later, 0), m - later, width);
+        device::sync_block();
+    }
+}
+
+/// Returns, in the first warp, the first step from 1 whose pivot is zero; or 0. Pivots count from
+/// `first`.
+template <class Panels>
+TEPHRA_DEVICE int factor_by_slabs(const Member& member, int first, Slabs slabs,
+                                  device::SharedArena arena) {
+    const auto [a, m, n, pivots, tolerance] = member;
+    const SlabsStorage shared(arena, m, n, slabs.width);
+    device::PivotLog<Scalar> log(pivots, first, tolerance);
+
+    for (int begin = 0, cols = 0; begin < n; begin += cols) {
+        cols = lesser(slabs.left_in(begin), n - begin);
+        device::start_load(shared.slab, a.from(0, begin), m, cols);
+        const device::Trapezoid<Matrix<Scalar>> done{a, m, lesser(begin, m), true};
+        if (begin == 0) {
+            device::await_loads();
+        } else if constexpr (Panels::pivoting) {
+            device::substitute(done, shared.slab, cols, shared.stage,
+                               EarlierSwaps{shared.pivots, slabs, done.cols});
+        } else {
+            device::substitute(done, shared.slab, cols, shared.stage);
+        }
+        device::factor_slab<Panels>(shared.slab, m, begin, cols, false, shared.pivots, log);
+        device::store(a.from(0, begin), shared.slab, m, cols);
+        device::sync_block();
+    }
+    if constexpr (Panels::pivoting) swap_stored_slabs(a, m, lesser(m, n), slabs, shared);
+    return log.first_zero();
+}
+
+struct SlabsPlan {
+    int threads;
+    int width;
+};
+
+/// The block that the tables ask for, or the nearest that holds an m x n matrix beside `reserved`
+/// bytes of the caller's.
+inline std::optional<SlabsPlan> plan_slabs(int m, int n, std::size_t reserved, const Queue& queue) {
+    const int least_warps = static_cast<int>(ceil_div(m, rows_per_warp));
+    if (least_warps > most_warps) return std::nullopt;
+    const int threads = std::max(least_warps, warps.number(queue.device, m)) * device::warp_size;
+    for (int sharing = blocks.number(queue.device, m); sharing > 0; --sharing) {
+        const std::size_t budget = device::shared_budget(queue, sharing) - reserved;
+        if (const int width = slab_width(m, n, budget); width > 0) return SlabsPlan{threads, width};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+}  // namespace tephra::z::getrf::kernels

@@ -1,0 +1,46 @@
+// One block solves for each matrix and each slab of right-hand sides.
+
+//% include "getrf/solve.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+template <class Columns>
+TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
+solve_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Batch<Scalar> B, Skip skip,
+             int width) {
+    const Index member = device::block();
+    if (skip(member)) return;
+    const int* ipiv = triangles == Triangles::both ? pivots.start_if_given(member) : nullptr;
+    solve_columns<Columns>({LU, LU.unconjugated(member), ipiv, B[member], B.rows, B.cols},
+                           triangles, width, device::layer() * width, device::layer_count() * width,
+                           device::SharedArena::of_block());
+}
+
+template <class Columns>
+void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+                  const Batch<Scalar>& B, Skip skip, int width, const Queue& queue) {
+    const device::Launch launch{
+        .blocks = B.count,
+        .threads = solve_warps.number(queue.device, B.rows) * device::warp_size,
+        .layers = device::layers_for(ceil_div(B.cols, width)),
+        .shared_bytes = solve_bytes<Columns>(B.rows, width)};
+    device::launch<solve_kernel<Columns>>(queue, launch, LU, triangles, pivots, B, skip, width);
+}
+
+}  // namespace
+
+int largest_solve(const Queue& queue) {
+    const std::size_t fixed = solve_bytes<ManyColumns>(0, octet);
+    const std::size_t per_octet = solve_bytes<ManyColumns>(octet, octet) - fixed;
+    return static_cast<int>((device::shared_budget(queue, 1) - fixed) / per_octet * octet);
+}
+
+void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+                     const Batch<Scalar>& B, Skip skip, const Queue& queue) {
+    if (B.cols == 1) return launch_solve<OneColumn>(LU, triangles, pivots, B, skip, 1, queue);
+    const int width = solve_width(B.rows, B.cols, device::shared_budget(queue, 1));
+    launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, width, queue);
+}
+
+}  // namespace tephra::z::getrf::kernels

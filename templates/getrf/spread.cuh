@@ -1,0 +1,275 @@
+// LU of a tall panel by many blocks at once, with one read and one write.
+//
+// Each block holds some of the rows in a slab, a row to each thread. Rows never move: each carries
+// its position. For each column, every block posts its best row and learns which block's won. After
+// an octet of columns, the owners of the pivot rows post the rest of them, and every block solves
+// for the same U and updates its own rows.
+
+#include "runtime/device/group.hpp"
+#include "runtime/device/mail.hpp"
+#include "runtime/device/triangle.hpp"
+#include "runtime/device/unpivoted.hpp"
+#include "runtime/scratch.hpp"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+using device::Letterbox;
+using device::octet;
+using Slab = device::Slab<Scalar>;
+using Candidate = PivotCandidate<Real>;
+using Row = device::Run<Scalar, octet>;
+
+constexpr int spread_threads = 512;
+
+/// The first lane that holds the best of the warp's candidates. Their leading bits usually tell.
+TEPHRA_DEVICE int winning_lane(Candidate mine) {
+    const int key = mine.magnitude < 0 ? -1 : device::leading_bits(mine.magnitude);
+    const int best_key = device::warp_max(key);
+    unsigned leaders = device::ballot(key == best_key);
+    if ((leaders & (leaders - 1)) != 0 && best_key >= 0) [[unlikely]] {
+        const Candidate best = device::Group<device::warp_size>::reduce(
+            mine, [](Candidate x, Candidate y) { return Candidate::better(x, y); });
+        leaders = device::ballot(key == best_key && mine.row == best.row);
+    }
+    return device::first_set_bit(leaders) - 1;
+}
+
+/// A block's best row for one step. It has two, for odd and even steps: no block can be further
+/// ahead of another than that.
+struct alignas(32) PostedBid {
+    Letterbox<Candidate> candidate;
+    Letterbox<Scalar> row[octet];
+};
+
+/// The global memory through which the blocks of one layer talk. It starts as zeros.
+struct PostOffice {
+    PostedBid* bids;
+    Letterbox<Scalar>* pivot_rows;  ///< an octet of entries for each column
+
+    static TEPHRA_HOST_DEVICE Index places(Index blocks, int cols) {
+        constexpr Index per_column = octet * sizeof(*pivot_rows);
+        return 2 * blocks + ceil_div(cols * per_column, sizeof(PostedBid));
+    }
+
+    TEPHRA_DEVICE PostOffice(PostedBid* all_layers, int cols)
+        : bids(all_layers + device::layer() * places(device::block_count(), cols)),
+          pivot_rows(reinterpret_cast<Letterbox<Scalar>*>(bids + 2 * device::block_count())) {}
+};
+
+/// A warp's best row.
+struct Bid {
+    Row row;
+    Candidate candidate;
+    int thread;
+};
+
+struct Choice {
+    int position;
+    int holder;  ///< the thread, or -1 in the other blocks
+};
+
+struct SpreadStorage {
+    Slab rows;
+    Slab top;  ///< the current octet's pivot rows
+    Bid* bids;
+    Choice* choices;
+
+    TEPHRA_HOST_DEVICE SpreadStorage(device::SharedArena& arena, int threads, int cols)
+        : rows(arena.slab<Scalar>(threads, cols)),
+          top(arena.slab<Scalar>(octet, cols)),
+          bids(arena.array<Bid>(threads / device::warp_size)),
+          choices(arena.array<Choice>(octet)) {}
+};
+
+class SpreadPanel {
+public:
+    /// `tag` counts the steps of this launch.
+    TEPHRA_DEVICE SpreadPanel(const Member& panel, int first, PostOffice post, unsigned& tag,
+                              device::SharedArena arena)
+        : panel_(panel),
+          first_(first),
+          post_(post),
+          tag_(tag),
+          shared_(arena, device::thread_count(), panel.n) {}
+
+    /// Returns the first step, from 1, whose pivot is zero; or 0.
+    TEPHRA_DEVICE int factor() {
+        const int top = static_cast<int>(device::block()) * device::thread_count();
+        const int height = lesser(device::thread_count(), panel_.m - top);
+        position_ = device::thread() < height ? top + device::thread() : -1;
+        device::start_load(shared_.rows, panel_.a.from(top, 0), height, panel_.n);
+        device::await_loads();
+
+        for (int j = 0; j < panel_.n; j += octet) {
+            const int steps = lesser(octet, panel_.n - j);
+            Row row = shared_.rows.run(device::thread(), j);
+            TEPHRA_UNROLL
+            for (int k = 0; k < octet; ++k) {
+                if (k < steps) take_step(row, j, k);
+            }
+            shared_.rows.run(device::thread(), j) = row;
+            const int right = j + octet;
+            if (right < panel_.n) solve_for_top(j);
+            device::sync_block();
+            store_pivot_rows(j, steps);
+            if (right < panel_.n) {
+                device::subtract_octet_product(shared_.rows.from(0, right), shared_.rows.from(0, j),
+                                               shared_.top.from(0, right), height,
+                                               panel_.n - right);
+            }
+            device::sync_block();
+        }
+        if (position_ >= panel_.n) store_own_row();
+        return first_zero_;
+    }
+
+private:
+    TEPHRA_DEVICE void take_step(Row& row, int j, int k) {
+        const int step = j + k;
+        const Candidate mine =
+            position_ >= step ? Candidate::of(row[k], position_, step) : Candidate{};
+        if (device::lane() == winning_lane(mine))
+            shared_.bids[warp_] = {row, mine, device::thread()};
+        ++tag_;
+        device::sync_block();
+        if (warp_ == 0) choose_pivot(j, k);
+        device::sync_block();
+
+        const Row above = shared_.top.run(k, j);
+        position_ = after_swap(position_, step, shared_.choices[k].position);
+        if (above[k] == Scalar{} && first_zero_ == 0) first_zero_ = step + 1;
+        if (position_ <= step) return;
+        row[k] = device::multiplier_for(row[k], above[k]);
+        device::subtract_multiple(row, k, above);
+    }
+
+    /// The first warp posts the block's best row, and fetches the best of all.
+    TEPHRA_DEVICE void choose_pivot(int j, int k) const {
+        const int lane = device::lane();
+        const int own_block = static_cast<int>(device::block());
+        const int blocks = static_cast<int>(device::block_count());
+        PostedBid* const posted = post_.bids + (tag_ % 2 == 0 ? 0 : blocks);
+        const Bid& own = shared_.bids[winning_lane(
+            lane < device::warp_count() ? shared_.bids[lane].candidate : Candidate{})];
+        if (lane < octet) posted[own_block].row[lane].send(own.row[lane], tag_);
+        if (lane == octet) posted[own_block].candidate.send(own.candidate, tag_);
+        device::sync_warp();
+
+        Candidate best;
+        int winner = 0;
+        for (int other = lane; other < blocks; other += device::warp_size) {
+            const Candidate theirs = posted[other].candidate.receive(tag_);
+            if (theirs.beats(best)) {
+                best = theirs;
+                winner = other;
+            }
+        }
+        const int leader = winning_lane(best);
+        winner = device::shuffle(winner, leader);
+        if (lane == leader) {
+            shared_.choices[k] = {best.row, winner == own_block ? own.thread : -1};
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
+            if (own_block == 0) panel_.pivots[first_ + j + k] = first_ + best.row + 1;
+        }
+        if (lane < octet) shared_.top(k, j + lane) = posted[winner].row[lane].receive(tag_);
+    }
+
+    /// Puts U for the octet at column j in the top slab. A thread takes each column.
+    TEPHRA_DEVICE void solve_for_top(int j) const {
+        const auto for_each_column = [&](auto visit) {
+            for (int c = j + octet + device::thread(); c < panel_.n; c += device::thread_count())
+                visit(c, post_.pivot_rows + c);
+        };
+        const Index row_step = panel_.n;
+        for_each_column([&](int c, Letterbox<Scalar>* boxes) {
+            for (int k = 0; k < octet; ++k) {
+                const int holder = shared_.choices[k].holder;
+                if (holder >= 0) boxes[k * row_step].send(shared_.rows(holder, c), tag_);
+            }
+        });
+        device::sync_block();
+        for_each_column([&](int c, const Letterbox<Scalar>* boxes) {
+            Scalar x[octet];
+            for (;; device::pause()) {
+                bool all = true;
+                TEPHRA_UNROLL
+                for (int k = 0; k < octet; ++k) all &= boxes[k * row_step].try_receive(x[k], tag_);
+                if (all) break;
+            }
+            device::solve_octet(shared_.top.from(0, j), true, x);
+            TEPHRA_UNROLL
+            for (int k = 0; k < octet; ++k) shared_.top(k, c) = x[k];
+        });
+    }
+
+    /// They are final. What stays of them in the slab is dead, and may be computed with.
+    TEPHRA_DEVICE void store_pivot_rows(int j, int steps) const {
+        const int k = device::thread() % octet;
+        const int holder = k < steps ? shared_.choices[k].holder : -1;
+        if (holder < 0) return;
+        for (int c = device::thread() / octet; c < panel_.n; c += device::thread_count() / octet)
+            panel_.a(j + k, c) = c < j + octet ? shared_.rows(holder, c) : shared_.top(k, c);
+    }
+
+    TEPHRA_DEVICE void store_own_row() const {
+        for (int j = 0; j < panel_.n; j += octet) {
+            const Row row = shared_.rows.run(device::thread(), j);
+            TEPHRA_UNROLL
+            for (int k = 0; k < octet; ++k) {
+                if (j + k < panel_.n) panel_.a(position_, j + k) = row[k];
+            }
+        }
+    }
+
+    Member panel_;
+    int first_;
+    PostOffice post_;
+    unsigned& tag_;
+    SpreadStorage shared_;
+    int warp_ = device::warp();
+    int position_ = -1;
+    int first_zero_ = 0;
+};
+
+TEPHRA_KERNEL(spread_threads, 1)
+spread_kernel(Factoring task, PostedBid* mail) {
+    const PostOffice post(mail, task.A.cols);
+    unsigned tag = 0;
+    for (Index member = device::layer(); member < task.A.count; member += device::layer_count()) {
+        const int first_zero =
+            SpreadPanel(task[member], task.first, post, tag, device::SharedArena::of_block())
+                .factor();
+        if (device::block() == 0 && device::thread() == 0) task.report(member, first_zero);
+        device::sync_block();
+    }
+}
+
+}  // namespace
+
+Progress factor_spread(const Factoring& task, const Queue& queue) {
+    const int m = task.A.rows;
+    const auto bytes = [&](int threads) {
+        return device::SharedArena::bytes_for<SpreadStorage>(threads, task.A.cols);
+    };
+    int threads = std::min(spread_threads, spread_rows.number(queue.device, m));
+    while (threads > 0 && bytes(threads) > device::shared_budget(queue, 1))
+        threads -= device::warp_size;
+    if (threads == 0) return Progress::none;
+
+    device::Launch launch{.blocks = ceil_div(m, threads),
+                          .threads = threads,
+                          .shared_bytes = bytes(threads),
+                          .start = device::Start::together};
+    launch.layers = std::min<Index>(
+        task.A.count, device::resident_blocks<spread_kernel>(queue, launch) / launch.blocks);
+    if (launch.layers == 0) return Progress::none;
+
+    const std::size_t places = launch.layers * PostOffice::places(launch.blocks, task.A.cols);
+    const Scratch<PostedBid> mail(places, queue);
+    backend().fill(mail.data(), 0, places * sizeof(PostedBid), queue.stream);
+    device::launch<spread_kernel>(queue, launch, task, mail.data());
+    return Progress::factored;
+}
+
+}  // namespace tephra::z::getrf::kernels

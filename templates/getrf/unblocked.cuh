@@ -1,0 +1,32 @@
+// LU of a panel of any height by one block, which works on it in global memory, where the caches
+// keep it.
+
+#include "runtime/device/eliminate.hpp"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+using Board = device::PivotBoard<Scalar>;
+
+/// For at most widest_leaf columns, and no more than there are rows. Returns the first step, from
+/// 1, whose pivot is zero; or 0. Pivots count from `first`.
+TEPHRA_DEVICE int factor_unblocked(const Member& panel, int first, Board& board) {
+    const auto [a, m, n, pivots, tolerance] = panel;
+    const device::WholeBlock team;
+    int first_zero = 0;
+    for (int k = 0; k < n; ++k) {
+        bool singular = false;
+        if (pivots != nullptr) {
+            const auto step = device::eliminate_column(a, m, n, k, team, board);
+            if (device::thread() == 0) pivots[first + k] = first + step.pivot + 1;
+            singular = step.singular;
+        } else {
+            singular = device::raise_and_eliminate<Scalar>(a, m, n, k, tolerance, team);
+        }
+        if (singular && first_zero == 0) first_zero = k + 1;
+    }
+    return first_zero;
+}
+
+}  // namespace
+}  // namespace tephra::z::getrf::kernels

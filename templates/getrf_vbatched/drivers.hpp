@@ -1,0 +1,99 @@
+// Chooses the size classes of a call, and launches their kernels.
+
+#include <optional>
+
+#include "runtime/scratch.hpp"
+
+namespace tephra::z::getrf {
+namespace {
+
+struct Classes {
+    Ladder ladder;
+    std::array<Way, Ladder::most_classes> ways{};
+
+    /// Covers the sizes up to `top`, in the table's way if that can be done.
+    void extend(int top, const Queue& queue) {
+        const auto way = static_cast<Way>(class_way.choice(queue.device, top));
+        for (const int order : smallsq::orders) {
+            if (way == Way::registers && order <= top) add(order, way);
+        }
+        if (way == Way::bordered && kernels::can_border(ladder.top(), top)) add(top, way);
+        if (way != Way::right_looking && kernels::can_look_left(top, queue))
+            add(top, Way::left_looking);
+        add(top, Way::right_looking);
+    }
+
+private:
+    void add(int top, Way way) {
+        if (top <= ladder.top() || (top < INT_MAX && !ladder.has_room(1))) return;
+        ways[ladder.count] = way;
+        ladder.add({.top = top,
+                    .restricted = way == Way::registers || way == Way::bordered,
+                    .measured = way == Way::right_looking});
+    }
+};
+
+[[maybe_unused]] void factor_by_classes(const VariedFactoring& task, void* workspace,
+                                        const Queue& queue) {
+    Classes classes;
+    for (const tuning::Rule rule : class_way.live_rules(queue.device))
+        classes.extend(rule.up_to, queue);
+
+    std::optional<Scratch<char>> scratch;
+    if (workspace == nullptr)
+        workspace = scratch.emplace(SortSpace::bytes(task.count), queue).data();
+    const SortSpace space(workspace, task.count);
+    kernels::sort(task, classes.ladder, space, queue);
+
+    const auto launch = [&](int c, const SizeClass& members) {
+        using namespace kernels;
+        switch (classes.ways[c]) {
+            case Way::registers:
+                return (task.pivots != nullptr ? class_in_registers : class_in_registers_nopiv)(
+                    task, members, queue);
+            case Way::bordered: return class_bordered(task, members, queue);
+            case Way::left_looking: return class_left_looking(task, members, queue);
+            case Way::right_looking: return class_right_looking(task, members, space.notes, queue);
+        }
+    };
+    // A long batch is likely to be of small matrices, which can run while the host launches the
+    // other classes. A short one of those is over at once in any order.
+    constexpr int long_batch = 8192;
+    for_each_class(classes.ladder, space, std::max(task.most_m, task.most_n),
+                   task.count > long_batch ? smallsq::largest_order : 0, launch);
+}
+
+/// With no workspace it takes scratch memory.
+void factor_varied(const VariedFactoring& task, void* workspace, const Queue& queue) {
+    if (task.count == 0) return;
+    run_step([&] { factor_by_classes(task, workspace, queue); },
+             [&] { host::factor_by_shapes(task, queue); });
+}
+
+void solve_varied(const VariedSolving& task, const Queue& queue) {
+    if (task.count == 0) return;
+    const auto by_kernels = [&] {
+        const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
+        kernels::solve(task, {scratch.data(), task.count}, queue);
+    };
+    run_step(by_kernels, [&] { host::solve_by_shapes(task, queue); });
+}
+
+/// A batch whose needs no int can express is asked for nothing, and takes scratch memory.
+int workspace_bytes(int count) {
+    const std::size_t bytes = count > 0 ? SortSpace::bytes(count) : 0;
+    return bytes <= INT_MAX ? static_cast<int>(bytes) : 0;
+}
+
+void require_matrices(const VariedFactoring& task) {
+    const bool work = task.count > 0;
+    require::pointer(1, "m", task.m, work);
+    require::pointer(2, "n", task.n, work);
+    require::size(3, "max_m", task.most_m);
+    require::size(4, "max_n", task.most_n);
+    require::pointer(task.position_of_A, "dA_array", task.A, work);
+    require::pointer(task.position_of_A + 1, "ldda", task.ld, work);
+}
+
+}  // namespace
+}  // namespace tephra::z::getrf

@@ -1,0 +1,70 @@
+// On the host, the members that have one shape go to the fixed-size drivers together.
+
+#include <map>
+#include <vector>
+
+namespace tephra::z::host {
+namespace {
+
+using Members = std::vector<int>;
+
+/// The members that `task` admits, by the array of sizes that shape_of(b) gives.
+template <class Task, class ShapeOf>
+auto group_by_shape(const Task& task, ShapeOf shape_of) {
+    std::map<decltype(shape_of(0)), Members> groups;
+    for (int b = 0; b < task.count; ++b) {
+        if (task.admit(b)) groups[shape_of(b)].push_back(b);
+    }
+    return groups;
+}
+
+/// Empty if there is no array.
+template <class T>
+std::vector<T> gather(const T* array, const Members& members) {
+    std::vector<T> entries;
+    if (array == nullptr) return entries;
+    entries.reserve(members.size());
+    for (const int b : members) entries.push_back(array[b]);
+    return entries;
+}
+
+template <class T>
+const T* data_or_null(const std::vector<T>& entries) {
+    return entries.empty() ? nullptr : entries.data();
+}
+
+void factor_by_shapes(const getrf::VariedFactoring& task, const Queue& queue) {
+    const auto shape_of = [&](int b) { return std::array{task.m[b], task.n[b], task.ld[b]}; };
+    for (const auto& [shape, members] : group_by_shape(task, shape_of)) {
+        const auto [m, n, ld] = shape;
+        const int count = static_cast<int>(members.size());
+        const auto A = gather(task.A, members);
+        const auto pivots = gather(task.pivots, members);
+        const auto tolerances = gather(task.tolerances.each, members);
+        std::vector<int> info(count);
+        getrf::factor({.A = {A.data(), m, n, ld, count},
+                       .pivots = vectors(data_or_null(pivots), std::min(m, n), count),
+                       .info = info.data(),
+                       .tolerances = {data_or_null(tolerances), task.tolerances.common}},
+                      queue);
+        for (int i = 0; i < count; ++i) task.info[members[i]] = info[i];
+    }
+}
+
+void solve_by_shapes(const getrf::VariedSolving& task, const Queue& queue) {
+    const auto shape_of = [&](int b) {
+        return std::array{task.n[b], task.nrhs[b], task.lda[b], task.ldb[b]};
+    };
+    for (const auto& [shape, members] : group_by_shape(task, shape_of)) {
+        const auto [n, nrhs, lda, ldb] = shape;
+        const int count = static_cast<int>(members.size());
+        const auto A = gather(task.A, members);
+        const auto pivots = gather(task.pivots, members);
+        const auto B = gather(task.B, members);
+        getrf::solve({{A.data(), n, n, lda, count}, task.trans}, vectors(pivots.data(), n, count),
+                     {B.data(), n, nrhs, ldb, count}, Skip{}, queue);
+    }
+}
+
+}  // namespace
+}  // namespace tephra::z::host

@@ -1,0 +1,143 @@
+// Solves with a block to each member. Every size has two classes, of which the restricted one is
+// for a single right-hand side. Beyond what shared memory holds, a block takes each column of B,
+// and solves for it where it lies.
+
+#include "runtime/device/class_kernel.hpp"
+#include "runtime/device/row_moves.hpp"
+#include "runtime/device/sort.hpp"
+
+//% include "getrf/solve.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+struct AdmitSolving {
+    VariedSolving task;
+
+    TEPHRA_DEVICE device::Extent operator()(Index b) const {
+        return task.admit(b) ? device::Extent{task.n[b], task.n[b], task.nrhs[b] == 1}
+                             : device::Extent{};
+    }
+};
+
+TEPHRA_DEVICE System system_of(const VariedSolving& task, int b) {
+    const int n = task.n[b];
+    const Operand<Scalar> LU{{task.A, n, n, task.lda[b], task.count}, task.trans};
+    return {LU,
+            LU.unconjugated(b),
+            in_global_memory(task.pivots[b]),
+            {in_global_memory(task.B[b]), task.ldb[b]},
+            n,
+            task.nrhs[b]};
+}
+
+template <class Columns>
+TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
+solve_class_kernel(VariedSolving task, int width, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = device::SharedArena::of_block();
+    int& board = *arena.array<int>(1);
+    device::take_members(members, board, [&](int b) {
+        solve_columns<Columns>(system_of(task, b), Triangles::both, width, 0, width, arena);
+    });
+}
+
+constexpr int in_place_threads = 512;
+constexpr int swaps_at_once = 128;
+
+struct InPlaceStorage {
+    device::RowMoves moves;
+    Scalar* room;
+
+    TEPHRA_HOST_DEVICE explicit InPlaceStorage(device::SharedArena& arena)
+        : moves(arena, swaps_at_once), room(arena.array<Scalar>(Index{2} * swaps_at_once)) {}
+};
+
+TEPHRA_DEVICE void solve_in_place(const System& system, Matrix<Scalar> column,
+                                  const InPlaceStorage& shared) {
+    const int n = system.n;
+    const bool transposed = system.LU.transposed();
+    const auto swap = [&] {
+        shared.moves.for_each_run(system.pivots, 0, n, transposed,
+                                  [&](const device::RowMoves& moves, int first, int count) {
+                                      moves.apply(count, column.from(first, 0), 1, shared.room);
+                                  });
+    };
+    const auto conjugate = [&] {
+        for (Index i = device::thread(); i < n; i += in_place_threads)
+            column[i] = system.LU.conjugate_if(column[i]);
+        device::sync_block();
+    };
+    transposed ? conjugate() : swap();
+    const Slab x{column.data, 1};
+    device::sweep(system.factors, n, !transposed, x);
+    device::sweep(system.factors.reversed(n), n, transposed, x.upside_down(n));
+    if (!transposed) return;
+    conjugate();
+    swap();
+}
+
+TEPHRA_KERNEL(in_place_threads, 1)
+in_place_kernel(VariedSolving task, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = device::SharedArena::of_block();
+    const InPlaceStorage shared(arena);
+    Index j = device::block();  // runs on from member to member
+    for (int place = members.start(); place < members.end(); ++place) {
+        const System system = system_of(task, members.order[place]);
+        for (; j < system.nrhs; j += device::block_count())
+            solve_in_place(system, system.B.from(0, j), shared);
+        j -= system.nrhs;
+    }
+}
+
+template <class Columns>
+void launch_solves(const VariedSolving& task, const SizeClass& members, int width,
+                   const Queue& queue) {
+    const device::Launch launch{
+        .blocks = task.count,
+        .threads = solve_warps.number(queue.device, members.top) * device::warp_size,
+        .shared_bytes = device::board_bytes + solve_bytes<Columns>(members.top, width)};
+    device::launch_for_class<solve_class_kernel<Columns>>(queue, launch, members, task, width);
+}
+
+/// A class ends where the table gives a block more warps.
+Ladder ladder_for_solves(const Queue& queue) {
+    const int largest =
+        std::min(largest_solve(queue) - octet, triangle_width.number(queue.device, INT_MAX));
+    Ladder ladder;
+    const auto add = [&](int top) {
+        if (top <= ladder.top() || !ladder.has_room(2)) return;
+        ladder.add({.top = top, .restricted = true});
+        ladder.add({.top = top});
+    };
+    add(std::min(device::warp_size, largest));
+    for (const tuning::Rule rule : solve_warps.live_rules(queue.device))
+        add(std::min(rule.up_to, largest));
+    ladder.add({.top = INT_MAX});
+    return ladder;
+}
+
+}  // namespace
+
+void solve(const VariedSolving& task, const SortSpace& space, const Queue& queue) {
+    const Ladder ladder = ladder_for_solves(queue);
+    device::sort_by_size(AdmitSolving{task}, task.count, ladder, space, queue);
+    for_each_class(ladder, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
+        if (members.top == INT_MAX) {
+            const device::Launch launch{
+                .blocks = INT_MAX,
+                .threads = in_place_threads,
+                .shared_bytes = device::SharedArena::bytes_for<InPlaceStorage>()};
+            device::launch_for_class<in_place_kernel>(queue, launch, members, task);
+        } else if (ladder.rungs[c].restricted) {
+            launch_solves<OneColumn>(task, members, 1, queue);
+        } else {
+            const std::size_t budget = device::shared_budget(queue, 1) - device::board_bytes;
+            launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * octet, budget),
+                                       queue);
+        }
+    });
+}
+
+}  // namespace tephra::z::getrf::kernels
