@@ -43,6 +43,8 @@ def main() -> int:
         return process.returncode == 0
 
     commands = _commands(build)
+    # Some of them are generated, for targets that need not have been built.
+    subprocess.run(["ninja", *commands], cwd=build, stdout=subprocess.DEVNULL, check=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(tidy, commands, commands.values()))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
