@@ -27,4 +27,14 @@ inline void transpose(int position, const char* name, int value) {
     one_of(position, name, value, {MagmaNoTrans, MagmaTrans, MagmaConjTrans});
 }
 
+inline void triangle(int position, const char* name, int value) {
+    one_of(position, name, value, {MagmaUpper, MagmaLower});
+}
+
+inline void mode(int position, const char* name, int value) {
+    if (value == MagmaHybrid || value == MagmaNative) return;
+    throw Error(-position, std::string(name) + " is " + std::to_string(value) +
+                               " but must be MagmaHybrid or MagmaNative");
+}
+
 }  // namespace tephra::require

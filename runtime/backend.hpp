@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -69,6 +70,9 @@ public:
 
     virtual void copy(const Copy& copy, Stream stream) = 0;
     virtual void fill(void* target, int byte, std::size_t bytes, Stream stream) = 0;
+
+    /// Runs host code in its turn on a stream. Only where device memory is the host's.
+    virtual void run_on_host(const std::function<void()>& work, Stream stream) = 0;
 
     virtual Stream create_stream() = 0;
 

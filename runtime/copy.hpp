@@ -1,8 +1,9 @@
-// Checked copies of vectors and matrices. Whether each side is on the host or a device follows
-// from its address.
+// Copies of vectors and matrices, checked for the public functions and plain for drivers. Whether
+// each side is on the host or a device follows from its address.
 #pragma once
 
 #include "runtime/queue.hpp"
+#include "runtime/views.hpp"
 
 namespace tephra {
 
@@ -23,5 +24,21 @@ void copy_vector(const CopyCall& call, int n, int element_bytes, const void* src
 
 void copy_matrix(const CopyCall& call, int m, int n, int element_bytes, const void* src, int ldsrc,
                  void* dst, int lddst, magma_queue_t queue) noexcept;
+
+/// Only enqueues.
+template <class T>
+void copy_block(Matrix<T> target, Matrix<T> source, int rows, int cols, const Queue& queue) {
+    if (rows == 0 || cols == 0) return;
+    backend().copy({target.data, target.ld * sizeof(T), source.data, source.ld * sizeof(T),
+                    rows * sizeof(T), static_cast<std::size_t>(cols)},
+                   queue.stream);
+}
+
+/// Copies to the host, and waits for the queue.
+template <class T>
+void fetch(T* target, T* source, int count, const Queue& queue) {
+    copy_block<T>({target, count}, {source, count}, count, 1, queue);
+    backend().synchronize(queue.stream);
+}
 
 }  // namespace tephra

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "generated/getrf.hpp"
-#include "runtime/arguments.hpp"
 #include "runtime/batch_of_one.hpp"
+#include "runtime/single.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
@@ -21,7 +21,7 @@ using One = BatchOfOne<Scalar>;
 /// For blocks of the factors, and of the right-hand sides. Empty on the other back ends.
 Product by_cublas([[maybe_unused]] const One& factors, [[maybe_unused]] const One& columns) {
 #ifdef MAGMA_HAVE_CUDA
-    if (std::string_view(backend().name()) != "cuda") return {};
+    if (!cuda::in_use()) return {};
     return [&](const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
                const Queue& queue) {
         const Scalar one = MAGMA_Z_ONE;
@@ -82,16 +82,6 @@ void solve_one(magma_trans_t trans, const One& LU, const DevicePivots& pivots, c
                const Queue& queue) {
     solve({LU.batch(), trans}, pivots.batch(), B.batch(), Skip{}, queue, by_cublas(LU, B));
     backend().synchronize(queue.stream);
-}
-
-/// Runs body(queue), which returns LAPACK's info. That or an error code is stored and returned.
-template <class Body>
-int guarded_info(const Call& call, int* info, Body body) {
-    int result = 0;
-    const int code = guarded(call, nullptr, [&](const Queue& queue) { result = body(queue); });
-    if (code != MAGMA_SUCCESS) result = code;
-    if (info != nullptr) *info = result;
-    return result;
 }
 
 void require_matrix(int m, int n, const Scalar* dA, int ldda) {

@@ -24,6 +24,7 @@ $declare("blas", "scal", [N, X, Y, N])$
 $declare("blas", "swap", [N, Y, N, Y, N])$
 $declare("blas", "gemv", [C, N, N, X, X, N, X, N, X, Y, N])$
 $declare("blas", "gemm", [C, C, N, N, N, X, X, N, X, N, X, Y, N])$
+$declare("blas", "hemm", [C, C, N, N, X, X, N, X, N, X, Y, N])$
 $declare("blas", "herk", [C, C, N, N, R, X, N, R, Y, N])$
 $declare("blas", "trmm", [C, C, C, C, N, N, X, X, N, Y, N])$
 $declare("blas", "trsm", [C, C, C, C, N, N, X, X, N, Y, N])$

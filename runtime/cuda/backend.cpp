@@ -109,6 +109,10 @@ public:
         check(cudaMemsetAsync(target, byte, bytes, stream));
     }
 
+    void run_on_host(const std::function<void()>& /*work*/, Stream /*stream*/) override {
+        throw Error(MAGMA_ERR_NOT_SUPPORTED, "host code cannot reach a GPU's memory");
+    }
+
     Stream create_stream() override {
         Stream stream = nullptr;
         check(cudaStreamCreate(&stream));

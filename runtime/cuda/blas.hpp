@@ -8,6 +8,11 @@
 
 namespace tephra::cuda {
 
+/// Whether cuda is the process's back end.
+inline bool in_use() {
+    return std::string_view(backend().name()) == "cuda";
+}
+
 /// Throws if a cuBLAS call failed, and leaves no error pending.
 void check(cublasStatus_t status);
 

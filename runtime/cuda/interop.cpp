@@ -124,7 +124,7 @@ private:
 };
 
 void require_cuda() {
-    if (std::string_view(backend().name()) == "cuda") return;
+    if (cuda::in_use()) return;
     throw Error(MAGMA_ERR_NOT_SUPPORTED, std::string("the back end in use is ") + backend().name());
 }
 

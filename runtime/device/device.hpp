@@ -21,6 +21,7 @@ constexpr int warp_size = 32;
 /// When a kernel's blocks may start.
 enum class Start {
     in_order,  ///< once the queue's earlier work is done
+    ticketed,  ///< the same, for blocks that draw tickets and wait for those with earlier ones
     together,  ///< then, and all at once, so that they can wait for each other
     early,     ///< while the kernel before it still runs: see Overlap
 };
@@ -380,6 +381,15 @@ TEPHRA_DEVICE double reciprocal(double x) {
     const double error = fma(-x, r, 1.0);
     r = fma(r, fma(error, error, error), r);
     return fma(r, fma(-x, r, 1.0), r);
+}
+
+/// 1 / sqrt(x) to within a unit in the last place, for any positive x.
+TEPHRA_DEVICE float inverse_root(float x) {
+    return __frsqrt_rn(x);
+}
+
+TEPHRA_DEVICE double inverse_root(double x) {
+    return rsqrt(x);
 }
 
 }  // namespace tephra::device

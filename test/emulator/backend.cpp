@@ -59,6 +59,13 @@ public:
         enqueue(stream, [=] { std::memset(target, byte, bytes); });
     }
 
+    void run_on_host(const std::function<void()>& work, Stream stream) override {
+        enqueue(stream, [work] {
+            const AllocationFailure::Pause bookkeeping;
+            work();
+        });
+    }
+
     Stream create_stream() override {
         const std::scoped_lock lock(mutex_);
         claim(1, MAGMA_ERR_DEVICE_ALLOC);

@@ -24,7 +24,8 @@ void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Par
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel arguments");
     emulator::Grid grid{shape.blocks, shape.layers, shape.threads, shape.shared_bytes};
     if (shape.start == Start::together) grid.resident = shape.blocks * shape.layers;
-    if (shape.start == Start::early) grid.resident = emulator::multiprocessors;
+    if (shape.start == Start::ticketed || shape.start == Start::early)
+        grid.resident = emulator::multiprocessors;
     emulator::check_limits(grid);
     emulator::enqueue(queue.stream,
                       [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
@@ -177,6 +178,11 @@ struct Overlap {};
 template <class Real>
 Real reciprocal(Real x) {
     return std::isnormal(x) && std::isnormal(1 / x) ? 1 / x : Real(NAN);
+}
+
+template <class Real>
+Real inverse_root(Real x) {
+    return 1 / std::sqrt(x);
 }
 
 }  // namespace tephra::device

@@ -1,0 +1,36 @@
+// The kernel behind runtime/entrywise.hpp. For each of its actions, a family's kernel file says
+//
+//     TEPHRA_ENTRYWISE(tephra::z::family::Action);
+#pragma once
+
+#include "runtime/device/device.hpp"
+#include "runtime/entrywise.hpp"
+
+#define TEPHRA_ENTRYWISE(Action) \
+    template void tephra::kernels::entrywise(const Entries&, const Action&, const Queue&)
+
+namespace tephra::kernels {
+
+constexpr int entrywise_threads = 256;
+
+/// Each thread takes one stored row, and those of its columns that fall to the block's layer.
+template <class Action>
+TEPHRA_KERNEL(entrywise_threads)
+entrywise_kernel(Entries entries, Action action) {
+    const Index row = device::block() * entrywise_threads + device::thread();
+    if (row >= entries.stored_rows()) return;
+    for (Index j = device::layer(); j < entries.stored_cols(); j += device::layer_count())
+        entries.visit(row, j, action);
+}
+
+template <class Action>
+void entrywise(const Entries& entries, const Action& action, const Queue& queue) {
+    constexpr int columns_per_layer = 16;
+    const device::Launch launch{
+        .blocks = ceil_div(entries.stored_rows(), entrywise_threads),
+        .threads = entrywise_threads,
+        .layers = device::layers_for(ceil_div(entries.stored_cols(), columns_per_layer))};
+    device::launch<entrywise_kernel<Action>>(queue, launch, entries, action);
+}
+
+}  // namespace tephra::kernels

@@ -1,0 +1,36 @@
+// One algorithm for both triangles of a Hermitian matrix.
+//
+// If A = U^H U, then its transpose is L L^H with L = U^T. So the upper triangle, read transposed
+// and not conjugated, is the lower triangle of a problem with the same answer.
+#pragma once
+
+#include "runtime/views.hpp"
+
+namespace tephra {
+
+/// A matrix as it is stored, or its transpose.
+template <class T>
+struct Oriented {
+    Matrix<T> stored;
+    bool transposed = false;
+
+    TEPHRA_HOST_DEVICE T& operator()(Index i, Index j) const {
+        return stored(transposed ? j : i, transposed ? i : j);
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented from(Index i, Index j) const {
+        return {stored.from(transposed ? j : i, transposed ? i : j), transposed};
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented transpose() const { return {stored, !transposed}; }
+
+    /// The stored triangle that this shows as the lower one.
+    [[nodiscard]] magma_uplo_t uplo() const { return transposed ? MagmaUpper : MagmaLower; }
+};
+
+template <class T>
+Oriented<T> as_lower(magma_uplo_t uplo, T* data, int ld) {
+    return {{data, ld}, uplo == MagmaUpper};
+}
+
+}  // namespace tephra

@@ -1,0 +1,29 @@
+// What the entry points of routines with an info on the host have in common.
+#pragma once
+
+#include "runtime/arguments.hpp"
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+/// A queue of the caller's, or the default stream, without the caller's cuBLAS handle: that may
+/// have been set to round to TF32, or to take its scalars from the device.
+inline Queue without_handles(magma_queue_t queue) {
+    Queue plain;
+    plain.device = queue != nullptr ? queue->device : current_device();
+    plain.stream = queue != nullptr ? queue->stream : nullptr;
+    return plain;
+}
+
+/// Runs body(queue) on the default stream. It returns LAPACK's info, and that or an error code is
+/// stored and returned.
+template <class Body>
+int guarded_info(const Call& call, int* info, Body body) noexcept {
+    int result = 0;
+    const int code = guarded(call, nullptr, [&](const Queue& queue) { result = body(queue); });
+    if (code != MAGMA_SUCCESS) result = code;
+    if (info != nullptr) *info = result;
+    return result;
+}
+
+}  // namespace tephra

@@ -1,0 +1,120 @@
+// The vendor's BLAS, for drivers: cuBLAS on a GPU, and elsewhere the host's, in its turn on the
+// queue. Routines that promise only to enqueue cannot use it, since making a cuBLAS handle blocks.
+
+//% output interface
+#include "runtime/gemm.hpp"
+#include "runtime/queue.hpp"
+
+namespace tephra::z::blas {
+
+/// Gets the queue what it needs for the calls below, so that they do not fail for lack of it.
+void prepare(const Queue& queue);
+
+void subtract(const Gemm<Scalar, Scalar>& gemm, const Queue& queue);
+
+/// The same at once, on host memory.
+void subtract_on_host(const Gemm<Scalar, Scalar>& gemm);
+
+/// B = op(T)^-1 B, where T is the n x n triangle `uplo` of A, and B has `cols` columns.
+void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scalar> A,
+           Matrix<Scalar> B, const Queue& queue);
+
+/// C -= A B, where the triangle `uplo` gives the Hermitian n x n A, and B has `cols` columns.
+void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Matrix<Scalar> B,
+                        Matrix<Scalar> C, const Queue& queue);
+
+}  // namespace tephra::z::blas
+
+//% output host
+#include "generated/blas.hpp"
+#include "magma_lapack.h"
+
+#ifdef MAGMA_HAVE_CUDA
+#include "runtime/cuda/blas.hpp"
+#endif
+
+namespace tephra::z::blas {
+namespace {
+
+const Scalar one = MAGMA_Z_ONE;
+const Scalar minus_one = MAGMA_Z_NEG_ONE;
+
+}  // namespace
+
+void prepare([[maybe_unused]] const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) cuda::blas_handle(queue);
+#endif
+}
+
+void subtract_on_host(const Gemm<Scalar, Scalar>& g) {
+    for (Index b = 0; b < g.count; ++b) {
+        blasf77_zgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
+                      &g.k, &minus_one, g.A.data + b * g.in_stride, &g.A.ld,
+                      g.B.data + b * g.in_stride, &g.B.ld, &one, g.C.data + b * g.out_stride,
+                      &g.C.ld);
+    }
+}
+
+void subtract(const Gemm<Scalar, Scalar>& g, const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) {
+        auto* const handle = cuda::blas_handle(queue);
+        const cublasOperation_t op_a = cublas_trans_const(g.trans_a);
+        const cublasOperation_t op_b = cublas_trans_const(g.trans_b);
+        if (g.count == 1) {
+            return cuda::check(cublasZgemm(handle, op_a, op_b, g.m, g.n, g.k, &minus_one, g.A.data,
+                                           g.A.ld, g.B.data, g.B.ld, &one, g.C.data, g.C.ld));
+        }
+        return cuda::check(cublasZgemmStridedBatched(
+            handle, op_a, op_b, g.m, g.n, g.k, &minus_one, g.A.data, g.A.ld, g.in_stride, g.B.data,
+            g.B.ld, g.in_stride, &one, g.C.data, g.C.ld, g.out_stride, g.count));
+    }
+#endif
+    backend().run_on_host([g] { subtract_on_host(g); }, queue.stream);
+}
+
+void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scalar> A,
+           Matrix<Scalar> B, const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) {
+        auto* const handle = cuda::blas_handle(queue);
+        const cublasFillMode_t fill = cublas_uplo_const(uplo);
+        const cublasOperation_t op = cublas_trans_const(trans);
+        if (cols == 1) {
+            return cuda::check(
+                cublasZtrsv(handle, fill, op, CUBLAS_DIAG_NON_UNIT, n, A.data, A.ld, B.data, 1));
+        }
+        return cuda::check(cublasZtrsm(handle, CUBLAS_SIDE_LEFT, fill, op, CUBLAS_DIAG_NON_UNIT, n,
+                                       cols, &one, A.data, A.ld, B.data, B.ld));
+    }
+#endif
+    const auto on_host = [=] {
+        blasf77_ztrsm(MagmaLeftStr, lapack_uplo_const(uplo), lapack_trans_const(trans),
+                      MagmaNonUnitStr, &n, &cols, &one, A.data, &A.ld, B.data, &B.ld);
+    };
+    backend().run_on_host(on_host, queue.stream);
+}
+
+void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Matrix<Scalar> B,
+                        Matrix<Scalar> C, const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) {
+        auto* const handle = cuda::blas_handle(queue);
+        const cublasFillMode_t fill = cublas_uplo_const(uplo);
+        if (cols == 1) {
+            return cuda::check(
+                cublasZhemv(handle, fill, n, &minus_one, A.data, A.ld, B.data, 1, &one, C.data, 1));
+        }
+        return cuda::check(cublasZhemm(handle, CUBLAS_SIDE_LEFT, fill, n, cols, &minus_one, A.data,
+                                       A.ld, B.data, B.ld, &one, C.data, C.ld));
+    }
+#endif
+    const auto on_host = [=] {
+        blasf77_zhemm(MagmaLeftStr, lapack_uplo_const(uplo), &n, &cols, &minus_one, A.data, &A.ld,
+                      B.data, &B.ld, &one, C.data, &C.ld);
+    };
+    backend().run_on_host(on_host, queue.stream);
+}
+
+}  // namespace tephra::z::blas
