@@ -25,6 +25,7 @@ struct Size {
     int nrhs = 1;
     int ld = rows;
     Mix mix = Mix::equal;
+    magma_uplo_t uplo = MagmaLower;
 };
 
 struct Context {
@@ -63,6 +64,7 @@ struct Benchmark {
     std::vector<tuning::Parameter*> parameters;
     bool solves = false;  ///< it has right-hand sides, and its matrices are square
     Members members = Members::alike;
+    bool hermitian = false;  ///< it takes one triangle of a square matrix
 };
 
 inline std::vector<Benchmark>& registry() {

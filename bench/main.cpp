@@ -32,6 +32,7 @@ Size adjusted(Size size, Members members, const Options& options) {
     if (members == Members::one) size.batch = 1;
     if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
+    if (options.upper) size.uplo = MagmaUpper;
     return size;
 }
 
@@ -44,6 +45,7 @@ std::string describe(const Job& job) {
     text += std::to_string(size.batch);
     if (job.benchmark->solves && size.nrhs != 1) text += " nrhs=" + std::to_string(size.nrhs);
     if (size.ld != size.rows) text += " ld=" + std::to_string(size.ld);
+    if (job.benchmark->hermitian && size.uplo == MagmaUpper) text += " upper";
     return text;
 }
 
@@ -67,12 +69,14 @@ std::vector<Job> plan(const Options& options) {
             !passes(options.precisions, {benchmark.precision}))
             continue;
         for (const Size size : options.sizes.empty() ? default_sizes(benchmark) : options.sizes) {
-            if (!benchmark.solves || size.rows == size.cols)
+            if (size.rows == size.cols || (!benchmark.solves && !benchmark.hermitian))
                 jobs.push_back({&benchmark, adjusted(size, benchmark.members, options)});
         }
     }
     if (jobs.empty())
-        throw std::invalid_argument("a solve takes square matrices, and --size has none");
+        throw std::invalid_argument(
+            "nothing to time: solves and Cholesky take only square sizes, mixed solvers only some "
+            "precisions, and a CPU by default no order above 4096");
     return jobs;
 }
 

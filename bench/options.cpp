@@ -24,6 +24,7 @@ constexpr const char* usage =
   --mix NAME         orders of a variable-size batch, up to its size: equal, uniform
                      or skewed (default: each row's own, or equal)
   --odd-ld           pad even leading dimensions to odd ones
+  --upper            the upper triangle of Hermitian matrices
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
   --variants         also time Tephra with each tuning choice forced
@@ -110,7 +111,7 @@ std::set<std::string> known_items(const std::string& option, const std::string& 
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 14> table{{
+    constexpr std::array<option, 15> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
@@ -118,6 +119,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
         {"nrhs", required_argument, nullptr, 'k'},
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
+        {"upper", no_argument, nullptr, 'u'},
         {"batch", required_argument, nullptr, 'b'},
         {"repeats", required_argument, nullptr, 'n'},
         {"variants", no_argument, nullptr, 'v'},
@@ -143,6 +145,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'k': options.nrhs = extent(optarg, "--nrhs"); break;
             case 'x': options.mix = mix_named(optarg); break;
             case 'o': options.odd_ld = true; break;
+            case 'u': options.upper = true; break;
             case 'b': options.batch = positive("--batch", optarg); break;
             case 'n': options.repeats = positive("--repeats", optarg); break;
             case 'v': options.variants = true; break;

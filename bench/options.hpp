@@ -18,6 +18,7 @@ struct Options {
     int nrhs = 0;
     std::optional<Mix> mix;
     bool odd_ld = false;
+    bool upper = false;
     int repeats = 7;
     bool variants = false;
     std::string magma;

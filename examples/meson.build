@@ -1,3 +1,3 @@
-if 'd' in precisions
-  executable('hires', 'hires.cpp', dependencies: tephra_dep, build_by_default: get_option('tests'))
-endif
+foreach name : 'd' in precisions ? ['gaussian_process', 'hires'] : []
+  executable(name, name + '.cpp', dependencies: tephra_dep, build_by_default: get_option('tests'))
+endforeach

@@ -3,13 +3,10 @@
 #include <numeric>
 
 #include "bench/common.hpp"
+#include "bench/cusolver.hpp"
 #include "generated/getrf.hpp"
 #include "magma_lapack.h"
 #include "test/support/residuals.hpp"
-
-#ifdef MAGMA_HAVE_CUDA
-#include <cusolverDn.h>
-#endif
 
 namespace tephra::z::timed {
 namespace {
@@ -86,11 +83,7 @@ private:
 #ifdef MAGMA_HAVE_CUDA
     /// Its handle and workspace are made, and its pivots fetched, outside the timing.
     void use_cusolver() {
-        static const cusolverDnHandle_t handle = [] {
-            cusolverDnHandle_t made = nullptr;
-            cusolverDnCreate(&made);
-            return made;
-        }();
+        auto* const handle = cusolver_handle();
         std::size_t device_bytes = 0;
         std::size_t host_bytes = 0;
         cusolverDnXgetrf_bufferSize(handle, nullptr, m_, n_, CUDA_C_64F, A_.data(), ld_, CUDA_C_64F,

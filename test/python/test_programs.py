@@ -90,6 +90,18 @@ def test_the_demo_matches_the_published_answer(build):
     assert run(build / "examples/hires", "many", check=False).returncode == 2
 
 
+@pytest.mark.usefixtures("needs_double")
+def test_the_gaussian_process_finds_its_curve(build):
+    output = run(build / "examples/gaussian_process", 700).stdout
+    table = output.partition("curve\n")[2].splitlines()
+    *inside, outside = ([float(word) for word in line.split()] for line in table)
+    assert len(inside) == 5
+    for _, mean, deviation, curve in inside:
+        assert 0.005 < deviation < 0.03 and abs(mean - curve) < 4 * deviation
+    assert 0.5 < outside[2] <= 1
+    assert run(build / "examples/gaussian_process", 0, check=False).returncode == 2
+
+
 def bench(build, *arguments, **options):
     small = ["--precision=d", "--batch=50", "--repeats=1"]
     return run(build / "bench/tephra-bench", *small, *arguments, **options)
@@ -140,8 +152,18 @@ def test_the_benchmark_mixes_sizes(build, tmp_path):
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_takes_either_triangle(build, tmp_path):
+    table = tmp_path / "table.csv"
+    for options, shape in [([], "300x1"), (["--upper", "--odd-ld"], "300x1 ld=301 upper")]:
+        bench(build, "--routine=potrf_native", "--size=300,9x4", *options, "--csv", table)
+        (row,) = read_rows(table)
+        assert row["shape"] == shape and float(row["tephra_ms"]) * float(row["vendor_ms"]) > 0
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(build, tmp_path):
     routines = ["gesv_batched", "getrf_batched", "getrf_native", "getrf_vbatched", "getrs_batched"]
+    routines.append("potrf_native")
     names = ["init", "queue_create_internal", *(f"d{routine}" for routine in routines)]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
     run("cc", "-shared", "-fPIC", "idle.c", "-o", "idle.so", cwd=tmp_path)

@@ -15,6 +15,7 @@ namespace tephra::test {
 /// The kinds of argument that routines take. A routine lists its own in order, and the suite works
 /// out from that list what shapes it has and how each argument can be bad.
 enum class Argument {
+    uplo,
     trans,
     m,
     n,
@@ -30,6 +31,8 @@ enum class Argument {
     aj,
     gbstep,
     blocking,
+    inner_blocking,
+    mode,
     optional_info,  ///< may be null, and is written only for a bad argument
     other,          ///< the suite passes it by
 };

@@ -35,7 +35,9 @@ struct Arguments {
     int* info;
     int count;
     magma_queue_t queue;
-    int ai = 0, aj = 0, gbstep = 0, blocking = 8;
+    int ai = 0, aj = 0, gbstep = 0, blocking = 8, inner_blocking = 8;
+    magma_uplo_t uplo = MagmaLower;
+    magma_mode_t mode = MagmaNative;
 
     /// For Form::single: the first member's.
     Scalar* first_A = nullptr;
@@ -75,6 +77,9 @@ struct Routine {
     int largest_order = INT_MAX;
     Form form = Form::batched;
 
+    /// Sets the arguments that neither the shape nor the data settle.
+    std::function<void(Arguments&)> configure = [](Arguments&) {};
+
     [[nodiscard]] bool takes(Argument argument) const;
 
     /// The nearest shape that it has.
@@ -92,6 +97,22 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
 /// Runs it on random problems, and verifies each.
 void check_random(const Routine& routine, const Shape& shape, int count, Random& random,
                   magma_queue_t queue);
+
+/// The arguments of a routine for one matrix, whose pivots and info are on the host.
+struct HostArguments {
+    magma_trans_t trans;
+    int m, n, nrhs;
+    Scalar* A;
+    int lda;
+    int* ipiv;
+    Scalar* B;
+    int ldb;
+    int* info;
+    const Arguments& rest;
+};
+
+/// Puts such a routine in the contract's terms. It returns its info, which is no error.
+std::function<int(const Arguments&)> on_host(std::function<int(const HostArguments&)> call);
 
 namespace contract {
 void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,

@@ -26,40 +26,6 @@ Routine without_variants(Routine routine) {
 
 const Routine spread_getrf = without_variants(getrf_batched);
 
-/// The arguments of a routine for one matrix, whose pivots and info are on the host.
-struct HostArguments {
-    magma_trans_t trans;
-    int m, n, nrhs;
-    Scalar* A;
-    int lda;
-    int* ipiv;
-    Scalar* B;
-    int ldb;
-    int* info;
-};
-
-/// Puts such a routine in the contract's terms. It returns its info, which is no error.
-template <class Call>
-auto on_host(Call call) {
-    return [call](const Arguments& a) {
-        Scalar* B = nullptr;
-        if (a.B != nullptr) magma_getvector(1, sizeof(Scalar*), a.B, 1, &B, 1, a.queue);
-        const int steps = std::max(std::min(a.m, a.n), 0);
-        std::vector<int> ipiv(steps);
-        magma_igetvector(steps, a.first_pivots, 1, ipiv.data(), 1, a.queue);
-        int info = Member::unwritten;
-        const int returned =
-            call(HostArguments{a.trans, a.m, a.n, a.nrhs, a.A != nullptr ? a.first_A : nullptr,
-                               a.lda, a.pivots != nullptr ? ipiv.data() : nullptr, B, a.ldb,
-                               a.info != nullptr ? &info : nullptr});
-        magma_isetvector(steps, ipiv.data(), 1, a.first_pivots, 1, a.queue);
-        if (a.info != nullptr) magma_isetvector(1, &info, 1, a.info, 1, a.queue);
-        if (a.info != nullptr && returned != info)
-            throw std::runtime_error("info was not returned");
-        return std::min(returned, 0);
-    };
-}
-
 //% for name in ["native", "gpu"]
 const Routine getrf_$name${
     .name = "magma_zgetrf_$name$",

@@ -10,6 +10,8 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         calls.emplace_back(good).*field = value;
     };
     switch (argument) {
+        case Argument::uplo: with(&Arguments::uplo, MagmaFull); break;
+        case Argument::mode: with(&Arguments::mode, static_cast<magma_mode_t>(MagmaUpper)); break;
         case Argument::trans:
             with(&Arguments::trans, static_cast<magma_trans_t>(MagmaUpper));
             break;
@@ -27,6 +29,7 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::aj: with(&Arguments::aj, -1); break;
         case Argument::gbstep: with(&Arguments::gbstep, -1); break;
         case Argument::blocking: with(&Arguments::blocking, 0); break;
+        case Argument::inner_blocking: with(&Arguments::inner_blocking, 0); break;
         case Argument::optional_info:
         case Argument::other: break;
     }

@@ -9,7 +9,8 @@ public:
     /// Member b of the batch is problems[b % problems.size()].
     Staged(const Routine& routine, const Shape& shape, std::vector<Member> problems,
            magma_queue_t queue, int count = 0, Where tables = Where::device)
-        : shape_(shape),
+        : configure_(routine.configure),
+          shape_(shape),
           inputs_(prepared(routine, std::move(problems))),
           count_(count > 0 ? count : static_cast<int>(inputs_.size())),
           queue_(queue),
@@ -30,6 +31,7 @@ public:
         arguments.first_A = A_.first();
         arguments.first_pivots = pivots_.first();
         if (size_arrays_) arguments.size_arrays = size_arrays_->data();
+        configure_(arguments);
         return arguments;
     }
 
@@ -71,6 +73,7 @@ private:
             [this, which](int b) -> const Dense<T>& { return inputs_[b % inputs_.size()].*which; };
     }
 
+    std::function<void(Arguments&)> configure_;
     Shape shape_;
     std::vector<Member> inputs_;
     int count_;
@@ -148,6 +151,26 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
     if (routine.call(staged.arguments()) != MAGMA_SUCCESS)
         throw std::runtime_error("the call failed");
     return staged.download();
+}
+
+std::function<int(const Arguments&)> on_host(std::function<int(const HostArguments&)> call) {
+    return [call = std::move(call)](const Arguments& a) {
+        Scalar* B = nullptr;
+        if (a.B != nullptr) magma_getvector(1, sizeof(Scalar*), a.B, 1, &B, 1, a.queue);
+        const int steps = std::max(std::min(a.m, a.n), 0);
+        std::vector<int> ipiv(steps);
+        magma_igetvector(steps, a.first_pivots, 1, ipiv.data(), 1, a.queue);
+        int info = Member::unwritten;
+        const int returned =
+            call(HostArguments{a.trans, a.m, a.n, a.nrhs, a.A != nullptr ? a.first_A : nullptr,
+                               a.lda, a.pivots != nullptr ? ipiv.data() : nullptr, B, a.ldb,
+                               a.info != nullptr ? &info : nullptr, a});
+        magma_isetvector(steps, ipiv.data(), 1, a.first_pivots, 1, a.queue);
+        if (a.info != nullptr) magma_isetvector(1, &info, 1, a.info, 1, a.queue);
+        if (a.info != nullptr && returned != info)
+            throw std::runtime_error("info was not returned");
+        return std::min(returned, 0);
+    };
 }
 
 void check_random(const Routine& routine, const Shape& shape, int count, Random& random,

@@ -1,0 +1,162 @@
+// Cholesky of one matrix on the device.
+//
+// Everything here works on a lower triangle: see runtime/oriented.hpp. potrf/driver.hpp is the
+// algorithm. Its two steps have kernels in potrf/panel.cuh and potrf/update.cuh, and host forms in
+// potrf/host_steps.hpp. The solves, the routines for host matrices and those in lower precision are
+// templates of their own, which call the same driver.
+
+//% output interface
+#include "runtime/arguments.hpp"
+#include "runtime/gemm.hpp"
+#include "runtime/queue.hpp"
+
+//% include "potrf/parameters.hpp"
+
+namespace tephra::z::potrf {
+
+using View = Oriented<Scalar>;
+
+/// Rows or columns, from `begin` to before `end`.
+struct Range {
+    int begin;
+    int end;
+
+    [[nodiscard]] int size() const { return end - begin; }
+};
+
+struct Task {
+    View A;
+    int n;
+    magma_mode_t mode = MagmaNative;
+    int nb = 0;     ///< the width of a panel, or 0 for the tuning table's
+    int recnb = 0;  ///< the most columns that one kernel takes, or 0 likewise
+};
+
+/// A(rows, cols) -= A(rows, inner) A(cols, inner)^H, wholly below the diagonal. There are `count`
+/// such blocks, each with rows and cols `step` further on than the last's.
+struct Product {
+    Range rows;
+    Range cols;
+    Range inner;
+    int count = 1;
+    int step = 0;
+
+    /// `L` is A's columns from inner.begin on, or a copy of them.
+    template <class In>
+    [[nodiscard]] Gemm<In, Scalar> as_gemm(View A, Oriented<In> L) const {
+        return Gemm<In, Scalar>::of(L.from(rows.begin, 0), L.from(cols.begin, 0),
+                                    A.from(rows.begin, cols.begin), rows.size(), cols.size(),
+                                    inner.size(), count, step);
+    }
+};
+
+/// Carries out the products, which are nearly all the work. This one hands them to BLAS.
+class Multiplier {
+public:
+    virtual ~Multiplier() = default;
+
+    /// Comes before the first step, once the driver has all the memory that it needs.
+    virtual void start(const Task& /*task*/, const Queue& /*queue*/) const {}
+
+    /// These columns are finished, and will be the inner ones of later products.
+    virtual void take(const Task& /*task*/, Range /*columns*/, const Queue& /*queue*/) const {}
+
+    virtual void subtract(const Task& task, const Product& product, const Queue& queue) const;
+};
+
+/// The columns of the panel that starts at `first`.
+Range panel_at(const Task& task, int first, const Queue& queue);
+
+/// Whether the matrix is too large to be factored in one step.
+bool has_products(const Task& task, const Queue& queue);
+
+/// Returns LAPACK's info, and is finished on return.
+int factor(const Task& task, const Queue& queue, const Multiplier& multiplier = {});
+
+/// The same at once, on host memory.
+int factor_on_host(View A, int n);
+
+/// The first four arguments of every routine that factors.
+inline void require_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {
+    require::triangle(1, "uplo", uplo);
+    require::size(2, "n", n);
+    require::pointer(3, "the matrix", A, n > 0);
+    require::leading_dimension(4, "its leading dimension", lda, n);
+}
+
+// ---- The steps ----
+
+/// Factors an n x n triangle as L L^H, and sets B = B L^-H for some rows B below it.
+struct Panel {
+    View diagonal;
+    int n;
+    bool factored;  ///< the triangle is L already
+    View below;
+    int rows_below;
+
+    /// If it is 0, it takes `earlier_columns` plus the first pivot that is not positive, from 1.
+    int* info;
+    int earlier_columns;
+};
+
+/// C -= L L^H on and below the diagonal of the rows x cols C, where L has `depth` columns. Only the
+/// squares of order `group` along the diagonal are done.
+struct Update {
+    View C;
+    View L;
+    int rows;
+    int cols;
+    int depth;
+    int group = rows;
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Index groups() const { return ceil_div(cols, group); }
+
+    /// One of those squares, as far as it lies in C.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Update part(Index which) const {
+        const auto first = static_cast<int>(which * group);
+        return {C.from(first, first), L.from(first, 0), lesser(group, rows - first),
+                lesser(group, cols - first), depth};
+    }
+};
+
+/// Copies a triangle without reading or writing the other: see runtime/entrywise.hpp.
+struct CopyEntry {
+    View target;
+    View source;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const { target(i, j) = source(i, j); }
+};
+
+namespace kernels {
+
+/// What a panel's blocks tell each other. A panel of up to `rows` rows in all needs this many.
+using Counter = unsigned long long;
+constexpr Index counters_for(int rows) {
+    return rows / 32 + 3;
+}
+
+void factor_panel(const Panel& panel, Counter* counters, const Queue& queue);
+void update(const Update& update, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::potrf
+
+//% output kernels "steps"
+#include "generated/potrf.hpp"
+#include "runtime/device/entrywise.hpp"
+
+//% include "potrf/square.cuh"
+//% include "potrf/panel.cuh"
+//% include "potrf/update.cuh"
+
+TEPHRA_ENTRYWISE(tephra::z::potrf::CopyEntry);
+
+//% output host
+#include "generated/potrf.hpp"
+#include "runtime/single.hpp"
+
+//% include "potrf/host_steps.hpp"
+//% include "potrf/steps.hpp"
+//% include "potrf/host_trip.hpp"
+//% include "potrf/driver.hpp"
+//% include "potrf/entries.hpp"

@@ -1,0 +1,118 @@
+// Panels and updates, each on one queue, in terms of kernels and products.
+
+#include <algorithm>
+
+#include "runtime/scratch.hpp"
+
+namespace tephra::z::potrf {
+namespace {
+
+int widest_leaf(const Task& task, int first, const Queue& queue) {
+    return task.recnb > 0 ? task.recnb : leaf.number(queue.device, task.n - first);
+}
+
+/// The steps of one factorisation, on one queue.
+struct Steps {
+    const Task& task;
+    const Multiplier* multiplier;  ///< null to leave the products to our own kernel too
+    const Queue& queue;
+
+    /// Takes the products of finished `inner` columns from later ones, on and below the diagonal.
+    void update(Range cols, Range inner) const {
+        if (cols.size() == 0) return;
+        const View& A = task.A;
+        Update update{A.from(cols.begin, cols.begin), A.from(cols.begin, inner.begin),
+                      task.n - cols.begin, cols.size(), inner.size()};
+        if (multiplier != nullptr) {
+            update.rows = update.cols;
+            update.group = triangle.number(queue.device, cols.size());
+            subtract({{cols.end, task.n}, cols, inner});
+            fill_triangle(cols, inner, update.group);
+        }
+        run_step([&] { kernels::update(update, queue); }, [&] { host::update(update); });
+    }
+
+    void subtract(const Product& product) const {
+        if (product.rows.size() > 0 && product.count > 0)
+            multiplier->subtract(task, product, queue);
+    }
+
+private:
+    /// Two triangles on the diagonal and the square between them make one of twice the order. All
+    /// the squares of one order are a batch, so that even the small ones fill the device.
+    void fill_triangle(Range cols, Range inner, int smallest) const {
+        for (Index order = smallest; order < cols.size(); order *= 2) {
+            const auto square_at = [&](Index first) {
+                const auto at = [&](Index k) {
+                    return static_cast<int>(std::min<Index>(k, cols.end));
+                };
+                return Product{{at(first + order), at(first + 2 * order)},
+                               {at(first), at(first + order)},
+                               inner};
+            };
+            Product whole = square_at(cols.begin);
+            whole.count = static_cast<int>(cols.size() / (2 * order));
+            whole.step = static_cast<int>(2 * order);
+            subtract(whole);
+            subtract(square_at(cols.begin + 2 * order * whole.count));
+        }
+    }
+};
+
+/// Factors panels, on one queue.
+class Panels {
+public:
+    /// `info` is on the device, and is as in Panel.
+    Panels(const Steps& steps, int* info, int earlier_columns = 0)
+        : steps_(steps),
+          info_(info),
+          earlier_columns_(earlier_columns),
+          counters_(kernels::counters_for(steps.task.n), steps.queue) {}
+
+    /// Halves the columns until one kernel may take them. The rows before `first_row` are finished
+    /// already: it is 0, or the end of a diagonal block that the host has factored.
+    void factor(Range cols, int first_row = 0) const {
+        const Task& task = steps_.task;
+        const int widest = widest_leaf(task, cols.begin, steps_.queue);
+        if (cols.size() <= widest) return factor_leaf(cols, first_row);
+
+        const auto leaves = static_cast<int>(ceil_div(cols.size(), widest));
+        const Range left{cols.begin, cols.begin + leaves / 2 * widest};
+        const Range right{left.end, cols.end};
+        factor(left, first_row);
+        if (first_row == 0) {
+            steps_.update(right, left);
+        } else {
+            steps_.subtract({{first_row, task.n}, right, left});
+        }
+        factor(right, first_row);
+    }
+
+private:
+    void factor_leaf(Range cols, int first_row) const {
+        const auto& [task, multiplier, queue] = steps_;
+        const int first_below = std::max(cols.end, first_row);
+        const Panel panel{.diagonal = task.A.from(cols.begin, cols.begin),
+                          .n = cols.size(),
+                          .factored = first_row != 0,
+                          .below = task.A.from(first_below, cols.begin),
+                          .rows_below = task.n - first_below,
+                          .info = info_,
+                          .earlier_columns = earlier_columns_ + cols.begin};
+        factor_step(panel, counters_.data(), queue);
+        if (multiplier != nullptr) multiplier->take(task, cols, queue);
+    }
+
+    static void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& queue) {
+        run_step([&] { kernels::factor_panel(panel, counters, queue); },
+                 [&] { host::factor_panel(panel); });
+    }
+
+    Steps steps_;
+    int* info_;
+    int earlier_columns_;
+    Scratch<kernels::Counter> counters_;
+};
+
+}  // namespace
+}  // namespace tephra::z::potrf
