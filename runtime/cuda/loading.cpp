@@ -10,7 +10,7 @@
 namespace tephra::cuda {
 namespace {
 
-/// The whole library's code takes 18 MiB on an H100.
+/// LU's kernels, which are nearly all of the code, take 18 MiB on an H100.
 constexpr std::size_t room_for_kernels = std::size_t{32} << 20;
 
 constinit std::atomic<const LinkedKernel*> newest = nullptr;
