@@ -117,7 +117,8 @@ panel_kernel(Squares<Order> squares, Counter* counters) {
     const int rows = squares.height(i);
     const int cols = squares.height(j);
     const Extent extent{rows, cols, i == j ? Part::lower : Part::all};
-    Own own(shared.slabs, squares.at(i, j), extent);
+    Own own(shared.slabs, extent);
+    own.load(squares.at(i, j));
     for (int k = 0, ready = 0; k < j; ++k) {
         if (k == ready) ready = progress.await(i, j, k + 1);
         own.subtract(squares.at(i, k), squares.at(j, k), Order);

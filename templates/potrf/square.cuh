@@ -80,10 +80,8 @@ public:
             [](Scalar&) {});
     }
 
-    TEPHRA_DEVICE Square(Storage& storage, View C, Extent extent)
-        : storage_(storage), C_(C), extent_(extent) {
-        for_each([&](Scalar& entry, int i, int j) { entry = conj(C_(i, j)); });
-    }
+    /// It starts as zero.
+    TEPHRA_DEVICE Square(Storage& storage, Extent extent) : storage_(storage), extent_(extent) {}
 
     [[nodiscard]] TEPHRA_DEVICE Slab left() const { return {storage_.left, pitch}; }
     [[nodiscard]] TEPHRA_DEVICE Slab right() const { return {storage_.right, pitch}; }
@@ -105,8 +103,14 @@ public:
         device::sync_block();
     }
 
-    TEPHRA_DEVICE void store() {
-        for_each([&](const Scalar& entry, int i, int j) { C_(i, j) = conj(entry); });
+    TEPHRA_DEVICE void load(View source) {
+        for_each([&](Scalar& entry, int i, int j) { entry = conj(source(i, j)); });
+    }
+
+    /// All loads come before any store, so that they are in flight together.
+    TEPHRA_DEVICE void add_to(View target) {
+        for_each([&](Scalar& entry, int i, int j) { entry += conj(target(i, j)); });
+        for_each([&](const Scalar& entry, int i, int j) { target(i, j) = conj(entry); });
     }
 
     /// Puts the conjugate of C in the left slab.
@@ -133,7 +137,6 @@ private:
     }
 
     Storage& storage_;
-    View C_;
     Extent extent_;
     int row_ = device::thread() / (4 * device::warp_size) * device::tile_rows;
     int column_ = device::thread() / device::warp_size % 4 * tiles * octet;

@@ -14,10 +14,10 @@ update_kernel(Update whole, int down, int across) {
     if (i < j || i >= part.rows || j >= part.cols) return;
 
     const Extent extent{part.rows - i, part.cols - j, i == j ? Part::lower : Part::all};
-    Square<Order> own(device::shared<typename Square<Order>::Storage>(), part.C.from(i, j), extent);
+    Square<Order> own(device::shared<typename Square<Order>::Storage>(), extent);
     for (int k = 0; k < part.depth; k += Order)
         own.subtract(part.L.from(i, k), part.L.from(j, k), part.depth - k);
-    own.store();
+    own.add_to(part.C.from(i, j));  // were C loaded first, its addresses would crowd the loop
 }
 
 template <int Order>
