@@ -31,8 +31,4 @@ void one_of(int position, const char* name, int value, std::initializer_list<int
     refuse(position, name, value, wanted);
 }
 
-void pointer(int position, const char* name, const void* value, bool used) {
-    if (used && value == nullptr) throw Error(-position, std::string(name) + " is NULL");
-}
-
 }  // namespace tephra::require

@@ -13,7 +13,9 @@ void between(int position, const char* name, int value, int least, int most);
 void one_of(int position, const char* name, int value, std::initializer_list<int> allowed);
 
 /// Null is refused only if the call would follow the pointer.
-void pointer(int position, const char* name, const void* value, bool used = true);
+inline void pointer(int position, const char* name, const void* value, bool used = true) {
+    if (used && value == nullptr) throw Error(-position, std::string(name) + " is NULL");
+}
 
 inline void size(int position, const char* name, int value) {
     at_least(position, name, value, 0);

@@ -17,7 +17,7 @@ struct Norms {
     Real sum;
 
     TEPHRA_HOST_DEVICE void include(Norms other) {
-        if (other.largest > largest) largest = other.largest;
+        largest = std::fmax(largest, other.largest);
         sum += other.sum;
     }
 };
@@ -160,7 +160,7 @@ extern "C" magma_int_t magma_zcposv_gpu(magma_uplo_t uplo, magma_int_t n, magma_
         const System system = checked_system(uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx);
         require::pointer(10, "dworkd", dworkd, n > 0 && nrhs > 0);
         require::pointer(11, "dworks", dworks, n > 0);
-        require::pointer(12, "iter", iter, n > 0);
+        require::pointer(12, "iter", iter, n != 0);
         require::pointer(13, "info", info, n > 0);
         if (n == 0) return 0;
 
@@ -183,7 +183,7 @@ extern "C" magma_int_t magma_dshposv_$name$(magma_uplo_t uplo, magma_int_t n, ma
     if (iter != nullptr) *iter = 0;
     return guarded_info({__func__}, info, [&](const Queue& queue) {
         const System system = checked_system(uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx);
-        require::pointer(10, "iter", iter, n > 0);
+        require::pointer(10, "iter", iter, n != 0);
         require::pointer(11, "info", info, n > 0);
         //% if name == "native"
         const magma_mode_t mode = MagmaNative;

@@ -81,6 +81,7 @@ bool is_large(int n, const Queue& queue) {
 
 int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
     const View copy{room, A.transposed};
+    backend().synchronize(queue.stream);  // its earlier work may be what fills A
     TriangleFerry ferry(A, copy, n, queue);
     ferry.upload();
     const int info = factor({copy, n, faster_mode(n, queue)}, queue);
@@ -118,7 +119,7 @@ extern "C" magma_int_t magma_zpotrf(magma_uplo_t uplo, magma_int_t n, Scalar* A,
 /// dA      Room for n columns on the queues' device, with ldda >= n. What it holds is lost.
 /// queues  Two, whose earlier work comes first.
 ///
-/// If n <= 2 * magma_get_zpotrf_nb(n), dA is not used, and it and queues may be NULL.
+/// If n <= 2 * magma_get_zpotrf_nb(n), dA and queues are not used, and may be NULL.
 extern "C" magma_int_t magma_zpotrf_expert(magma_uplo_t uplo, magma_int_t n, Scalar* A,
                                            magma_int_t lda, Scalar* dA, magma_int_t ldda,
                                            magma_int_t* info, magma_queue_t* queues) {
@@ -130,10 +131,9 @@ extern "C" magma_int_t magma_zpotrf_expert(magma_uplo_t uplo, magma_int_t n, Sca
         require::pointer(7, "info", info, n > 0);
         require::pointer(8, "queues", queues, large);
 
-        for (int k = 0; k < 2 && queues != nullptr; ++k)
-            on_queue(queues[k], [](const Queue& queue) { backend().synchronize(queue.stream); });
         const View matrix = as_lower(uplo, A, lda);
         if (!large || !backend().runs_kernels()) return factor_on_host(matrix, n);
+        on_queue(queues[1], [](const Queue& other) { backend().synchronize(other.stream); });
         const Queue queue = without_handles(queues[0]);
         const DeviceScope scope(queue.device);
         return factor_on_device(matrix, n, {dA, ldda}, queue);

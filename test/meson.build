@@ -21,8 +21,12 @@ endif
 # Suites that have a precision are templates, as the routines are.
 foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templates', check: true).stdout().split()
   template = files('templates' / name)
+  outputs = run_command(generate, 'plan', template, check: true).stdout().split()
+  if outputs.length() == 0 # its precisions are not built
+    continue
+  endif
   suites += custom_target(input: template,
-                          output: run_command(generate, 'plan', template, check: true).stdout().split(),
+                          output: outputs,
                           depfile: name + '.d',
                           command: expand)
 endforeach

@@ -63,15 +63,17 @@ public:
     }
 
     void restore() override {
+        iter_ = 0;
         info_ = -1;
         by_vendor_ = false;
         copy_array(original_, A_, queue_);
         copy_array(B_, X_, queue_);
     }
 
-    /// LAPACK's ratio, from a few rows of the last column.
+    /// LAPACK's ratio, from a few rows of the last column. A fall-back to double precision is not
+    /// what the row times.
     bool correct() override {
-        if ((by_vendor_ ? vendor_.info(queue_) : info_) != 0) return false;
+        if ((by_vendor_ ? vendor_.info(queue_) : info_) != 0 || iter_ < 0) return false;
         const Index last = Index{size_.nrhs - 1} * n_;
         const Dense<Wide> b = widen(download(B_, last, n_, 1, n_, queue_));
         const Dense<Wide> x = widen(download(X_, last, n_, 1, n_, queue_));

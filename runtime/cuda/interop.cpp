@@ -22,7 +22,11 @@ struct Cublas {
 
     static void check(cublasStatus_t status) { cuda::check(status); }
 
-    static void create(Handle* handle) { check(cublasCreate(handle)); }
+    /// CUDA has started by now, so a handle that does not has run out of memory.
+    static void create(Handle* handle) {
+        const cublasStatus_t status = cublasCreate(handle);
+        check(status == CUBLAS_STATUS_NOT_INITIALIZED ? CUBLAS_STATUS_ALLOC_FAILED : status);
+    }
 
     /// Setting a stream, even the same one, drops a workspace that the user gave the handle.
     static void bind(Handle handle, Stream stream) {

@@ -31,6 +31,24 @@ TEPHRA_DEVICE int cholesky_octet(Run<T, octet>& row) {
     return first_bad;
 }
 
+/// One warp's share of the octet of columns that starts at `first`: see cholesky_slab. Returns as
+/// cholesky_octet.
+template <class T>
+TEPHRA_DEVICE int cholesky_columns(Slab<T> A, Slab<T> U, int n, int first, int own_warp) {
+    const bool below = lane() >= octet;
+    const int i = first + lane() + (below ? own_warp * rows_below_octet : 0);
+    Run<T, octet> row{};
+    if (i < n) row = A.run(i, first);
+    const int first_bad = cholesky_octet(row);
+    // Other warps may still be reading the square, so it goes to U alone.
+    if (i < n && below) A.run(i, first) = row;
+    if (i < n && (below || own_warp == 0)) {
+        TEPHRA_UNROLL
+        for (int k = 0; k < octet; ++k) U(first + k, i) = conj(row[k]);
+    }
+    return first_bad;
+}
+
 /// The block sets the upper triangle of U so that U^H U is the n x n matrix whose lower triangle is
 /// in A, and spoils A. It needs a warp for every rows_below_octet rows. Ends with a barrier.
 ///
@@ -39,21 +57,11 @@ TEPHRA_DEVICE int cholesky_octet(Run<T, octet>& row) {
 template <class T>
 TEPHRA_DEVICE int cholesky_slab(Slab<T> A, Slab<T> U, int n) {
     const int own_warp = warp();
-    const bool below = lane() >= octet;
     int failed = 0;
     for (int first = 0, next = octet; first < n; first = next, next += octet) {
-        const int i = first + lane() + (below ? own_warp * rows_below_octet : 0);
         if (own_warp == 0 || next + own_warp * rows_below_octet < n) {
-            Run<T, octet> row{};
-            if (i < n) row = A.run(i, first);
-            const int bad = first + cholesky_octet(row);
+            const int bad = first + cholesky_columns(A, U, n, first, own_warp);
             if (failed == 0 && bad <= lesser(next, n)) failed = bad;
-            // Other warps may still be reading the square, so it goes to U alone.
-            if (i < n && below) A.run(i, first) = row;
-            if (i < n && (below || own_warp == 0)) {
-                TEPHRA_UNROLL
-                for (int k = 0; k < octet; ++k) U(first + k, i) = conj(row[k]);
-            }
         }
         sync_block();
         if (next >= n) break;
@@ -69,15 +77,16 @@ TEPHRA_DEVICE int cholesky_slab(Slab<T> A, Slab<T> U, int n) {
     return failed;
 }
 
-/// The block sets X = X U^-1, for an n x n U from cholesky_slab and X of `rows` rows. `inverses` is
-/// shared memory for U's diagonal, in whole octets. Ends with a barrier.
+/// The block sets X = X U^-1, for an n x n U from cholesky_slab and X of `rows` rows, with a
+/// thread for each. `inverses` is shared memory for U's diagonal, in whole octets. Ends with a
+/// barrier.
 template <class T>
 TEPHRA_DEVICE void solve_from_right(Slab<T> X, int rows, Slab<T> U, int n, RealOf<T>* inverses) {
     for (int k = thread(); k < n; k += thread_count())
         inverses[k] = real(U(k, k)) > 0 ? 1 / real(U(k, k)) : 0;
     sync_block();
     for (int first = 0, next = octet; first < n; first = next, next += octet) {
-        for (int i = thread(); i < rows; i += thread_count()) {
+        if (const int i = thread(); i < rows) {
             Run<T, octet> row = X.run(i, first);
             TEPHRA_UNROLL
             for (int k = 0; k < octet; ++k) {

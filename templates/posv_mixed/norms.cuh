@@ -51,8 +51,7 @@ row_sums_kernel(Oriented<LowScalar> A, int n, Real* sums) {
     const int lane = device::lane();
     const Index first = device::block() * warp_size;
 
-    // Sums row i from its entry `start` on, on one side of the diagonal. The left side has that
-    // too.
+    // Sums row i from its entry `start` on, left of the diagonal and on it, or right of it.
     const auto partial_sum = [&](Index i, bool left, int start, int step) {
         Real sum = 0;
         const Index end = left ? i + 1 : n;

@@ -33,6 +33,13 @@ Real worse(Real a, Real b) {
     return std::isnan(b) || b > a ? b : a;
 }
 
+/// In unit roundoffs. A solve in full precision gets to about 1, and the steps aim for that. If
+/// they stall short of it, they must be within LAPACK's limit for mixed solvers, and within the
+/// contract's 30 by a margin for our rougher norms.
+Real tolerable_error(int n) {
+    return std::min<Real>(std::sqrt(n), 15);
+}
+
 class Refinement {
 public:
     /// There is room for n x nrhs residuals, and for A and those in low precision.
@@ -62,10 +69,8 @@ public:
             const Real error = backward_error(norm);
             if (error <= 1) return step;
 
-            // A solve in full precision would get to about 1, so we stop short of that only where
-            // rounding stops us, and then by no more than LAPACK's mixed solver allows.
             if (step == most_steps || !(error < previous / 2))
-                return error <= std::sqrt(static_cast<Real>(n)) ? step : no_convergence;
+                return error <= tolerable_error(n) ? step : no_convergence;
             previous = error;
         }
     }

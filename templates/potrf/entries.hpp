@@ -18,9 +18,9 @@ WorkBytes work_bytes(const Task& task, const Queue& queue) {
 /// Factors one Hermitian positive definite matrix on the device, as A = L L^H or A = U^H U. No part
 /// of the work goes to the host. Finished on return.
 ///
-/// uplo  MagmaLower or MagmaUpper: the triangle that holds A. The other is neither read nor
-/// written. dA    n x n, with leading dimension ldda >= max(1, n). The triangle is overwritten by L
-/// or U. info  On the host, and also returned: 0; the order of the first leading minor that is not
+/// uplo  MagmaLower or MagmaUpper: the triangle that holds A. The other is not read or written.
+/// dA    n x n, with leading dimension ldda >= max(1, n). The triangle is overwritten by L or U.
+/// info  On the host, and also returned: 0; the order of the first leading minor that is not
 ///       positive; minus the position of a bad argument; or a MAGMA_ERR code.
 extern "C" magma_int_t magma_zpotrf_native(magma_uplo_t uplo, magma_int_t n, Scalar* dA,
                                            magma_int_t ldda, magma_int_t* info) {
@@ -60,16 +60,20 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu(magma_uplo_t uplo, magma_int_t n,
 }
 
 /// magma_zpotrf_expert_gpu with the caller's workspace, events and queues. It follows the earlier
-/// work of both queues, and is NOT finished on return: wait for either queue before using dA, and
-/// with MagmaNative before reading info or freeing it.
+/// work of both queues, and is NOT finished on return: wait for either queue before using dA or
+/// freeing the workspace.
 ///
+/// info          With MagmaNative it is a copy on the first queue. If it is pinned, neither it nor
+///               the value returned tells of a failed minor before that wait. If it is not, CUDA
+///               makes the call wait.
 /// recnb         The most columns of a panel that one kernel takes, from 1.
 /// host_work     *lwork_host bytes on the host, best pinned.
 /// device_work   *lwork_device bytes on the device.
-/// lwork_host,   If either is negative, both are set to the bytes that these n, mode and nb need
-/// lwork_device  (unless n is 0), and nothing else is done or checked.
 /// events        Two, of the queues' device.
 /// queues        Two, on one device. The panels go on the second, which gains from a high priority.
+///
+/// If *lwork_host or *lwork_device is negative, both are set to the bytes that these n, mode and nb
+/// need (unless n is 0), and nothing else is done or checked.
 extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
     magma_uplo_t uplo, magma_int_t n, Scalar* dA, magma_int_t ldda, magma_int_t* info,
     magma_mode_t mode, magma_int_t nb, magma_int_t recnb, void* host_work, magma_int_t* lwork_host,
@@ -128,8 +132,7 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
 /// recnb   The most columns that one kernel takes, from 1.
 /// gbstep  The columns of the caller's matrix that come before dA.
 /// dinfo   On the device, and zeroed by the caller. If it is still 0, it takes gbstep plus the
-/// order
-///         of the first leading minor that is not positive.
+///         order of the first leading minor that is not positive.
 /// info    On the host, and also returned: 0, minus the position of a bad argument, or a MAGMA_ERR
 ///         code.
 extern "C" magma_int_t magma_zpotrf_rectile_native(magma_uplo_t uplo, magma_int_t n,

@@ -97,11 +97,12 @@ private:
     int& word_;
 };
 
-template <int Order>
-struct PanelStorage {
-    Square<Order>::Storage slabs;
-    Real inverses[Order];
-    int word;
+struct PanelStorage : Slabs {
+    TEPHRA_HOST_DEVICE PanelStorage(device::SharedArena& arena, int order)
+        : Slabs(arena, order), inverses(arena.array<Real>(order)), word(arena.array<int>(1)) {}
+
+    Real* inverses;
+    int* word;
 };
 
 template <int Order>
@@ -109,15 +110,16 @@ TEPHRA_KERNEL(Square<Order>::threads, Square<Order>::blocks)
 panel_kernel(Squares<Order> squares, Counter* counters) {
     using Own = Square<Order>;
     static_assert(Own::threads / device::warp_size * device::rows_below_octet >= Order);
-    auto& shared = device::shared<PanelStorage<Order>>();
+    auto arena = device::SharedArena::of_block();
+    const PanelStorage shared(arena, Order);
     const Panel& panel = squares.panel;
-    Progress progress(counters, panel.factored ? squares.across : 0, shared.word);
+    Progress progress(counters, panel.factored ? squares.across : 0, *shared.word);
 
     const auto [i, j] = squares.place(progress.draw_ticket());
     const int rows = squares.height(i);
     const int cols = squares.height(j);
     const Extent extent{rows, cols, i == j ? Part::lower : Part::all};
-    Own own(shared.slabs, extent);
+    Own own(shared, extent);
     own.load(squares.at(i, j));
     for (int k = 0, ready = 0; k < j; ++k) {
         if (k == ready) ready = progress.await(i, j, k + 1);
@@ -130,16 +132,16 @@ panel_kernel(Squares<Order> squares, Counter* counters) {
     const Extent upper{cols, cols, Part::upper};
     if (i == j) {
         device::sync_block();
-        const int failed = device::cholesky_slab(own.left(), own.right(), cols);
+        const int failed = device::cholesky_slab(shared.left, shared.right, cols);
         if (device::thread() == 0 && failed != 0 && *panel.info == 0)
             *panel.info = panel.earlier_columns + j * Order + failed;
-        Own::store_slab(U, own.right(), upper, false);
+        Own::store_slab(U, shared.right, upper, false);
     } else {
         progress.await(j, j, j + 1);
-        Own::start_load(own.right(), U, upper);
+        Own::start_load(shared.right, U, upper);
         device::await_loads();
-        device::solve_from_right(own.left(), rows, own.right(), cols, shared.inverses);
-        Own::store_slab(squares.at(i, j), own.left(), extent, true);
+        device::solve_from_right(shared.left, rows, shared.right, cols, shared.inverses);
+        Own::store_slab(squares.at(i, j), shared.left, extent, true);
     }
     progress.announce(i, j + 1);
 }
@@ -151,7 +153,7 @@ void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
                    queue.stream);
     const device::Launch launch{.blocks = squares.count(),
                                 .threads = Square<Order>::threads,
-                                .shared_bytes = sizeof(PanelStorage<Order>),
+                                .shared_bytes = device::SharedArena::bytes_for<PanelStorage>(Order),
                                 .start = device::Start::ticketed};
     device::launch<panel_kernel<Order>>(queue, launch, squares, counters);
 }
@@ -159,7 +161,7 @@ void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
 }  // namespace
 
 void factor_panel(const Panel& panel, Counter* counters, const Queue& queue) {
-    const bool large = takes_large_squares<PanelStorage<64>>(panel.n + panel.rows_below, queue);
+    const bool large = takes_large_squares<PanelStorage>(panel.n + panel.rows_below, queue);
     (large ? launch_panel<64> : launch_panel<32>)(panel, counters, queue);
 }
 

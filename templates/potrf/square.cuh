@@ -3,6 +3,7 @@
 // C -= A B^H needs B conjugated, which an asynchronous copy cannot do. So the registers hold the
 // conjugate of C, from which conj(A) B^T is taken, and A is conjugated on its way to them.
 
+#include "runtime/device/arena.hpp"
 #include "runtime/device/tile.hpp"
 #include "runtime/device/transfer.hpp"
 
@@ -26,17 +27,19 @@ struct Extent {
     }
 };
 
+struct Slabs {
+    TEPHRA_HOST_DEVICE Slabs(device::SharedArena& arena, int order)
+        : left(arena.slab<Scalar>(order, order)), right(arena.slab<Scalar>(order, order)) {}
+
+    Slab left;
+    Slab right;
+};
+
 /// The warps stand four across, and each holds 32 rows of a quarter of the columns.
 template <int Order>
 class Square {
 public:
     static constexpr int threads = 4 * Order;
-    static constexpr int pitch = Slab::pitch_for(Order);
-
-    struct Storage {
-        alignas(16) Scalar left[Order * pitch];
-        alignas(16) Scalar right[Order * pitch];
-    };
 
     /// Few enough that shared memory alone limits the blocks on an H100's multiprocessor.
     static constexpr int registers = sizeof(Scalar) == 16 ? 168 : 80;
@@ -81,24 +84,22 @@ public:
     }
 
     /// It starts as zero.
-    TEPHRA_DEVICE Square(Storage& storage, Extent extent) : storage_(storage), extent_(extent) {}
-
-    [[nodiscard]] TEPHRA_DEVICE Slab left() const { return {storage_.left, pitch}; }
-    [[nodiscard]] TEPHRA_DEVICE Slab right() const { return {storage_.right, pitch}; }
+    TEPHRA_DEVICE Square(Slabs slabs, Extent extent) : slabs_(slabs), extent_(extent) {}
 
     /// C -= A B^H, for up to Order columns of each. Ends with a barrier.
     TEPHRA_DEVICE void subtract(View A, View B, int depth) {
-        start_load(left(), A, {extent_.rows, depth});
-        start_load(right(), B.transpose(), {depth, extent_.cols});
+        start_load(slabs_.left, A, {extent_.rows, depth});
+        start_load(slabs_.right, B.transpose(), {depth, extent_.cols});
         device::await_loads();
         TEPHRA_UNROLL_BY(2)
         for (int k = 0; k < Order; k += octet) {
             device::LeftTile<Scalar> a;
-            a.load(left().from(row_, k), device::tile_rows);
+            a.load(slabs_.left.from(row_, k), device::tile_rows);
             a.for_each(device::tile_rows, [](Scalar& entry, int, int) { entry = conj(entry); });
             TEPHRA_UNROLL
             for (int t = 0; t < tiles; ++t)
-                device::subtract_tile_product(tiles_[t], a, right().from(k, column_ + t * octet));
+                device::subtract_tile_product(tiles_[t], a,
+                                              slabs_.right.from(k, column_ + t * octet));
         }
         device::sync_block();
     }
@@ -117,7 +118,7 @@ public:
     TEPHRA_DEVICE void spill() {
         TEPHRA_UNROLL
         for (int t = 0; t < tiles; ++t)
-            tiles_[t].store(left().from(row_, column_ + t * octet), device::tile_rows);
+            tiles_[t].store(slabs_.left.from(row_, column_ + t * octet), device::tile_rows);
     }
 
 private:
@@ -136,7 +137,7 @@ private:
         }
     }
 
-    Storage& storage_;
+    Slabs slabs_;
     Extent extent_;
     int row_ = device::thread() / (4 * device::warp_size) * device::tile_rows;
     int column_ = device::thread() / device::warp_size % 4 * tiles * octet;
@@ -147,7 +148,7 @@ private:
 template <class Storage>
 bool takes_large_squares(int rows, const Queue& queue) {
     return square.number(queue.device, rows) == 64 &&
-           sizeof(Storage) <= device::shared_budget(queue, 1);
+           device::SharedArena::bytes_for<Storage>(64) <= device::shared_budget(queue, 1);
 }
 
 }  // namespace

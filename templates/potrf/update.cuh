@@ -14,7 +14,8 @@ update_kernel(Update whole, int down, int across) {
     if (i < j || i >= part.rows || j >= part.cols) return;
 
     const Extent extent{part.rows - i, part.cols - j, i == j ? Part::lower : Part::all};
-    Square<Order> own(device::shared<typename Square<Order>::Storage>(), extent);
+    auto arena = device::SharedArena::of_block();
+    Square<Order> own(Slabs(arena, Order), extent);
     for (int k = 0; k < part.depth; k += Order)
         own.subtract(part.L.from(i, k), part.L.from(j, k), part.depth - k);
     own.add_to(part.C.from(i, j));  // were C loaded first, its addresses would crowd the loop
@@ -27,14 +28,14 @@ void launch_update(const Update& update, const Queue& queue) {
     const auto across = static_cast<int>(ceil_div(largest.cols, Order));
     const device::Launch launch{.blocks = update.groups() * down * across,
                                 .threads = Square<Order>::threads,
-                                .shared_bytes = sizeof(typename Square<Order>::Storage)};
+                                .shared_bytes = device::SharedArena::bytes_for<Slabs>(Order)};
     device::launch<update_kernel<Order>>(queue, launch, update, down, across);
 }
 
 }  // namespace
 
 void update(const Update& update, const Queue& queue) {
-    const bool large = takes_large_squares<Square<64>::Storage>(update.rows, queue);
+    const bool large = takes_large_squares<Slabs>(update.rows, queue);
     (large ? launch_update<64> : launch_update<32>)(update, queue);
 }
 

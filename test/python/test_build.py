@@ -68,6 +68,13 @@ def test_a_new_template_can_be_called_from_c(project, package, version):
     run(project / "use")
 
 
+def test_mixed_routines_and_their_tests_need_both_precisions(project):
+    run("meson", "setup", "sz", "-Dprecisions=s,z", "-Dcuda=disabled", "-Dtests=true", cwd=project)
+    targets = run("ninja", "-C", "sz", "-t", "targets", "all", cwd=project).stdout
+    assert "shpotrf_s.cpp" in targets and "cholesky_half_s.cpp" in targets
+    assert "_mixed_" not in targets
+
+
 def test_a_wrong_precision_names_the_right_ones(project):
     result = run("meson", "setup", "wrong", "-Dprecisions=d,q", cwd=project, check=False)
     assert result.returncode != 0

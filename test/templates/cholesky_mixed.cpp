@@ -184,6 +184,19 @@ BOOST_AUTO_TEST_CASE(steps_that_are_too_slow) {
                    -31);
 }
 
+/// The same block all down the diagonal, with a first error of about 40 that the steps hardly
+/// lessen. That is within sqrt(n), but beyond the contract.
+BOOST_AUTO_TEST_CASE(a_stall_is_no_success, *only_on({"cuda", "cpu"}) * unsanitized()) {
+    const int n = 2000;
+    const double coupling = 1 + 0x1p-25 * 1.9;
+    const Block pair = Block::from_rows({{1, coupling}, {coupling, 1 + 0x1p-23}});
+    const Block A = Block::tabulate(
+        n, n, [&](int i, int j) { return i / 2 == j / 2 ? pair(i % 2, j % 2) : Scalar{}; });
+    const Block b = Block::tabulate(
+        n, 1, [&](int i, int) { return make_scalar<Scalar>(i % 2 == 0 ? 1 : coupling + 9e-15); });
+    BOOST_TEST(Staged(MagmaLower, A, b, queue).solve(solvers[0]) == -31);
+}
+
 BOOST_AUTO_TEST_CASE(a_matrix_that_is_not_definite) {
     Block A = staircase<Scalar>(20);
     A(11, 11) -= MAGMA_Z_ONE;

@@ -69,6 +69,7 @@ BOOST_AUTO_TEST_CASE(workspace) {
     // Either negative size asks for both, and they do not grow with n.
     for (const magma_mode_t mode : modes) {
         Work work(100'000, mode, 8);
+        BOOST_TEST(work.queried == 0);
         work.host_bytes = 12'345;
         work.device_bytes = -1;
         BOOST_TEST(work.call({MagmaLower, mode, 8}, n, A.data(), n, &info) == 0);
@@ -84,7 +85,7 @@ BOOST_AUTO_TEST_CASE(hybrid_factors_on_the_host) {
     int info = -1;
     BOOST_TEST(work.call({MagmaLower, MagmaHybrid, 2}, 6, A.data(), 6, &info) == 0);
     magma_queue_sync(work.queues[0]);
-    const auto* const last_block = reinterpret_cast<const Scalar*>(work.host->data());
+    const auto* const last_block = reinterpret_cast<const Scalar*>(work.host.data());
     BOOST_TEST((last_block[0] == Real(1) && last_block[1] == Real(1) && last_block[3] == Real(1)));
 }
 

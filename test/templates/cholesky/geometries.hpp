@@ -71,6 +71,12 @@ BOOST_AUTO_TEST_CASE(both_sides_of_the_tables_boundaries, *only_on({"cuda"}) * u
     Random random(5);
     for (const int n : {1024, 1025, 2048, 2049, 4096, 4097})
         check_random(posv_gpu({triangles[n % 2]}), {n, n, 1 + n % 2}, 1, random, queue);
+
+    // The panels of much larger matrices.
+    const tuning::Force stride(potrf::stride, "1024");
+    const tuning::Force leaf(potrf::leaf, "256");
+    for (const magma_uplo_t uplo : triangles)
+        check_random(potrf_native({uplo}), {3300, 3300}, 1, random, queue);
 }
 
 BOOST_AUTO_TEST_CASE(block_sizes_are_honoured) {
@@ -84,9 +90,14 @@ BOOST_AUTO_TEST_CASE(block_sizes_are_honoured) {
         BOOST_TEST(potrf::factor(task, *queue.get(), witness) == 0);
         BOOST_TEST(witness.widest_product == 37);
         BOOST_TEST(witness.widest_leaf == 11);
-        const Member output =
-            factor_by(potrf_expert_gpu_work({MagmaLower, mode, 37, 11}), A, queue);
-        BOOST_TEST(same_bits(output.A.entries, dA.download(queue)));
+
+        // In the same memory, since cuBLAS's rounding may depend on alignment.
+        const std::vector<Scalar> expected = dA.download(queue);
+        dA.upload(A.entries, queue);
+        Work work(n, mode, 37);
+        int info = -1;
+        work.call({MagmaLower, mode, 37, 11}, n, dA.data(), n, &info);
+        BOOST_TEST(same_bits(dA.download(work.queues[0]), expected));
     }
 }
 
@@ -119,6 +130,17 @@ BOOST_AUTO_TEST_CASE(a_matrix_past_two_billion_entries,
             });
         }
         BOOST_TEST(wrong == 0);
+
+        // The last column of the staircase is 1 to n, and solves to the last of the identity.
+        const DeviceArray<Scalar> x(
+            Square::tabulate(
+                n, 1, [](int i, int) { return make_scalar<Scalar>(static_cast<Real>(i + 1)); })
+                .entries,
+            queue);
+        BOOST_TEST(magma_zpotrs_gpu(uplo, n, 1, A.data, ld, x.data(), n, &info) == 0);
+        Square unit(n, 1);
+        unit(n - 1, 0) = MAGMA_Z_ONE;
+        BOOST_TEST(same_values(Square(n, 1, x.download(queue)), unit));
     }
 }
 

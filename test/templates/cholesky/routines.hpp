@@ -81,12 +81,10 @@ Routine potrf_expert_gpu(Choices choices) {
 
 /// What a caller of the routine with workspace owns, in the sizes that its query gives.
 struct Work {
-    Work(int n, magma_mode_t mode, int nb) {
-        int info = -1;
-        magma_zpotrf_expert_gpu_work(MagmaLower, n, nullptr, 0, &info, mode, nb, 0, nullptr,
-                                     &host_bytes, nullptr, &device_bytes, nullptr, nullptr);
-        host.emplace(std::max(host_bytes, 0), Where::pinned);
-        device.emplace(std::max(device_bytes, 0));
+    Work(int n, magma_mode_t mode, int nb)
+        : queried(magma_zpotrf_expert_gpu_work(MagmaLower, n, nullptr, 0, nullptr, mode, nb, 0,
+                                               nullptr, &host_bytes, nullptr, &device_bytes,
+                                               nullptr, nullptr)) {
         for (magma_event_t& event : events) magma_event_create_untimed(&event);
     }
 
@@ -98,15 +96,16 @@ struct Work {
     Work& operator=(const Work&) = delete;
 
     int call(Choices choices, int n, Scalar* A, int lda, int* info) {
-        return magma_zpotrf_expert_gpu_work(
-            choices.uplo, n, A, lda, info, choices.mode, choices.nb, choices.recnb, host->data(),
-            &host_bytes, device->data(), &device_bytes, events.data(), queues.data());
+        return magma_zpotrf_expert_gpu_work(choices.uplo, n, A, lda, info, choices.mode, choices.nb,
+                                            choices.recnb, host.data(), &host_bytes, device.data(),
+                                            &device_bytes, events.data(), queues.data());
     }
 
     int host_bytes = -1;
     int device_bytes = -1;
-    std::optional<DeviceArray<char>> host;
-    std::optional<DeviceArray<char>> device;
+    int queried;
+    DeviceArray<char> host{static_cast<std::size_t>(std::max(host_bytes, 0)), Where::pinned};
+    DeviceArray<char> device{static_cast<std::size_t>(std::max(device_bytes, 0))};
     std::array<magma_event_t, 2> events{};
     std::array<OwnedQueue, 2> owned;
     std::array<magma_queue_t, 2> queues{owned[0], owned[1]};
