@@ -11,6 +11,9 @@ from pathlib import Path
 
 # d and z take both sides of every `if complex`; s and c repeat their text.
 _REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
+# A kernel has more paths than the analyser can follow, so it spends its whole budget on each size
+# class. This is the budget of its shallow mode, a third of the usual one.
+_KERNEL_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
 
 
 def _commands(build: Path) -> dict[str, list[str]]:
@@ -37,6 +40,8 @@ def main() -> int:
         command += ["-idirafter", compiler_headers.strip()]
         if "libsuites" in " ".join(flags):  # the analyser is slow on Boost.Test's macros
             command.insert(1, "--checks=-clang-analyzer-*")
+        if file.endswith(".cu.cpp"):
+            command += _KERNEL_BUDGET
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:
             print(process.stdout + process.stderr, flush=True)
