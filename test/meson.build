@@ -3,7 +3,7 @@
 cpp.has_header('boost/test/included/unit_test.hpp', required: true)
 subdir('emulator')
 
-suites = files(
+runtime_suites = files(
   'runtime/basics.cpp',
   'runtime/resources.cpp',
   'runtime/tuning.cpp',
@@ -14,37 +14,49 @@ suites = files(
 )
 test_libs = []
 if have_cuda
-  suites += files('runtime/cuda.cpp')
+  runtime_suites += files('runtime/cuda.cpp')
   test_libs += '-lcusparse'
 endif
 
 # Suites that have a precision are templates, as the routines are.
+routine_suites = []
 foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templates', check: true).stdout().split()
   template = files('templates' / name)
   outputs = run_command(generate, 'plan', template, check: true).stdout().split()
   if outputs.length() == 0 # its precisions are not built
     continue
   endif
-  suites += custom_target(input: template,
-                          output: outputs,
-                          depfile: name + '.d',
-                          command: expand)
+  routine_suites += custom_target(input: template,
+                                  output: outputs,
+                                  depfile: name + '.d',
+                                  command: expand)
 endforeach
 
-suites_library = static_library('suites', suites, generated_headers,
-                                include_directories: includes,
-                                override_options: ['optimization=1'])
+suites = {}
+foreach name, sources : {'runtime': runtime_suites, 'routines': routine_suites}
+  suites += {name: static_library('suites-' + name, sources, generated_headers,
+                                  include_directories: includes,
+                                  override_options: ['optimization=1'])}
+endforeach
+all_suites = [suites['runtime'], suites['routines']]
 
 test('cpu',
-     executable('tephra-test', link_whole: suites_library, dependencies: tephra_dep, link_args: test_libs),
+     executable('tephra-test', link_whole: all_suites, dependencies: tephra_dep, link_args: test_libs),
      env: {'TEPHRA_DEVICE': 'cpu'}, timeout: 0)
 
 test('emulated',
      executable('tephra-test-emulated', emulator_tests, generated_headers,
                 cpp_args: emulated_args,
                 include_directories: includes,
-                link_whole: suites_library,
+                link_whole: all_suites,
                 link_with: emulated_library,
                 link_args: [sanitizers, test_libs],
                 dependencies: [host_dependencies, cuda_dependency]),
      env: {'TEPHRA_DEVICE': 'emulated'}, timeout: 0)
+
+# A quick check of a build: every object of the library links, and the runtime works.
+executable('tephra-test-runtime',
+           link_whole: [suites['runtime'], libtephra],
+           link_args: test_libs,
+           dependencies: [host_dependencies, cuda_dependency],
+           build_by_default: false)
