@@ -24,6 +24,11 @@ struct Oriented {
 
     [[nodiscard]] TEPHRA_HOST_DEVICE Oriented transpose() const { return {stored, !transposed}; }
 
+    /// The same entries, for loops that should not ask which way round they are.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> strided() const {
+        return {stored.data, transposed ? stored.ld : 1, transposed ? 1 : stored.ld};
+    }
+
     /// The stored triangle that this shows as the lower one.
     [[nodiscard]] magma_uplo_t uplo() const { return transposed ? MagmaUpper : MagmaLower; }
 };

@@ -90,8 +90,8 @@ inline void require_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {
 struct Panel {
     View diagonal;
     int n;
-    bool factored;  ///< the triangle is L already
-    View below;
+    bool factored;    ///< the triangle is L already
+    int first_below;  ///< B's first row, counted from the triangle's
     int rows_below;
 
     /// If it is 0, it takes `earlier_columns` plus the first pivot that is not positive, from 1.
@@ -143,9 +143,24 @@ void update(const Update& update, const Queue& queue);
 
 //% output kernels "steps"
 #include "generated/potrf.hpp"
+#include "runtime/device/cholesky.hpp"
 #include "runtime/device/entrywise.hpp"
 
-//% include "potrf/square.cuh"
+namespace tephra::z::potrf::kernels {
+namespace {
+
+template <int Order>
+using Square = device::Square<Scalar, Order>;
+
+/// Whether the table wants squares of order 64, and the device has room for them.
+bool takes_large_squares(int rows, std::size_t shared_bytes, const Queue& queue) {
+    return square.number(queue.device, rows) == 64 &&
+           shared_bytes <= device::shared_budget(queue, 1);
+}
+
+}  // namespace
+}  // namespace tephra::z::potrf::kernels
+
 //% include "potrf/panel.cuh"
 //% include "potrf/update.cuh"
 

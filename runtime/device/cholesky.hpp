@@ -1,108 +1,177 @@
-// Cholesky of a slab, and the solve that goes with it. Both go by octets: a thread works through
-// eight entries of a row in registers, and then the block updates the rest by tiles.
+// Cholesky of a square, and the solve that goes with it. Both go by octets of columns: a thread
+// works through eight entries of a row, and then the block takes their product from the rest.
 #pragma once
 
-#include "runtime/device/tile.hpp"
+#include <cfloat>
+
+#include "runtime/device/arena.hpp"
+#include "runtime/device/square.hpp"
 
 namespace tephra::device {
 
+/// The parts of the slab serve in turn: first as the ring of Square::subtract, and then as these.
+template <class T, int Order>
+struct CholeskyStorage {
+    TEPHRA_HOST_DEVICE explicit CholeskyStorage(SharedArena& arena)
+        : slab(arena.slab<T>(greater(Square<T, Order>::ring_rows, Order + 2 * octet), Order)),
+          diagonal(arena.array<RealOf<T>>(Order)) {}
+
+    [[nodiscard]] TEPHRA_DEVICE Slab<T> triangle() const { return slab; }
+    [[nodiscard]] TEPHRA_DEVICE Slab<T> raw() const { return slab.from(Order, 0); }
+    [[nodiscard]] TEPHRA_DEVICE Slab<T> finished() const { return slab.from(Order + octet, 0); }
+
+    Slab<T> slab;
+    RealOf<T>* diagonal;  ///< the pivots of a factorisation, or the inverses of a solve
+};
+
+namespace cholesky_steps {
+
 /// The rows below an octet's diagonal square that one warp takes. Its first lanes take the square.
-constexpr int rows_below_octet = warp_size - octet;
+constexpr int rows_below = warp_size - octet;
+
+template <class T>
+TEPHRA_DEVICE Run<T, octet> load_row(Slab<T> columns, int i) {
+    Run<T, octet> row;
+    TEPHRA_UNROLL
+    for (int k = 0; k < octet; ++k) row[k] = columns(k, i);
+    return row;
+}
+
+template <class T>
+TEPHRA_DEVICE void store_row(Slab<T> columns, int i, const Run<T, octet>& row) {
+    TEPHRA_UNROLL
+    for (int k = 0; k < octet; ++k) columns(k, i) = row[k];
+}
 
 /// Factors the square whose rows the first eight lanes hold, and solves for the other lanes' rows.
-/// A row's diagonal entry is left as its pivot. Returns the first pivot that is not positive, from
-/// 1, or 9 if there is none.
-template <class T>
-TEPHRA_DEVICE int cholesky_octet(Run<T, octet>& row) {
-    using Real = RealOf<T>;
-    int first_bad = octet + 1;
+/// Every lane works out every pivot, so that no shuffle comes between one root and the next.
+template <class T, class InverseRoot>
+TEPHRA_DEVICE Run<RealOf<T>, octet> factor_octet(Run<T, octet>& row, InverseRoot inverse_root_of) {
+    Run<RealOf<T>, octet> pivots;
+    pivots[0] = shuffle(real(row[0]), 0);
     TEPHRA_UNROLL
     for (int k = 0; k < octet; ++k) {
-        // The column is sent unscaled, so that its shuffles need not wait for the root.
-        const T entry = row[k];
-        const Real pivot = shuffle(real(entry), k);
-        const Real scale = pivot > 0 ? inverse_root(pivot) : 0;
-        if (!(pivot > 0)) first_bad = lesser(first_bad, k + 1);
-        row[k] = lane() == k ? make_scalar<T>(pivot) : entry * scale;
+        const T unscaled = row[k];
+        const auto scale = inverse_root_of(pivots[k]);
+        row[k] = unscaled * scale;
         TEPHRA_UNROLL
-        for (int j = k + 1; j < octet; ++j)
-            row[j] = subtract_product(row[j], row[k], conj(shuffle(entry, j) * scale));
+        for (int j = k + 1; j < octet; ++j) {
+            const T l = shuffle(unscaled, j) * scale;
+            if (j == k + 1)
+                pivots[j] =
+                    real(subtract_product(make_scalar<T>(shuffle(real(row[j]), j)), l, conj(l)));
+            row[j] = subtract_product(row[j], row[k], conj(l));
+        }
     }
-    return first_bad;
+    return pivots;
 }
 
-/// One warp's share of the octet of columns that starts at `first`: see cholesky_slab. Returns as
-/// cholesky_octet.
-template <class T>
-TEPHRA_DEVICE int cholesky_columns(Slab<T> A, Slab<T> U, int n, int first, int own_warp) {
+/// One warp's share of the octet that starts at `first`, of a square of order n.
+template <class T, int Order>
+TEPHRA_DEVICE void factor_columns(const CholeskyStorage<T, Order>& shared, int n, int first,
+                                  int own_warp) {
+    using Real = RealOf<T>;
+    constexpr Real least = std::is_same_v<Real, float> ? FLT_MIN : DBL_MIN;
+    constexpr Real most = std::is_same_v<Real, float> ? FLT_MAX : DBL_MAX;
     const bool below = lane() >= octet;
-    const int i = first + lane() + (below ? own_warp * rows_below_octet : 0);
-    Run<T, octet> row{};
-    if (i < n) row = A.run(i, first);
-    const int first_bad = cholesky_octet(row);
-    // Other warps may still be reading the square, so it goes to U alone.
-    if (i < n && below) A.run(i, first) = row;
-    if (i < n && (below || own_warp == 0)) {
-        TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) U(first + k, i) = conj(row[k]);
+    const int i = first + lane() + (below ? own_warp * rows_below : 0);
+
+    Run<T, octet> row = load_row(shared.raw(), lesser(i, Order - 1));
+    auto pivots = factor_octet(row, [](Real pivot) { return inverse_root(pivot); });
+    bool ordinary = true;
+    TEPHRA_UNROLL
+    for (int k = 0; k < octet; ++k)
+        ordinary &= (pivots[k] >= least && pivots[k] <= most) || first + k >= n;
+    if (any_lane(!ordinary)) {
+        row = load_row(shared.raw(), lesser(i, Order - 1));
+        pivots = factor_octet(row, [](Real pivot) { return pivot > 0 ? 1 / std::sqrt(pivot) : 0; });
     }
-    return first_bad;
+    if (i < n && (below || own_warp == 0)) store_row(shared.finished(), i, row);
+    if (thread() == 0) reinterpret_cast<Run<Real, octet>&>(shared.diagonal[first]) = pivots;
 }
 
-/// The block sets the upper triangle of U so that U^H U is the n x n matrix whose lower triangle is
-/// in A, and spoils A. It needs a warp for every rows_below_octet rows. Ends with a barrier.
+/// The loop of both routines. finish(first) turns the raw octet into the finished one, and returns
+/// the octet of L that goes with it.
+template <class T, int Order, class Finish>
+TEPHRA_DEVICE void by_octets(Square<T, Order>& C, Strided<T> target,
+                             const CholeskyStorage<T, Order>& shared, Finish finish) {
+    ColumnWalk<T, Order> output(target, C.region());
+    TEPHRA_NO_UNROLL
+    for (int first = 0; first < C.region().cols; first += octet) {
+        C.spill(first, shared.raw());
+        sync_block();
+        const Slab<T> L = finish(first);
+        sync_block();
+        C.subtract_octet(shared.finished(), L, first + octet);
+        output.store(shared.finished());
+    }
+}
+
+}  // namespace cholesky_steps
+
+/// The block stores L, where L L^H is the matrix whose lower triangle is in C, and spoils C.
 ///
 /// The first warp gets the first pivot that is not positive, from 1, or 0. Such a pivot stays on
-/// U's diagonal, and the rest of its row is zero.
-template <class T>
-TEPHRA_DEVICE int cholesky_slab(Slab<T> A, Slab<T> U, int n) {
+/// L's diagonal, and the rest of its column is zero.
+template <class T, int Order>
+TEPHRA_DEVICE int cholesky(Square<T, Order>& C, Strided<T> L,
+                           const CholeskyStorage<T, Order>& shared) {
+    using namespace cholesky_steps;
+    static_assert(octet + square_threads / warp_size * rows_below >= Order);
+    const int n = C.region().cols;
     const int own_warp = warp();
-    int failed = 0;
-    for (int first = 0, next = octet; first < n; first = next, next += octet) {
-        if (own_warp == 0 || next + own_warp * rows_below_octet < n) {
-            const int bad = first + cholesky_columns(A, U, n, first, own_warp);
-            if (failed == 0 && bad <= lesser(next, n)) failed = bad;
-        }
-        sync_block();
-        if (next >= n) break;
-        subtract_octet_product(A.from(next, next), A.from(next, first), U.from(first, next),
-                               n - next, n - next);
-        sync_block();
-    }
-    for (int k = thread(); k < n; k += thread_count()) {
-        const auto pivot = real(U(k, k));
-        U(k, k) = make_scalar<T>(pivot > 0 ? std::sqrt(pivot) : pivot);
-    }
+    by_octets(C, L, shared, [&](int first) {
+        if (own_warp == 0 || first + octet + own_warp * rows_below < n)
+            factor_columns(shared, n, first, own_warp);
+        return shared.finished();
+    });
     sync_block();
+    if (const int k = thread(); k < n) {
+        const auto pivot = shared.diagonal[k];
+        L(k, k) = make_scalar<T>(pivot > 0 ? std::sqrt(pivot) : pivot);
+    }
+    int failed = 0;
+    TEPHRA_UNROLL
+    for (int first = Order - warp_size; first >= 0; first -= warp_size) {
+        const int k = first + lane();
+        const unsigned bad = ballot(k < n && !(shared.diagonal[k] > 0));
+        if (bad != 0) failed = first + first_set_bit(bad);
+    }
     return failed;
 }
 
-/// The block sets X = X U^-1, for an n x n U from cholesky_slab and X of `rows` rows, with a
-/// thread for each. `inverses` is shared memory for U's diagonal, in whole octets. Ends with a
-/// barrier.
-template <class T>
-TEPHRA_DEVICE void solve_from_right(Slab<T> X, int rows, Slab<T> U, int n, RealOf<T>* inverses) {
-    for (int k = thread(); k < n; k += thread_count())
-        inverses[k] = real(U(k, k)) > 0 ? 1 / real(U(k, k)) : 0;
-    sync_block();
-    for (int first = 0, next = octet; first < n; first = next, next += octet) {
-        if (const int i = thread(); i < rows) {
-            Run<T, octet> row = X.run(i, first);
+/// The block stores X = C L^-H, for an L from `cholesky`, and spoils C.
+template <class T, int Order>
+TEPHRA_DEVICE void solve_from_right(Square<T, Order>& C, Strided<T> L, Strided<T> X,
+                                    const CholeskyStorage<T, Order>& shared) {
+    using namespace cholesky_steps;
+    const int n = C.region().cols;
+    ColumnWalk<T, Order> from_L(L, {n, n, true});
+    TEPHRA_NO_UNROLL
+    for (int k = 0; k < n; k += octet) from_L.start_load(shared.triangle().from(k, 0));
+    if (const int k = thread(); k < n) {
+        const auto root = real(L(k, k));
+        shared.diagonal[k] = root > 0 ? 1 / root : 0;
+    }
+    finish_copies();
+
+    by_octets(C, X, shared, [&](int first) {
+        const Slab<T> columns = shared.triangle().from(first, 0);
+        if (const int i = thread(); i < C.region().rows) {
+            const auto inverses = reinterpret_cast<Run<RealOf<T>, octet>&>(shared.diagonal[first]);
+            Run<T, octet> row = load_row(shared.raw(), i);
             TEPHRA_UNROLL
             for (int k = 0; k < octet; ++k) {
-                const Run<T, octet> u = U.run(first + k, first);
-                row[k] = row[k] * inverses[first + k];
+                const Run<T, octet> l = columns.run(k, first);
+                row[k] = row[k] * inverses[k];
                 TEPHRA_UNROLL
-                for (int j = k + 1; j < octet; ++j) row[j] = subtract_product(row[j], row[k], u[j]);
+                for (int j = k + 1; j < octet; ++j)
+                    row[j] = subtract_product(row[j], row[k], conj(l[j]));
             }
-            X.run(i, first) = row;
+            store_row(shared.finished(), i, row);
         }
-        sync_block();
-        if (next >= n) break;
-        subtract_octet_product(X.from(0, next), X.from(0, first), U.from(first, next), rows,
-                               n - next);
-        sync_block();
-    }
+        return columns;
+    });
 }
 
 }  // namespace tephra::device

@@ -276,9 +276,40 @@ TEPHRA_DEVICE void start_copy(T& target, const T& source) {
 #endif
 }
 
+/// The same with no branch. A source that is not wanted is not read, and may be any address.
+/// The L2 cache fetches 256 bytes around one that is, for callers that will come back for them.
+template <class T>
+TEPHRA_DEVICE void start_copy_or_zero(T& target, const T* source, bool wanted) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "{ .reg .pred ignored; setp.eq.b32 ignored, %3, 0;"
+        " cp.async.ca.shared.global.L2::256B [%0], [%1], %2, ignored; }" ::"r"(
+            static_cast<unsigned>(__cvta_generic_to_shared(&target))),
+        "l"(__cvta_generic_to_global(source)), "n"(sizeof(T)), "r"(static_cast<int>(wanted))
+        : "memory");
+#else
+    target = wanted ? *source : T{};
+#endif
+}
+
 TEPHRA_DEVICE void finish_copies() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/// Makes a group, which may be empty, of the copies that this thread has started since the last.
+TEPHRA_DEVICE void group_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// As finish_copies, for all of this thread's groups but the latest few.
+template <int Latest>
+TEPHRA_DEVICE void finish_groups_but() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(Latest) : "memory");
 #endif
 }
 
@@ -346,6 +377,24 @@ TEPHRA_DEVICE Word peek(const Word& word) {
     return value;
 }
 
+/// A post and a peek that carry more: whoever acquires a value sees all that was written before its
+/// release. With barriers, that extends to the two blocks. They cost less than a fence on each
+/// side.
+TEPHRA_DEVICE void release(Word& word, Word value) {
+    asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)),
+                 "l"(value)
+                 : "memory");
+}
+
+TEPHRA_DEVICE Word acquire(const Word& word) {
+    Word value;
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
+                 : "=l"(value)
+                 : "l"(__cvta_generic_to_global(&word))
+                 : "memory");
+    return value;
+}
+
 /// Goes between two peeks of a thread that waits for another block.
 TEPHRA_DEVICE void pause() {}
 
@@ -383,13 +432,19 @@ TEPHRA_DEVICE double reciprocal(double x) {
     return fma(r, fma(-x, r, 1.0), r);
 }
 
-/// 1 / sqrt(x) to within a unit in the last place, for any positive x.
+/// 1 / sqrt(x) to within a unit in the last place, where x is normal and positive. It has no
+/// branch.
 TEPHRA_DEVICE float inverse_root(float x) {
-    return __frsqrt_rn(x);
+    float r;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+    return fmaf(0.5F * r, fmaf(-x * r, r, 1), r);
 }
 
 TEPHRA_DEVICE double inverse_root(double x) {
-    return rsqrt(x);
+    double r;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    const double error = fma(-x * r, r, 1.0);
+    return fma(fma(0.375, error, 0.5), r * error, r);
 }
 
 }  // namespace tephra::device

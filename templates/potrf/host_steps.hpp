@@ -47,7 +47,9 @@ int factor_by_columns(View A, int n) {
 void factor_panel(const Panel& panel) {
     const int failed = panel.factored ? 0 : factor_on_host(panel.diagonal, panel.n);
     if (failed != 0 && *panel.info == 0) *panel.info = panel.earlier_columns + failed;
-    if (failed == 0) solve_rows(panel.diagonal, panel.n, panel.below, panel.rows_below);
+    if (failed == 0)
+        solve_rows(panel.diagonal, panel.n, panel.diagonal.from(panel.first_below, 0),
+                   panel.rows_below);
 }
 
 }  // namespace

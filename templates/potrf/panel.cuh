@@ -5,8 +5,6 @@
 // waits for the whole grid, so the chain of diagonal squares runs ahead while the rest fill the
 // device. Squares are handed out by ticket, so that a block waits only for those that have started.
 
-#include "runtime/device/cholesky.hpp"
-
 namespace tephra::z::potrf::kernels {
 namespace {
 
@@ -27,20 +25,22 @@ struct Squares {
 
     [[nodiscard]] Index count() const { return in_triangle() + Index{below} * across; }
 
-    /// The triangle comes first, since all else waits for it. Both parts go column by column.
+    /// Column by column. All else waits for the triangle, so its columns are some way ahead.
     [[nodiscard]] TEPHRA_DEVICE Place place(int ticket) const {
-        if (ticket >= in_triangle()) {
-            ticket -= static_cast<int>(in_triangle());
-            return {across + ticket % below, ticket / below};
+        constexpr int lead = 4;
+        for (int j = 0;; ++j) {
+            const int in_column = panel.factored ? 0 : greater(across - j, 0);
+            if (ticket < in_column) return {j + ticket, j};
+            ticket -= in_column;
+            if (j < lead) continue;
+            if (ticket < below) return {across + ticket, j - lead};
+            ticket -= below;
         }
-        int j = 0;
-        for (; ticket >= across - j; ++j) ticket -= across - j;
-        return {j + ticket, j};
     }
 
-    [[nodiscard]] TEPHRA_DEVICE View at(int i, int j) const {
-        return i < across ? panel.diagonal.from(Index{i} * Order, Index{j} * Order)
-                          : panel.below.from(Index{i - across} * Order, Index{j} * Order);
+    [[nodiscard]] TEPHRA_DEVICE Strided<Scalar> at(int i, int j) const {
+        const int row = i < across ? i * Order : panel.first_below + (i - across) * Order;
+        return panel.diagonal.strided().from(row, j * Order);
     }
 
     [[nodiscard]] TEPHRA_DEVICE int height(int i) const {
@@ -63,23 +63,23 @@ public:
     /// Waits until two rows each have `needed` squares, and returns how many they both have.
     TEPHRA_DEVICE int await(int row, int other_row, int needed) {
         return by_first_thread([&] {
-            int both = 0;
-            while ((both = lesser(finished(row), finished(other_row))) < needed) device::pause();
-            device::fence();
-            return both;
+            const int in_row = await_row(row, needed);
+            return row == other_row ? in_row : lesser(in_row, await_row(other_row, needed));
         });
     }
 
     TEPHRA_DEVICE void announce(int row, int squares) {
         device::sync_block();
-        if (device::thread() != 0) return;
-        device::fence();
-        device::post(finished_[row], squares);
+        if (device::thread() == 0) device::release(finished_[row], squares);
     }
 
 private:
-    [[nodiscard]] TEPHRA_DEVICE int finished(int row) const {
-        return row < given_ ? row + 1 : static_cast<int>(device::peek(finished_[row]));
+    [[nodiscard]] TEPHRA_DEVICE int await_row(int row, int needed) const {
+        if (row < given_) return row + 1;
+        for (;; device::pause()) {
+            const auto finished = static_cast<int>(device::acquire(finished_[row]));
+            if (finished >= needed) return finished;
+        }
     }
 
     /// The first barrier keeps the word until all have read the one before.
@@ -97,51 +97,40 @@ private:
     int& word_;
 };
 
-struct PanelStorage : Slabs {
-    TEPHRA_HOST_DEVICE PanelStorage(device::SharedArena& arena, int order)
-        : Slabs(arena, order), inverses(arena.array<Real>(order)), word(arena.array<int>(1)) {}
+template <int Order>
+struct PanelStorage : device::CholeskyStorage<Scalar, Order> {
+    TEPHRA_HOST_DEVICE explicit PanelStorage(device::SharedArena& arena)
+        : device::CholeskyStorage<Scalar, Order>(arena), word(arena.array<int>(1)) {}
 
-    Real* inverses;
+    static std::size_t bytes() { return device::SharedArena::bytes_for<PanelStorage>(); }
+
     int* word;
 };
 
 template <int Order>
-TEPHRA_KERNEL(Square<Order>::threads, Square<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
 panel_kernel(Squares<Order> squares, Counter* counters) {
-    using Own = Square<Order>;
-    static_assert(Own::threads / device::warp_size * device::rows_below_octet >= Order);
     auto arena = device::SharedArena::of_block();
-    const PanelStorage shared(arena, Order);
+    const PanelStorage<Order> shared(arena);
     const Panel& panel = squares.panel;
     Progress progress(counters, panel.factored ? squares.across : 0, *shared.word);
 
     const auto [i, j] = squares.place(progress.draw_ticket());
-    const int rows = squares.height(i);
-    const int cols = squares.height(j);
-    const Extent extent{rows, cols, i == j ? Part::lower : Part::all};
-    Own own(shared, extent);
+    Square<Order> own({squares.height(i), squares.height(j), i == j});
     own.load(squares.at(i, j));
-    for (int k = 0, ready = 0; k < j; ++k) {
-        if (k == ready) ready = progress.await(i, j, k + 1);
-        own.subtract(squares.at(i, k), squares.at(j, k), Order);
+    for (int k = 0; k < j;) {
+        const int ready = lesser(progress.await(i, j, k + 1), j);
+        own.subtract(squares.at(i, k), squares.at(j, k), (ready - k) * Order, shared.slab);
+        k = ready;
     }
-    own.spill();
 
-    // The slab holds a conjugate, so the U that goes with it is L transposed and no more.
-    const View U = squares.at(j, j).transpose();
-    const Extent upper{cols, cols, Part::upper};
     if (i == j) {
-        device::sync_block();
-        const int failed = device::cholesky_slab(shared.left, shared.right, cols);
+        const int failed = device::cholesky(own, squares.at(j, j), shared);
         if (device::thread() == 0 && failed != 0 && *panel.info == 0)
             *panel.info = panel.earlier_columns + j * Order + failed;
-        Own::store_slab(U, shared.right, upper, false);
     } else {
         progress.await(j, j, j + 1);
-        Own::start_load(shared.right, U, upper);
-        device::await_loads();
-        device::solve_from_right(shared.left, rows, shared.right, cols, shared.inverses);
-        Own::store_slab(squares.at(i, j), shared.left, extent, true);
+        device::solve_from_right(own, squares.at(j, j), squares.at(i, j), shared);
     }
     progress.announce(i, j + 1);
 }
@@ -152,8 +141,8 @@ void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
     backend().fill(counters, 0, (1 + squares.across + squares.below) * sizeof(Counter),
                    queue.stream);
     const device::Launch launch{.blocks = squares.count(),
-                                .threads = Square<Order>::threads,
-                                .shared_bytes = device::SharedArena::bytes_for<PanelStorage>(Order),
+                                .threads = device::square_threads,
+                                .shared_bytes = PanelStorage<Order>::bytes(),
                                 .start = device::Start::ticketed};
     device::launch<panel_kernel<Order>>(queue, launch, squares, counters);
 }
@@ -161,7 +150,8 @@ void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
 }  // namespace
 
 void factor_panel(const Panel& panel, Counter* counters, const Queue& queue) {
-    const bool large = takes_large_squares<PanelStorage>(panel.n + panel.rows_below, queue);
+    const bool large =
+        takes_large_squares(panel.n + panel.rows_below, PanelStorage<64>::bytes(), queue);
     (large ? launch_panel<64> : launch_panel<32>)(panel, counters, queue);
 }
 

@@ -6,8 +6,8 @@
 
 namespace tephra::z::potrf {
 
-inline constexpr std::array<std::string_view, 6> widths{"256",  "128",  "512",
-                                                        "1024", "2048", "4096"};
+inline constexpr std::array<std::string_view, 7> widths{"256",  "128",  "512", "1024",
+                                                        "2048", "4096", "8192"};
 
 /// For MagmaNative, by the rows that remain: the width of a panel, and the most columns of it that
 /// one kernel takes. Where both cover all that remains, that is one launch.

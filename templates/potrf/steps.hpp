@@ -95,7 +95,7 @@ private:
         const Panel panel{.diagonal = task.A.from(cols.begin, cols.begin),
                           .n = cols.size(),
                           .factored = first_row != 0,
-                          .below = task.A.from(first_below, cols.begin),
+                          .first_below = first_below - cols.begin,
                           .rows_below = task.n - first_below,
                           .info = info_,
                           .earlier_columns = earlier_columns_ + cols.begin};

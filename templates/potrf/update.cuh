@@ -5,7 +5,17 @@ namespace tephra::z::potrf::kernels {
 namespace {
 
 template <int Order>
-TEPHRA_KERNEL(Square<Order>::threads, Square<Order>::blocks)
+struct UpdateStorage {
+    TEPHRA_HOST_DEVICE explicit UpdateStorage(device::SharedArena& arena)
+        : ring(arena.slab<Scalar>(Square<Order>::ring_rows, Order)) {}
+
+    static std::size_t bytes() { return device::SharedArena::bytes_for<UpdateStorage>(); }
+
+    device::Slab<Scalar> ring;
+};
+
+template <int Order>
+TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
 update_kernel(Update whole, int down, int across) {
     const auto block = static_cast<int>(device::block());
     const int i = block % down * Order;
@@ -13,12 +23,11 @@ update_kernel(Update whole, int down, int across) {
     const Update part = whole.part(block / down / across);
     if (i < j || i >= part.rows || j >= part.cols) return;
 
-    const Extent extent{part.rows - i, part.cols - j, i == j ? Part::lower : Part::all};
     auto arena = device::SharedArena::of_block();
-    Square<Order> own(Slabs(arena, Order), extent);
-    for (int k = 0; k < part.depth; k += Order)
-        own.subtract(part.L.from(i, k), part.L.from(j, k), part.depth - k);
-    own.add_to(part.C.from(i, j));  // were C loaded first, its addresses would crowd the loop
+    const Strided<Scalar> L = part.L.strided();
+    Square<Order> own({part.rows - i, part.cols - j, i == j});
+    own.subtract(L.from(i, 0), L.from(j, 0), part.depth, UpdateStorage<Order>(arena).ring);
+    own.add_to(part.C.strided().from(i, j));
 }
 
 template <int Order>
@@ -27,15 +36,15 @@ void launch_update(const Update& update, const Queue& queue) {
     const auto down = static_cast<int>(ceil_div(largest.rows, Order));
     const auto across = static_cast<int>(ceil_div(largest.cols, Order));
     const device::Launch launch{.blocks = update.groups() * down * across,
-                                .threads = Square<Order>::threads,
-                                .shared_bytes = device::SharedArena::bytes_for<Slabs>(Order)};
+                                .threads = device::square_threads,
+                                .shared_bytes = UpdateStorage<Order>::bytes()};
     device::launch<update_kernel<Order>>(queue, launch, update, down, across);
 }
 
 }  // namespace
 
 void update(const Update& update, const Queue& queue) {
-    const bool large = takes_large_squares<Slabs>(update.rows, queue);
+    const bool large = takes_large_squares(update.rows, UpdateStorage<64>::bytes(), queue);
     (large ? launch_update<64> : launch_update<32>)(update, queue);
 }
 

@@ -122,7 +122,17 @@ template <class T>
 void start_copy(T& target, const T& source) {
     emulator::start_copy(&target, &source, sizeof(T));
 }
+template <class T>
+void start_copy_or_zero(T& target, const T* source, bool wanted) {
+    start_copy(target, wanted ? *source : T{});
+}
 using emulator::finish_copies;
+using emulator::group_copies;
+
+template <int Latest>
+void finish_groups_but() {
+    emulator::finish_groups_but(Latest);
+}
 
 /// Reads the entry, so that AddressSanitizer sees a stray address.
 template <class T>
@@ -167,6 +177,12 @@ inline void post(Word& word, Word value) {
 inline Word peek(const Word& word) {
     return word;
 }
+inline void release(Word& word, Word value) {
+    word = value;
+}
+inline Word acquire(const Word& word) {
+    return word;
+}
 inline void pause(Site site = Site::current()) {
     emulator::pause(site);
 }
@@ -182,7 +198,7 @@ Real reciprocal(Real x) {
 
 template <class Real>
 Real inverse_root(Real x) {
-    return 1 / std::sqrt(x);
+    return std::isnormal(x) ? 1 / std::sqrt(x) : Real(NAN);
 }
 
 }  // namespace tephra::device

@@ -51,6 +51,15 @@ TEPHRA_KERNEL(threads) copy_kernel(int* out, bool finish) {
     out[device::thread()] = cells[device::thread()];
 }
 
+TEPHRA_KERNEL(threads) grouped_copy_kernel(int* out, int groups) {
+    auto& cells = device::shared<Cells>();
+    out[device::thread()] = device::thread();
+    device::start_copy(cells[device::thread()], out[device::thread()]);
+    for (int group = 0; group < groups; ++group) device::group_copies();
+    device::finish_groups_but<2>();
+    out[device::thread()] = cells[device::thread()];
+}
+
 TEPHRA_KERNEL(threads) divergent_shuffle_kernel(int* out) {
     if (device::thread() % 2 == 0) out[device::thread()] = device::shuffle(1, 0);
 }
@@ -138,6 +147,11 @@ BOOST_AUTO_TEST_CASE(a_wait_for_a_block_that_may_not_be_running) {
 BOOST_AUTO_TEST_CASE(a_copy_that_nobody_finishes) {
     BOOST_TEST(run(one_block, copy_kernel, true) == counting_from(0));
     BOOST_TEST(run(one_block, copy_kernel, false) == std::vector<int>(threads, -1));
+}
+
+BOOST_AUTO_TEST_CASE(a_copy_in_one_of_the_latest_groups) {
+    BOOST_TEST(run(one_block, grouped_copy_kernel, 3) == counting_from(0));
+    BOOST_TEST(run(one_block, grouped_copy_kernel, 2) == std::vector<int>(threads, -1));
 }
 
 BOOST_AUTO_TEST_CASE(a_shuffle_that_some_lanes_miss) {

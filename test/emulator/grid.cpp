@@ -31,6 +31,7 @@ struct LateCopy {
     void* target;
     std::array<char, 16> data;
     std::size_t bytes;
+    int age = 0;  ///< the groups that its thread has made since it started
 };
 
 struct Thread {
@@ -268,9 +269,20 @@ void start_copy(void* target, const void* source, std::size_t bytes) {
 }
 
 void finish_copies() {
+    group_copies();
+    finish_groups_but(0);
+}
+
+void group_copies() {
+    for (LateCopy& copy : running().thread().copies) ++copy.age;
+}
+
+void finish_groups_but(int latest) {
     std::vector<LateCopy>& copies = running().thread().copies;
-    for (const LateCopy& copy : copies) std::memcpy(copy.target, copy.data.data(), copy.bytes);
-    copies.clear();
+    auto copy = copies.begin();
+    for (; copy != copies.end() && copy->age > latest; ++copy)
+        std::memcpy(copy->target, copy->data.data(), copy->bytes);
+    copies.erase(copies.begin(), copy);
 }
 
 const Offers& meet_warp(const void* offer, std::size_t bytes, const std::source_location& site) {

@@ -57,6 +57,8 @@ void pause(const std::source_location& site);
 /// Reads the source now and poisons the target, which gets its bytes in finish_copies.
 void start_copy(void* target, const void* source, std::size_t bytes);
 void finish_copies();
+void group_copies();
+void finish_groups_but(int latest);
 
 /// What each lane of a warp brought to a meeting.
 struct Offers {

@@ -3,6 +3,7 @@
 #include "magma_lapack.h"
 #include "runtime/entrywise.hpp"
 
+//% include "cholesky/choices.hpp"
 //% include "cholesky/routines.hpp"
 //% include "cholesky/answers.hpp"
 //% include "cholesky/geometries.hpp"

@@ -2,20 +2,11 @@
 
 //% precisions s
 #include "generated/shpotrf.hpp"
-#include "test/contract.hpp"
-#include "test/support/definite.hpp"
+
+//% include "cholesky/choices.hpp"
 
 namespace tephra::z::testing {
 namespace {
-
-using Square = Dense<float>;
-
-struct Choices {
-    magma_uplo_t uplo;
-    magma_mode_t mode;
-    int nb;
-    int recnb;
-};
 
 constexpr std::array<Choices, 4> ways{{{MagmaLower, MagmaNative, 32, 16},
                                        {MagmaUpper, MagmaNative, 27, 27},
@@ -24,25 +15,16 @@ constexpr std::array<Choices, 4> ways{{{MagmaLower, MagmaNative, 32, 16},
 
 Routine routine_of(const char* name, std::vector<Argument> signature,
                    std::function<int(const HostArguments&)> call, Choices choices) {
-    return {.name = name,
-            .signature = std::move(signature),
-            .call = on_host(std::move(call)),
-            .verify =
-                [choices](const Shape& shape, const Member& problem, const Member& output) {
-                    BOOST_TEST(output.info == 0);
-                    BOOST_TEST(same_other_triangle(choices.uplo, problem.A, output.A));
-                    BOOST_TEST(cholesky_error(choices.uplo, problem.A, output.A, shape.n).scaled <
-                               0x1p-10L);
-                },
-            .tame = [choices](Square& A) { A = triangle(choices.uplo, definite(A)); },
-            .form = Form::single,
-            .configure =
-                [choices](Arguments& a) {
-                    a.uplo = choices.uplo;
-                    a.mode = choices.mode;
-                    a.blocking = choices.nb;
-                    a.inner_blocking = choices.recnb;
-                }};
+    const auto verify = [uplo = choices.uplo](const Shape& shape, const Member& problem,
+                                              const Member& output) {
+        BOOST_TEST(output.info == 0);
+        BOOST_TEST(same_other_triangle(uplo, problem.A, output.A));
+        BOOST_TEST(cholesky_error(uplo, problem.A, output.A, shape.n).scaled < 0x1p-10L);
+    };
+    return with_choices(choices, {.name = name,
+                                  .signature = std::move(signature),
+                                  .call = on_host(std::move(call)),
+                                  .verify = verify});
 }
 
 Routine expert(Choices choices) {
@@ -67,10 +49,6 @@ Routine shpotrf_$name$(Choices choices) {
 }
 
 //% endfor
-Member factor_by(const Routine& routine, const Square& A, magma_queue_t queue) {
-    return run(routine, {A.rows, A.rows}, {problem_of(A)}, queue)[0];
-}
-
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(cholesky_half, Fixture)
@@ -143,7 +121,7 @@ BOOST_AUTO_TEST_CASE(a_staircase_gives_ones_or_its_first_bad_minor) {
 
 BOOST_AUTO_TEST_CASE(the_tables_choices, *unsanitized()) {
     Random random(2);
-    const int n = backend_is("emulated") ? 70 : 2200;
+    const int n = backend_is("cuda") ? 4200 : backend_is("cpu") ? 2200 : 70;
     check_random(shpotrf_native(ways[0]), {n, n}, 1, random, queue);
     check_random(shpotrf_gpu(ways[1]), {n + 1, n + 1}, 1, random, queue);
 }

@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(every_choice, *only_on({"cuda", "cpu"})) {
 
 BOOST_AUTO_TEST_CASE(both_sides_of_the_tables_boundaries, *only_on({"cuda"}) * unsanitized()) {
     Random random(5);
-    for (const int n : {1024, 1025, 2048, 2049, 4096, 4097})
+    for (const int n : {2048, 2049, 4097})
         check_random(posv_gpu({triangles[n % 2]}), {n, n, 1 + n % 2}, 1, random, queue);
 
     // The panels of much larger matrices.
@@ -77,6 +77,37 @@ BOOST_AUTO_TEST_CASE(both_sides_of_the_tables_boundaries, *only_on({"cuda"}) * u
     const tuning::Force leaf(potrf::leaf, "256");
     for (const magma_uplo_t uplo : triangles)
         check_random(potrf_native({uplo}), {3300, 3300}, 1, random, queue);
+}
+
+/// For orders whose residuals would take too long. L(i, k) = rows[i] columns[k], whose small powers
+/// of two round nowhere, and yet tell a square from its neighbours.
+BOOST_AUTO_TEST_CASE(a_large_factor_that_is_exact, *unsanitized()) {
+    Random random(7);
+    const int largest_launch = backend_is("cuda") ? 8192 : up_to(600, 100);
+    for (const int n : {largest_launch, largest_launch + 1}) {
+        std::vector<Real> rows(n);
+        std::vector<Real> columns(n);
+        std::vector<Real> sums(n);
+        for (int k = 0; k < n; ++k) {
+            rows[k] = std::ldexp(Real{1}, uniform(random, -2, 2));
+            columns[k] = std::ldexp(Real{1}, uniform(random, 0, 2));
+            sums[k] = (k > 0 ? sums[k - 1] : 0) + columns[k] * columns[k];
+        }
+        const magma_uplo_t uplo = triangles[n % 2];
+        const auto entry = [&](int i, int j, bool factored) {
+            const int k = std::min(i, j);
+            return make_scalar<Scalar>(factored ? rows[std::max(i, j)] * columns[k]
+                                                : rows[i] * rows[j] * sums[k]);
+        };
+        const DeviceArray<Scalar> A(
+            Square::tabulate(n, n, [&](int i, int j) { return entry(i, j, false); }).entries,
+            queue);
+        int info = -1;
+        BOOST_TEST(magma_zpotrf_native(uplo, n, A.data(), n, &info) == 0);
+        BOOST_TEST(same_values(
+            Square(n, n, A.download(queue)),
+            Square::tabulate(n, n, [&](int i, int j) { return entry(i, j, is_in(uplo, i, j)); })));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(block_sizes_are_honoured) {

@@ -1,24 +1,14 @@
 // The Cholesky routines in the contract's terms.
 
 #include "generated/potrf.hpp"
-#include "test/contract.hpp"
-#include "test/support/definite.hpp"
 
 namespace tephra::z::testing {
 namespace {
 
-using Square = Dense<Scalar>;
 using Call = std::function<int(const Arguments&)>;
 
 constexpr std::array triangles{MagmaLower, MagmaUpper};
 constexpr std::array modes{MagmaNative, MagmaHybrid};
-
-struct Choices {
-    magma_uplo_t uplo = MagmaLower;
-    magma_mode_t mode = MagmaNative;
-    int nb = 24;
-    int recnb = 16;
-};
 
 /// The leading minor of this order is factored, and the other triangle is as it was.
 void verify_minor(magma_uplo_t uplo, const Square& A, const Square& factor, int order) {
@@ -31,27 +21,18 @@ void verify_minor(magma_uplo_t uplo, const Square& A, const Square& factor, int 
 }
 
 Routine factoring(const char* name, std::vector<Argument> signature, Call call, Choices choices) {
-    const magma_uplo_t uplo = choices.uplo;
-    return {.name = name,
-            .signature = std::move(signature),
-            .call = std::move(call),
-            .verify =
-                [uplo](const Shape& shape, const Member& problem, const Member& output) {
-                    BOOST_TEST(output.info == 0);
-                    verify_minor(uplo, problem.A, output.A, shape.n);
-                    if (shape.nrhs == 0) return;
-                    BOOST_TEST(solve_ratio(MagmaNoTrans, hermitian(uplo, problem.A), problem.B,
-                                           output.B) < ratio_limit);
-                },
-            .tame = [uplo](Square& A) { A = triangle(uplo, definite(A)); },
-            .form = Form::single,
-            .configure =
-                [choices](Arguments& a) {
-                    a.uplo = choices.uplo;
-                    a.mode = choices.mode;
-                    a.blocking = choices.nb;
-                    a.inner_blocking = choices.recnb;
-                }};
+    const auto verify = [uplo = choices.uplo](const Shape& shape, const Member& problem,
+                                              const Member& output) {
+        BOOST_TEST(output.info == 0);
+        verify_minor(uplo, problem.A, output.A, shape.n);
+        if (shape.nrhs == 0) return;
+        BOOST_TEST(solve_ratio(MagmaNoTrans, hermitian(uplo, problem.A), problem.B, output.B) <
+                   ratio_limit);
+    };
+    return with_choices(choices, {.name = name,
+                                  .signature = std::move(signature),
+                                  .call = std::move(call),
+                                  .verify = verify});
 }
 
 /// The usual first five arguments, and then these.
@@ -213,10 +194,6 @@ void for_each_way(Check check) {
             }
         }
     }
-}
-
-Member factor_by(const Routine& routine, const Square& A, magma_queue_t queue) {
-    return run(routine, {A.rows, A.rows}, {problem_of(A)}, queue)[0];
 }
 
 }  // namespace
