@@ -16,14 +16,28 @@ void require_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ld
 }  // namespace tephra::z::potrf
 
 //% output host
+#include <optional>
+
 #include "generated/blas.hpp"
 #include "generated/potrs.hpp"
+#include "runtime/entrywise.hpp"
+#include "runtime/scratch.hpp"
 #include "runtime/single.hpp"
 
 namespace tephra::z::potrf {
 
 void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue) {
     if (n == 0 || cols == 0) return;
+
+    // cuBLAS 13.0 reads astray in an upper triangle whose leading dimension is near 2^28. One that
+    // is anywhere near that is a sliver of its array, so a tight copy costs little.
+    constexpr int safe_ld = 1 << 24;
+    std::optional<Scratch<Scalar>> copy;
+    if (L.stored.ld > safe_ld) {
+        const View tight{{copy.emplace(Index{n} * n, queue).data(), n}, L.transposed};
+        entrywise(Entries::lower_triangle(n, L.transposed), CopyEntry{tight, L}, queue);
+        L = tight;
+    }
     constexpr magma_trans_t adjoint = is_complex<Scalar> ? MagmaConjTrans : MagmaTrans;
     blas::solve(L.uplo(), L.transposed ? adjoint : MagmaNoTrans, n, cols, L.stored, B, queue);
     blas::solve(L.uplo(), L.transposed ? MagmaNoTrans : adjoint, n, cols, L.stored, B, queue);

@@ -8,17 +8,15 @@
 namespace tephra::device {
 
 /// Row i of a few columns of a lower triangle, from column `first` on.
-template <class T>
+template <class T, int Length>
 class RowPiece {
 public:
-    static constexpr int length = sizeof(T) == 16 ? 8 : 16;
-
     /// Reads the first `count` entries.
     template <class View>
     TEPHRA_DEVICE void load(View row, int count) {
         const T* entry = row.data;
         TEPHRA_UNROLL
-        for (int k = 0; k < length; ++k, entry += row.distance(0, 1))
+        for (int k = 0; k < Length; ++k, entry += row.distance(0, 1))
             entries_[k] = k < count ? *entry : T{};
     }
 
@@ -28,7 +26,7 @@ public:
     template <class Divide>
     TEPHRA_DEVICE T sweep(T x, int depth, Divide divide) const {
         TEPHRA_UNROLL
-        for (int k = 0; k < length; ++k) {
+        for (int k = 0; k < Length; ++k) {
             if (k == depth) break;
             const T known = shuffle(divide(x), k);
             if (lane() > k) x = subtract_product(x, entries_[k], known);
@@ -39,22 +37,21 @@ public:
     /// x - row . known
     TEPHRA_DEVICE T reduce(T x, Slab<T> known) const {
         TEPHRA_UNROLL
-        for (int k = 0; k < length; ++k) x = subtract_product(x, entries_[k], known(k, 0));
+        for (int k = 0; k < Length; ++k) x = subtract_product(x, entries_[k], known(k, 0));
         return x;
     }
 
 private:
-    T entries_[length];
+    T entries_[Length];
 };
 
 /// The block sets x = L^-1 x, where x is a slab's first column. Ends with a barrier.
-template <class T, class View>
+template <class T, int Length = sizeof(T) == 16 ? 8 : 16, class View>
 TEPHRA_DEVICE void sweep(View L, int n, bool unit, Slab<T> x) {
-    constexpr int length = RowPiece<T>::length;
     const bool first_warp = warp() == 0;
-    RowPiece<T> piece;
-    for (int first = 0; first < n; first += length) {
-        const int depth = lesser(length, n - first);
+    RowPiece<T, Length> piece;
+    for (int first = 0; first < n; first += Length) {
+        const int depth = lesser(Length, n - first);
         const int mine = first + thread();
         const bool present = mine < n;
         piece.load(L.from(lesser(mine, n - 1), first), present ? thread() : 0);
@@ -70,7 +67,7 @@ TEPHRA_DEVICE void sweep(View L, int n, bool unit, Slab<T> x) {
         }
         sync_block();
         for (int i = first_warp ? mine + thread_count() : mine; i < n; i += thread_count()) {
-            if (i != mine) piece.load(L.from(i, first), length);
+            if (i != mine) piece.load(L.from(i, first), Length);
             x(i, 0) = piece.reduce(x(i, 0), x.from(first, 0));
         }
         sync_block();

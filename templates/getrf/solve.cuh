@@ -22,6 +22,12 @@ struct OneColumn {
 
     TEPHRA_DEVICE static void substitute(const device::Trapezoid<Strided<Scalar>>& L, Slab x,
                                          int /*cols*/) {
+        //% if precision == "s"
+        // Floats leave registers for longer pieces, which make fewer trips to memory one after
+        // another. Up to five octets, too much of the second piece would be empty.
+        if (L.rows > 5 * octet)
+            return device::sweep<Scalar, device::warp_size>(L.entries, L.rows, L.unit, x);
+        //% endif
         device::sweep(L.entries, L.rows, L.unit, x);
     }
 };
