@@ -37,18 +37,16 @@ struct VariedFactoring {
 
     /// Whether member b is to be factored. If not, this writes its info.
     [[nodiscard]] TEPHRA_HOST_DEVICE bool admit(Index b) const {
-        // No read waits for the outcome of another.
-        const bool has_matrix = A[b] != nullptr;
-        const bool has_pivots = pivots == nullptr || pivots[b] != nullptr;
-        const bool work = lesser(m[b], n[b]) > 0;
-        const int bad = first_bad({{1, m[b] < 0},
-                                   {2, n[b] < 0},
-                                   {3, m[b] > most_m},
-                                   {4, n[b] > most_n},
-                                   {position_of_A, work && !has_matrix},
-                                   {position_of_A + 1, ld[b] < greater(m[b], 1)},
-                                   {position_of_A + 2, work && !has_pivots},
-                                   {position_of_A + 2, !(tolerances[b] >= 0)}});
+        const bool work = m[b] > 0 && n[b] > 0;
+        const int bad =
+            first_bad({{1, m[b] < 0},
+                       {2, n[b] < 0},
+                       {3, m[b] > most_m},
+                       {4, n[b] > most_n},
+                       {position_of_A, work && A[b] == nullptr},
+                       {position_of_A + 1, ld[b] < greater(m[b], 1)},
+                       {position_of_A + 2, work && pivots != nullptr && pivots[b] == nullptr},
+                       {position_of_A + 2, !(tolerances[b] >= 0)}});
         if (bad != 0 || !work) info[b] = -bad;
         return bad == 0 && work;
     }

@@ -105,6 +105,8 @@ def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> It
         "OMP_NUM_THREADS": "2",
         "OMP_WAIT_POLICY": "passive",
     }
+    if tool == "racecheck":
+        environment["TEPHRA_TEST_RACECHECK"] = "1"
 
     logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
     command = [*wrapper, str(program), logs, "--color_output=no"]

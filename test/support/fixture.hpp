@@ -3,6 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <list>
 #include <mutex>
@@ -65,6 +66,13 @@ inline boost::unit_test::label exclusive() {
 /// purpose.
 inline boost::unit_test::label unsanitized() {
     return boost::unit_test::label("unsanitized");
+}
+
+/// The first order, or the second in the emulator and under racecheck. Those are slow, and are
+/// there for the seams between blocks, which a few show.
+inline int up_to(int order, int if_slow) {
+    return backend_is("emulated") || std::getenv("TEPHRA_TEST_RACECHECK") != nullptr ? if_slow
+                                                                                     : order;
 }
 
 inline bool contains(std::string_view text, std::string_view part) {

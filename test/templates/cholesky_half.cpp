@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(a_staircase_gives_ones_or_its_first_bad_minor) {
 
 BOOST_AUTO_TEST_CASE(the_tables_choices, *unsanitized()) {
     Random random(2);
-    const int n = backend_is("cuda") ? 4200 : backend_is("cpu") ? 2200 : 70;
+    const int n = backend_is("cuda") ? 4200 : up_to(2200, 70);
     check_random(shpotrf_native(ways[0]), {n, n}, 1, random, queue);
     check_random(shpotrf_gpu(ways[1]), {n + 1, n + 1}, 1, random, queue);
 }

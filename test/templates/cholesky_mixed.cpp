@@ -132,7 +132,7 @@ BOOST_FIXTURE_TEST_SUITE(cholesky_mixed_$precision$, InPanels)
 
 BOOST_AUTO_TEST_CASE(condition_numbers) {
     Random random(1);
-    const int n = backend_is("emulated") ? 160 : 420;
+    const int n = up_to(420, 160);
     for (const int exponent : {2, 3, 4, 6, 8, 10, 12}) {
         const double condition = std::pow(10, exponent);
         const Block A = with_condition<Scalar>(n, condition, random);

@@ -5,11 +5,6 @@ namespace {
 
 using Limits = std::numeric_limits<Real>;
 
-/// The emulator is slow, and is there for the seams between squares, which a few show.
-int up_to(int order, int emulated) {
-    return backend_is("emulated") ? emulated : order;
-}
-
 /// `small` at (first, first) of the identity.
 Square embedded(const Square& small, int n, int first) {
     return Square::tabulate(n, n, [&](int i, int j) {

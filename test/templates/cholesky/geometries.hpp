@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(batches_of_products) {
         check_random(potrf_expert_gpu({uplo, MagmaHybrid, 60}), {460, 460}, 1, random, queue);
 }
 
-BOOST_AUTO_TEST_CASE(every_choice, *only_on({"cuda", "cpu"})) {
+BOOST_AUTO_TEST_CASE(every_choice, *only_on({"cuda", "cpu"}) * unsanitized()) {
     Random random(4);
     const tuning::Force in_panels(potrf::stride, "256");
     int turn = 0;
