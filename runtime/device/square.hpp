@@ -12,9 +12,10 @@ template <class T, int Order>
 class Square {
 public:
     /// Enough for a thread's entries and an octet's operands.
-    static constexpr int registers = sizeof(T) * Order > 512   ? 255
-                                     : sizeof(T) * Order > 256 ? 168
-                                                               : 128;
+    static constexpr int registers = [] {
+        if (sizeof(T) * Order > 512) return 255;
+        return sizeof(T) * Order > 256 ? 168 : 128;
+    }();
     static constexpr int blocks = blocks_that_fit(square_threads, registers);
 
     /// A and B pass through a ring of slices, whose depths are the fastest on an H100. Copies on
