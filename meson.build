@@ -43,6 +43,7 @@ endif
 libtephra = static_library('tephra',
                            runtime_sources, family_sources, generated_headers, backend_sources,
                            cpp_args: [library_args, backend_args],
+                           cpp_pch: 'runtime/pch/standard.hpp',
                            cuda_args: nvcc_args,
                            include_directories: includes,
                            dependencies: [host_dependencies, cuda_dependency],

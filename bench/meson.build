@@ -13,4 +13,5 @@ foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templ
 endforeach
 
 executable('tephra-bench', bench_sources, dependencies: [tephra_dep, dependency('dl')],
+           cpp_pch: '../test/pch/numerics.hpp',
            link_args: have_cuda ? ['-lcusolver'] : [])

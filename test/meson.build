@@ -35,6 +35,7 @@ endforeach
 suites = {}
 foreach name, sources : {'runtime': runtime_suites, 'routines': routine_suites}
   suites += {name: static_library('suites-' + name, sources, generated_headers,
+                                  cpp_pch: name == 'routines' ? 'pch/suites.hpp' : [],
                                   include_directories: includes,
                                   override_options: ['optimization=1'])}
 endforeach

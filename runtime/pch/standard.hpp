@@ -1,4 +1,4 @@
-// The standard headers that nearly every file of the emulated library reads, compiled once.
+// The standard headers that nearly every file of the library reads, compiled once.
 
 #include <algorithm>
 #include <array>
