@@ -6,7 +6,7 @@
 
 namespace tephra {
 
-/// C -= op(A) op(B), where C is m x n, `count` times over.
+/// The operands of op(A) op(B) and the m x n C that takes it, `count` times over.
 template <class In, class Out>
 struct Gemm {
     magma_trans_t trans_a;
@@ -21,7 +21,7 @@ struct Gemm {
     Index in_stride = 0;  ///< from one product's A to the next's, and B likewise
     Index out_stride = 0;
 
-    /// C -= A B^H, for views that are all transposed or all not. Each further product's A and B are
+    /// A B^H, for views that are all transposed or all not. Each further product's A and B are
     /// `step` rows lower, and its C as many rows lower and columns to the right.
     static Gemm of(Oriented<In> A, Oriented<In> B, Oriented<Out> C, int m, int n, int k, int count,
                    int step) {

@@ -1,5 +1,5 @@
 // The vendor's BLAS, for drivers: cuBLAS on a GPU, and elsewhere the host's, in its turn on the
-// queue. Routines that promise only to enqueue cannot use it, since making a cuBLAS handle blocks.
+// queue. Making a cuBLAS handle blocks, so no batched routine uses it on a GPU.
 
 //% output interface
 #include "runtime/gemm.hpp"
@@ -10,10 +10,20 @@ namespace tephra::z::blas {
 /// Gets the queue what it needs for the calls below, so that they do not fail for lack of it.
 void prepare(const Queue& queue);
 
+/// False while the queue's work is being captured in a graph, which making a handle would break.
+bool is_usable(const Queue& queue);
+
+/// C = alpha op(A) op(B) + beta C.
+void multiply(const Gemm<Scalar, Scalar>& gemm, Scalar alpha, Scalar beta, const Queue& queue);
+
 void subtract(const Gemm<Scalar, Scalar>& gemm, const Queue& queue);
 
 /// The same at once, on host memory.
 void subtract_on_host(const Gemm<Scalar, Scalar>& gemm);
+
+/// C = alpha op(A) op(A)^H + beta C, in the triangle `uplo` of the n x n C.
+void rank_update(magma_uplo_t uplo, magma_trans_t trans, int n, int k, Real alpha, Matrix<Scalar> A,
+                 Real beta, Matrix<Scalar> C, const Queue& queue);
 
 /// B = op(T)^-1 B, where T is the n x n triangle `uplo` of A, and B has `cols` columns.
 void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scalar> A,
@@ -31,6 +41,7 @@ void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Ma
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
+#include "runtime/cuda/capture.hpp"
 #endif
 
 namespace tephra::z::blas {
@@ -38,6 +49,14 @@ namespace {
 
 const Scalar one = MAGMA_Z_ONE;
 const Scalar minus_one = MAGMA_Z_NEG_ONE;
+
+void multiply_on_host(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta) {
+    for (Index b = 0; b < g.count; ++b) {
+        blasf77_zgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
+                      &g.k, &alpha, g.A.data + b * g.in_stride, &g.A.ld, g.B.data + b * g.in_stride,
+                      &g.B.ld, &beta, g.C.data + b * g.out_stride, &g.C.ld);
+    }
+}
 
 }  // namespace
 
@@ -47,31 +66,53 @@ void prepare([[maybe_unused]] const Queue& queue) {
 #endif
 }
 
-void subtract_on_host(const Gemm<Scalar, Scalar>& g) {
-    for (Index b = 0; b < g.count; ++b) {
-        blasf77_zgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
-                      &g.k, &minus_one, g.A.data + b * g.in_stride, &g.A.ld,
-                      g.B.data + b * g.in_stride, &g.B.ld, &one, g.C.data + b * g.out_stride,
-                      &g.C.ld);
-    }
+bool is_usable([[maybe_unused]] const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) return !cuda::is_capturing(queue.stream);
+#endif
+    return true;
 }
 
-void subtract(const Gemm<Scalar, Scalar>& g, const Queue& queue) {
+void multiply(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
         auto* const handle = cuda::blas_handle(queue);
         const cublasOperation_t op_a = cublas_trans_const(g.trans_a);
         const cublasOperation_t op_b = cublas_trans_const(g.trans_b);
         if (g.count == 1) {
-            return cuda::check(cublasZgemm(handle, op_a, op_b, g.m, g.n, g.k, &minus_one, g.A.data,
-                                           g.A.ld, g.B.data, g.B.ld, &one, g.C.data, g.C.ld));
+            return cuda::check(cublasZgemm(handle, op_a, op_b, g.m, g.n, g.k, &alpha, g.A.data,
+                                           g.A.ld, g.B.data, g.B.ld, &beta, g.C.data, g.C.ld));
         }
         return cuda::check(cublasZgemmStridedBatched(
-            handle, op_a, op_b, g.m, g.n, g.k, &minus_one, g.A.data, g.A.ld, g.in_stride, g.B.data,
-            g.B.ld, g.in_stride, &one, g.C.data, g.C.ld, g.out_stride, g.count));
+            handle, op_a, op_b, g.m, g.n, g.k, &alpha, g.A.data, g.A.ld, g.in_stride, g.B.data,
+            g.B.ld, g.in_stride, &beta, g.C.data, g.C.ld, g.out_stride, g.count));
     }
 #endif
-    backend().run_on_host([g] { subtract_on_host(g); }, queue.stream);
+    backend().run_on_host([=] { multiply_on_host(g, alpha, beta); }, queue.stream);
+}
+
+void subtract(const Gemm<Scalar, Scalar>& gemm, const Queue& queue) {
+    multiply(gemm, minus_one, one, queue);
+}
+
+void subtract_on_host(const Gemm<Scalar, Scalar>& gemm) {
+    multiply_on_host(gemm, minus_one, one);
+}
+
+void rank_update(magma_uplo_t uplo, magma_trans_t trans, int n, int k, Real alpha, Matrix<Scalar> A,
+                 Real beta, Matrix<Scalar> C, const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) {
+        return cuda::check(cublasZherk(cuda::blas_handle(queue), cublas_uplo_const(uplo),
+                                       cublas_trans_const(trans), n, k, &alpha, A.data, A.ld, &beta,
+                                       C.data, C.ld));
+    }
+#endif
+    const auto on_host = [=] {
+        blasf77_zherk(lapack_uplo_const(uplo), lapack_trans_const(trans), &n, &k, &alpha, A.data,
+                      &A.ld, &beta, C.data, &C.ld);
+    };
+    backend().run_on_host(on_host, queue.stream);
 }
 
 void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scalar> A,

@@ -7,6 +7,7 @@
 //% output interface
 #include <functional>
 
+#include "runtime/per_member.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
@@ -16,12 +17,7 @@
 namespace tephra::z::getrf {
 
 /// Without pivoting, a smaller pivot than its matrix's tolerance is raised to it.
-struct Tolerances {
-    const Real* each = nullptr;
-    Real common = 0;
-
-    TEPHRA_HOST_DEVICE Real operator[](Index b) const { return each != nullptr ? each[b] : common; }
-};
+using Tolerances = PerMember<Real>;
 
 constexpr Batch<int> no_pivots{};
 

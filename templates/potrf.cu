@@ -9,20 +9,13 @@
 #include "runtime/arguments.hpp"
 #include "runtime/gemm.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/triangle_blocks.hpp"
 
 //% include "potrf/parameters.hpp"
 
 namespace tephra::z::potrf {
 
 using View = Oriented<Scalar>;
-
-/// Rows or columns, from `begin` to before `end`.
-struct Range {
-    int begin;
-    int end;
-
-    [[nodiscard]] int size() const { return end - begin; }
-};
 
 struct Task {
     View A;
@@ -75,6 +68,9 @@ int factor(const Task& task, const Queue& queue, const Multiplier& multiplier = 
 
 /// The same at once, on host memory.
 int factor_on_host(View A, int n);
+
+/// The same without BLAS, which OpenMP's threads may not call.
+int factor_by_columns(View A, int n);
 
 /// The first four arguments of every routine that factors.
 inline void require_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {

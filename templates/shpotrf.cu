@@ -87,7 +87,6 @@ TEPHRA_ENTRYWISE(tephra::z::shpotrf::Narrow);
 namespace tephra::z::shpotrf {
 namespace {
 
-using potrf::Range;
 using potrf::Task;
 
 /// Keeps two panels in half precision: one for the update, and the one that is being factored.

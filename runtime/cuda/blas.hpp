@@ -1,5 +1,4 @@
-// cuBLAS, for routines that are finished on return. Those that only enqueue cannot use it: making a
-// handle blocks.
+// cuBLAS, for routines on one large matrix. Batched ones cannot use it: making a handle blocks.
 #pragma once
 
 #include <cublas_v2.h>

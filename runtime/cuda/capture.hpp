@@ -4,6 +4,12 @@
 
 namespace tephra::cuda {
 
+inline bool is_capturing(cudaStream_t stream) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream, &status));
+    return status != cudaStreamCaptureStatusNone;
+}
+
 /// While it lives, this thread may make the calls that a graph capture would otherwise forbid.
 class RelaxedCapture {
 public:

@@ -39,4 +39,30 @@ TEPHRA_DEVICE void take_members(const SizeClass& members, int& board, Work work)
     }
 }
 
+/// For a class with a bin for each order. Each group of lanes calls work(b, order, wanted) for one
+/// member after another. A warp's groups keep step, so it takes its members from one bin; a group
+/// that is not wanted shadows the warp's first.
+template <int Lanes, int Threads, class Work>
+TEPHRA_DEVICE void take_by_groups(const SizeClass& members, Work work) {
+    if (members.start() == members.end()) return;
+    constexpr int per_warp = warp_size / Lanes;
+    constexpr int per_block = Threads / Lanes;
+    const auto step = static_cast<unsigned>(block_count()) * per_block;
+
+    // The count runs on from bin to bin, so that no warp gets the odd turn of each.
+    auto first = static_cast<unsigned>(block()) * per_block + warp() * per_warp;
+    TEPHRA_NO_UNROLL
+    for (int n = members.top; n > members.bottom; --n) {
+        const Bin& bin = members.bins[n - members.bottom - 1];
+        const unsigned count = bin.count;
+        TEPHRA_NO_UNROLL
+        for (; first < count; first += step) {
+            const unsigned own = first + lane() / Lanes;
+            const bool wanted = own < count;
+            work(members.order[bin.start + (wanted ? own : first)], n, wanted);
+        }
+        first -= (count + per_warp - 1) / per_warp * per_warp;
+    }
+}
+
 }  // namespace tephra::device

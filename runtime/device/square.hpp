@@ -2,6 +2,7 @@
 // B. Double precision uses the tensor cores.
 #pragma once
 
+#include "runtime/device/arena.hpp"
 #include "runtime/device/columns.hpp"
 
 namespace tephra::device {
@@ -29,6 +30,20 @@ public:
     TEPHRA_DEVICE explicit Square(Region region) : region_(region) {}
 
     [[nodiscard]] TEPHRA_DEVICE Region region() const { return region_; }
+
+    /// Calls visit(entry, i, j) for this thread's entries within the region.
+    template <class Visit>
+    TEPHRA_DEVICE void for_each(Visit visit) {
+        TEPHRA_UNROLL
+        for (int o = 0; o < octets; ++o) {
+            TEPHRA_UNROLL
+            for (int item = 0; item < 2 * rows; ++item) {
+                const int i = row(item % rows);
+                const int j = first_column(o) + pair_ + item / rows;
+                if (region_.has(i, j)) visit(entries_[o][item % rows][item / rows], i, j);
+            }
+        }
+    }
 
     TEPHRA_DEVICE void load(Strided<T> source) {
         for_each([&](T& entry, int i, int j) { entry = source(i, j); });
@@ -166,25 +181,22 @@ private:
         }
     }
 
-    /// Calls visit(entry, i, j) for this thread's entries within the region.
-    template <class Visit>
-    TEPHRA_DEVICE void for_each(Visit visit) {
-        TEPHRA_UNROLL
-        for (int o = 0; o < octets; ++o) {
-            TEPHRA_UNROLL
-            for (int item = 0; item < 2 * rows; ++item) {
-                const int i = row(item % rows);
-                const int j = first_column(o) + pair_ + item / rows;
-                if (region_.has(i, j)) visit(entries_[o][item % rows][item / rows], i, j);
-            }
-        }
-    }
-
     Region region_;
     int first_row_ = thread() / (warps_across * warp_size) * warp_size + lane() / 4 * length;
     int first_octet_ = warp() % warps_across;
     int pair_ = lane() % 4 * 2;  ///< the first of the lane's columns in an octet
     Tile entries_[octets] = {};
+};
+
+/// The shared memory of Square::subtract. It fits in every GPU's.
+template <class T, int Order>
+struct SquareRing {
+    TEPHRA_HOST_DEVICE explicit SquareRing(SharedArena& arena)
+        : slab(arena.slab<T>(Square<T, Order>::ring_rows, Order)) {}
+
+    static std::size_t bytes() { return SharedArena::bytes_for<SquareRing>(); }
+
+    Slab<T> slab;
 };
 
 }  // namespace tephra::device

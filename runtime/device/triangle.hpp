@@ -89,7 +89,8 @@ private:
 };
 
 /// A lower trapezoid in global memory. If it is taller than wide, its width is whole octets.
-template <class View>
+/// What is stored above its diagonal is never used, but is read unless the trapezoid is Strict.
+template <class View, bool Strict = false>
 struct Trapezoid {
     View entries;
     int rows;
@@ -110,14 +111,21 @@ struct NoSwaps {
 
 /// With L = [L1; L2] and X = [X1; X2], the block sets X1 = L1^-1 X1 and then X2 -= L2 X1.
 /// X may still be loading. `stage` is a triangle_stage. Ends with a barrier.
-template <class T, class View, class Swaps = NoSwaps>
-TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, Slab<T> X, int cols, Slab<T> stage,
+template <class T, class View, bool Strict, class Swaps = NoSwaps>
+TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, Slab<T> X, int cols, Slab<T> stage,
                               const Swaps& swaps = {}) {
     const auto depth_at = [&](int first) {
         return lesser(lesser(strip_depth<T>, L.cols - first), swaps.left_in_group(first));
     };
     const auto stage_triangle = [&](int first) {
-        start_load(stage, L.entries.from(first, first), depth_at(first), depth_at(first));
+        const View square = L.entries.from(first, first);
+        if constexpr (Strict) {
+            for_each_entry(depth_at(first), depth_at(first), [&](int i, int j) {
+                if (i >= j) start_copy(stage(i, j), square(i, j));
+            });
+        } else {
+            start_load(stage, square, depth_at(first), depth_at(first));
+        }
     };
     const int own_warp = warp();
     stage_triangle(0);

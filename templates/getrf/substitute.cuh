@@ -2,7 +2,7 @@
 // keeps row i of op(LU) in registers, and entry i of one right-hand side after another.
 
 #include "runtime/device/divide.hpp"
-#include "runtime/device/group.hpp"
+#include "runtime/device/factor_row.hpp"
 #include "runtime/pivot.hpp"
 
 namespace tephra::z::getrf::kernels {
@@ -26,50 +26,15 @@ TEPHRA_DEVICE int source_row(int partner, int n, bool undo) {
     return row;
 }
 
-template <int Lanes>
-class FactorRow {
-    using Group = device::Group<Lanes>;
-
-public:
-    /// Lanes past the last row copy the first, and are never asked.
-    TEPHRA_DEVICE FactorRow(Strided<Scalar> a, int n) : n_(n) {
-        const int i = Group::lane() < n ? Group::lane() : 0;
-        const Scalar* entry = &a(i, 0);
-        TEPHRA_UNROLL
-        for (int j = 0; j < Lanes; ++j, entry += a.column_step) row_[j] = j < n ? *entry : Scalar{};
-        diagonal_ = a(i, i);
-    }
-
-    [[nodiscard]] TEPHRA_DEVICE Scalar diagonal() const { return diagonal_; }
-
-    /// Each lane passes its entry of the right-hand side, and for each triangle a way to divide by
-    /// its diagonal.
-    template <class Lower, class Upper>
-    [[nodiscard]] TEPHRA_DEVICE Scalar solve(Scalar x, Triangles triangles, Lower lower,
-                                             Upper upper) const {
-        if (triangles != Triangles::upper) x = sweep<true>(x, lower);
-        if (triangles != Triangles::lower) x = sweep<false>(x, upper);
-        return x;
-    }
-
-private:
-    template <bool Lower, class Divide>
-    [[nodiscard]] TEPHRA_DEVICE Scalar sweep(Scalar x, Divide divide) const {
-        const int lane = Group::lane();
-        TEPHRA_UNROLL
-        for (int step = 0; step < Lanes - 1; ++step) {
-            const int k = Lower ? step : Lanes - 1 - step;
-            if (k >= n_) continue;
-            const Scalar known = device::shuffle(divide(x), Group::first_lane() + k);
-            if (Lower ? lane > k : lane < k) x = subtract_product(x, row_[k], known);
-        }
-        return divide(x);
-    }
-
-    int n_;
-    Scalar row_[Lanes];
-    Scalar diagonal_;
-};
+/// Each lane passes its entry of the right-hand side, and for each triangle a way to divide by its
+/// diagonal.
+template <int Lanes, class Lower, class Upper>
+TEPHRA_DEVICE Scalar solve(const device::FactorRow<Scalar, Lanes>& factors, Scalar x,
+                           Triangles triangles, Lower lower, Upper upper) {
+    if (triangles != Triangles::upper) x = factors.forward(x, lower);
+    if (triangles != Triangles::lower) x = factors.backward(x, upper);
+    return x;
+}
 
 template <int Lanes>
 TEPHRA_KERNEL(substitute_threads)
@@ -89,7 +54,7 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
     const int partner = swaps && present ? pivots[work.member][lane] - 1 : 0;
     const Index first = device::layer() * columns_per_item;
     Scalar entry = active ? x(lane, first) : Scalar{};
-    const FactorRow<Lanes> factors(a, B.rows);
+    const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
     const int source =
         Group::first_lane() + (swaps ? source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
@@ -104,9 +69,9 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
         if (active && j < B.cols) entry = x(lane, j);
 
         if (LU.transposed()) {
-            value = device::shuffle(factors.solve(value, triangles, divide, keep), source);
+            value = device::shuffle(solve(factors, value, triangles, divide, keep), source);
         } else {
-            value = factors.solve(device::shuffle(value, source), triangles, keep, divide);
+            value = solve(factors, device::shuffle(value, source), triangles, keep, divide);
         }
         if (active) x(lane, column) = LU.conjugate_if(value);
     }

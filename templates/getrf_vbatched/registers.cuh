@@ -1,5 +1,4 @@
-// A class of small squares. The groups of a warp keep step, so a warp takes its members from one
-// bin, in which all have the same order.
+// A class of small squares, each in the registers of a group of lanes.
 
 #include "runtime/device/class_kernel.hpp"
 
@@ -12,31 +11,14 @@ template <class Shape>
 TEPHRA_KERNEL(Shape::threads, Shape::min_blocks)
 registers_kernel(VariedFactoring task, SizeClass members) {
     [[maybe_unused]] const device::Overlap overlap;
-    if (members.start() == members.end()) return;
-    constexpr int per_warp = device::warp_size / Shape::lanes;
-    constexpr int per_block = Shape::threads / Shape::lanes;
-    const auto step = static_cast<unsigned>(device::block_count()) * per_block;
-
-    // The count runs on from bin to bin, so that no warp gets the odd turn of each.
-    auto first = static_cast<unsigned>(device::block()) * per_block + device::warp() * per_warp;
-    TEPHRA_NO_UNROLL
-    for (int n = members.top; n > members.bottom; --n) {
-        const Bin& bin = members.bins[n - members.bottom - 1];
-        const unsigned count = bin.count;
-        TEPHRA_NO_UNROLL
-        for (; first < count; first += step) {
-            const unsigned own = first + device::lane() / Shape::lanes;
-            const bool wanted = own < count;  // the others shadow the warp's first
-            const int b = members.order[bin.start + (wanted ? own : first)];
-            Member member = task[b];
-            member.n = n;
-            smallsq::Rows<Shape> rows;
-            const int info =
-                smallsq::factor_member<Shape, smallsq::UsualExchange<Shape>>(rows, member, wanted);
-            if (wanted && Shape::Group::lane() == 0) task.info[b] = info;
-        }
-        first -= (count + per_warp - 1) / per_warp * per_warp;
-    }
+    device::take_by_groups<Shape::lanes, Shape::threads>(members, [&](int b, int n, bool wanted) {
+        Member member = task[b];
+        member.n = n;
+        smallsq::Rows<Shape> rows;
+        const int info =
+            smallsq::factor_member<Shape, smallsq::UsualExchange<Shape>>(rows, member, wanted);
+        if (wanted && Shape::Group::lane() == 0) task.info[b] = info;
+    });
 }
 
 template <bool Pivoting>

@@ -30,6 +30,17 @@ void update(const Update& whole) {
     }
 }
 
+void factor_panel(const Panel& panel) {
+    const int failed = panel.factored ? 0 : factor_on_host(panel.diagonal, panel.n);
+    if (failed != 0 && *panel.info == 0) *panel.info = panel.earlier_columns + failed;
+    if (failed == 0)
+        solve_rows(panel.diagonal, panel.n, panel.diagonal.from(panel.first_below, 0),
+                   panel.rows_below);
+}
+
+}  // namespace
+}  // namespace host
+
 int factor_by_columns(View A, int n) {
     for (int j = 0; j < n; ++j) {
         for (int k = 0; k < j; ++k) {
@@ -44,20 +55,9 @@ int factor_by_columns(View A, int n) {
     return 0;
 }
 
-void factor_panel(const Panel& panel) {
-    const int failed = panel.factored ? 0 : factor_on_host(panel.diagonal, panel.n);
-    if (failed != 0 && *panel.info == 0) *panel.info = panel.earlier_columns + failed;
-    if (failed == 0)
-        solve_rows(panel.diagonal, panel.n, panel.diagonal.from(panel.first_below, 0),
-                   panel.rows_below);
-}
-
-}  // namespace
-}  // namespace host
-
 int factor_on_host(View A, int n) {
     constexpr int too_small_for_blas = 16;
-    if (n <= too_small_for_blas) return host::factor_by_columns(A, n);
+    if (n <= too_small_for_blas) return factor_by_columns(A, n);
 
     const int half = round_up(n / 2, 8);
     if (const int failed = factor_on_host(A, half); failed != 0) return failed;

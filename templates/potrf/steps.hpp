@@ -27,35 +27,15 @@ struct Steps {
             update.rows = update.cols;
             update.group = triangle.number(queue.device, cols.size());
             subtract({{cols.end, task.n}, cols, inner});
-            fill_triangle(cols, inner, update.group);
+            for_each_rectangle(cols, update.group, [&](Range i, Range j, int count, int step) {
+                subtract({i, j, inner, count, step});
+            });
         }
         run_step([&] { kernels::update(update, queue); }, [&] { host::update(update); });
     }
 
     void subtract(const Product& product) const {
-        if (product.rows.size() > 0 && product.count > 0)
-            multiplier->subtract(task, product, queue);
-    }
-
-private:
-    /// Two triangles on the diagonal and the square between them make one of twice the order. All
-    /// the squares of one order are a batch, so that even the small ones fill the device.
-    void fill_triangle(Range cols, Range inner, int smallest) const {
-        for (Index order = smallest; order < cols.size(); order *= 2) {
-            const auto square_at = [&](Index first) {
-                const auto at = [&](Index k) {
-                    return static_cast<int>(std::min<Index>(k, cols.end));
-                };
-                return Product{{at(first + order), at(first + 2 * order)},
-                               {at(first), at(first + order)},
-                               inner};
-            };
-            Product whole = square_at(cols.begin);
-            whole.count = static_cast<int>(cols.size() / (2 * order));
-            whole.step = static_cast<int>(2 * order);
-            subtract(whole);
-            subtract(square_at(cols.begin + 2 * order * whole.count));
-        }
+        if (product.rows.size() > 0) multiplier->subtract(task, product, queue);
     }
 };
 

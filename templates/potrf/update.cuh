@@ -5,14 +5,7 @@ namespace tephra::z::potrf::kernels {
 namespace {
 
 template <int Order>
-struct UpdateStorage {
-    TEPHRA_HOST_DEVICE explicit UpdateStorage(device::SharedArena& arena)
-        : ring(arena.slab<Scalar>(Square<Order>::ring_rows, Order)) {}
-
-    static std::size_t bytes() { return device::SharedArena::bytes_for<UpdateStorage>(); }
-
-    device::Slab<Scalar> ring;
-};
+using Ring = device::SquareRing<Scalar, Order>;
 
 template <int Order>
 TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
@@ -26,7 +19,7 @@ update_kernel(Update whole, int down, int across) {
     auto arena = device::SharedArena::of_block();
     const Strided<Scalar> L = part.L.strided();
     Square<Order> own({part.rows - i, part.cols - j, i == j});
-    own.subtract(L.from(i, 0), L.from(j, 0), part.depth, UpdateStorage<Order>(arena).ring);
+    own.subtract(L.from(i, 0), L.from(j, 0), part.depth, Ring<Order>(arena).slab);
     own.add_to(part.C.strided().from(i, j));
 }
 
@@ -37,14 +30,14 @@ void launch_update(const Update& update, const Queue& queue) {
     const auto across = static_cast<int>(ceil_div(largest.cols, Order));
     const device::Launch launch{.blocks = update.groups() * down * across,
                                 .threads = device::square_threads,
-                                .shared_bytes = UpdateStorage<Order>::bytes()};
+                                .shared_bytes = Ring<Order>::bytes()};
     device::launch<update_kernel<Order>>(queue, launch, update, down, across);
 }
 
 }  // namespace
 
 void update(const Update& update, const Queue& queue) {
-    const bool large = takes_large_squares(update.rows, UpdateStorage<64>::bytes(), queue);
+    const bool large = takes_large_squares(update.rows, Ring<64>::bytes(), queue);
     (large ? launch_update<64> : launch_update<32>)(update, queue);
 }
 

@@ -86,15 +86,18 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, pinned_tables_and_the_default_stream)                            \
     TEPHRA_CONTRACT_CASE(routine, each_allocation_fails, * only_on({"emulated"}))
 
-#define TEPHRA_CONTRACT_RESULTS(routine)                                                           \
+#define TEPHRA_CONTRACT_SHAPES(routine)                                                            \
     TEPHRA_CONTRACT_CASE(routine, every_variant_at_every_small_order)                              \
     TEPHRA_CONTRACT_CASE(routine, both_sides_of_each_boundary)                                     \
     TEPHRA_CONTRACT_CASE(routine, both_sides_of_large_boundaries,                                  \
                          * only_on({"cuda"}) * unsanitized())                                      \
     TEPHRA_CONTRACT_CASE(routine, random_shapes)                                                   \
-    TEPHRA_CONTRACT_CASE(routine, hard_matrices_among_healthy_ones)                                \
     TEPHRA_CONTRACT_CASE(routine, same_bits_everywhere)                                            \
     TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)
+
+// The hard matrices are LU's. A routine for Hermitian ones brings its own.
+#define TEPHRA_CONTRACT_RESULTS(routine)                                                           \
+    TEPHRA_CONTRACT_SHAPES(routine) TEPHRA_CONTRACT_CASE(routine, hard_matrices_among_healthy_ones)
 
 #define TEPHRA_CONTRACT_SIZES(routine)                                                             \
     TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \

@@ -12,6 +12,7 @@ namespace tephra::test {
 ErrorLog::ErrorLog() {
     const auto handler = [](const char* routine, int code, const char* message, void* context) {
         const AllocationFailure::Pause bookkeeping;
+        last_code = code;
         auto& log = *static_cast<ErrorLog*>(context);
         const std::scoped_lock lock(log.mutex_);
         log.reports_.push_back({routine, code, message});

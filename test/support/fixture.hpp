@@ -35,7 +35,17 @@ public:
     /// Checks that there has been exactly one since, with this code and these words.
     void expect(int code, std::string_view words = "");
 
+    /// The code that a void function reports on this thread, or 0.
+    template <class Call>
+    static int code_of(Call call) {
+        last_code = 0;
+        call();
+        return last_code;
+    }
+
 private:
+    static inline thread_local int last_code = 0;
+
     std::mutex mutex_;
     std::vector<Report> reports_;
 };

@@ -1,4 +1,4 @@
-// Cholesky of one matrix, and its solves.
+// Cholesky and its solves, singly and in batches.
 
 #include "magma_lapack.h"
 #include "runtime/entrywise.hpp"
@@ -8,3 +8,5 @@
 //% include "cholesky/answers.hpp"
 //% include "cholesky/geometries.hpp"
 //% include "cholesky/calls.hpp"
+//% include "contract/mixed_batch.hpp"
+//% include "cholesky/batches.hpp"

@@ -41,6 +41,7 @@ struct Arguments {
 
     /// For Form::single: the first member's.
     Scalar* first_A = nullptr;
+    Scalar* first_B = nullptr;
     int* first_pivots = nullptr;
 
     /// For Form::varied: pinned arrays, which `each` fills.

@@ -5,7 +5,7 @@
 
 //% include "lu/answers.hpp"
 //% include "lu/known_answers.hpp"
-//% include "lu/mixed_batch.hpp"
+//% include "contract/mixed_batch.hpp"
 
 namespace tephra::z::testing {
 namespace {

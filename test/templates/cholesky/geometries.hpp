@@ -8,8 +8,7 @@ struct Witness : potrf::Multiplier {
     mutable int widest_product = 0;
     mutable int widest_leaf = 0;
 
-    void take(const potrf::Task& /*task*/, potrf::Range columns,
-              const Queue& /*queue*/) const override {
+    void take(const potrf::Task& /*task*/, Range columns, const Queue& /*queue*/) const override {
         widest_leaf = std::max(widest_leaf, columns.size());
     }
 

@@ -1,6 +1,7 @@
 // The Cholesky routines in the contract's terms.
 
 #include "generated/potrf.hpp"
+#include "generated/potrs_batched.hpp"
 
 namespace tephra::z::testing {
 namespace {
@@ -167,12 +168,8 @@ Routine posv_gpu(Choices choices) {
     return factoring("magma_zposv_gpu", solve_signature, on_host(call), choices);
 }
 
-Routine potrs_gpu(Choices choices) {
-    const auto call = [](const HostArguments& a) {
-        return magma_zpotrs_gpu(a.rest.uplo, a.n, a.nrhs, a.A, a.lda, a.B, a.ldb, a.info);
-    };
-    Routine routine = factoring("magma_zpotrs_gpu", solve_signature, on_host(call), choices);
-    routine.prepare = [uplo = choices.uplo](Member& member) {
+Routine given_factors(magma_uplo_t uplo, Routine routine) {
+    routine.prepare = [uplo](Member& member) {
         Square& A = member.A;
         for (int k = 0; k < A.rows; ++k) A(k, k) = make_scalar<Scalar>(real(A(k, k)));
         int info = 0;
@@ -181,14 +178,76 @@ Routine potrs_gpu(Choices choices) {
     return routine;
 }
 
-/// Calls check(routine, uplo) for each way through the driver, in both triangles.
+Routine potrs_gpu(Choices choices) {
+    const auto call = [](const HostArguments& a) {
+        return magma_zpotrs_gpu(a.rest.uplo, a.n, a.nrhs, a.A, a.lda, a.B, a.ldb, a.info);
+    };
+    return given_factors(choices.uplo,
+                         factoring("magma_zpotrs_gpu", solve_signature, on_host(call), choices));
+}
+
+Routine for_batches(Form form, Routine routine) {
+    routine.form = form;
+    routine.signature.push_back(Argument::count);
+    return routine;
+}
+
+Routine potrf_batch(magma_uplo_t uplo) {
+    const auto call = [](const Arguments& a) {
+        return magma_zpotrf_batched(a.uplo, a.n, a.A, a.lda, a.info, a.count, a.queue);
+    };
+    Routine routine = factoring("magma_zpotrf_batched", usual_and(), call, {uplo});
+    routine.parameters = {&potrf_batched::way, &potrf_batched::square};
+    routine.geometry = {&potrf_batched::small};
+    return for_batches(Form::batched, routine);
+}
+
+Routine potrf_varied(magma_uplo_t uplo) {
+    const auto call = [](const Arguments& a) {
+        return magma_zpotrf_vbatched(a.uplo, a.each(0, a.n), a.A, a.each(1, a.lda), a.info, a.count,
+                                     a.queue);
+    };
+    Routine routine = factoring("magma_zpotrf_vbatched", usual_and(), call, {uplo});
+    routine.geometry = {&potrf_batched::class_way};
+    return for_batches(Form::varied, routine);
+}
+
+Routine posv_batch(magma_uplo_t uplo) {
+    const auto call = [](const Arguments& a) {
+        return magma_zposv_batched(a.uplo, a.n, a.nrhs, a.A, a.lda, a.B, a.ldb, a.info, a.count,
+                                   a.queue);
+    };
+    return for_batches(Form::batched,
+                       factoring("magma_zposv_batched", solve_signature, call, {uplo}));
+}
+
+Routine potrs_batch(magma_uplo_t uplo) {
+    const auto call = [](const Arguments& a) {
+        return magma_zpotrs_batched(a.uplo, a.n, a.nrhs, a.A, a.lda, a.B, a.ldb, a.count, a.queue);
+    };
+    Routine routine =
+        given_factors(uplo, factoring("magma_zpotrs_batched", solve_signature, call, {uplo}));
+    routine.signature.pop_back();  // it has no info
+    routine.verify = [uplo, prepare = routine.prepare](const Shape& /*shape*/, Member problem,
+                                                       const Member& output) {
+        BOOST_TEST(solve_ratio(MagmaNoTrans, hermitian(uplo, problem.A), problem.B, output.B) <
+                   ratio_limit);
+        prepare(problem);
+        BOOST_TEST(same_bits(output.A.entries, problem.A.entries));
+    };
+    routine.parameters = {&potrf_batched::solver};
+    routine.geometry = {&potrf_batched::solve_warps};
+    return for_batches(Form::batched, routine);
+}
+
+/// Calls check(routine, uplo) for each way through the drivers, in both triangles.
 template <class Check>
 void for_each_way(Check check) {
     for (const magma_uplo_t uplo : triangles) {
         for (const Routine& routine :
              {potrf_native({uplo}), potrf_expert_gpu({uplo, MagmaHybrid, 40}),
               potrf_expert_gpu_work({uplo, MagmaNative, 100, 70}),
-              potrf_rectile_native({.uplo = uplo, .recnb = 80})}) {
+              potrf_rectile_native({.uplo = uplo, .recnb = 80}), potrf_batch(uplo)}) {
             BOOST_TEST_CONTEXT(routine.name << ", " << lapack_uplo_const(uplo)) {
                 check(routine, uplo);
             }

@@ -67,6 +67,7 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
         arguments.A = pointers.data();
         arguments.first_A = A;
         arguments.B = pointers.data() + 1;
+        arguments.first_B = B;
         arguments.lda = arguments.ldb = ld;
 
         const Member& input = staged.inputs()[0];

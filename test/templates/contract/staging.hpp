@@ -29,6 +29,7 @@ public:
             shape_.trans,       shape_.m,      shape_.n, shape_.nrhs,      A_.pointers(), A_.ld(),
             pivots_.pointers(), B_.pointers(), B_.ld(),  info_.data() + 1, count_,        queue_};
         arguments.first_A = A_.first();
+        arguments.first_B = B_.first();
         arguments.first_pivots = pivots_.first();
         if (size_arrays_) arguments.size_arrays = size_arrays_->data();
         configure_(arguments);
@@ -155,8 +156,7 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
 
 std::function<int(const Arguments&)> on_host(std::function<int(const HostArguments&)> call) {
     return [call = std::move(call)](const Arguments& a) {
-        Scalar* B = nullptr;
-        if (a.B != nullptr) magma_getvector(1, sizeof(Scalar*), a.B, 1, &B, 1, a.queue);
+        Scalar* const B = a.B != nullptr ? a.first_B : nullptr;
         const int steps = std::max(std::min(a.m, a.n), 0);
         std::vector<int> ipiv(steps);
         magma_igetvector(steps, a.first_pivots, 1, ipiv.data(), 1, a.queue);

@@ -1,0 +1,77 @@
+// Substitution with a small matrix whose two triangles are factors. A group of lanes takes it: lane
+// i keeps row i in registers, and passes entry i of a right-hand side.
+#pragma once
+
+#include "runtime/device/group.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::device {
+
+template <class T, int Lanes>
+class FactorRow {
+    using Group = device::Group<Lanes>;
+
+public:
+    /// Lanes past the last row copy the first, and are never asked.
+    TEPHRA_DEVICE FactorRow(Strided<T> a, int n) : n_(n) {
+        const int i = own_row();
+        const T* entry = &a(i, 0);
+        TEPHRA_UNROLL
+        for (int j = 0; j < Lanes; ++j, entry += a.column_step) row_[j] = j < n ? *entry : T{};
+        diagonal_ = a(i, i);
+    }
+
+    /// From a lower triangle alone. The upper one is its transpose.
+    static TEPHRA_DEVICE FactorRow mirrored(Strided<T> L, int n) {
+        FactorRow own(n);
+        const int i = own.own_row();
+        const T* entry = &L(i, 0);
+        TEPHRA_UNROLL
+        for (int j = 0; j < Lanes; ++j) {
+            own.row_[j] = j < n ? *entry : T{};
+            entry += j < i ? L.column_step : L.row_step;
+        }
+        own.diagonal_ = L(i, i);
+        return own;
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE T diagonal() const { return diagonal_; }
+
+    // With the lower triangle and with the upper. divide(x) divides by this lane's diagonal entry.
+
+    template <class Divide>
+    [[nodiscard]] TEPHRA_DEVICE T forward(T x, Divide divide) const {
+        return sweep<true>(x, divide);
+    }
+
+    template <class Divide>
+    [[nodiscard]] TEPHRA_DEVICE T backward(T x, Divide divide) const {
+        return sweep<false>(x, divide);
+    }
+
+private:
+    TEPHRA_DEVICE explicit FactorRow(int n) : n_(n) {}
+
+    [[nodiscard]] TEPHRA_DEVICE int own_row() const {
+        return Group::lane() < n_ ? Group::lane() : 0;
+    }
+
+    template <bool Lower, class Divide>
+    [[nodiscard]] TEPHRA_DEVICE T sweep(T x, Divide divide) const {
+        const int lane = Group::lane();
+        TEPHRA_UNROLL
+        for (int step = 0; step < Lanes - 1; ++step) {
+            const int k = Lower ? step : Lanes - 1 - step;
+            if (k >= n_) continue;
+            const T known = shuffle(divide(x), Group::first_lane() + k);
+            if (Lower ? lane > k : lane < k) x = subtract_product(x, row_[k], known);
+        }
+        return divide(x);
+    }
+
+    int n_;
+    T row_[Lanes];
+    T diagonal_;
+};
+
+}  // namespace tephra::device

@@ -1,0 +1,69 @@
+// G = Y Y^T for a real Y of a few rows, summed by a warp's tensor cores in double precision.
+#pragma once
+
+#include "runtime/device/slab.hpp"
+
+namespace tephra::device {
+
+/// The rows of one tensor-core tile.
+constexpr int band_rows = 2 * octet;
+
+/// Holds the tiles of G that reach its lower triangle.
+template <int Bands>
+class Gram {
+public:
+    static constexpr int octets = 2 * Bands;
+    static constexpr int rows = Bands * band_rows;
+    static constexpr int registers = Bands * (Bands + 1) * 8 + octets * 6;
+
+    /// Of an octet of Y's columns, a lane holds two entries in each octet of rows.
+    using Columns = double[octets][2];
+    static TEPHRA_DEVICE int row(int o) { return o * octet + lane() / 4; }
+    static TEPHRA_DEVICE int column(int half) { return half * 4 + lane() % 4; }
+
+    /// G's columns in the first octet are left out unless they are wanted.
+    TEPHRA_DEVICE void add(const Columns& y, bool first_octet_wanted) {
+        TEPHRA_UNROLL
+        for (int o = 0; o < octets; ++o) {
+            if (o == 0 && !first_octet_wanted) continue;
+            TEPHRA_UNROLL
+            for (int top = o / 2 * 2; top < octets; top += 2)
+                add_tile(sums_[top / 2][o], {y[top][0], y[top + 1][0], y[top][1], y[top + 1][1]},
+                         y[o]);
+        }
+    }
+
+    /// Calls visit(entry, i, j) for this lane's entries of G.
+    template <class Visit>
+    TEPHRA_DEVICE void for_each(Visit visit) const {
+        TEPHRA_UNROLL
+        for (int o = 0; o < octets; ++o) {
+            TEPHRA_UNROLL
+            for (int below = o / 2 * 2; below < octets; ++below) {
+                const int j = o * octet + lane() % 4 * 2;
+                visit(sums_[below / 2][o][below % 2 * 2 + 0], row(below), j);
+                visit(sums_[below / 2][o][below % 2 * 2 + 1], row(below), j + 1);
+            }
+        }
+    }
+
+private:
+    /// As mma, which a GPU may lack.
+    static TEPHRA_DEVICE void add_tile(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
+        if constexpr (has_mma) return mma(c[0], c[1], c[2], c[3], a, b);
+        TEPHRA_NO_UNROLL
+        for (int t = 0; t < 4; ++t) {
+            TEPHRA_UNROLL
+            for (int item = 0; item < 8; ++item) {
+                const int entry = item % 4;
+                const int half = item / 4;
+                c[entry] += shuffle(a[2 * half + entry / 2], lane() / 4 * 4 + t) *
+                            shuffle(b[half], (lane() % 4 * 2 + entry % 2) * 4 + t);
+            }
+        }
+    }
+
+    double sums_[Bands][octets][4] = {};
+};
+
+}  // namespace tephra::device

@@ -1,0 +1,124 @@
+// Rank-k updates of Hermitian matrices, singly and in batches.
+//
+// Every case is one problem: the lower triangle of C takes X X^H, or its conjugate. See Update.
+// herk/drivers.hpp chooses among the ways, whose kernels are the other parts in herk/.
+
+//% output interface
+#include "runtime/oriented.hpp"
+#include "runtime/per_member.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/size_classes.hpp"
+
+//% include "herk/parameters.hpp"
+
+namespace tephra::z::herk {
+
+/// The most rows that the skinny kernel takes.
+constexpr int largest_skinny = 32;
+
+/// C = alpha X X^H + beta C, on and below the diagonal. X is n x k.
+///
+/// An upper triangle is a transposed C, and A^H A has a transposed X. Each of those conjugates the
+/// product.
+struct Update {
+    Oriented<Scalar> C;
+    Oriented<Scalar> X;
+    int n;
+    int k;  ///< 0 if alpha is, since A is then not read
+    Real alpha;
+    Real beta;
+
+    /// The new C(i, j), given that entry of X X^H.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, int i, int j) const {
+        Scalar entry{};
+        if (beta != 0) entry = C(i, j) * beta;
+        if (k > 0) entry += (C.transposed != X.transposed ? conj(product) : product) * alpha;
+        return i == j ? make_scalar<Scalar>(real(entry)) : entry;
+    }
+
+    /// One entry, by one thread.
+    TEPHRA_HOST_DEVICE void operator()(int i, int j) const {
+        const Strided<Scalar> x = X.strided();
+        Scalar sum{};
+        for (int l = 0; l < k; ++l) sum = subtract_product(sum, x(i, l), conj(x(j, l)));
+        C(i, j) = merged(-sum, i, j);
+    }
+};
+
+/// The arguments of a call. One for a single matrix is a batch of one, with no arrays.
+struct Updates {
+    magma_uplo_t uplo;
+    magma_trans_t trans;
+    PerMember<int> n;
+    PerMember<int> k;
+    Real alpha;
+    PerMember<const Scalar*> A;
+    PerMember<int> lda;
+    Real beta;
+    PerMember<Scalar*> C;
+    PerMember<int> ldc;
+    int count = 1;
+
+    TEPHRA_HOST_DEVICE Update operator[](Index b) const {
+        const int depth = alpha != 0 ? k[b] : 0;
+        return {{{C[b], ldc[b]}, uplo == MagmaUpper},
+                {{depth > 0 ? const_cast<Scalar*>(A[b]) : nullptr, lda[b]}, trans != MagmaNoTrans},
+                n[b],
+                depth,
+                alpha,
+                beta};
+    }
+
+    /// Whether member b has entries, and arguments that make sense.
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool admit(Index b) const {
+        return n[b] > 0 && k[b] >= 0 && C[b] != nullptr && ldc[b] >= n[b] &&
+               lda[b] >= greater(trans == MagmaNoTrans ? n[b] : k[b], 1) &&
+               (alpha == 0 || k[b] == 0 || A[b] != nullptr);
+    }
+};
+
+/// Where blocks that share one update's columns leave their products: an n x n matrix for each
+/// share. If there is only one share, there are none, and it goes straight to C.
+struct Shares {
+    int count = 1;
+    Scalar* products = nullptr;
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar& at(Index share, int i, int j, int n) const {
+        return products[(share * n + j) * n + i];
+    }
+};
+
+namespace kernels {
+
+// The first two share the columns among as many blocks as fill the device.
+
+void update_skinny(const Update& update, const Queue& queue);
+void update_in_shares(const Updates& single, const Queue& queue);
+
+/// For members of one size, and only within the triangles of order `group` on their diagonals.
+void update_by_squares(const Updates& updates, int group, const Queue& queue);
+
+/// For members of one size.
+void update_by_entries(const Updates& updates, const Queue& queue);
+
+/// Sorts and updates.
+void update_varied(const Updates& updates, const SortSpace& space, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::herk
+
+//% output kernels "ways"
+#include "generated/herk.hpp"
+
+//% include "herk/shares.cuh"
+//% include "herk/skinny.cuh"
+//% include "herk/squares.cuh"
+//% include "herk/entries.cuh"
+//% include "herk/varied.cuh"
+
+//% output host
+#include "generated/herk.hpp"
+
+//% include "herk/drivers.hpp"
+//% include "herk/calls.hpp"

@@ -1,0 +1,129 @@
+// The public functions.
+
+#include "runtime/arguments.hpp"
+
+namespace tephra::z::herk {
+namespace {
+
+void require_options(const Updates& call) {
+    require::triangle(1, "uplo", call.uplo);
+    require::transpose(2, "trans", call.trans);
+    if (is_complex<Scalar> && call.trans == MagmaTrans)
+        throw Error(-2, "trans is MagmaTrans but must be MagmaNoTrans or MagmaConjTrans");
+}
+
+/// The first ten arguments of a call whose matrices have one size.
+void require_alike(const Updates& call, const void* A, const void* C, int largest = INT_MAX) {
+    const int n = call.n.common;
+    const int k = call.k.common;
+    const bool work = n > 0 && call.count > 0;
+    require_options(call);
+    require::size(3, "n", n);
+    require::between(3, "n", n, 0, largest);
+    require::size(4, "k", k);
+    require::pointer(6, "A", A, work && k > 0 && call.alpha != 0);
+    require::leading_dimension(7, "ldda", call.lda.common, call.trans == MagmaNoTrans ? n : k);
+    require::pointer(9, "C", C, work);
+    require::leading_dimension(10, "lddc", call.ldc.common, n);
+}
+
+template <class T>
+PerMember<T> once(T value) {
+    return {nullptr, value};
+}
+
+void call_for_one(const char* routine, int largest, magma_uplo_t uplo, magma_trans_t trans, int n,
+                  int k, Real alpha, const Scalar* A, int lda, Real beta, Scalar* C, int ldc,
+                  magma_queue_t queue) {
+    guarded({routine}, queue, [&](Queue& q) {
+        const Updates single{uplo,    trans,     once(n), once(k), alpha,
+                             once(A), once(lda), beta,    once(C), once(ldc)};
+        require_alike(single, A, C, largest);
+        update_one(single, q);
+    });
+}
+
+}  // namespace
+
+/// Sets C = alpha A A^H + beta C, or C = alpha A^H A + beta C, for a Hermitian C. Only enqueues,
+/// but a large update may first have to start cuBLAS. Errors go to magma_xerbla.
+///
+/// uplo   MagmaLower or MagmaUpper: the triangle that holds C. The other is not read or written.
+/// trans  MagmaNoTrans for an n x k A, or MagmaConjTrans for a k x n one. In the real precisions
+///        MagmaTrans means the same.
+/// dA     Not read if alpha is 0. Its leading dimension is ldda >= max(1, its rows).
+/// dC     n x n, with lddc >= max(1, n). Not read if beta is 0. Its diagonal comes out real.
+extern "C" void magma_zherk(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n, magma_int_t k,
+                            Real alpha, const Scalar* dA, magma_int_t ldda, Real beta, Scalar* dC,
+                            magma_int_t lddc, magma_queue_t queue) {
+    call_for_one(__func__, INT_MAX, uplo, trans, n, k, alpha, dA, ldda, beta, dC, lddc, queue);
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): MAGMA's signatures
+
+/// Another name for magma_zherk.
+extern "C" void magmablas_zherk(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n,
+                                magma_int_t k, Real alpha, Scalar* dA, magma_int_t ldda, Real beta,
+                                Scalar* dC, magma_int_t lddc, magma_queue_t queue) {
+    call_for_one(__func__, INT_MAX, uplo, trans, n, k, alpha, dA, ldda, beta, dC, lddc, queue);
+}
+
+/// magma_zherk for n up to 32. Its sums have a fixed order, so every run gives the same bits.
+///
+/// nthread_blocks  Not used: the routine takes as many blocks as fill the device.
+extern "C" void magmablas_zherk_small_reduce(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n,
+                                             magma_int_t k, Real alpha, Scalar* dA,
+                                             magma_int_t ldda, Real beta, Scalar* dC,
+                                             magma_int_t lddc, magma_int_t nthread_blocks,
+                                             magma_queue_t queue) {
+    MAGMA_UNUSED(nthread_blocks);
+    call_for_one(__func__, largest_skinny, uplo, trans, n, k, alpha, dA, ldda, beta, dC, lddc,
+                 queue);
+}
+
+//% for library in ["magma", "magmablas"]
+/// magma_zherk for each of batchCount pairs of matrices. Only enqueues.
+extern "C" void $library$_zherk_batched(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n,
+                                        magma_int_t k, Real alpha, Scalar const* const* dA_array,
+                                        magma_int_t ldda, Real beta, Scalar** dC_array,
+                                        magma_int_t lddc, magma_int_t batchCount,
+                                        magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        const Updates updates{uplo,       trans, once(n),    once(k),    alpha,     {dA_array},
+                              once(ldda), beta,  {dC_array}, once(lddc), batchCount};
+        require_alike(updates, dA_array, dC_array);
+        require::size(11, "batchCount", batchCount);
+        update_batch(updates, q);
+    });
+}
+
+//% endfor
+/// magmablas_zherk_batched for members that each have their own sizes, zero included. Only
+/// enqueues.
+///
+/// n, k, ldda, lddc  On the device, batchCount of each. Not changed. A member with a bad entry or a
+///                   NULL matrix is left alone, and nothing reports it: there is no info.
+extern "C" void magmablas_zherk_vbatched(magma_uplo_t uplo, magma_trans_t trans, magma_int_t* n,
+                                         magma_int_t* k, Real alpha, Scalar const* const* dA_array,
+                                         magma_int_t* ldda, Real beta, Scalar** dC_array,
+                                         magma_int_t* lddc, magma_int_t batchCount,
+                                         magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        const Updates updates{uplo,   trans, {n},        {k},    alpha,     {dA_array},
+                              {ldda}, beta,  {dC_array}, {lddc}, batchCount};
+        const bool work = batchCount > 0;
+        require_options(updates);
+        require::pointer(3, "n", n, work);
+        require::pointer(4, "k", k, work);
+        require::pointer(6, "dA_array", dA_array, work && alpha != 0);
+        require::pointer(7, "ldda", ldda, work);
+        require::pointer(9, "dC_array", dC_array, work);
+        require::pointer(10, "lddc", lddc, work);
+        require::size(11, "batchCount", batchCount);
+        update_varied(updates, q);
+    });
+}
+
+// NOLINTEND(readability-non-const-parameter)
+
+}  // namespace tephra::z::herk

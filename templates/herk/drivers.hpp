@@ -1,0 +1,106 @@
+// Chooses the way in which an update or a batch of them is done.
+
+#include "generated/blas.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/scratch.hpp"
+#include "runtime/single.hpp"
+#include "runtime/triangle_blocks.hpp"
+
+namespace tephra::z::herk {
+namespace {
+
+constexpr magma_trans_t adjoint = is_complex<Scalar> ? MagmaConjTrans : MagmaTrans;
+
+void by_vendor(const Update& update, const Queue& queue) {
+    const auto& [C, X, n, k, alpha, beta] = update;
+    blas::rank_update(C.uplo(), X.transposed ? adjoint : MagmaNoTrans, n, k, alpha, X.stored, beta,
+                      C.stored, queue);
+}
+
+/// All but the triangles of order `group` on the diagonal.
+[[maybe_unused]] void by_gemm(const Update& update, int group, const Queue& queue) {
+    const Oriented<Scalar>& C = update.C;
+    const Oriented<Scalar>& X = update.X;
+    for_each_rectangle({0, update.n}, group, [&](Range rows, Range cols, int count, int step) {
+        if (C.transposed) std::swap(rows, cols);
+        const Gemm<Scalar, Scalar> gemm{.trans_a = X.transposed ? adjoint : MagmaNoTrans,
+                                        .trans_b = X.transposed ? MagmaNoTrans : adjoint,
+                                        .m = rows.size(),
+                                        .n = cols.size(),
+                                        .k = update.k,
+                                        .A = X.from(rows.begin, 0).stored,
+                                        .B = X.from(cols.begin, 0).stored,
+                                        .C = C.stored.from(rows.begin, cols.begin),
+                                        .count = count,
+                                        .in_stride = X.strided().distance(step, 0),
+                                        .out_stride = C.stored.distance(step, step)};
+        blas::multiply(gemm, make_scalar<Scalar>(update.alpha), make_scalar<Scalar>(update.beta),
+                       queue);
+    });
+}
+
+[[maybe_unused]] Way way_for(const Update& update, const Queue& queue) {
+    const auto chosen = static_cast<Way>(way.choice(queue.device, update.n));
+    if (chosen == Way::squares || update.k == 0) return Way::squares;
+    const bool can = chosen == Way::skinny ? update.n <= largest_skinny : blas::is_usable(queue);
+    return can ? chosen : Way::squares;
+}
+
+[[maybe_unused]] void one_on_device(const Updates& single, const Queue& queue) {
+    const Update update = single[0];
+    switch (way_for(update, queue)) {
+        case Way::squares: return kernels::update_in_shares(single, queue);
+        case Way::skinny: return kernels::update_skinny(update, queue);
+        case Way::vendor: return by_vendor(update, queue);
+        case Way::gemm:
+            const int group = std::min(triangle.number(queue.device, update.n), update.n);
+            by_gemm(update, group, queue);
+            return kernels::update_by_squares(single, group, queue);
+    }
+}
+
+/// Members up to order `largest_small` share the threads. BLAS gets the others, unless they have no
+/// columns: it might then leave the diagonal as it is.
+void on_host(const Updates& updates, int largest_small, const Queue& queue) {
+    const auto is_small = [&](Index b) {
+        return !updates.admit(b) || updates.n[b] <= largest_small || updates[b].k == 0;
+    };
+    const auto by_loops = [&](Index b) {
+        if (!updates.admit(b)) return;
+        const Update update = updates[b];
+        for (int j = 0; j < update.n; ++j) {
+            for (int i = j; i < update.n; ++i) update(i, j);
+        }
+    };
+    for_each_member(updates.count, is_small, by_loops,
+                    [&](Index b) { by_vendor(updates[b], queue); });
+}
+
+void update_one(const Updates& single, Queue& queue) {
+    if (single.n.common == 0) return;
+    run_step([&] { one_on_device(single, without_handles(&queue)); },
+             [&] { on_host(single, 0, queue); });
+}
+
+void update_batch(const Updates& updates, const Queue& queue) {
+    const int n = updates.n.common;
+    if (n == 0 || updates.count == 0) return;
+    const int largest_small = small.number(queue.device, n);
+    const auto by_kernels = [&] {
+        if (n <= largest_small) return kernels::update_by_entries(updates, queue);
+        kernels::update_by_squares(updates, n, queue);
+    };
+    run_step(by_kernels, [&] { on_host(updates, largest_small, queue); });
+}
+
+void update_varied(const Updates& updates, const Queue& queue) {
+    if (updates.count == 0) return;
+    const auto by_kernels = [&] {
+        const Scratch<char> scratch(SortSpace::bytes(updates.count), queue);
+        kernels::update_varied(updates, {scratch.data(), updates.count}, queue);
+    };
+    run_step(by_kernels, [&] { on_host(updates, small.number(queue.device, 1), queue); });
+}
+
+}  // namespace
+}  // namespace tephra::z::herk

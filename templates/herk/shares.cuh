@@ -1,0 +1,48 @@
+// Adds up the products of blocks that shared an update's columns. The order of each sum depends on
+// their number alone.
+
+#include <bit>
+
+#include "runtime/device/device.hpp"
+#include "runtime/scratch.hpp"
+
+namespace tephra::z::herk::kernels {
+namespace {
+
+constexpr int sum_threads = 128;
+
+/// `lanes` neighbouring lanes, a power of two, take each entry.
+TEPHRA_KERNEL(sum_threads)
+sum_kernel(Update update, Shares shares, int lanes) {
+    const Index entry = (device::block() * sum_threads + device::thread()) / lanes;
+    const auto i = static_cast<int>(entry % update.n);
+    const auto j = static_cast<int>(entry / update.n);
+    const int lane = device::thread() % lanes;
+    Scalar sum{};
+    if (i >= j) {
+        TEPHRA_UNROLL_BY(8)
+        for (int share = lane; share < shares.count; share += lanes)
+            sum += shares.at(share, i, j, update.n);
+    }
+    for (int mask = lanes / 2; mask > 0; mask /= 2) sum += device::shuffle_xor(sum, mask);
+    if (i >= j && lane == 0) update.C(i, j) = update.merged(sum, i, j);
+}
+
+/// Calls multiply(shares), which launches the blocks, and then finishes the update.
+template <class Multiply>
+void in_shares(const Update& update, Index count, const Queue& queue, Multiply multiply) {
+    if (count <= 1) return multiply(Shares{});
+    const Index entries = Index{update.n} * update.n;
+    const Scratch<Scalar> products(count * entries, queue);
+    const Shares shares{static_cast<int>(count), products.data()};
+    multiply(shares);
+
+    constexpr int terms_each = 4;
+    const auto wanted = static_cast<unsigned>(ceil_div(count, terms_each));
+    const int lanes = std::min(static_cast<int>(std::bit_floor(wanted)), device::warp_size);
+    device::launch<sum_kernel>(queue, {ceil_div(entries * lanes, sum_threads), sum_threads}, update,
+                               shares, lanes);
+}
+
+}  // namespace
+}  // namespace tephra::z::herk::kernels

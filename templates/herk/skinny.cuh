@@ -1,0 +1,234 @@
+// An update of a small C by very many columns, which is all reading. The blocks take slices of X in
+// turn, through a ring in shared memory, and each warp sums some columns of each slice.
+//
+// The tensor cores see a real matrix Y. A complex row of X is two rows of Y, and where X has only a
+// few rows, several groups of its columns stand one below another. Single precision is widened.
+
+#include "runtime/device/gram.hpp"
+#include "runtime/device/transfer.hpp"
+
+namespace tephra::z::herk::kernels {
+namespace {
+
+using device::octet;
+
+constexpr int skinny_warps = 4;
+constexpr int skinny_threads = skinny_warps * device::warp_size;
+constexpr int ring_slices = 3;
+constexpr int reals_each = is_complex<Scalar> ? 2 : 1;
+
+/// How a slice lies in shared memory: the same way round as in X, and padded against bank
+/// conflicts.
+struct Slicing {
+    int groups;  ///< that stand one below another in Y
+    int width;
+    int row_step;
+    int column_step;
+    int entries;
+
+    /// As wide as `bytes` allow, or wide enough to give each warp an octet of Y.
+    Slicing(const Update& update, std::size_t bytes)
+        : groups(std::max(device::band_rows / (update.n * reals_each), 1)) {
+        constexpr int sector = 32 / sizeof(Scalar);
+        const int n = update.n;
+        const bool by_rows = update.X.transposed;
+        const int height = by_rows || groups > 1 ? n : round_up(n - sector, 2 * sector) + sector;
+        const int least = skinny_warps * octet * groups;
+        width = std::max(static_cast<int>(bytes / sizeof(Scalar)) / (height * least), 1) * least;
+        row_step = by_rows ? width + octet / 2 : 1;
+        column_step = by_rows ? 1 : height;
+        entries = by_rows ? n * row_step : width * height;
+    }
+};
+
+/// A thread's part in the loading of slices. Neighbouring threads get neighbours in X's memory.
+class SliceLoader {
+public:
+    TEPHRA_DEVICE SliceLoader(const Update& update, const Slicing& slicing)
+        : update_(update), slicing_(slicing) {
+        const int thread = device::thread();
+        if (update.X.transposed) {
+            down_ = slicing.width < skinny_threads ? skinny_warps : 1;
+            across_ = skinny_threads / down_;
+            row_ = thread / across_;
+            column_ = thread % across_;
+        } else {
+            down_ = update.n;
+            across_ = skinny_threads / down_;
+            column_ = thread / down_;
+            row_ = column_ < across_ ? thread % down_ : update.n;
+        }
+    }
+
+    /// Starts to copy X's columns from `first` on. Those beyond the last become zero.
+    TEPHRA_DEVICE void start_load(Scalar* slice, Index first) const {
+        const Strided<Scalar> X = update_.X.strided();
+        const int present = lesser(slicing_.width, static_cast<int>(update_.k - first));
+        const int near_step = across_ * slicing_.column_step;
+        for (int i = row_; i < update_.n; i += down_) {
+            int near = i * slicing_.row_step + column_ * slicing_.column_step;
+            const Scalar* far = X.from(i, column_).data + first * X.column_step;
+            int j = column_;
+            TEPHRA_UNROLL_BY(4)
+            for (; j < present; j += across_, near += near_step, far += X.distance(0, across_))
+                device::start_copy(slice[near], *far);
+            TEPHRA_NO_UNROLL
+            for (; j < slicing_.width; j += across_, near += near_step) slice[near] = {};
+        }
+    }
+
+private:
+    const Update& update_;
+    const Slicing& slicing_;
+    int down_;
+    int across_;
+    int row_;
+    int column_;
+};
+
+/// A warp's sum. Y fills the last of its rows; the others repeat one of Y's, and are never used.
+template <int Bands>
+class SkinnySum {
+    using Gram = device::Gram<Bands>;
+
+public:
+    using Total = double[Gram::rows][Gram::rows];
+
+    TEPHRA_DEVICE SkinnySum(int n, const Slicing& slicing)
+        : slicing_(slicing), height_(n * reals_each), first_row_(Gram::rows - height_ * groups()) {
+        TEPHRA_UNROLL
+        for (int o = 0; o < Gram::octets; ++o) {
+            const int row = greater(Gram::row(o) - first_row_, 0);
+            const int group = Bands == 1 ? row / height_ : 0;
+            const int real_row = row - group * height_;
+            const int entry = real_row / reals_each * slicing.row_step +
+                              (group * octet + Gram::column(0)) * slicing.column_step;
+            offsets_[o] = entry * reals_each + real_row % reals_each;
+        }
+    }
+
+    TEPHRA_DEVICE void add(const Scalar* slice) {
+        const auto* const reals = reinterpret_cast<const Real*>(slice);
+        const int step = slicing_.column_step * reals_each;
+        const int each = octet * groups();
+        TEPHRA_NO_UNROLL
+        for (int first = warp_ * each; first < slicing_.width; first += skinny_warps * each) {
+            typename Gram::Columns y;
+            TEPHRA_UNROLL
+            for (int o = 0; o < Gram::octets; ++o) {
+                y[o][0] = reals[offsets_[o] + first * step];
+                y[o][1] = reals[offsets_[o] + (first + octet / 2) * step];
+            }
+            gram_.add(y, first_row_ < octet);
+        }
+    }
+
+    /// The block adds up its warps' sums, in their order. Starts and ends with a barrier.
+    TEPHRA_DEVICE void gather(Total& total) const {
+        TEPHRA_NO_UNROLL
+        for (int turn = 0; turn < skinny_warps; ++turn) {
+            device::sync_block();
+            if (turn != warp_) continue;
+            gram_.for_each([&](double entry, int i, int j) {
+                total[j][i] = turn == 0 ? entry : total[j][i] + entry;
+            });
+        }
+        device::sync_block();
+    }
+
+    /// Entry (i, j) of X X^H, for i >= j.
+    [[nodiscard]] TEPHRA_DEVICE Scalar product(const Total& total, int i, int j) const {
+        double re = 0;
+        double im = 0;
+        for (int corner = first_row_; corner < Gram::rows; corner += height_) {
+            const int row = corner + i * reals_each;
+            const int column = corner + j * reals_each;
+            re += total[column][row];
+            if constexpr (is_complex<Scalar>) {
+                re += total[column + 1][row + 1];
+                im += total[column][row + 1] - total[column + 1][row];
+            }
+        }
+        return make_scalar<Scalar>(static_cast<Real>(re), static_cast<Real>(im));
+    }
+
+private:
+    [[nodiscard]] TEPHRA_DEVICE int groups() const { return Bands == 1 ? slicing_.groups : 1; }
+
+    const Slicing& slicing_;
+    int height_;  ///< of one group in Y
+    int first_row_;
+    int warp_ = device::warp();
+    int offsets_[Gram::octets];  ///< of this lane's rows in a slice, in reals
+    Gram gram_;
+};
+
+template <int Bands>
+TEPHRA_KERNEL(skinny_threads,
+              device::blocks_that_fit(skinny_threads, device::Gram<Bands>::registers + 44))
+skinny_kernel(Update update, Slicing slicing, Shares shares) {
+    Scalar* const ring = &device::shared<Scalar>();
+    const auto slice = [&](unsigned turn) { return ring + turn % ring_slices * slicing.entries; };
+    const SliceLoader loader(update, slicing);
+    SkinnySum<Bands> sum(update.n, slicing);
+
+    const Index stride = device::block_count() * slicing.width;
+    const Index first = device::block() * slicing.width;
+    const auto turns = static_cast<int>(ceil_div(update.k - first, stride));
+    TEPHRA_NO_UNROLL
+    for (int arriving = 0; arriving < turns + ring_slices - 1; ++arriving) {
+        const int arrived = arriving - (ring_slices - 1);
+        if (arrived >= 0) {
+            device::finish_groups_but<ring_slices - 2>();
+            device::sync_block();
+        }
+        if (arriving < turns) loader.start_load(slice(arriving), first + arriving * stride);
+        device::group_copies();
+        if (arrived >= 0) sum.add(slice(arrived));
+    }
+
+    auto& total = device::shared<typename SkinnySum<Bands>::Total>();
+    sum.gather(total);
+    device::for_each_entry(update.n, update.n, [&](int i, int j) {
+        if (i < j) return;
+        const Scalar product = sum.product(total, i, j);
+        if (shares.count > 1) {
+            shares.at(device::block(), i, j, update.n) = product;
+        } else {
+            update.C(i, j) = update.merged(product, i, j);
+        }
+    });
+}
+
+template <int Bands>
+void launch_skinny(const Update& update, const Queue& queue) {
+    if constexpr (Bands * device::band_rows < largest_skinny * reals_each) {
+        if (update.n * reals_each > Bands * device::band_rows)
+            return launch_skinny<Bands + 1>(update, queue);
+    }
+    // Copies on their way take room in the L1 cache, so the rings leave it half the memory.
+    const int each = blocks.number(queue.device, update.n);
+    const Slicing slicing(update, device::shared_budget(queue, 2 * each) / ring_slices);
+    const std::size_t ring_bytes = sizeof(Scalar) * ring_slices * slicing.entries;
+    device::Launch launch{
+        .blocks = Index{each} * device_info(queue.device).multiprocessors,
+        .threads = skinny_threads,
+        .shared_bytes = std::max(ring_bytes, sizeof(typename SkinnySum<Bands>::Total))};
+
+    // A block that has fewer slices than this saves less time than adding up the shares takes.
+    constexpr int least_slices = 4;
+    const Index most = std::min<Index>(
+        launch.blocks, device::resident_blocks<skinny_kernel<Bands>>(queue, launch));
+    launch.blocks = std::clamp<Index>(update.k / (least_slices * slicing.width), 1, most);
+    in_shares(update, launch.blocks, queue, [&](const Shares& shares) {
+        device::launch<skinny_kernel<Bands>>(queue, launch, update, slicing, shares);
+    });
+}
+
+}  // namespace
+
+void update_skinny(const Update& update, const Queue& queue) {
+    launch_skinny<1>(update, queue);
+}
+
+}  // namespace tephra::z::herk::kernels

@@ -1,0 +1,64 @@
+// A batch of many sizes. The device sorts it into classes, and deals each class's squares out.
+
+#include "runtime/device/class_kernel.hpp"
+#include "runtime/device/dealer.hpp"
+#include "runtime/device/sort.hpp"
+
+namespace tephra::z::herk::kernels {
+namespace {
+
+struct AdmitUpdate {
+    Updates updates;
+
+    TEPHRA_DEVICE device::Extent operator()(Index b) const {
+        return updates.admit(b) ? device::Extent{updates.n[b], updates.n[b]} : device::Extent{};
+    }
+};
+
+template <int Order>
+struct VariedStorage {
+    TEPHRA_HOST_DEVICE explicit VariedStorage(device::SharedArena& arena)
+        : ring(arena), dealer(arena.array<device::Dealer>(1)) {}
+
+    Ring<Order> ring;
+    device::Dealer* dealer;
+};
+
+template <int Order>
+TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
+varied_kernel(Updates updates, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = device::SharedArena::of_block();
+    const VariedStorage<Order> shared(arena);
+    shared.dealer->deal({members}, Order, [&](const device::DealtSquare& dealt) {
+        const Update update = updates[dealt.member];
+        if (dealt.i * Order < update.n)
+            update_square(update, dealt.i * Order, dealt.j * Order, update.n, shared.ring);
+    });
+}
+
+template <int Order>
+void launch_varied(const Updates& updates, const SizeClass& members, const Queue& queue) {
+    const device::Launch launch{
+        .blocks = INT_MAX,
+        .threads = device::square_threads,
+        .shared_bytes = device::SharedArena::bytes_for<VariedStorage<Order>>()};
+    device::launch_for_class<varied_kernel<Order>>(queue, launch, members, updates);
+}
+
+}  // namespace
+
+void update_varied(const Updates& updates, const SortSpace& space, const Queue& queue) {
+    // Each member is offered the squares of its class's largest, so a class spans an octave. The
+    // last one's bins do that for it.
+    Ladder ladder;
+    for (const int top : {32, 64, 128, 256}) ladder.add({.top = top});
+    ladder.add({.top = INT_MAX, .measured = true});
+    device::sort_by_size(AdmitUpdate{updates}, updates.count, ladder, space, queue);
+    for_each_class(ladder, space, INT_MAX, 0, [&](int /*c*/, const SizeClass& members) {
+        const bool large = takes_large_squares(members.top, queue);
+        (large ? launch_varied<64> : launch_varied<32>)(updates, members, queue);
+    });
+}
+
+}  // namespace tephra::z::herk::kernels

@@ -1,0 +1,85 @@
+// Chooses the way in which a batch is factored.
+
+#include "generated/potrf.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/scratch.hpp"
+
+namespace tephra::z::potrf_batched {
+namespace {
+
+using kernels::largest_in_registers;
+
+void on_host(const Factoring& task, const Queue& queue) {
+    const int largest_small = small.number(queue.device, 1);
+    const auto by = [&](auto factor_one) {
+        return [&task, factor_one](Index b) {
+            if (task.admit(b)) task.info[b] = factor_one(task[b], task.n[b]);
+        };
+    };
+    for_each_member(
+        task.count, [&](Index b) { return task.n[b] <= largest_small; },
+        by(potrf::factor_by_columns), by(potrf::factor_on_host));
+}
+
+[[maybe_unused]] void on_device(const Factoring& task, const Queue& queue) {
+    const int n = task.n.common;
+    const auto chosen = static_cast<Way>(way.choice(queue.device, n));
+    if (chosen == Way::registers && n <= largest_in_registers)
+        return kernels::in_registers(task, queue);
+
+    const bool spreads = chosen == Way::many_blocks || task.count <= few.number(queue.device, n);
+    if (!spreads || !can_take_scratch(queue)) return kernels::by_squares(task, nullptr, queue);
+    const std::size_t words = std::size_t{1} + task.count;
+    const Scratch<kernels::Progress> counters(words, queue);
+    backend().fill(counters.data(), 0, words * sizeof(kernels::Progress), queue.stream);
+    kernels::by_squares(task, counters.data(), queue);
+}
+
+struct Classes {
+    Ladder ladder;
+    std::array<Way, Ladder::most_classes> ways{};
+
+    /// Covers the orders up to `top`, in this way as far as it goes.
+    void extend(int top, Way chosen) {
+        if (chosen != Way::registers) return add(top, chosen);
+        for (const int order : {4, 8, 16, 24, largest_in_registers})
+            add(std::min(order, top), Way::registers);
+        add(top, Way::one_block);
+    }
+
+private:
+    void add(int top, Way chosen) {
+        if (top <= ladder.top() || (top < INT_MAX && !ladder.has_room(1))) return;
+        ways[ladder.count] = chosen;
+        ladder.add({.top = top, .measured = chosen == Way::many_blocks});
+    }
+};
+
+[[maybe_unused]] void by_classes(const Factoring& task, const Queue& queue) {
+    Classes classes;
+    for (const tuning::Rule rule : class_way.live_rules(queue.device))
+        classes.extend(rule.up_to, static_cast<Way>(class_way.choice(queue.device, rule.up_to)));
+
+    const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
+    const SortSpace space(scratch.data(), task.count);
+    kernels::sort(task, classes.ladder, space, queue);
+    for_each_class(classes.ladder, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
+        const Way chosen = classes.ways[c];
+        if (chosen == Way::registers) return kernels::class_in_registers(task, members, queue);
+        kernels::class_by_squares(task, members, chosen == Way::many_blocks ? space.notes : nullptr,
+                                  queue);
+    });
+}
+
+void factor_varied(const Factoring& task, const Queue& queue) {
+    run_step([&] { by_classes(task, queue); }, [&] { on_host(task, queue); });
+}
+
+}  // namespace
+
+void factor(const Factoring& task, const Queue& queue) {
+    if (task.n.common == 0 || task.count == 0) return set_info(task.info, task.count, 0, queue);
+    run_step([&] { on_device(task, queue); }, [&] { on_host(task, queue); });
+}
+
+}  // namespace tephra::z::potrf_batched

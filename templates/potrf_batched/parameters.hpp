@@ -1,0 +1,29 @@
+// What the tuning tables choose. docs/tuning.md has the same list.
+
+#include <array>
+
+#include "runtime/tuning.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// By n. Above order 32, registers gives way to one_block.
+enum class Way { one_block, registers, many_blocks };
+inline constexpr std::array<std::string_view, 3> ways{"one_block", "registers", "many_blocks"};
+inline constinit tuning::Parameter way({"potrf_batched", precision, "variant", ways});
+
+/// The same for many sizes. Each row of the table is a size class, and so a launch.
+inline constinit tuning::Parameter class_way({"potrf_vbatched", precision, "variant", ways});
+
+/// By n: the largest batch for which one_block gives way to many_blocks.
+inline constexpr std::array<std::string_view, 5> counts{"0", "64", "256", "1024", "4096"};
+inline constinit tuning::Parameter few({"potrf_batched", precision, "batch", counts});
+
+/// By n, or by a class's largest: the order of the squares.
+inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
+inline constinit tuning::Parameter square({"potrf_batched", precision, "square", square_orders});
+
+/// On a CPU: the largest order at which members share the threads, and do without BLAS.
+inline constexpr std::array<std::string_view, 3> small_orders{"48", "0", "96"};
+inline constinit tuning::Parameter small({"potrf_batched", precision, "small", small_orders});
+
+}  // namespace tephra::z::potrf_batched
