@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <functional>
 #include <memory>
 #include <string>
@@ -26,6 +27,8 @@ struct Size {
     int ld = rows;
     Mix mix = Mix::equal;
     magma_uplo_t uplo = MagmaLower;
+    int depth = 0;  ///< an update's k; 0 for the routine's usual one
+    bool transposed = false;
 };
 
 struct Context {
@@ -64,7 +67,9 @@ struct Benchmark {
     std::vector<tuning::Parameter*> parameters;
     bool solves = false;  ///< it has right-hand sides, and its matrices are square
     Members members = Members::alike;
-    bool hermitian = false;  ///< it takes one triangle of a square matrix
+    bool hermitian = false;                   ///< it takes one triangle of a square matrix
+    int (*usual_depth)(int order) = nullptr;  ///< for an update
+    int largest_order = INT_MAX;
 };
 
 inline std::vector<Benchmark>& registry() {

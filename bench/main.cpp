@@ -25,7 +25,8 @@ int full_batch(Size size) {
     return std::max((1 << 21) / per_matrix, 2);
 }
 
-Size adjusted(Size size, Members members, const Options& options) {
+Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
+    const Members members = benchmark.members;
     if (options.nrhs > 0) size.nrhs = options.nrhs;
     if (options.batch > 0) size.batch = options.batch;
     if (size.batch == 0) size.batch = full_batch(size);
@@ -33,10 +34,14 @@ Size adjusted(Size size, Members members, const Options& options) {
     if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
     if (options.upper) size.uplo = MagmaUpper;
+    if (benchmark.usual_depth == nullptr) return size;
+    if (options.depth > 0) size.depth = options.depth;
+    if (size.depth == 0) size.depth = benchmark.usual_depth(size.rows);
+    size.transposed = size.transposed || options.transposed;
     return size;
 }
 
-/// Such as 64x32768, 512x32x8192, skewed512x5000 or 64x32768 nrhs=16 ld=65.
+/// Such as 64x32768, 512x32x8192, skewed512x5000, 64x32768 nrhs=16 ld=65 or 8x1 k=100C.
 std::string describe(const Job& job) {
     const Size size = job.size;
     std::string text(size.mix != Mix::equal ? mix_names[static_cast<int>(size.mix)] : "");
@@ -44,6 +49,7 @@ std::string describe(const Job& job) {
     if (size.cols != size.rows) text += std::to_string(size.cols) + "x";
     text += std::to_string(size.batch);
     if (job.benchmark->solves && size.nrhs != 1) text += " nrhs=" + std::to_string(size.nrhs);
+    if (size.depth > 0) text += " k=" + std::to_string(size.depth) + (size.transposed ? "C" : "N");
     if (size.ld != size.rows) text += " ld=" + std::to_string(size.ld);
     if (job.benchmark->hermitian && size.uplo == MagmaUpper) text += " upper";
     return text;
@@ -69,14 +75,16 @@ std::vector<Job> plan(const Options& options) {
             !passes(options.precisions, {benchmark.precision}))
             continue;
         for (const Size size : options.sizes.empty() ? default_sizes(benchmark) : options.sizes) {
+            if (size.rows > benchmark.largest_order) continue;
             if (size.rows == size.cols || (!benchmark.solves && !benchmark.hermitian))
-                jobs.push_back({&benchmark, adjusted(size, benchmark.members, options)});
+                jobs.push_back({&benchmark, adjusted(size, benchmark, options)});
         }
     }
     if (jobs.empty())
         throw std::invalid_argument(
-            "nothing to time: solves and Cholesky take only square sizes, mixed solvers only some "
-            "precisions, and a CPU by default no order above 4096");
+            "nothing to time: only LU takes rectangles, small_reduce stops at order 32, mixed "
+            "solvers "
+            "have only some precisions, and a CPU by default takes no order above 4096");
     return jobs;
 }
 

@@ -21,6 +21,8 @@ constexpr const char* usage =
                      8,24-32,64-512/64,512x32 (default: each routine's own)
   --sweep            the sizes 1-300,320-1024/64,1280-2048/256
   --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
+  --depth K          the rank of an update (default: each row's own)
+  --transposed       updates by A^H A
   --mix NAME         orders of a variable-size batch, up to its size: equal, uniform
                      or skewed (default: each row's own, or equal)
   --odd-ld           pad even leading dimensions to odd ones
@@ -111,12 +113,14 @@ std::set<std::string> known_items(const std::string& option, const std::string& 
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 15> table{{
+    constexpr std::array<option, 17> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
         {"nrhs", required_argument, nullptr, 'k'},
+        {"depth", required_argument, nullptr, 'd'},
+        {"transposed", no_argument, nullptr, 't'},
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
         {"upper", no_argument, nullptr, 'u'},
@@ -143,6 +147,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 's': options.sizes = sizes_in(optarg); break;
             case 'w': options.sizes = sizes_in(sweep); break;
             case 'k': options.nrhs = extent(optarg, "--nrhs"); break;
+            case 'd': options.depth = positive("--depth", optarg); break;
+            case 't': options.transposed = true; break;
             case 'x': options.mix = mix_named(optarg); break;
             case 'o': options.odd_ld = true; break;
             case 'u': options.upper = true; break;

@@ -16,9 +16,11 @@ struct Options {
     std::vector<Size> sizes;
     int batch = 0;
     int nrhs = 0;
+    int depth = 0;
     std::optional<Mix> mix;
     bool odd_ld = false;
     bool upper = false;
+    bool transposed = false;
     int repeats = 7;
     bool variants = false;
     std::string magma;

@@ -14,6 +14,9 @@ enum class Draw { first, second };
 void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue,
                  Draw draw = Draw::first);
 
+/// What fill_random puts at this place.
+Scalar random_entry(Index place, Draw draw = Draw::first);
+
 void copy_array(const test::DeviceArray<Scalar>& source, const test::DeviceArray<Scalar>& target,
                 magma_queue_t queue);
 
@@ -58,19 +61,27 @@ void copy_entries(const Scalar* source, Scalar* target, std::size_t count, magma
     }
 }
 
+/// The host is slow to draw gigabytes. A prime period keeps the repeats out of step with the
+/// matrices.
+constexpr std::size_t period = 2'000'003;
+
+const Scalar* drawn(Draw draw) {
+    static const test::Dense<Scalar> draws = [] {
+        test::Random random(1);
+        return test::Dense<Scalar>::random(period, 2, random);
+    }();
+    return &draws(0, draw == Draw::first ? 0 : 1);
+}
+
 }  // namespace
 
+Scalar random_entry(Index place, Draw draw) {
+    return drawn(draw)[place % period];
+}
+
 void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue, Draw draw) {
-    // The host is slow to draw gigabytes. A prime period keeps the repeats out of step with the
-    // matrices.
-    constexpr std::size_t period = 2'000'003;
-    static const std::vector<Scalar> drawn = [] {
-        test::Random random(1);
-        return test::Dense<Scalar>::random(period, 2, random).entries;
-    }();
     std::size_t filled = std::min(period, array.size());
-    magma_zsetvector(static_cast<int>(filled), drawn.data() + (draw == Draw::first ? 0 : period), 1,
-                     array.data(), 1, queue);
+    magma_zsetvector(static_cast<int>(filled), drawn(draw), 1, array.data(), 1, queue);
     for (; filled < array.size(); filled *= 2) {
         copy_entries(array.data(), array.data() + filled, std::min(filled, array.size() - filled),
                      queue);

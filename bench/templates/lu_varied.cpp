@@ -1,9 +1,9 @@
 // The rows of the LU routines for batches of many sizes. No vendor has a peer for them.
 
 #include <algorithm>
-#include <numeric>
 
 #include "bench/common.hpp"
+#include "bench/varied.hpp"
 #include "generated/getrf_vbatched.hpp"
 #include "test/support/residuals.hpp"
 
@@ -12,48 +12,6 @@ namespace {
 
 using namespace bench;
 using namespace test;
-
-/// Members of many sizes, one after another in a single array.
-template <class T>
-struct Packed {
-    std::vector<Index> starts;
-    DeviceArray<T> entries;
-    DeviceArray<T*> pointers;
-
-    template <class Length>
-    Packed(int count, Length length, magma_queue_t queue)
-        : starts(starts_of(count, length)), entries(starts.back()), pointers(count) {
-        std::vector<T*> addresses(count);
-        for (int b = 0; b < count; ++b) addresses[b] = entries.data() + starts[b];
-        pointers.upload(addresses, queue);
-    }
-
-private:
-    template <class Length>
-    static std::vector<Index> starts_of(int count, Length length) {
-        std::vector<Index> starts(count + 1);
-        for (int b = 0; b < count; ++b) starts[b + 1] = starts[b] + length(b);
-        return starts;
-    }
-};
-
-struct Dimensions {
-    std::vector<int> m, n, ld;
-
-    explicit Dimensions(Size size) {
-        Random random(1);
-        std::uniform_real_distribution<double> unit(0, 1);
-        for (int b = 0; b < size.batch; ++b) {
-            const double u = std::pow(unit(random), size.mix == Mix::skewed ? 6 : 1);
-            const auto scaled = [&](int top) {
-                return size.mix == Mix::equal ? top : 1 + static_cast<int>(top * u);
-            };
-            m.push_back(scaled(size.rows));
-            n.push_back(scaled(size.cols));
-            ld.push_back(size.ld > size.rows ? m.back() | 1 : m.back());
-        }
-    }
-};
 
 class VariedProblem : public Problem {
 public:
@@ -96,14 +54,7 @@ public:
     /// Every info, and members from the smallest to the largest.
     bool correct() override {
         if (info_.download(queue_) != std::vector(size_.batch, 0)) return false;
-        std::vector<int> members(size_.batch);
-        std::iota(members.begin(), members.end(), 0);
-        std::ranges::sort(members, {}, [&](int b) { return sizes_.m[b]; });
-        const Index last = size_.mix == Mix::equal ? 0 : 8;
-        for (Index sample = 0; sample <= last; ++sample) {
-            if (!member_is_correct(members[(size_.batch - 1) * (8 - sample) / 8])) return false;
-        }
-        return true;
+        return std::ranges::all_of(sizes_.sample(), [&](int b) { return member_is_correct(b); });
     }
 
 private:
@@ -165,13 +116,9 @@ private:
 
 Benchmark rows_of(const char* routine, VariedProblem::Call call,
                   std::vector<tuning::Parameter*> parameters) {
-    const auto mixed = [](Mix mix, int top, int batch) {
-        return Size{.rows = top, .batch = batch, .mix = mix};
-    };
     return {.routine = routine,
             .precision = precision,
-            .sizes = {mixed(Mix::uniform, 32, 100'000), mixed(Mix::uniform, 128, 10'000),
-                      mixed(Mix::uniform, 512, 1'000), mixed(Mix::skewed, 512, 5'000)},
+            .sizes = usual_mixes(),
             .make =
                 [call](Size size, const Context& context) {
                     return std::make_unique<VariedProblem>(size, context, call);

@@ -161,10 +161,24 @@ def test_the_benchmark_takes_either_triangle(build, tmp_path):
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_takes_the_depth_and_the_side_of_an_update(build, tmp_path):
+    table = tmp_path / "table.csv"
+    routines = "--routine=herk_batched,herk_small_reduce,potrs_batched"
+    options = ["--size=6,40", "--depth=70", "--transposed", "--upper"]
+    bench(build, routines, *options, "--csv", table)
+    rows = read_rows(table)
+    shapes = ["6x50 k=70C", "40x50 k=70C", "6x1 k=70C", "6x50", "40x50"]
+    assert [row["shape"] for row in rows] == [f"{shape} upper" for shape in shapes]
+    assert all(float(row[f"{who}_ms"]) > 0 for row in rows for who in ("tephra", "vendor"))
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(build, tmp_path):
     routines = ["gesv_batched", "getrf_batched", "getrf_native", "getrf_vbatched", "getrs_batched"]
-    routines.append("potrf_native")
+    routines += ["potrf_native", "potrf_batched", "potrf_vbatched", "potrs_batched"]
     names = ["init", "queue_create_internal", *(f"d{routine}" for routine in routines)]
+    names += ["dsyrk", "dsyrk_batched"]
+    routines += ["herk", "herk_batched"]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
     run("cc", "-shared", "-fPIC", "idle.c", "-o", "idle.so", cwd=tmp_path)
     bench(build, "--size=5", "--magma=./idle.so", "--csv=table.csv", cwd=tmp_path)
@@ -180,6 +194,7 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(bui
         ("--size=8-x", "whole numbers"),
         ("--size=8-16/0", "whole numbers"),
         ("--size=9-8", "rising"),
+        ("--depth=0", "whole numbers"),
         ("--mix=even", "equal, uniform or skewed"),
         ("--magma=libm.so.6", "no MAGMA library"),
         ("--magma=/absent.so", "cannot load MAGMA"),
