@@ -55,3 +55,6 @@ nvcc_args += [
   '-std=c++20',
   '-Xfatbin=-compress-all',
 ]
+if get_option('werror') # Meson passes that on for only a few of nvcc's own warnings
+  nvcc_args += '-Werror=all-warnings'
+endif

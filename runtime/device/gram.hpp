@@ -48,9 +48,16 @@ public:
     }
 
 private:
-    /// As mma, which a GPU may lack.
     static TEPHRA_DEVICE void add_tile(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
-        if constexpr (has_mma) return mma(c[0], c[1], c[2], c[3], a, b);
+        if constexpr (has_mma) {
+            mma(c[0], c[1], c[2], c[3], a, b);
+        } else {
+            add_by_shuffles(c, a, b);
+        }
+    }
+
+    static TEPHRA_DEVICE void add_by_shuffles(double (&c)[4], const double (&a)[4],
+                                              const double (&b)[2]) {
         TEPHRA_NO_UNROLL
         for (int t = 0; t < 4; ++t) {
             TEPHRA_UNROLL

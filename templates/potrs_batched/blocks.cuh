@@ -78,9 +78,12 @@ block_solve_kernel(Solving task, int width) {
     }
 }
 
-template <class Columns>
-std::size_t bytes_for(const Solving& task, int width) {
-    return device::SharedArena::bytes_for<Columns>(task.B.rows, width);
+/// How many of several right-hand sides to take at a time; 0 if shared memory holds no octet.
+TEPHRA_HOST_DEVICE int slab_width(int n, int nrhs, std::size_t budget) {
+    return device::even_width(nrhs, [&](int width) {
+        return width <= device::warp_size &&
+               device::SharedArena::bytes_for<ManyColumns>(n, width) <= budget;
+    });
 }
 
 template <class Columns>
@@ -89,7 +92,7 @@ void launch_solve(const Solving& task, int width, const Queue& queue) {
         .blocks = task.B.count,
         .threads = solve_warps.number(queue.device, task.B.rows) * device::warp_size,
         .layers = device::layers_for(ceil_div(task.B.cols, width)),
-        .shared_bytes = bytes_for<Columns>(task, width)};
+        .shared_bytes = device::SharedArena::bytes_for<Columns>(task.B.rows, width)};
     device::launch<block_solve_kernel<Columns>>(queue, launch, task, width);
 }
 
@@ -100,11 +103,9 @@ void solve_in_place(const Solving& task, const Queue& queue) {
 /// False if shared memory holds not even one column.
 bool solve_in_shared(const Solving& task, const Queue& queue) {
     const std::size_t budget = device::shared_budget(queue, 1);
-    if (bytes_for<OneColumn<false>>(task, 1) > budget) return false;
-    const int width = device::even_width(task.B.cols, [&](int w) {
-        return w <= device::warp_size && bytes_for<ManyColumns>(task, w) <= budget;
-    });
-    if (task.B.cols > 1 && width > 0) {
+    const int n = task.B.rows;
+    if (device::SharedArena::bytes_for<OneColumn<false>>(n, 1) > budget) return false;
+    if (const int width = slab_width(n, task.B.cols, budget); task.B.cols > 1 && width > 0) {
         launch_solve<ManyColumns>(task, width, queue);
     } else {
         launch_solve<OneColumn<false>>(task, 1, queue);
