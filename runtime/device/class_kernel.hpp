@@ -44,7 +44,6 @@ TEPHRA_DEVICE void take_members(const SizeClass& members, int& board, Work work)
 /// that is not wanted shadows the warp's first.
 template <int Lanes, int Threads, class Work>
 TEPHRA_DEVICE void take_by_groups(const SizeClass& members, Work work) {
-    if (members.start() == members.end()) return;
     constexpr int per_warp = warp_size / Lanes;
     constexpr int per_block = Threads / Lanes;
     const auto step = static_cast<unsigned>(block_count()) * per_block;

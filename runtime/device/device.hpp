@@ -277,7 +277,22 @@ TEPHRA_DEVICE void start_copy(T& target, const T& source) {
 }
 
 /// The same with no branch. A source that is not wanted is not read, and may be any address.
-/// The L2 cache fetches 256 bytes around one that is, for callers that will come back for them.
+template <class T>
+TEPHRA_DEVICE void start_copy_if(T& target, const T* source, bool wanted) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "{ .reg .pred wanted; setp.ne.b32 wanted, %3, 0;"
+        " @wanted cp.async.ca.shared.global [%0], [%1], %2; }" ::"r"(
+            static_cast<unsigned>(__cvta_generic_to_shared(&target))),
+        "l"(__cvta_generic_to_global(source)), "n"(sizeof(T)), "r"(static_cast<int>(wanted))
+        : "memory");
+#else
+    if (wanted) target = *source;
+#endif
+}
+
+/// As that, but a target whose source is not wanted becomes zero.
+/// The L2 cache fetches 256 bytes around a wanted source, for callers that will come back for them.
 template <class T>
 TEPHRA_DEVICE void start_copy_or_zero(T& target, const T* source, bool wanted) {
 #if __CUDA_ARCH__ >= 800

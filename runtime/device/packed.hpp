@@ -29,12 +29,15 @@ public:
         return reinterpret_cast<const Run<T, length>&>((*this)(i, j));
     }
 
-    /// The group calls visit(entry here, entry of A) for the triangle of order n. Neighbouring
-    /// lanes get neighbours in A's memory.
-    template <class Visit>
-    TEPHRA_DEVICE void for_each_pair(Oriented<T> A, int n, Visit visit) const {
-        if (A.transposed) return walk<true>(A.stored, Order - n, visit);
-        walk<false>(A.stored, Order - n, visit);
+    /// The group starts to copy in the lower triangle of an n x n matrix.
+    TEPHRA_DEVICE void start_load(Oriented<T> A, int n) const {
+        walk(A, n, [](T& near, T* far, bool there) { start_copy_if(near, far, there); });
+    }
+
+    TEPHRA_DEVICE void store(Oriented<T> A, int n) const {
+        walk(A, n, [](const T& near, T* far, bool there) {
+            if (there) *far = near;
+        });
     }
 
 private:
@@ -44,21 +47,25 @@ private:
         return j * Order - length * (length * runs * (runs - 1) / 2 + (j % length + 1) * runs);
     }
 
+    /// Neighbouring lanes get neighbours in A's memory.
+    template <class Visit>
+    TEPHRA_DEVICE void walk(Oriented<T> A, int n, Visit visit) const {
+        if (A.transposed) return walk_stored<true>(A.stored, Order - n, visit);
+        walk_stored<false>(A.stored, Order - n, visit);
+    }
+
     template <bool Upper, class Visit>
-    TEPHRA_DEVICE void walk(Matrix<T> stored, int corner, Visit visit) const {
+    TEPHRA_DEVICE void walk_stored(Matrix<T> stored, int corner, Visit visit) const {
         const int lane = Group<Lanes>::lane();
-        T* column = stored.data + stored.distance(lane - corner, Order - 1 - corner);
+        T* column = stored.data + stored.distance(lane - corner, -corner);
         TEPHRA_UNROLL
-        for (int c = Order - 1; c >= 0; --c, column -= stored.ld) {
-            if (c < corner) break;
+        for (int c = 0; c < Order; ++c, column += stored.ld) {
             TEPHRA_UNROLL
             for (int top = 0; top < Order; top += Lanes) {
-                const int row = top + lane;
-                if constexpr (Upper) {
-                    if (top <= c && row <= c && row >= corner) visit((*this)(c, row), column[top]);
-                } else {
-                    if (top + Lanes > c && row >= c) visit((*this)(row, c), column[top]);
-                }
+                if (Upper ? top > c : top + Lanes <= c) continue;
+                const int i = Upper ? c : top + lane;
+                const int j = Upper ? top + lane : c;
+                visit((*this)(i, j), column + top, i >= j && j >= corner);
             }
         }
     }

@@ -11,6 +11,7 @@ template <class Shape>
 TEPHRA_KERNEL(Shape::threads, Shape::min_blocks)
 registers_kernel(VariedFactoring task, SizeClass members) {
     [[maybe_unused]] const device::Overlap overlap;
+    if (members.start() == members.end()) return;
     device::take_by_groups<Shape::lanes, Shape::threads>(members, [&](int b, int n, bool wanted) {
         Member member = task[b];
         member.n = n;

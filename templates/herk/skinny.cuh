@@ -39,6 +39,10 @@ struct Slicing {
         column_step = by_rows ? 1 : height;
         entries = by_rows ? n * row_step : width * height;
     }
+
+    [[nodiscard]] TEPHRA_DEVICE int place(int i, int j) const {
+        return i * row_step + j * column_step;
+    }
 };
 
 /// A thread's part in the loading of slices. Neighbouring threads get neighbours in X's memory.
@@ -46,44 +50,68 @@ class SliceLoader {
 public:
     TEPHRA_DEVICE SliceLoader(const Update& update, const Slicing& slicing)
         : update_(update), slicing_(slicing) {
-        const int thread = device::thread();
-        if (update.X.transposed) {
-            down_ = slicing.width < skinny_threads ? skinny_warps : 1;
-            across_ = skinny_threads / down_;
-            row_ = thread / across_;
-            column_ = thread % across_;
-        } else {
-            down_ = update.n;
-            across_ = skinny_threads / down_;
-            column_ = thread / down_;
-            row_ = column_ < across_ ? thread % down_ : update.n;
-        }
+        const Strided<Scalar> X = update.X.strided();
+        const bool by_rows = update.X.transposed;
+        const int down = by_rows ? skinny_warps : update.n;
+        const int across = skinny_threads / down;
+        const int i = by_rows ? device::thread() / across : device::thread() % down;
+        const int j = by_rows ? device::thread() % across : device::thread() / down;
+        near_ = slicing.place(i, j);
+        far_ = X.distance(i, j);
+        inner_ = {(slicing.width - j + across - 1) / across, slicing.place(0, across),
+                  X.distance(0, across)};
+        outer_ = {j < across ? (update.n - i + down - 1) / down : 0, slicing.place(down, 0),
+                  X.distance(down, 0)};
+        if (outer_.count > inner_.count) device::swap(inner_, outer_);
     }
 
     /// Starts to copy X's columns from `first` on. Those beyond the last become zero.
-    TEPHRA_DEVICE void start_load(Scalar* slice, Index first) const {
-        const Strided<Scalar> X = update_.X.strided();
-        const int present = lesser(slicing_.width, static_cast<int>(update_.k - first));
-        const int near_step = across_ * slicing_.column_step;
-        for (int i = row_; i < update_.n; i += down_) {
-            int near = i * slicing_.row_step + column_ * slicing_.column_step;
-            const Scalar* far = X.from(i, column_).data + first * X.column_step;
-            int j = column_;
-            TEPHRA_UNROLL_BY(4)
-            for (; j < present; j += across_, near += near_step, far += X.distance(0, across_))
-                device::start_copy(slice[near], *far);
-            TEPHRA_NO_UNROLL
-            for (; j < slicing_.width; j += across_, near += near_step) slice[near] = {};
+    TEPHRA_DEVICE void start_load(Scalar* slice, int first) const {
+        const Strided<Scalar> X = update_.X.strided().from(0, first);
+        if (const int left = update_.k - first; left < slicing_.width) {
+            return device::for_each_entry(update_.n, slicing_.width, [&](int i, int j) {
+                device::start_copy_or_zero(slice[slicing_.place(i, j)], X.from(i, j).data,
+                                           j < left);
+            });
         }
+        Scalar* near = slice + near_;
+        const Scalar* far = X.data + far_;
+        TEPHRA_NO_UNROLL
+        for (int run = 0; run < outer_.count; ++run, near += outer_.near, far += outer_.far)
+            inner_.start_copies(near, far);
     }
 
 private:
+    /// Entries that are evenly spaced in the slice and in X.
+    struct Series {
+        int count;
+        int near;
+        Index far;
+
+        TEPHRA_DEVICE void start_copies(Scalar* target, const Scalar* source) const {
+            const auto next = [&] {
+                device::start_copy(*target, *source);
+                target += near;
+                source += far;
+            };
+            constexpr int at_once = 4;
+            int left = count;
+            TEPHRA_NO_UNROLL
+            for (; left >= at_once; left -= at_once) {
+                TEPHRA_UNROLL
+                for (int entry = 0; entry < at_once; ++entry) next();
+            }
+            TEPHRA_NO_UNROLL
+            for (; left > 0; --left) next();
+        }
+    };
+
     const Update& update_;
     const Slicing& slicing_;
-    int down_;
-    int across_;
-    int row_;
-    int column_;
+    int near_;
+    Index far_;
+    Series inner_;  ///< the longer
+    Series outer_;
 };
 
 /// A warp's sum. Y fills the last of its rows; the others repeat one of Y's, and are never used.
@@ -101,8 +129,7 @@ public:
             const int row = greater(Gram::row(o) - first_row_, 0);
             const int group = Bands == 1 ? row / height_ : 0;
             const int real_row = row - group * height_;
-            const int entry = real_row / reals_each * slicing.row_step +
-                              (group * octet + Gram::column(0)) * slicing.column_step;
+            const int entry = slicing.place(real_row / reals_each, group * octet + Gram::column(0));
             offsets_[o] = entry * reals_each + real_row % reals_each;
         }
     }
@@ -182,7 +209,8 @@ skinny_kernel(Update update, Slicing slicing, Shares shares) {
             device::finish_groups_but<ring_slices - 2>();
             device::sync_block();
         }
-        if (arriving < turns) loader.start_load(slice(arriving), first + arriving * stride);
+        if (arriving < turns)
+            loader.start_load(slice(arriving), static_cast<int>(first + arriving * stride));
         device::group_copies();
         if (arrived >= 0) sum.add(slice(arrived));
     }

@@ -42,7 +42,7 @@ public:
     /// All the groups of a warp have the same n. One that is not wanted stores nothing.
     TEPHRA_DEVICE void factor(const Factoring& task, Index b, int n, bool wanted) {
         const Oriented<Scalar> A = task[b];
-        L_.for_each_pair(A, n, [](Scalar& near, Scalar& far) { device::start_copy(near, far); });
+        L_.start_load(A, n);
         device::finish_copies();
         device::sync_warp();
         load_rows();
@@ -61,7 +61,7 @@ public:
         take_roots(corner);
         device::sync_warp();
 
-        if (wanted) L_.for_each_pair(A, n, [](Scalar& near, Scalar& far) { far = near; });
+        if (wanted) L_.store(A, n);
         if (wanted && Group::lane() == 0) task.info[b] = failed;
     }
 
@@ -132,6 +132,7 @@ template <class Small>
 TEPHRA_KERNEL(Small::threads, Small::blocks)
 registers_class_kernel(Factoring task, SizeClass members) {
     [[maybe_unused]] const device::Overlap overlap;
+    if (members.start() == members.end()) return;
     device::take_by_groups<Small::lanes, Small::threads>(members, [&](int b, int n, bool wanted) {
         Small().factor(task, b, n, wanted);
         device::sync_warp();

@@ -123,6 +123,10 @@ void start_copy(T& target, const T& source) {
     emulator::start_copy(&target, &source, sizeof(T));
 }
 template <class T>
+void start_copy_if(T& target, const T* source, bool wanted) {
+    if (wanted) start_copy(target, *source);
+}
+template <class T>
 void start_copy_or_zero(T& target, const T* source, bool wanted) {
     start_copy(target, wanted ? *source : T{});
 }
