@@ -106,8 +106,7 @@ namespace tephra::z::potrf_batched {
 /// uplo        MagmaLower or MagmaUpper: the triangle that holds A. The other is not read or
 ///             written.
 /// dA_array    batchCount pointers to n x n matrices, with leading dimension ldda >= max(1, n).
-/// Each
-///             triangle is overwritten by L or U.
+///             Each triangle is overwritten by L or U.
 /// info_array  For each matrix 0, or the order of its first leading minor that is not positive.
 ///
 /// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR

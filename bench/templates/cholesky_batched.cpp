@@ -48,7 +48,8 @@ public:
 
     void restore() override {
         if (solves_) return copy_array(original_B_, B_.entries, queue_);
-        magma_memset_async(info_.data(), -1, info_.size() * sizeof(int), queue_);
+        const int spoiled = call_ == Call::factor_varied ? 0 : -1;  // MAGMA's needs zeros
+        magma_memset_async(info_.data(), spoiled, info_.size() * sizeof(int), queue_);
         copy_array(original_A_, A_.entries, queue_);
     }
 

@@ -45,7 +45,7 @@ public:
         return std::ranges::all_of(samples_, [&](const Sample& sample) {
             const Scalar entry = C_.download(sample.place, 1, queue_)[0];
             const Wide error = Wide(real(entry), sample.real ? 0 : imag(entry)) - sample.expected;
-            return std::abs(error) <= tolerance * sample.terms;
+            return std::abs(error) <= tolerance * sample.scale;
         });
     }
 
@@ -54,7 +54,7 @@ private:
         Index place;
         bool real;
         Wide expected;
-        long double terms;
+        long double scale;  ///< of the partial sums, whose terms have one sign or random ones
     };
 
     [[nodiscard]] Sample sample_at(int i, int j) const {
@@ -68,11 +68,13 @@ private:
         const Index place = last * stride_C_ + i + Index{j} * size_.ld;
         const Scalar before = random_entry(place, Draw::second);
         Sample sample{place, i == j, Wide(real(before), i == j ? 0 : imag(before)), 1};
+        long double squares = 0;
         for (Index l = 0; l < k_; ++l) {
             const Wide term = x(i, l) * std::conj(x(j, l));
             sample.expected -= term;
-            sample.terms += std::abs(term.real()) + std::abs(term.imag());
+            squares += std::norm(term);
         }
+        sample.scale += std::abs(sample.expected) + std::sqrt(squares);
         return sample;
     }
 
