@@ -10,6 +10,7 @@
 
 #include "bench/magma_peer.hpp"
 #include "runtime/tuning.hpp"
+#include "test/support/band.hpp"
 #include "test/support/resources.hpp"
 
 namespace tephra::bench {
@@ -29,6 +30,7 @@ struct Size {
     magma_uplo_t uplo = MagmaLower;
     int depth = 0;  ///< an update's k; 0 for the routine's usual one
     bool transposed = false;
+    test::Bandwidths band{4, 4};
 };
 
 struct Context {
@@ -70,6 +72,7 @@ struct Benchmark {
     bool hermitian = false;                   ///< it takes one triangle of a square matrix
     int (*usual_depth)(int order) = nullptr;  ///< for an update
     int largest_order = INT_MAX;
+    bool banded = false;  ///< it takes a square matrix in band storage
 };
 
 inline std::vector<Benchmark>& registry() {

@@ -19,8 +19,8 @@ struct Job {
 };
 
 /// On a GPU, 2^27 entries: 1 GiB in double precision.
-int full_batch(Size size) {
-    const int per_matrix = size.rows * std::max(size.cols, size.nrhs);
+int full_batch(Size size, bool banded) {
+    const int per_matrix = size.rows * std::max(banded ? size.ld : size.cols, size.nrhs);
     if (test::backend_is("cuda")) return std::clamp((1 << 27) / per_matrix, 256, 1'000'000);
     return std::max((1 << 21) / per_matrix, 2);
 }
@@ -28,8 +28,11 @@ int full_batch(Size size) {
 Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     const Members members = benchmark.members;
     if (options.nrhs > 0) size.nrhs = options.nrhs;
+    if (benchmark.banded) size.ld = size.band.height();
+    if (Index{size.ld | 1} * size.cols > INT_MAX && benchmark.banded)
+        throw std::invalid_argument("a band matrix may have up to 2^31 entries");
     if (options.batch > 0) size.batch = options.batch;
-    if (size.batch == 0) size.batch = full_batch(size);
+    if (size.batch == 0) size.batch = full_batch(size, benchmark.banded);
     if (members == Members::one) size.batch = 1;
     if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
@@ -41,16 +44,21 @@ Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     return size;
 }
 
-/// Such as 64x32768, 512x32x8192, skewed512x5000, 64x32768 nrhs=16 ld=65 or 8x1 k=100C.
+/// Such as 64x32768, 512x32x8192, skewed512x5000, 512/10/7x100, 64x32768 nrhs=16 ld=65 or 8x1
+/// k=100C.
 std::string describe(const Job& job) {
     const Size size = job.size;
     std::string text(size.mix != Mix::equal ? mix_names[static_cast<int>(size.mix)] : "");
-    text += std::to_string(size.rows) + "x";
+    const bool banded = job.benchmark->banded;
+    text += std::to_string(size.rows);
+    if (banded) text += '/' + std::to_string(size.band.kl) + '/' + std::to_string(size.band.ku);
+    text += "x";
     if (size.cols != size.rows) text += std::to_string(size.cols) + "x";
     text += std::to_string(size.batch);
     if (job.benchmark->solves && size.nrhs != 1) text += " nrhs=" + std::to_string(size.nrhs);
     if (size.depth > 0) text += " k=" + std::to_string(size.depth) + (size.transposed ? "C" : "N");
-    if (size.ld != size.rows) text += " ld=" + std::to_string(size.ld);
+    if (size.ld != (banded ? size.band.height() : size.rows))
+        text += " ld=" + std::to_string(size.ld);
     if (job.benchmark->hermitian && size.uplo == MagmaUpper) text += " upper";
     return text;
 }
@@ -60,6 +68,22 @@ std::vector<Size> default_sizes(const Benchmark& benchmark) {
     std::vector<Size> sizes = benchmark.sizes;
     if (!test::backend_is("cuda")) std::erase_if(sizes, [](Size size) { return size.rows > 4096; });
     return sizes;
+}
+
+/// Those of the sizes asked for that the routine takes, with each band asked for.
+std::vector<Size> sizes_for(const Benchmark& benchmark, const Options& options) {
+    std::vector<Size> sizes = options.sizes.empty() ? default_sizes(benchmark) : options.sizes;
+    const bool square = benchmark.solves || benchmark.hermitian || benchmark.banded;
+    std::erase_if(sizes, [&](Size size) {
+        return size.rows > benchmark.largest_order || (square && size.rows != size.cols);
+    });
+    if (!benchmark.banded || options.bands.empty()) return sizes;
+    if (options.sizes.empty()) sizes = {{1024}};
+    std::vector<Size> with_bands;
+    for (const Size size : sizes) {
+        for (const test::Bandwidths band : options.bands) with_bands.emplace_back(size).band = band;
+    }
+    return with_bands;
 }
 
 std::vector<Job> plan(const Options& options) {
@@ -74,15 +98,13 @@ std::vector<Job> plan(const Options& options) {
         if (!passes(options.routines, benchmark.routine) ||
             !passes(options.precisions, {benchmark.precision}))
             continue;
-        for (const Size size : options.sizes.empty() ? default_sizes(benchmark) : options.sizes) {
-            if (size.rows > benchmark.largest_order) continue;
-            if (size.rows == size.cols || (!benchmark.solves && !benchmark.hermitian))
-                jobs.push_back({&benchmark, adjusted(size, benchmark, options)});
-        }
+        for (const Size size : sizes_for(benchmark, options))
+            jobs.push_back({&benchmark, adjusted(size, benchmark, options)});
     }
     if (jobs.empty())
         throw std::invalid_argument(
-            "nothing to time: only LU takes rectangles, small_reduce stops at order 32, mixed "
+            "nothing to time: only dense LU takes rectangles, small_reduce stops at order 32, "
+            "mixed "
             "solvers have only some precisions, and a CPU by default takes no order above 4096");
     return jobs;
 }

@@ -14,4 +14,4 @@ endforeach
 
 executable('tephra-bench', bench_sources, dependencies: [tephra_dep, dependency('dl')],
            cpp_pch: '../test/pch/numerics.hpp',
-           link_args: have_cuda ? ['-lcusolver'] : [])
+           link_args: have_cuda ? ['-lcusolver', '-lcusparse'] : [])

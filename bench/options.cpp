@@ -20,6 +20,8 @@ constexpr const char* usage =
   --size LIST        orders, ranges, ranges in steps, and rows x columns, such as
                      8,24-32,64-512/64,512x32 (default: each routine's own)
   --sweep            the sizes 1-300,320-1024/64,1280-2048/256
+  --band LIST        kl = ku as for --size, and kl:ku, such as 1-8,16-128/16,10:0
+                     (default: each row's own, or 4); without --size, at order 1024
   --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
   --depth K          the rank of an update (default: each row's own)
   --transposed       updates by A^H A
@@ -67,6 +69,35 @@ int extent(const std::string& text, const std::string& option = "--size") {
     return value;
 }
 
+/// The numbers in an item such as 8, 24-32 or 64-512/64.
+std::vector<int> numbers_in(const std::string& item, const std::string& option) {
+    const auto [range, step] = split_at(item, '/', "1");
+    const auto [first, last] = split_at(range, '-', range);
+    const int end = extent(last, option);
+    if (end < extent(first, option))
+        throw std::invalid_argument(option + " takes rising ranges, not '" + item + "'");
+    std::vector<int> numbers;
+    for (int number = extent(first, option); number <= end; number += extent(step, option))
+        numbers.push_back(number);
+    return numbers;
+}
+
+std::vector<test::Bandwidths> bands_in(const std::string& list) {
+    const auto width = [](const std::string& text) {
+        return text == "0" ? 0 : extent(text, "--band");
+    };
+    std::vector<test::Bandwidths> bands;
+    for (const std::string& item : split(list)) {
+        if (item == "0" || item.find(':') != std::string::npos) {
+            const auto [kl, ku] = split_at(item, ':', item);
+            bands.push_back({width(kl), width(ku)});
+            continue;
+        }
+        for (const int both : numbers_in(item, "--band")) bands.push_back({both, both});
+    }
+    return bands;
+}
+
 std::vector<Size> sizes_in(const std::string& list) {
     std::vector<Size> sizes;
     for (const std::string& item : split(list)) {
@@ -75,12 +106,7 @@ std::vector<Size> sizes_in(const std::string& list) {
             sizes.push_back({extent(rows), extent(cols)});
             continue;
         }
-        const auto [range, step] = split_at(item, '/', "1");
-        const auto [first, last] = split_at(range, '-', range);
-        if (extent(last) < extent(first))
-            throw std::invalid_argument("--size takes rising ranges, not '" + item + "'");
-        for (int order = extent(first); order <= extent(last); order += extent(step))
-            sizes.push_back({order});
+        for (const int order : numbers_in(item, "--size")) sizes.push_back({order});
     }
     return sizes;
 }
@@ -113,11 +139,12 @@ std::set<std::string> known_items(const std::string& option, const std::string& 
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 17> table{{
+    constexpr std::array<option, 18> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
+        {"band", required_argument, nullptr, 'l'},
         {"nrhs", required_argument, nullptr, 'k'},
         {"depth", required_argument, nullptr, 'd'},
         {"transposed", no_argument, nullptr, 't'},
@@ -146,6 +173,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
                 break;
             case 's': options.sizes = sizes_in(optarg); break;
             case 'w': options.sizes = sizes_in(sweep); break;
+            case 'l': options.bands = bands_in(optarg); break;
             case 'k': options.nrhs = extent(optarg, "--nrhs"); break;
             case 'd': options.depth = positive("--depth", optarg); break;
             case 't': options.transposed = true; break;

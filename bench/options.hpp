@@ -14,6 +14,7 @@ struct Options {
     std::set<std::string> routines;
     std::set<std::string> precisions;
     std::vector<Size> sizes;
+    std::vector<test::Bandwidths> bands;
     int batch = 0;
     int nrhs = 0;
     int depth = 0;

@@ -12,7 +12,7 @@ namespace {
 
 }  // namespace
 
-void at_least(int position, const char* name, int value, int least) {
+void at_least(int position, const char* name, int value, std::int64_t least) {
     if (value < least) refuse(position, name, value, "at least " + std::to_string(least));
 }
 

@@ -2,13 +2,14 @@
 // position negated as its code. Make them in order: the first bad argument is the one reported.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 
 #include "runtime/error.hpp"
 
 namespace tephra::require {
 
-void at_least(int position, const char* name, int value, int least);
+void at_least(int position, const char* name, int value, std::int64_t least);
 void between(int position, const char* name, int value, int least, int most);
 void one_of(int position, const char* name, int value, std::initializer_list<int> allowed);
 

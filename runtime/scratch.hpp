@@ -28,9 +28,9 @@ private:
 };
 
 /// For routines that can do without. If the pool has to grow for this, it keeps what it takes.
-inline bool can_take_scratch(const Queue& queue) {
+inline bool can_take_scratch(const Queue& queue, std::size_t bytes = 1) {
     try {
-        const Scratch<char> trial(1, queue);
+        const Scratch<char> trial(bytes, queue);
         return true;
     } catch (const Error& error) {
         if (error.code() != MAGMA_ERR_DEVICE_ALLOC) throw;

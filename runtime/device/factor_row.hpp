@@ -50,7 +50,7 @@ public:
     }
 
 private:
-    TEPHRA_DEVICE explicit FactorRow(int n) : n_(n) {}
+    TEPHRA_DEVICE explicit FactorRow(int n) : n_(n), diagonal_() {}
 
     [[nodiscard]] TEPHRA_DEVICE int own_row() const {
         return Group::lane() < n_ ? Group::lane() : 0;

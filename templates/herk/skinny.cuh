@@ -195,7 +195,10 @@ TEPHRA_KERNEL(skinny_threads,
               device::blocks_that_fit(skinny_threads, device::Gram<Bands>::registers + 44))
 skinny_kernel(Update update, Slicing slicing, Shares shares) {
     Scalar* const ring = &device::shared<Scalar>();
-    const auto slice = [&](unsigned turn) { return ring + turn % ring_slices * slicing.entries; };
+    const auto slice = [&](unsigned turn) {
+        const unsigned start = turn % ring_slices * slicing.entries;
+        return ring + start;
+    };
     const SliceLoader loader(update, slicing);
     SkinnySum<Bands> sum(update.n, slicing);
 

@@ -19,6 +19,8 @@ enum class Argument {
     trans,
     m,
     n,
+    kl,
+    ku,
     nrhs,
     A,
     lda,

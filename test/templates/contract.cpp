@@ -35,7 +35,7 @@ struct Arguments {
     int* info;
     int count;
     magma_queue_t queue;
-    int ai = 0, aj = 0, gbstep = 0, blocking = 8, inner_blocking = 8;
+    int kl = 0, ku = 0, ai = 0, aj = 0, gbstep = 0, blocking = 8, inner_blocking = 8;
     magma_uplo_t uplo = MagmaLower;
     magma_mode_t mode = MagmaNative;
 

@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(thousands_of_right_hand_sides, *unsanitized()) {
 
 BOOST_AUTO_TEST_CASE(more_rows_than_a_slab_holds, *only_on({"cuda"}) * unsanitized()) {
     Random random(2);
-    const int n = 1 + 227 * 1024 / (8 * sizeof(Scalar) + 16);
+    const int n = 1 + std::size_t{227} * 1024 / (8 * sizeof(Scalar) + 16);
     check_random(potrs_batch(MagmaLower), {n, n, 2}, 1, random, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()

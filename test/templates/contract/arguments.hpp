@@ -17,9 +17,13 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
             break;
         case Argument::m: with(&Arguments::m, -1); break;
         case Argument::n: with(&Arguments::n, -1); break;
+        case Argument::kl: with(&Arguments::kl, -1); break;
+        case Argument::ku: with(&Arguments::ku, -1); break;
         case Argument::nrhs: with(&Arguments::nrhs, -1); break;
         case Argument::A: with(&Arguments::A, nullptr); break;
-        case Argument::lda: with(&Arguments::lda, good.m - 1); break;
+        case Argument::lda:
+            with(&Arguments::lda, routine.takes(Argument::kl) ? 2 * good.kl + good.ku : good.m - 1);
+            break;
         case Argument::pivots: with(&Arguments::pivots, nullptr); break;
         case Argument::B: with(&Arguments::B, nullptr); break;
         case Argument::ldb: with(&Arguments::ldb, good.n - 1); break;

@@ -58,11 +58,13 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
         const int ld = INT_MAX / (n - 3);
         const VastMemory memory(sizeof(Scalar) * ld * n);
         auto* const A = static_cast<Scalar*>(memory.data());
-        Scalar* const B = A + n;
-        const DeviceArray<Scalar*> pointers({A, B}, fixture.queue);
-
         const std::vector<Member> problems = random_problems(routine, shape, 1, random);
         const Staged staged(routine, shape, problems, fixture.queue);
+        const Member& input = staged.inputs()[0];
+        const int rows = input.A.rows;
+        Scalar* const B = A + rows;
+        const DeviceArray<Scalar*> pointers({A, B}, fixture.queue);
+
         Arguments arguments = staged.arguments();
         arguments.A = pointers.data();
         arguments.first_A = A;
@@ -70,12 +72,11 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
         arguments.first_B = B;
         arguments.lda = arguments.ldb = ld;
 
-        const Member& input = staged.inputs()[0];
-        magma_zsetmatrix(n, n, input.A.entries.data(), n, A, ld, fixture.queue);
+        magma_zsetmatrix(rows, n, input.A.entries.data(), rows, A, ld, fixture.queue);
         magma_zsetmatrix(n, shape.nrhs, input.B.entries.data(), n, B, ld, fixture.queue);
         BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
         std::vector<Member> outputs = staged.download();
-        magma_zgetmatrix(n, n, A, ld, outputs[0].A.entries.data(), n, fixture.queue);
+        magma_zgetmatrix(rows, n, A, ld, outputs[0].A.entries.data(), rows, fixture.queue);
         magma_zgetmatrix(n, shape.nrhs, B, ld, outputs[0].B.entries.data(), n, fixture.queue);
         verify_all(routine, shape, problems, outputs);
     }

@@ -140,7 +140,7 @@ BOOST_AUTO_TEST_CASE(every_order_with_a_few_slices) {
     const tuning::Force narrow(herk::blocks, "6");
     for (int n = 1; n <= 32; ++n) {
         const int k = static_cast<int>(20'000 / sizeof(Scalar)) / n + n;
-        check_exactly(orientations[n % 2 * 2], n, k, queue);
+        check_exactly(orientations[n % 2 == 0 ? 0 : 2], n, k, queue);
         check_exactly(orientations[n % 2 * 2 + 1], n, k, queue);
     }
 }

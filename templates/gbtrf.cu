@@ -1,0 +1,112 @@
+// LU of batches of band matrices, and its solves.
+//
+// Step k of the factorisation changes only a window: kl rows below the pivot, and kl + ku columns
+// on its right. A narrow band's window slides along in registers. A wide one's is taken a panel at
+// a time, by the dense LU's building blocks. gbtrf/drivers.hpp chooses.
+
+//% output interface
+#include "runtime/band.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/starts.hpp"
+
+//% include "gbtrf/parameters.hpp"
+//% include "gbtrf/sweep.hpp"
+
+namespace tephra::z::gbtrf {
+
+struct Factoring {
+    Band band;
+    Starts<Scalar> A;
+    Starts<int> pivots;  ///< need not be given without pivoting
+    int* info;
+    int count;
+    bool pivoting = true;
+};
+
+/// One right-hand side for each member, which goes through the solve with L as that is made.
+struct Passengers {
+    Starts<Scalar> from{};
+    Starts<Scalar> to{};
+};
+
+struct Solving {
+    magma_trans_t trans;
+    Band band;
+    Starts<Scalar> factors;
+    Starts<int> pivots;
+    Starts<Scalar> B;
+    int ldb;
+    int nrhs;
+    int count;
+    Skip skip{};
+
+    /// If given, what became of the Passengers. Then only the solve with U is left to do.
+    Starts<Scalar> halfway{};
+
+    /// Calls visit(sweep) for each in turn.
+    template <class Visit>
+    TEPHRA_HOST_DEVICE void for_each_sweep(Visit visit) const {
+        TEPHRA_NO_UNROLL
+        for (const bool first : {true, false}) {
+            const bool lower = first == (trans == MagmaNoTrans);
+            if (!lower || (band.below > 0 && !halfway.given())) visit(Sweep{lower, trans});
+        }
+    }
+};
+
+/// The largest window that a group of lanes holds.
+constexpr int most_window_rows = 32;
+constexpr int most_window_columns = 40;
+
+inline bool fits_a_window(const Band& band) {
+    return band.below < most_window_rows && band.reach < most_window_columns;
+}
+
+namespace kernels {
+
+// Those that return something return false, and do nothing, if the band is too wide for them.
+
+bool factor_in_window(const Factoring& task, const Passengers& passengers, const Queue& queue);
+bool factor_by_panels(const Factoring& task, const Queue& queue);
+void factor_unblocked(const Factoring& task, const Queue& queue);
+
+bool solve_staged(const Solving& task, const Queue& queue);
+void solve_in_place(const Solving& task, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::gbtrf
+
+//% output kernels "ways"
+#include "generated/gbtrf.hpp"
+
+//% include "gbtrf/staging.cuh"
+//% include "gbtrf/window.cuh"
+//% include "gbtrf/unblocked.cuh"
+//% include "gbtrf/panels.cuh"
+//% include "gbtrf/solve.cuh"
+
+//% output host
+#include "generated/gbtrf.hpp"
+
+//% include "gbtrf/host.hpp"
+//% include "gbtrf/drivers.hpp"
+//% include "gbtrf/request.hpp"
+//% include "gbtrf/calls.hpp"
+
+//% output public
+#ifdef __cplusplus
+extern "C++" inline magma_int_t magma_zgbtrf_batched(magma_int_t use_pivoting, magma_int_t m,
+                                                     magma_int_t n, magma_int_t kl, magma_int_t ku,
+                                                     Scalar** dAB_array, magma_int_t lddab,
+                                                     magma_int_t** dipiv_array,
+                                                     magma_int_t* info_array,
+                                                     magma_int_t batchCount, magma_queue_t queue) {
+    return tephra_zgbtrf_batched(use_pivoting, m, n, kl, ku, dAB_array, lddab, dipiv_array,
+                                 info_array, batchCount, queue);
+}
+#else
+#define magma_zgbtrf_batched(...)                                               \
+    TEPHRA_THIRTEENTH(__VA_ARGS__, magma_zgbtrf_batched, tephra_zgbtrf_batched, \
+                      magma_zgbtrf_batched, magma_zgbtrf_batched, ~)(__VA_ARGS__)
+#endif

@@ -1,0 +1,143 @@
+// All the routines take some of the same arguments, in the same order. So one function checks them
+// and does the work.
+
+#include "runtime/batched.hpp"
+
+namespace tephra::z::gbtrf {
+namespace {
+
+enum class Job { factor, solve, both };
+
+struct Workspace {
+    void* memory;
+    int* bytes;
+};
+
+/// In the order of the arguments. Those that a routine lacks are passed by.
+struct Request {
+    Job job;
+    bool strided = false;
+    std::optional<int> use_pivoting = std::nullopt;
+    magma_trans_t trans = MagmaNoTrans;
+    int m;
+    int n;
+    int kl;
+    int ku;
+    int nrhs = 0;
+    Starts<Scalar> A;
+    int lda;
+    Starts<int> pivots;
+    Starts<Scalar> B{};
+    int ldb = 0;
+    int* info;
+    std::optional<Workspace> work = std::nullopt;
+    int count;
+
+    [[nodiscard]] bool pivoting() const { return use_pivoting != 0; }
+    [[nodiscard]] bool is_query() const {
+        return work && work->bytes != nullptr && *work->bytes < 0;
+    }
+
+    [[nodiscard]] bool is_empty() const {
+        return m <= 0 || n <= 0 || count <= 0 || (job == Job::solve && nrhs <= 0);
+    }
+
+    // These two need sizes that have been checked.
+
+    [[nodiscard]] Band band() const { return {m, n, kl, ku, lda}; }
+
+    [[nodiscard]] int bytes_needed() const {
+        return is_empty() ? 0 : passenger_bytes(band(), nrhs, count);
+    }
+};
+
+/// Counts the positions as it goes.
+class Checker {
+public:
+    explicit Checker(const Request& request) : request_(request) {}
+
+    void check() {
+        check_sizes();
+        check_arrays();
+        check_workspace();
+        require::size(next(), "batchCount", request_.count);
+    }
+
+private:
+    int next() { return ++position_; }
+
+    void check_sizes() {
+        const Request& r = request_;
+        if (r.use_pivoting) require::between(next(), "use_pivoting", *r.use_pivoting, 0, 1);
+        if (r.job == Job::solve) require::transpose(next(), "trans", r.trans);
+        if (r.job == Job::factor) require::size(next(), "m", r.m);
+        require::size(next(), "n", r.n);
+        require::size(next(), "kl", r.kl);
+        require::size(next(), "ku", r.ku);
+        if (r.job != Job::factor) require::size(next(), "nrhs", r.nrhs);
+    }
+
+    void check_arrays() {
+        const Request& r = request_;
+        const bool used = !r.is_empty() && !r.is_query();
+        check_starts(r.strided ? "dAB" : "dAB_array", r.A, used);
+        require::at_least(next(), "lddab", r.lda, 2 * Index{r.kl} + r.ku + 1);
+        check_stride("strideAB", r.A.stride, Index{r.lda} * r.n);
+        check_starts(r.strided ? "dipiv" : "dipiv_array", r.pivots, used && r.pivoting());
+        check_stride("stride_piv", r.pivots.stride, lesser(r.m, r.n));
+        if (r.job != Job::factor) {
+            check_starts(r.strided ? "dB" : "dB_array", r.B, used && r.nrhs > 0);
+            require::leading_dimension(next(), "lddb", r.ldb, r.n);
+            check_stride("strideB", r.B.stride, Index{r.ldb} * r.nrhs);
+        }
+        require::pointer(next(), "info_array", r.info, used && r.job != Job::solve);
+    }
+
+    void check_workspace() {
+        if (!request_.work) return;
+        const auto [memory, bytes] = *request_.work;
+        const int needed = request_.is_query() ? INT_MIN : request_.bytes_needed();
+        require::pointer(next(), "device_work", memory,
+                         needed > 0 && bytes != nullptr && *bytes > 0);
+        require::pointer(next(), "lwork", bytes);
+        require::at_least(position_, "*lwork", *bytes, needed);
+    }
+
+    template <class T>
+    void check_starts(const char* name, const Starts<T>& starts, bool used) {
+        require::pointer(next(), name, starts.given() ? &starts : nullptr, used);
+    }
+
+    void check_stride(const char* name, int stride, Index least) {
+        if (request_.strided) require::at_least(next(), name, stride, least);
+    }
+
+    const Request& request_;
+    int position_ = 0;
+};
+
+void carry_out(const Request& r, const Queue& queue) {
+    if (r.is_empty()) return set_info(r.job == Job::solve ? nullptr : r.info, r.count, 0, queue);
+    const Factoring factoring{r.band(), r.A, r.pivots, r.info, r.count, r.pivoting()};
+    if (r.nrhs == 0) return factor(factoring, queue);
+    Solving solving{r.trans, r.band(), r.A, r.pivots, r.B, r.ldb, r.nrhs, r.count};
+    if (r.job == Job::solve) return solve(solving, queue);
+    solving.skip = {r.info};
+    factor_and_solve(factoring, solving, r.work ? r.work->memory : nullptr, queue);
+}
+
+int answer(const char* routine, const Request& request, magma_queue_t queue) {
+    if (request.is_query()) {
+        return guarded({routine}, [&] {
+            Checker(request).check();
+            *request.work->bytes = request.bytes_needed();
+        });
+    }
+    return guarded_batch({routine}, queue, request.info, request.count, [&](const Queue& q) {
+        Checker(request).check();
+        carry_out(request, q);
+    });
+}
+
+}  // namespace
+}  // namespace tephra::z::gbtrf
