@@ -48,8 +48,8 @@ struct Solving {
     template <class Visit>
     TEPHRA_HOST_DEVICE void for_each_sweep(Visit visit) const {
         TEPHRA_NO_UNROLL
-        for (const bool first : {true, false}) {
-            const bool lower = first == (trans == MagmaNoTrans);
+        for (int turn = 0; turn < 2; ++turn) {
+            const bool lower = (turn == 0) == (trans == MagmaNoTrans);
             if (!lower || (band.below > 0 && !halfway.given())) visit(Sweep{lower, trans});
         }
     }

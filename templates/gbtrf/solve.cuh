@@ -146,7 +146,7 @@ staged_kernel(Solving task, SolveSizes sizes) {
     SolveStorage shared(arena, task.band, sizes);
     const Index first = device::block() * sizes.members;
     const int present = lesser(sizes.members, static_cast<int>(task.count - first));
-    shared.factor.point_at(task.factors, first, present);
+    shared.factor.point_at(task.factors, first, task.count);
     shared.pivots.point_at(device::lane() < present ? task.pivots[first + device::lane()]
                                                     : nullptr);
 

@@ -3,7 +3,6 @@
 // through shared memory.
 
 #include "runtime/device/arena.hpp"
-#include "runtime/device/transfer.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {
@@ -26,6 +25,18 @@ struct Store {
     }
 };
 
+/// How the lanes cover columns of some height: the next power of two go down each. That leaves some
+/// idle, but each keeps to its rows, and so does little arithmetic for an entry.
+struct Cover {
+    TEPHRA_DEVICE explicit Cover(int height)
+        : bits(height > 1 ? lesser(device::highest_bit(height - 1) + 1, 5) : 0) {}
+
+    int bits;
+    int row = device::lane() & ((1 << bits) - 1);
+    int column = device::lane() >> bits;
+    int column_step = warp_size >> bits;
+};
+
 /// Vectors in global memory, up to one for each lane. One that starts at null is left out.
 template <class T>
 class Vectors {
@@ -42,11 +53,16 @@ public:
     /// have that entry: they have n.
     template <class Move, class Near>
     TEPHRA_DEVICE void transfer(Move move, Index first, int length, int n, Near near) const {
-        device::for_each_entry(length, count_, [&](int e, int v) {
-            T* const start = starts_[v];
-            if (start != nullptr && first + e >= 0 && first + e < n)
-                move(near(v, e), in_global_memory(start)[first + e]);
-        });
+        const Cover cover(length);
+        TEPHRA_NO_UNROLL
+        for (int e = cover.row; e < length; e += warp_size) {
+            if (first + e < 0 || first + e >= n) continue;
+            TEPHRA_NO_UNROLL
+            for (int v = cover.column; v < count_; v += cover.column_step) {
+                if (T* const start = starts_[v])
+                    move(near(v, e), in_global_memory(start)[first + e]);
+            }
+        }
     }
 
 private:
@@ -61,13 +77,15 @@ public:
     TEPHRA_HOST_DEVICE ColumnRing(SharedArena& arena, int members, int height, int slots)
         : starts_(arena.array<Scalar*>(members)),
           rings_(arena.rows<Scalar>(members, height * slots | 1)),
+          members_(members),
           height_(height),
           slots_(slots) {}
 
-    /// Takes the batch's members from `first` on, as far as there are `present`.
-    TEPHRA_DEVICE void point_at(const Starts<Scalar>& A, Index first, int present) {
-        present_ = present;
-        if (device::lane() < present) starts_[device::lane()] = A[first + device::lane()];
+    /// Takes the members of a batch of `count` from `first` on. Any beyond its end repeat the last:
+    /// they give the same results, which the same lanes store again.
+    TEPHRA_DEVICE void point_at(const Starts<Scalar>& A, Index first, int count) const {
+        const Index b = first + device::lane();
+        if (device::lane() < members_) starts_[device::lane()] = A[b < count ? b : count - 1];
     }
 
     /// Which diagonal a slot starts with.
@@ -88,23 +106,36 @@ public:
     template <class Move>
     TEPHRA_DEVICE void transfer(Move move, const Band& band, Diagonals diagonals, Index first,
                                 int slot, int cols) const {
-        device::for_each_entry(diagonals.count(), cols, [&](int r, int c) {
-            const int d = diagonals.first + r;
-            const Index j = first + c;
-            if (!band.has(j + d, j)) return;
-            Scalar* const near = column(0, after(slot, c)) + d;
-            const Index far = band.offset(j + d, j);
-            constexpr int at_once = 4;
-            int member = 0;
+        const Cover cover(diagonals.count());
+        TEPHRA_NO_UNROLL
+        for (int d = diagonals.first + cover.row; d <= diagonals.last; d += warp_size) {
+            // The columns in which this diagonal is inside the matrix.
+            const int begin = within(cols, greater(-d, 0) - first);
+            const int end = lesser(within(cols, band.n - first), within(cols, band.m - first - d));
+            int c = begin + cover.column;
+            Index far = band.offset(first + c + d, first + c);
+            const Index far_step =
+                band.offset(cover.column_step, cover.column_step) - band.offset(0, 0);
             TEPHRA_NO_UNROLL
-            for (; member + at_once <= present_; member += at_once)
-                for_members<at_once>(move, member, near, far);
-            TEPHRA_NO_UNROLL
-            for (; member < present_; ++member) for_members<1>(move, member, near, far);
-        });
+            for (; c < end; c += cover.column_step, far += far_step)
+                for_all_members(move, column(0, after(slot, c)) + d, far);
+        }
     }
 
 private:
+    static TEPHRA_DEVICE int within(int most, Index value) {
+        if (value < 0) return 0;
+        return value < most ? static_cast<int>(value) : most;
+    }
+
+    template <class Move>
+    TEPHRA_DEVICE void for_all_members(Move move, Scalar* near, Index far) const {
+        if (members_ == 1) return for_members<1>(move, 0, near, far);
+        if (members_ == 2) return for_members<2>(move, 0, near, far);
+        TEPHRA_NO_UNROLL
+        for (int first = 0; first < members_; first += 4) for_members<4>(move, first, near, far);
+    }
+
     /// No load passes an asynchronous copy, so all the pointers are read first.
     template <int Count, class Move>
     TEPHRA_DEVICE void for_members(Move move, int first, Scalar* near, Index far) const {
@@ -117,9 +148,9 @@ private:
 
     Scalar** starts_;
     Slab<Scalar> rings_;
+    int members_;  ///< a power of two
     int height_;
     int slots_;
-    int present_ = 0;
     int top_ = 0;
 };
 

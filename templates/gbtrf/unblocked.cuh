@@ -2,6 +2,7 @@
 // column at a time.
 
 #include "runtime/device/eliminate.hpp"
+#include "runtime/device/transfer.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {

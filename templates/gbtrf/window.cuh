@@ -179,7 +179,7 @@ window_kernel(Factoring task, Passengers passengers, int chunk) {
     const auto own = [&](const auto& starts) {
         return device::lane() < present ? starts[first + device::lane()] : nullptr;
     };
-    shared.ring.point_at(task.A, first, present);
+    shared.ring.point_at(task.A, first, task.count);
     shared.ring.start_slots_with(-band.reach);
     shared.pivots.point_at(own(task.pivots));
     shared.from.point_at(own(passengers.from));

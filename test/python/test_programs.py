@@ -56,6 +56,15 @@ def test_both_signatures_of_the_panel_routine(flags, tmp_path, compiler, standar
     assert run(tmp_path / "panels").stdout == "pivots 2 2, info 12\npivots 2 2, info 22\n"
 
 
+@pytest.mark.usefixtures("needs_double")
+@pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
+def test_both_signatures_of_band_lu(flags, tmp_path, compiler, standard):
+    strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    source = Path(__file__).with_name("two_band_signatures.c")
+    run(compiler, *strict, source, *flags, "-o", tmp_path / "band")
+    assert run(tmp_path / "band").stdout == "pivots 1 2, info 0\n" + "pivots 2 2, info 0\n" * 2
+
+
 def test_a_c99_program_needs_no_init(program):
     result = run(program)
     assert re.fullmatch(r"(cpu|cuda) \d 1 2\n", result.stdout)
@@ -100,6 +109,14 @@ def test_the_gaussian_process_finds_its_curve(build):
         assert 0.005 < deviation < 0.03 and abs(mean - curve) < 4 * deviation
     assert 0.5 < outside[2] <= 1
     assert run(build / "examples/gaussian_process", 0, check=False).returncode == 2
+
+
+@pytest.mark.usefixtures("needs_double")
+def test_reaction_diffusion_converges_to_the_exact_wave(build):
+    table = run(build / "examples/reaction_diffusion", 37).stdout.splitlines()[-3:]
+    coarse, middle, fine = (float(line.split()[-1]) for line in table)
+    assert fine < 2e-4 and 3.8 < coarse / middle < 4.2 and 3.8 < middle / fine < 4.2
+    assert run(build / "examples/reaction_diffusion", "-1", check=False).returncode == 2
 
 
 def bench(build, *arguments, **options):
@@ -173,9 +190,21 @@ def test_the_benchmark_takes_the_depth_and_the_side_of_an_update(build, tmp_path
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_takes_bands(build, tmp_path):
+    table = tmp_path / "table.csv"
+    options = ["--size=30,9x4", "--band=0,1-2,40:0", "--odd-ld"]
+    bench(build, "--routine=gbtrf_batched,gbtrs_batched,gbsv_batched", *options, "--csv", table)
+    rows = read_rows(table)
+    shapes = ["30/0/0x50", "30/1/1x50 ld=5", "30/2/2x50", "30/40/0x50"]
+    assert [row["shape"] for row in rows] == shapes * 3
+    assert all(float(row["tephra_ms"]) > 0 for row in rows)
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(build, tmp_path):
     routines = ["gesv_batched", "getrf_batched", "getrf_native", "getrf_vbatched", "getrs_batched"]
     routines += ["potrf_native", "potrf_batched", "potrf_vbatched", "potrs_batched"]
+    routines += ["gbtrf_batched", "gbtrs_batched", "gbsv_batched"]
     names = ["init", "queue_create_internal", *(f"d{routine}" for routine in routines)]
     names += ["dsyrk", "dsyrk_batched"]
     routines += ["herk", "herk_batched"]
@@ -190,10 +219,11 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(bui
 @pytest.mark.parametrize(
     ("argument", "words"),
     [
-        ("--routine=getrx", "choose from gesv_batched"),
+        ("--routine=getrx", "choose from gbsv_batched"),
         ("--size=8-x", "whole numbers"),
         ("--size=8-16/0", "whole numbers"),
         ("--size=9-8", "rising"),
+        ("--band=3:", "whole numbers"),
         ("--depth=0", "whole numbers"),
         ("--mix=even", "equal, uniform or skewed"),
         ("--magma=libm.so.6", "no MAGMA library"),
