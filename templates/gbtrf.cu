@@ -22,6 +22,11 @@ struct Factoring {
     int* info;
     int count;
     bool pivoting = true;
+
+    /// The diagonals above the main one that the steps work on. Any others of U's are zero.
+    [[nodiscard]] TEPHRA_HOST_DEVICE int reach() const {
+        return pivoting ? band.reach : band.above;
+    }
 };
 
 /// One right-hand side for each member, which goes through the solve with L as that is made.

@@ -129,8 +129,8 @@ extern "C" magma_int_t magma_zgbsv_batched(
 /// magma_zgbsv_batched with the caller's workspace, so that it takes no memory of its own.
 ///
 /// device_work  *lwork bytes on the device, at any alignment.
-/// lwork        On the host. If *lwork < 0 the call only sets it to the bytes needed, which may be
-///              0, and the other pointers may be NULL.
+/// lwork        On the host. If *lwork < 0 the call only sets it to the bytes needed, and the other
+///              pointers may be NULL. Those bytes are enough for any smaller problem too.
 extern "C" magma_int_t magma_zgbsv_batched_work(
     magma_int_t n, magma_int_t kl, magma_int_t ku, magma_int_t nrhs, Scalar** dAB_array,
     magma_int_t lddab, magma_int_t** dipiv_array, Scalar** dB_array, magma_int_t lddb,

@@ -31,22 +31,24 @@ void solve(const Solving& task, const Queue& queue) {
     run_step(by_kernels, [&] { solve_on_host(task); });
 }
 
-/// The bytes, at any alignment, with which the right-hand sides can be Passengers; or 0 if they
-/// cannot. They may not arrive in B, which a singular member must keep.
-int passenger_bytes(const Band& band, int nrhs, int count) {
-    constexpr Index most_bytes = Index{1} << 28;  // what the pool keeps from one call to the next
-    const Index entries = Index{band.n} * count + 1;
-    const bool can_ride = nrhs == 1 && band.below > 0 && fits_a_window(band) &&
-                          entries <= most_bytes / Index{sizeof(Scalar)};
-    return can_ride ? static_cast<int>(entries * sizeof(Scalar)) : 0;
+/// What the pool keeps from one call to the next.
+constexpr int most_work_bytes = 1 << 28;
+
+/// Room, at any alignment, for Passengers to arrive in; or most_work_bytes if that is too little.
+/// They may not arrive in B, which a singular member must keep.
+int work_bytes(int n, int count) {
+    const Index entries = std::min<Index>(Index{n} * count + 1, most_work_bytes / sizeof(Scalar));
+    return static_cast<int>(entries * sizeof(Scalar));
 }
 
 /// Whether it has factored the batch, and solved, with the right-hand sides as Passengers. They
 /// arrive in `work`, or if that is null in memory from the pool.
 [[maybe_unused]] bool solve_with_passengers(const Factoring& factoring, Solving solving, void* work,
                                             const Queue& queue) {
-    std::size_t bytes = passenger_bytes(solving.band, solving.nrhs, solving.count);
-    if (bytes == 0 || way_for(solving.band, queue) != Way::window) return false;
+    const Band& band = solving.band;
+    std::size_t bytes = work_bytes(band.n, solving.count);
+    const bool can_ride = solving.nrhs == 1 && band.below > 0 && fits_a_window(band);
+    if (!can_ride || bytes == most_work_bytes || way_for(band, queue) != Way::window) return false;
     std::optional<Scratch<char>> scratch;
     if (work == nullptr) {
         if (!can_take_scratch(queue, bytes)) return false;
@@ -54,7 +56,7 @@ int passenger_bytes(const Band& band, int nrhs, int count) {
     }
     auto* const arrivals =
         static_cast<Scalar*>(std::align(sizeof(Scalar), bytes - sizeof(Scalar), work, bytes));
-    solving.halfway = strided(arrivals, solving.band.n);
+    solving.halfway = strided(arrivals, band.n);
     if (!kernels::factor_in_window(factoring, {solving.B, solving.halfway}, queue)) return false;
     solve(solving, queue);
     return true;

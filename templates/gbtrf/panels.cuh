@@ -97,12 +97,12 @@ public:
 
 private:
     [[nodiscard]] TEPHRA_DEVICE bool in_band(int i, int j) const {
-        return i - j <= task_.band.below && j - i <= task_.band.reach;
+        return i - j <= task_.band.below && j - i <= task_.reach();
     }
 
     /// How many of a slab's columns are in the band from top to bottom. They come first.
     [[nodiscard]] TEPHRA_DEVICE int whole_columns(int first, int cols) const {
-        return lesser(greater(task_.band.reach + 1 - first, 0), cols);
+        return lesser(greater(task_.reach() + 1 - first, 0), cols);
     }
 
     TEPHRA_DEVICE void start_load_ragged(Slab<Scalar> target, int first, int cols) const {

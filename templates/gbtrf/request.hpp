@@ -42,12 +42,12 @@ struct Request {
         return m <= 0 || n <= 0 || count <= 0 || (job == Job::solve && nrhs <= 0);
     }
 
-    // These two need sizes that have been checked.
-
+    /// For sizes that have been checked.
     [[nodiscard]] Band band() const { return {m, n, kl, ku, lda}; }
 
+    /// It never falls as a size grows, so that a workspace serves for any smaller problem.
     [[nodiscard]] int bytes_needed() const {
-        return is_empty() ? 0 : passenger_bytes(band(), nrhs, count);
+        return is_empty() || nrhs == 0 ? 0 : work_bytes(n, count);
     }
 };
 

@@ -35,7 +35,7 @@ unblocked_kernel(Factoring task) {
         device::sync_block();
         const Matrix<Scalar> window = A.from(k, k);
         const int rows = band.rows_after(k) + 1;
-        const int cols = band.columns_after(k) + 1;
+        const int cols = lesser(band.columns_after(k), task.reach()) + 1;
         const int pivot = task.pivoting ? device::find_pivot_exactly<Scalar>(window, rows, 0, team,
                                                                              board.candidates)
                                         : 0;

@@ -93,7 +93,8 @@ public:
 
         if (first_zero_ == 0 && leaving()[0] == Scalar{}) first_zero_ = k + 1;
         const Scalar multiplier = eliminate(slot);
-        for_own_columns([&](int j) { column(slot, j)[-j] = leaving()[j]; });
+        for_own_columns(
+            [&](int j) { column(slot, j)[-j] = j <= task_.reach() ? leaving()[j] : Scalar{}; });
         if (leaves) {
             take_next_row(slot);
         } else if (position_ != no_row) {

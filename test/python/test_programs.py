@@ -49,20 +49,18 @@ def test_the_headers_compile_cleanly(flags, tmp_path, compiler, standard):
 
 @pytest.mark.usefixtures("needs_double")
 @pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
-def test_both_signatures_of_the_panel_routine(flags, tmp_path, compiler, standard):
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        ("two_signatures.c", "pivots 2 2, info 12\npivots 2 2, info 22\n"),
+        ("two_band_signatures.c", "pivots 1 2, info 0\n" + "pivots 2 2, info 0\n" * 2),
+    ],
+    ids=["panel", "band"],
+)
+def test_both_signatures_of_a_routine(flags, tmp_path, compiler, standard, name, output):
     strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    source = Path(__file__).with_name("two_signatures.c")
-    run(compiler, *strict, source, *flags, "-o", tmp_path / "panels")
-    assert run(tmp_path / "panels").stdout == "pivots 2 2, info 12\npivots 2 2, info 22\n"
-
-
-@pytest.mark.usefixtures("needs_double")
-@pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
-def test_both_signatures_of_band_lu(flags, tmp_path, compiler, standard):
-    strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    source = Path(__file__).with_name("two_band_signatures.c")
-    run(compiler, *strict, source, *flags, "-o", tmp_path / "band")
-    assert run(tmp_path / "band").stdout == "pivots 1 2, info 0\n" + "pivots 2 2, info 0\n" * 2
+    run(compiler, *strict, Path(__file__).with_name(name), *flags, "-o", tmp_path / "calls")
+    assert run(tmp_path / "calls").stdout == output
 
 
 def test_a_c99_program_needs_no_init(program):

@@ -76,17 +76,20 @@ void verify_band_factors(const BandMatrix& A, const Member& output) {
                "pivot " << k << " is not LAPACK's");
 }
 
+bool has_no_fill(const BandMatrix& LU) {
+    for (int j = 0; j < LU.n(); ++j) {
+        for (int i = LU.factor_top(j); i < std::min(LU.top(j), LU.m); ++i) {
+            if (LU(i, j) != Scalar{}) return false;
+        }
+    }
+    return true;
+}
+
 void verify_unpivoted(const BandMatrix& A, const Member& output) {
     std::vector<int> no_swaps(output.pivots.rows);
     std::iota(no_swaps.begin(), no_swaps.end(), 1);
     BOOST_TEST(output.pivots.entries == no_swaps);
-    const BandMatrix LU = verify_product(A, output);
-    int filled = 0;
-    for (int j = 0; j < A.n(); ++j) {
-        for (int i = A.factor_top(j); i < std::min(A.top(j), A.m); ++i)
-            filled += LU(i, j) != Scalar{} ? 1 : 0;
-    }
-    BOOST_TEST(filled == 0);
+    BOOST_TEST(has_no_fill(verify_product(A, output)));
 }
 
 void verify_band_solve(magma_trans_t trans, const BandMatrix& A, const Dense<Scalar>& B,

@@ -68,7 +68,8 @@ public:
         const std::tuple spaced_B(given("B", B_.data()), v.at("ldb"), v.at("strideB"));
         const std::tuple info(given("info", info_.data()));
         // The workspace is misaligned, and ends where its array does.
-        const DeviceArray<char> room(std::max(lwork, 0) + 1);
+        const std::vector<char> blank(std::max(lwork, 0) + 1);
+        const DeviceArray<char> room(blank, queue_);
         const std::tuple work(given("work", room.data() + 1), given("lwork", &lwork));
 
         const std::map<std::string_view, std::function<int()>> calls{
@@ -102,9 +103,11 @@ public:
                              info, work);
              }}};
         const int code = calls.at(form)();
-        magma_queue_sync(queue_);
+        used_workspace_ = room.download(queue_) != blank;
         return code;
     }
+
+    [[nodiscard]] bool used_workspace() const { return used_workspace_; }
 
     [[nodiscard]] std::vector<Member> inputs(std::string_view form) const {
         return inputs_for(job_of(form));
@@ -168,6 +171,7 @@ private:
     }
 
     magma_queue_t queue_;
+    bool used_workspace_ = false;
     std::vector<BandProblem> problems_;
     DeviceArray<Scalar> A_{3 * stride("strideA")};
     DeviceArray<Scalar> B_{3 * stride("strideB")};
@@ -222,6 +226,7 @@ BOOST_AUTO_TEST_CASE(each_gives_the_plain_forms_bits) {
         int lwork = bytes_for(spaced, form);
         BOOST_TEST(spaced.call(form, Spaced::good(), lwork) == MAGMA_SUCCESS, form);
         BOOST_TEST(spaced.holds(spaced.plain_outputs(form)), form);
+        BOOST_TEST(spaced.used_workspace() == (lwork > 0 && !backend_is("cpu")), form);
     }
 }
 
@@ -258,6 +263,18 @@ BOOST_AUTO_TEST_CASE(a_short_workspace_and_sizes_that_overflow) {
     values["kl"] = INT_MAX;
     BOOST_TEST(spaced.call("gbtrf_batched_strided", values, lwork) == -6);
     errors.expect(-6);
+}
+
+BOOST_AUTO_TEST_CASE(a_workspace_serves_for_any_smaller_problem) {
+    const auto query = [&](int n, int kl, int nrhs, int count) {
+        int lwork = -1;
+        BOOST_TEST(magma_zgbsv_batched_work(n, kl, 1, nrhs, nullptr, 2 * kl + 2, nullptr, nullptr,
+                                            n, nullptr, nullptr, &lwork, count, queue) == 0);
+        return lwork;
+    };
+    const std::array rising{query(64, 1, 1, 10), query(64, 1, 2, 10), query(64, 50, 2, 10),
+                            query(1024, 50, 2, 10'000), query(INT_MAX, 50, 2, INT_MAX)};
+    BOOST_TEST(std::ranges::is_sorted(rising));
 }
 
 BOOST_AUTO_TEST_CASE(no_pivoting_needs_no_pivots) {

@@ -72,6 +72,16 @@ BOOST_AUTO_TEST_CASE(ties_nans_and_subnormal_pivots) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(no_pivoting_leaves_no_fill_even_after_an_overflow) {
+    constexpr double huge = std::numeric_limits<Real>::max() / 4;
+    const auto small = Dense<Scalar>::from_rows({{1 / huge, 1}, {huge, 1}});
+    for_each_embedding(2, [&](int n, Bandwidths widths, int /*corner*/) {
+        const Member output =
+            run_bands(BandCall::unpivoted, {{embedded(small, n, widths)}}, queue)[0];
+        BOOST_TEST(has_no_fill({n, widths, output.A}));
+    });
+}
+
 BOOST_AUTO_TEST_CASE(lapacks_solve_takes_the_factors) {
     Random random(1);
     for (const BandCall call : {BandCall::gbtrf, BandCall::unpivoted}) {
