@@ -52,7 +52,7 @@ std::string describe(const Job& job) {
     const bool banded = job.benchmark->banded;
     text += std::to_string(size.rows);
     if (banded) text += '/' + std::to_string(size.band.kl) + '/' + std::to_string(size.band.ku);
-    text += "x";
+    text += 'x';
     if (size.cols != size.rows) text += std::to_string(size.cols) + "x";
     text += std::to_string(size.batch);
     if (job.benchmark->solves && size.nrhs != 1) text += " nrhs=" + std::to_string(size.nrhs);

@@ -3,12 +3,16 @@
 
 #ifdef __CUDACC__
 #define TEPHRA_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define TEPHRA_HOST_DEVICE inline
+#endif
+
+#ifdef __CUDA_ARCH__
 #define TEPHRA_UNROLL _Pragma("unroll")
 #define TEPHRA_NO_UNROLL _Pragma("unroll 1")
 #define TEPHRA_PRAGMA(text) _Pragma(#text)
 #define TEPHRA_UNROLL_BY(turns) TEPHRA_PRAGMA(unroll turns)
 #else
-#define TEPHRA_HOST_DEVICE inline
 #define TEPHRA_UNROLL
 #define TEPHRA_NO_UNROLL
 #define TEPHRA_UNROLL_BY(turns)

@@ -77,11 +77,11 @@ public:
         const int length = sweep_.lower ? band_.below : band_.reach;
         const int behind = sweep_.transposed() ? length : 0;
         const int ahead = length - behind;
-        const int direction = sweep_.direction();
-        const int stride = direction * sizes_.chunk;
+        const Index direction = sweep_.direction();
+        const Index stride = direction * sizes_.chunk;
 
         const int start = direction > 0 ? 0 : (band_.n - 1) & -sizes_.chunk;
-        Index k = start - Index{direction} * (round_up(ahead, sizes_.chunk) + sizes_.chunk);
+        Index k = start - direction * (round_up(ahead, sizes_.chunk) + sizes_.chunk);
         const Index turns = 1 + ceil_div(length, sizes_.chunk) + ceil_div(band_.n, sizes_.chunk);
         for (Index turn = 0; turn < turns; ++turn, k += stride) {
             const bool has_steps = k >= 0 && k < band_.n;

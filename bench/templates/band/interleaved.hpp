@@ -4,6 +4,8 @@
 #ifdef MAGMA_HAVE_CUDA
 #include <cusparse.h>
 
+#include <optional>
+
 namespace tephra::z::timed {
 namespace {
 
