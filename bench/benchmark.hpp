@@ -56,6 +56,17 @@ public:
     /// The least that any method must move and compute.
     double bytes = 0;
     double flops = 0;
+
+protected:
+    /// Sets `tephra` and `magma` to by(find, queue): the call of a library with MAGMA's API, whose
+    /// functions find(name, ours) gives.
+    template <class By>
+    void set_calls(const Context& context, By by) {
+        tephra = by([](const char*, auto* ours) { return ours; }, context.queue.get());
+        if (const MagmaPeer* peer = context.magma.get())
+            magma = by([&](const char* name, auto* ours) { return peer->twin(name, ours); },
+                       peer->queue());
+    }
 };
 
 enum class Members { alike, varied, one };

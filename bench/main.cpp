@@ -104,8 +104,8 @@ std::vector<Job> plan(const Options& options) {
     if (jobs.empty())
         throw std::invalid_argument(
             "nothing to time: only dense LU takes rectangles, small_reduce stops at order 32, "
-            "mixed "
-            "solvers have only some precisions, and a CPU by default takes no order above 4096");
+            "mixed solvers have only some precisions, and a CPU by default takes no order "
+            "above 4096");
     return jobs;
 }
 

@@ -3,10 +3,10 @@
 #include "test/support/band.hpp"
 
 #include "bench/common.hpp"
+#include "bench/lapack_peer.hpp"
 #include "bench/varied.hpp"
 #include "generated/gbtrf.hpp"
 #include "magma_lapack.h"
-#include "runtime/cpu/parallel.hpp"
 
 //% include "band/interleaved.hpp"
 
@@ -31,10 +31,7 @@ public:
                                  pivots_.pointers.data(), info_.data(), size.batch, queue_);
         }
 
-        tephra = by([](const char*, auto* ours) { return ours; }, queue_);
-        if (const MagmaPeer* peer = context.magma.get())
-            magma = by([&](const char* name, auto* ours) { return peer->twin(name, ours); },
-                       peer->queue());
+        set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
         if (backend_is("cpu")) vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda") && call == Call::both && Interleaved::takes(size)) {
@@ -110,11 +107,8 @@ private:
                     size_.ld, pivots, B, n_);
     }
 
-    /// The threads go to the loop, and none to LAPACK.
     void by_lapack() const {
-        const int threads = magma_get_lapack_numthreads();
-        magma_set_lapack_numthreads(1);
-        for_each_member(size_.batch, [this](Index b) {
+        loop_over_lapack(size_.batch, [this](Index b) {
             Scalar* const A = A_.pointers.data()[b];
             int* const pivots = pivots_.pointers.data()[b];
             int* const info = info_.data() + b;
@@ -124,7 +118,6 @@ private:
                 lapackf77_zgbtrs("N", &n_, &widths_.kl, &widths_.ku, &size_.nrhs, A, &size_.ld,
                                  pivots, B_.pointers.data()[b], &n_, info);
         });
-        magma_set_lapack_numthreads(threads);
     }
 
     [[nodiscard]] double ratio_of(int b) const {

@@ -2,10 +2,10 @@
 
 #include "bench/common.hpp"
 #include "bench/cusolver.hpp"
+#include "bench/lapack_peer.hpp"
 #include "bench/varied.hpp"
 #include "generated/potrs_batched.hpp"
 #include "magma_lapack.h"
-#include "runtime/cpu/parallel.hpp"
 #include "test/support/definite.hpp"
 
 namespace tephra::z::timed {
@@ -29,10 +29,7 @@ public:
                                  size.batch, queue_);
         }
 
-        tephra = by([](const char*, auto* ours) { return ours; }, queue_);
-        if (const MagmaPeer* peer = context.magma.get())
-            magma = by([&](const char* name, auto* ours) { return peer->twin(name, ours); },
-                       peer->queue());
+        set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cusolver(); };
@@ -103,11 +100,8 @@ private:
     }
 #endif
 
-    /// The threads go to the loop, and none to LAPACK.
     void by_lapack() const {
-        const int threads = magma_get_lapack_numthreads();
-        magma_set_lapack_numthreads(1);
-        for_each_member(size_.batch, [this](Index b) {
+        loop_over_lapack(size_.batch, [this](Index b) {
             const char* const uplo = lapack_uplo_const(size_.uplo);
             const int* const n = &sizes_.n[b];
             const int* const ld = &sizes_.ld[b];
@@ -119,7 +113,6 @@ private:
                 lapackf77_zpotrf(uplo, n, A, ld, info_.data() + b);
             }
         });
-        magma_set_lapack_numthreads(threads);
     }
 
     [[nodiscard]] double ratio_of(int b) const {

@@ -25,10 +25,7 @@ public:
         }
         pointers_.upload(pointers, queue_);
 
-        tephra = by([](const char*, auto* ours) { return ours; }, queue_);
-        if (const MagmaPeer* peer = context.magma.get())
-            magma = by([&](const char* name, auto* ours) { return peer->twin(name, ours); },
-                       peer->queue());
+        set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
         vendor = [this] { by_vendor(); };
 
         const double triangle = 0.5 * n_ * (n_ + 1);

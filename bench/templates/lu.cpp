@@ -1,9 +1,9 @@
 // The rows of the LU routines for batches of one size.
 
 #include "bench/common.hpp"
+#include "bench/lapack_peer.hpp"
 #include "generated/getrf.hpp"
 #include "magma_lapack.h"
-#include "runtime/cpu/parallel.hpp"
 #include "test/support/residuals.hpp"
 
 namespace tephra::z::timed {
@@ -38,10 +38,7 @@ public:
             getrf(magma_zgetrf_batched, queue_);
         }
 
-        tephra = by([](const char*, auto* ours) { return ours; }, queue_);
-        if (const MagmaPeer* peer = context.magma.get())
-            magma = by([&](const char* name, auto* ours) { return peer->twin(name, ours); },
-                       peer->queue());
+        set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cublas(); };
@@ -79,7 +76,8 @@ private:
     /// The call of a library with MAGMA's API, whose functions find(name, ours) gives.
     template <class Find>
     std::function<void()> by(Find find, magma_queue_t queue) const {
-        return pivoting_ ? with_pivots(find, queue) : without_pivots(find, queue);
+        if (pivoting_) return with_pivots(find, queue);
+        return without_pivots(find, queue);
     }
 
     template <class Find>
@@ -129,11 +127,8 @@ private:
     }
 #endif
 
-    /// The threads go to the loop, and none to LAPACK.
     void by_lapack() const {
-        const int threads = magma_get_lapack_numthreads();
-        magma_set_lapack_numthreads(1);
-        for_each_member(count_, [this](Index b) {
+        loop_over_lapack(count_, [this](Index b) {
             int bad_argument = 0;
             Scalar* a = A_array_.data()[b];
             int* pivots = pivots_array_.data()[b];
@@ -142,7 +137,6 @@ private:
                 lapackf77_zgetrs("N", &n_, &nrhs_, a, &ld_, pivots, B_array_.data()[b], &ld_,
                                  &bad_argument);
         });
-        magma_set_lapack_numthreads(threads);
     }
 
     [[nodiscard]] bool member_is_correct(Index b) const {

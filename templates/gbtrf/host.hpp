@@ -1,8 +1,7 @@
 // The cpu back end. The threads share out the members.
 
-#include "runtime/cpu/divide.hpp"
+#include "runtime/cpu/eliminate.hpp"
 #include "runtime/cpu/parallel.hpp"
-#include "runtime/pivot.hpp"
 
 namespace tephra::z::gbtrf {
 namespace {
@@ -10,25 +9,6 @@ namespace {
 void clear_fill(const Band& band, Matrix<Scalar> A, Index j) {
     for (int d = band.fill().first; d <= band.fill().last; ++d) {
         if (band.has(j + d, j)) A(j + d, j) = {};
-    }
-}
-
-int find_pivot(Matrix<Scalar> window, int rows) {
-    using Candidate = PivotCandidate<Real>;
-    Candidate best;
-    for (int i = 0; i < rows; ++i) best = Candidate::better(best, Candidate::of(window[i], i, 0));
-    return best.row;
-}
-
-void eliminate(Matrix<Scalar> window, int rows, int cols) {
-    if (window[0] != Scalar{}) {
-        const cpu::Divisor<Scalar> divide(window[0]);
-        for (int i = 1; i < rows; ++i) window[i] = divide(window[i]);
-    }
-    for (int j = 1; j < cols; ++j) {
-        const Scalar above = window(0, j);
-        for (int i = 1; i < rows; ++i)
-            window(i, j) = subtract_product(window(i, j), window[i], above);
     }
 }
 
@@ -41,13 +21,13 @@ int factor_member(const Band& band, Matrix<Scalar> A, int* pivots, bool pivoting
         clear_fill(band, A, Index{k} + band.reach);
         const Matrix<Scalar> window = A.from(k, k);
         const int rows = band.rows_after(k) + 1;
-        const int pivot = pivoting ? find_pivot(window, rows) : 0;
+        const int pivot = pivoting ? cpu::find_pivot(window, rows) : 0;
         const int row = k + pivot + 1;
         if (pivots != nullptr) pivots[k] = row;
         reached = greater(reached, row + lesser(band.above, band.n - row));
         for (int j = 0; j < reached - k; ++j) std::swap(window(0, j), window(pivot, j));
-        if (window[0] == Scalar{} && first_zero == 0) first_zero = k + 1;
-        eliminate(window, rows, reached - k);
+        const bool singular = cpu::eliminate_below(window, rows, reached - k);
+        if (singular && first_zero == 0) first_zero = k + 1;
     }
     return first_zero;
 }

@@ -3,22 +3,12 @@
 
 #include <utility>
 
-#include "runtime/cpu/divide.hpp"
+#include "runtime/cpu/eliminate.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/pivot.hpp"
 
 namespace tephra::z::host {
 namespace {
-
-int find_pivot(const Scalar* column, int k, int m) {
-    using Candidate = PivotCandidate<Real>;
-    Candidate best = Candidate::of(column[k], k, k);
-    for (int i = k + 1; i < m; ++i) {
-        if (const Real magnitude = abs1(column[i]); magnitude > best.magnitude)
-            best = {magnitude, i};
-    }
-    return best.row;
-}
 
 /// Returns the first step, from 1, whose pivot is zero; or 0. Pivots count from `first`.
 int factor_member(const getrf::Member& member, int first) {
@@ -26,24 +16,15 @@ int factor_member(const getrf::Member& member, int first) {
     int first_zero = 0;
     for (int k = 0; k < n; ++k) {
         if (pivots != nullptr) {
-            const int p = find_pivot(&a(0, k), k, m);
+            const int p = k + cpu::find_pivot(a.from(k, k), m - k);
             pivots[first + k] = first + p + 1;
             for (int j = 0; j < n; ++j) std::swap(a(k, j), a(p, j));
         } else if (tolerance > 0) {
             a(k, k) = raised_to(tolerance, a(k, k));
         }
 
-        if (a(k, k) != Scalar{}) {
-            const cpu::Divisor<Scalar> divide(a(k, k));
-            for (int i = k + 1; i < m; ++i) a(i, k) = divide(a(i, k));
-        } else if (first_zero == 0) {
-            first_zero = k + 1;
-        }
-
-        for (int j = k + 1; j < n; ++j) {
-            const Scalar above = a(k, j);
-            for (int i = k + 1; i < m; ++i) a(i, j) = subtract_product(a(i, j), a(i, k), above);
-        }
+        const bool singular = cpu::eliminate_below(a.from(k, k), m - k, n - k);
+        if (singular && first_zero == 0) first_zero = k + 1;
     }
     return first_zero;
 }

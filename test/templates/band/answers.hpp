@@ -5,6 +5,7 @@
 #include "generated/gbtrf.hpp"
 #include "magma_lapack.h"
 #include "test/contract.hpp"
+#include "test/support/against_lapack.hpp"
 #include "test/support/band.hpp"
 
 namespace tephra::z::testing {
@@ -25,9 +26,6 @@ struct Factors {
 Factors band_factors_by_lapack(const BandMatrix& A) {
     const long double norm = A.one_norm();
     const int exponent = norm > 0 && std::isfinite(norm) ? std::ilogb(norm) : 0;
-    const auto scaled = [](Scalar x, int by) {
-        return make_scalar<Scalar>(std::ldexp(real(x), by), std::ldexp(imag(x), by));
-    };
     const int n = A.n();
     const auto [kl, ku] = A.widths;
     auto work = BandMatrix::tabulate(A.m, n, A.widths, {}, {},
@@ -65,15 +63,7 @@ void verify_band_factors(const BandMatrix& A, const Member& output) {
     const BandMatrix LU = verify_product(A, output);
     const Factors lapack = band_factors_by_lapack(A);
     BOOST_TEST(output.info == lapack.info);
-
-    // Rounding may settle a near tie the other way, after which the pivots part for good.
-    const auto& pivots = output.pivots.entries;
-    const auto k =
-        static_cast<int>(std::ranges::mismatch(pivots, lapack.pivots).in1 - pivots.begin());
-    if (k == output.pivots.rows) return;
-    const Real gap = std::abs(abs1(LU(k, k)) / abs1(lapack.LU(k, k)) - 1);
-    BOOST_TEST(gap < ratio_limit * static_cast<Real>(k) * std::numeric_limits<Real>::epsilon(),
-               "pivot " << k << " is not LAPACK's");
+    verify_pivots(LU, output.pivots.entries, lapack.LU, lapack.pivots);
 }
 
 bool has_no_fill(const BandMatrix& LU) {

@@ -5,6 +5,7 @@
 #include "generated/getrf.hpp"
 #include "magma_lapack.h"
 #include "test/contract.hpp"
+#include "test/support/against_lapack.hpp"
 #include "test/support/residuals.hpp"
 
 namespace tephra::z::testing {
@@ -21,15 +22,12 @@ inline Member factored_by_lapack(Member member) {
     Real largest = 0;
     for (const Scalar entry : A.entries) largest = std::max(largest, abs1(entry));
     const int exponent = largest > 0 && std::isfinite(largest) ? std::ilogb(largest) : 0;
-    const auto scale = [](Scalar& x, int by) {
-        x = make_scalar<Scalar>(std::ldexp(real(x), by), std::ldexp(imag(x), by));
-    };
 
-    for (Scalar& entry : A.entries) scale(entry, -exponent);
+    for (Scalar& entry : A.entries) entry = scaled(entry, -exponent);
     lapackf77_zgetrf(&A.rows, &A.cols, A.entries.data(), &A.rows, member.pivots.entries.data(),
                      &member.info);
     for (int j = 0; j < A.cols; ++j) {
-        for (int i = 0; i <= j && i < A.rows; ++i) scale(A(i, j), exponent);
+        for (int i = 0; i <= j && i < A.rows; ++i) A(i, j) = scaled(A(i, j), exponent);
     }
     return member;
 }
@@ -40,14 +38,7 @@ inline void verify_factors(const Shape& /*shape*/, const Member& problem, const 
                        ratio_limit);
     const Member lapack = factored_by_lapack(problem);
     BOOST_TEST(output.info == lapack.info);
-
-    // Rounding may settle a near tie the other way, after which the pivots part for good.
-    const auto& pivots = output.pivots.entries;
-    const Index k = std::ranges::mismatch(pivots, lapack.pivots.entries).in1 - pivots.begin();
-    if (k == output.pivots.rows) return;
-    const Real gap = std::abs(abs1(output.A(k, k)) / abs1(lapack.A(k, k)) - 1);
-    BOOST_TEST(gap < ratio_limit * static_cast<Real>(k) * std::numeric_limits<Real>::epsilon(),
-               "pivot " << k << " is not LAPACK's");
+    verify_pivots(output.A, output.pivots.entries, lapack.A, lapack.pivots.entries);
 }
 
 inline void take_lapacks_factors(Member& member) {
