@@ -21,11 +21,12 @@ public:
     static TEPHRA_DEVICE int row(int o) { return o * octet + lane() / 4; }
     static TEPHRA_DEVICE int column(int half) { return half * 4 + lane() % 4; }
 
-    /// G's columns in the first octet are left out unless they are wanted.
-    TEPHRA_DEVICE void add(const Columns& y, bool first_octet_wanted) {
+    /// Leaves out G's columns before octet First. That is a constant, since a tensor-core
+    /// instruction takes its time even when its predicate is false.
+    template <int First>
+    TEPHRA_DEVICE void add(const Columns& y) {
         TEPHRA_UNROLL
-        for (int o = 0; o < octets; ++o) {
-            if (o == 0 && !first_octet_wanted) continue;
+        for (int o = First; o < octets; ++o) {
             TEPHRA_UNROLL
             for (int top = o / 2 * 2; top < octets; top += 2)
                 add_tile(sums_[top / 2][o], {y[top][0], y[top + 1][0], y[top][1], y[top + 1][1]},

@@ -130,24 +130,13 @@ public:
             const int group = Bands == 1 ? row / height_ : 0;
             const int real_row = row - group * height_;
             const int entry = slicing.place(real_row / reals_each, group * octet + Gram::column(0));
-            offsets_[o] = entry * reals_each + real_row % reals_each;
+            offsets_[o] = (entry * reals_each + real_row % reals_each) * sizeof(Real);
         }
     }
 
     TEPHRA_DEVICE void add(const Scalar* slice) {
-        const auto* const reals = reinterpret_cast<const Real*>(slice);
-        const int step = slicing_.column_step * reals_each;
-        const int each = octet * groups();
-        TEPHRA_NO_UNROLL
-        for (int first = warp_ * each; first < slicing_.width; first += skinny_warps * each) {
-            typename Gram::Columns y;
-            TEPHRA_UNROLL
-            for (int o = 0; o < Gram::octets; ++o) {
-                y[o][0] = reals[offsets_[o] + first * step];
-                y[o][1] = reals[offsets_[o] + (first + octet / 2) * step];
-            }
-            gram_.add(y, first_row_ < octet);
-        }
+        if (first_row_ < octet) return add_from<0>(slice);
+        add_from<1>(slice);
     }
 
     /// The block adds up its warps' sums, in their order. Starts and ends with a barrier.
@@ -182,11 +171,30 @@ public:
 private:
     [[nodiscard]] TEPHRA_DEVICE int groups() const { return Bands == 1 ? slicing_.groups : 1; }
 
+    /// For a Y that has no rows before octet First.
+    template <int First>
+    TEPHRA_DEVICE void add_from(const Scalar* slice) {
+        const int each = octet * groups();
+        TEPHRA_NO_UNROLL
+        for (int first = warp_ * each; first < slicing_.width; first += skinny_warps * each) {
+            typename Gram::Columns y{};
+            TEPHRA_UNROLL
+            for (int half = 0; half < 2; ++half) {
+                const auto* const bytes = reinterpret_cast<const char*>(
+                    slice + slicing_.place(0, first + half * octet / 2));
+                TEPHRA_UNROLL
+                for (int o = First; o < Gram::octets; ++o)
+                    y[o][half] = *reinterpret_cast<const Real*>(bytes + offsets_[o]);
+            }
+            gram_.template add<First>(y);
+        }
+    }
+
     const Slicing& slicing_;
     int height_;  ///< of one group in Y
     int first_row_;
     int warp_ = device::warp();
-    int offsets_[Gram::octets];  ///< of this lane's rows in a slice, in reals
+    int offsets_[Gram::octets];  ///< of this lane's rows in a slice, in bytes
     Gram gram_;
 };
 
