@@ -1,8 +1,8 @@
 // Cholesky for batches, of one size or of many.
 //
 // As in potrf.cu, everything works on a lower triangle. Up to order 32 a group of lanes takes each
-// matrix; above that, blocks take its squares. A batch of many sizes is sorted into classes on the
-// device, and each class runs the same code.
+// matrix; then a block holds it in shared memory; and above that, blocks take its squares. A batch
+// of many sizes is sorted into classes on the device, and each class runs the same code.
 
 //% output interface
 #include "runtime/oriented.hpp"
@@ -43,6 +43,7 @@ void factor(const Factoring& task, const Queue& queue);
 namespace kernels {
 
 constexpr int largest_in_registers = 32;
+int largest_in_shared(const Queue& queue);
 
 /// With `progress`, a zero for each member, many blocks take each. Without, one does.
 using Progress = unsigned long long;
@@ -50,12 +51,14 @@ using Progress = unsigned long long;
 // For members of one size. `counters` are zeros: that progress, and then one more.
 
 void in_registers(const Factoring& task, const Queue& queue);
+void in_shared(const Factoring& task, const Queue& queue);
 void by_squares(const Factoring& task, Progress* counters, const Queue& queue);
 
 // For many sizes. A class in registers has a bin for each order.
 
 void sort(const Factoring& task, const Ladder& ladder, const SortSpace& space, const Queue& queue);
 void class_in_registers(const Factoring& task, const SizeClass& members, const Queue& queue);
+void class_in_shared(const Factoring& task, const SizeClass& members, const Queue& queue);
 void class_by_squares(const Factoring& task, const SizeClass& members, Progress* progress,
                       const Queue& queue);
 
@@ -66,6 +69,11 @@ void class_by_squares(const Factoring& task, const SizeClass& members, Progress*
 #include "generated/potrf_batched.hpp"
 
 //% include "potrf_batched/registers.cuh"
+
+//% output kernels "shared"
+#include "generated/potrf_batched.hpp"
+
+//% include "potrf_batched/shared.cuh"
 
 //% output kernels "squares"
 #include "generated/potrf_batched.hpp"

@@ -170,9 +170,10 @@ Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*
 
 const Registration factor_rows(rows_of("potrf_batched", Call::factor,
                                        {&potrf_batched::way, &potrf_batched::square,
-                                        &potrf_batched::few}));
+                                        &potrf_batched::few, &potrf_batched::warps}));
 const Registration varied_rows(rows_of("potrf_vbatched", Call::factor_varied,
-                                       {&potrf_batched::class_way, &potrf_batched::square}));
+                                       {&potrf_batched::class_way, &potrf_batched::square,
+                                        &potrf_batched::warps}));
 const Registration solve_rows(rows_of("potrs_batched", Call::solve,
                                       {&potrf_batched::solver, &potrf_batched::solve_warps}));
 

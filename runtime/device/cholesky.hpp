@@ -2,9 +2,8 @@
 // works through eight entries of a row, and then the block takes their product from the rest.
 #pragma once
 
-#include <cfloat>
-
 #include "runtime/device/arena.hpp"
+#include "runtime/device/cholesky_octet.hpp"
 #include "runtime/device/square.hpp"
 
 namespace tephra::device {
@@ -43,51 +42,17 @@ TEPHRA_DEVICE void store_row(Slab<T> columns, int i, const Run<T, octet>& row) {
     for (int k = 0; k < octet; ++k) columns(k, i) = row[k];
 }
 
-/// Factors the square whose rows the first eight lanes hold, and solves for the other lanes' rows.
-/// Every lane works out every pivot, so that no shuffle comes between one root and the next.
-template <class T, class InverseRoot>
-TEPHRA_DEVICE Run<RealOf<T>, octet> factor_octet(Run<T, octet>& row, InverseRoot inverse_root_of) {
-    Run<RealOf<T>, octet> pivots;
-    pivots[0] = shuffle(real(row[0]), 0);
-    TEPHRA_UNROLL
-    for (int k = 0; k < octet; ++k) {
-        const T unscaled = row[k];
-        const auto scale = inverse_root_of(pivots[k]);
-        row[k] = unscaled * scale;
-        TEPHRA_UNROLL
-        for (int j = k + 1; j < octet; ++j) {
-            const T l = shuffle(unscaled, j) * scale;
-            if (j == k + 1)
-                pivots[j] =
-                    real(subtract_product(make_scalar<T>(shuffle(real(row[j]), j)), l, conj(l)));
-            row[j] = subtract_product(row[j], row[k], conj(l));
-        }
-    }
-    return pivots;
-}
-
 /// One warp's share of the octet that starts at `first`, of a square of order n.
 template <class T, int Order>
 TEPHRA_DEVICE void factor_columns(const CholeskyStorage<T, Order>& shared, int n, int first,
                                   int own_warp) {
-    using Real = RealOf<T>;
-    constexpr Real least = std::is_same_v<Real, float> ? FLT_MIN : DBL_MIN;
-    constexpr Real most = std::is_same_v<Real, float> ? FLT_MAX : DBL_MAX;
     const bool below = lane() >= octet;
     const int i = first + lane() + (below ? own_warp * rows_below : 0);
-
-    Run<T, octet> row = load_row(shared.raw(), lesser(i, Order - 1));
-    auto pivots = factor_octet(row, [](Real pivot) { return inverse_root(pivot); });
-    bool ordinary = true;
-    TEPHRA_UNROLL
-    for (int k = 0; k < octet; ++k)
-        ordinary &= (pivots[k] >= least && pivots[k] <= most) || first + k >= n;
-    if (any_lane(!ordinary)) {
-        row = load_row(shared.raw(), lesser(i, Order - 1));
-        pivots = factor_octet(row, [](Real pivot) { return pivot > 0 ? 1 / std::sqrt(pivot) : 0; });
-    }
-    if (i < n && (below || own_warp == 0)) store_row(shared.finished(), i, row);
-    if (thread() == 0) reinterpret_cast<Run<Real, octet>&>(shared.diagonal[first]) = pivots;
+    const FactoredOctet<T> done =
+        factor_octet<T>(n - first, [&] { return load_row(shared.raw(), lesser(i, Order - 1)); });
+    if (i < n && (below || own_warp == 0)) store_row(shared.finished(), i, done.row);
+    if (thread() == 0)
+        reinterpret_cast<Run<RealOf<T>, octet>&>(shared.diagonal[first]) = done.pivots;
 }
 
 /// The loop of both routines. finish(first) turns the raw octet into the finished one, and returns
@@ -126,10 +91,7 @@ TEPHRA_DEVICE int cholesky(Square<T, Order>& C, Strided<T> L,
         return shared.finished();
     });
     sync_block();
-    if (const int k = thread(); k < n) {
-        const auto pivot = shared.diagonal[k];
-        L(k, k) = make_scalar<T>(pivot > 0 ? std::sqrt(pivot) : pivot);
-    }
+    if (const int k = thread(); k < n) L(k, k) = root_of<T>(shared.diagonal[k]);
     int failed = 0;
     TEPHRA_UNROLL
     for (int first = Order - warp_size; first >= 0; first -= warp_size) {

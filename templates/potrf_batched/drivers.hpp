@@ -26,6 +26,8 @@ void on_host(const Factoring& task, const Queue& queue) {
     const auto chosen = static_cast<Way>(way.choice(queue.device, n));
     if (chosen == Way::registers && n <= largest_in_registers)
         return kernels::in_registers(task, queue);
+    if (chosen == Way::shared && n <= kernels::largest_in_shared(queue))
+        return kernels::in_shared(task, queue);
 
     const bool spreads = chosen == Way::many_blocks || task.count <= few.number(queue.device, n);
     if (!spreads || !can_take_scratch(queue)) return kernels::by_squares(task, nullptr, queue);
@@ -40,11 +42,13 @@ struct Classes {
     std::array<Way, Ladder::most_classes> ways{};
 
     /// Covers the orders up to `top`, in this way as far as it goes.
-    void extend(int top, Way chosen) {
-        if (chosen != Way::registers) return add(top, chosen);
-        for (const int order : {4, 8, 16, 24, largest_in_registers})
-            add(std::min(order, top), Way::registers);
-        add(top, Way::one_block);
+    void extend(int top, Way chosen, int largest_in_shared) {
+        if (chosen == Way::registers) {
+            for (const int order : {4, 8, 16, 24, largest_in_registers})
+                add(std::min(order, top), Way::registers);
+        }
+        if (chosen == Way::shared) add(std::min(largest_in_shared, top), Way::shared);
+        add(top, chosen == Way::many_blocks ? chosen : Way::one_block);
     }
 
 private:
@@ -57,8 +61,11 @@ private:
 
 [[maybe_unused]] void by_classes(const Factoring& task, const Queue& queue) {
     Classes classes;
-    for (const tuning::Rule rule : class_way.live_rules(queue.device))
-        classes.extend(rule.up_to, static_cast<Way>(class_way.choice(queue.device, rule.up_to)));
+    const int largest_in_shared = kernels::largest_in_shared(queue);
+    for (const tuning::Rule rule : class_way.live_rules(queue.device)) {
+        const auto chosen = static_cast<Way>(class_way.choice(queue.device, rule.up_to));
+        classes.extend(rule.up_to, chosen, largest_in_shared);
+    }
 
     const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
     const SortSpace space(scratch.data(), task.count);
@@ -66,6 +73,7 @@ private:
     for_each_class(classes.ladder, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
         const Way chosen = classes.ways[c];
         if (chosen == Way::registers) return kernels::class_in_registers(task, members, queue);
+        if (chosen == Way::shared) return kernels::class_in_shared(task, members, queue);
         kernels::class_by_squares(task, members, chosen == Way::many_blocks ? space.notes : nullptr,
                                   queue);
     });

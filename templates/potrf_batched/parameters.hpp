@@ -6,9 +6,10 @@
 
 namespace tephra::z::potrf_batched {
 
-/// By n. Above order 32, registers gives way to one_block.
-enum class Way { one_block, registers, many_blocks };
-inline constexpr std::array<std::string_view, 3> ways{"one_block", "registers", "many_blocks"};
+/// By n. A way that cannot hold the matrix gives way to one_block.
+enum class Way { one_block, registers, many_blocks, shared };
+inline constexpr std::array<std::string_view, 4> ways{"one_block", "registers", "many_blocks",
+                                                      "shared"};
 inline constinit tuning::Parameter way({"potrf_batched", precision, "variant", ways});
 
 /// The same for many sizes. Each row of the table is a size class, and so a launch.
@@ -21,6 +22,10 @@ inline constinit tuning::Parameter few({"potrf_batched", precision, "batch", cou
 /// By n, or by a class's largest: the order of the squares.
 inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
 inline constinit tuning::Parameter square({"potrf_batched", precision, "square", square_orders});
+
+/// By the same: the warps of a block that holds a matrix in shared memory.
+inline constexpr std::array<std::string_view, 4> shared_warps{"4", "1", "2", "8"};
+inline constinit tuning::Parameter warps({"potrf_batched", precision, "warps", shared_warps});
 
 /// On a CPU: the largest order at which members share the threads, and do without BLAS.
 inline constexpr std::array<std::string_view, 3> small_orders{"48", "0", "96"};

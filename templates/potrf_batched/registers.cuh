@@ -5,6 +5,7 @@
 
 #include <cfloat>
 
+#include "runtime/device/cholesky_octet.hpp"
 #include "runtime/device/class_kernel.hpp"
 #include "runtime/device/packed.hpp"
 
@@ -106,13 +107,10 @@ private:
         }
     }
 
-    /// A pivot that is not positive stays, as in LAPACK.
     TEPHRA_DEVICE void take_roots(int corner) const {
         TEPHRA_NO_UNROLL
         for (int i = Group::lane(); i < Order; i += lanes) {
-            if (i < corner) continue;
-            const Real pivot = real(L_(i, i));
-            L_(i, i) = make_scalar<Scalar>(pivot > 0 ? std::sqrt(pivot) : pivot);
+            if (i >= corner) L_(i, i) = device::root_of<Scalar>(real(L_(i, i)));
         }
     }
 

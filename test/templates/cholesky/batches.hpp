@@ -93,14 +93,29 @@ BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
     for (const magma_uplo_t uplo : triangles) {
         for (const int n : {3, 8, 11, 19, 32}) check_trials(potrf_batch(uplo), uplo, n, queue);
     }
+    const tuning::Force in_shared(potrf_batched::way, "shared");
+    check_trials(potrf_batch(MagmaUpper), MagmaUpper, 43, queue);
     const tuning::Force small_squares(potrf_batched::square, "32");
+    const tuning::Force by_squares(potrf_batched::way, "one_block");
     check_trials(potrf_batch(MagmaLower), MagmaLower, 37, queue);
     const tuning::Force spread(potrf_batched::way, "many_blocks");
     check_trials(potrf_batch(MagmaUpper), MagmaUpper, 66, queue);
 }
 
+BOOST_AUTO_TEST_CASE(orders_around_the_most_that_shared_memory_holds,
+                     *only_on({"cuda"}) * unsanitized()) {
+    Random random(2);
+    const tuning::Force in_shared(potrf_batched::way, "shared");
+    const tuning::Force in_shared_class(potrf_batched::class_way, "shared");
+    std::vector<int> orders;
+    for (int n = 80; n <= 344; n += 8) orders.push_back(n);
+    for (const int n : orders) check_random(potrf_batch(MagmaLower), {n, n}, 1, random, queue);
+    check_mixed(MagmaUpper, orders, queue);
+}
+
 BOOST_AUTO_TEST_CASE(one_block_and_many_give_the_same_bits) {
     Random random(1);
+    const tuning::Force by_squares(potrf_batched::way, "one_block");
     const Routine routine = potrf_batch(MagmaLower);
     const int n = up_to(300, 131);
     const std::vector<Member> problems = random_problems(routine, {n, n}, up_to(40, 2), random);
@@ -110,12 +125,14 @@ BOOST_AUTO_TEST_CASE(one_block_and_many_give_the_same_bits) {
 }
 
 BOOST_AUTO_TEST_CASE(a_few_matrices_can_do_without_scratch, *only_on({"emulated"})) {
+    const tuning::Force by_squares(potrf_batched::way, "one_block");
     const tuning::Force always_few(potrf_batched::few, "4096");
     may_fall_back = true;
     contract::check_failing_allocations(potrf_batch(MagmaLower), {70, 70}, *this);
 }
 
 BOOST_AUTO_TEST_CASE(a_few_matrices_in_a_graph, *only_on({"cuda"})) {
+    const tuning::Force by_squares(potrf_batched::way, "one_block");
     const tuning::Force always_few(potrf_batched::few, "4096");
     contract::check_graph(potrf_batch(MagmaUpper), {140, 140}, queue);
 }

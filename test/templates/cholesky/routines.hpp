@@ -198,7 +198,7 @@ Routine potrf_batch(magma_uplo_t uplo) {
     };
     Routine routine = factoring("magma_zpotrf_batched", usual_and(), call, {uplo});
     routine.parameters = {&potrf_batched::way, &potrf_batched::square};
-    routine.geometry = {&potrf_batched::small};
+    routine.geometry = {&potrf_batched::small, &potrf_batched::warps};
     return for_batches(Form::batched, routine);
 }
 

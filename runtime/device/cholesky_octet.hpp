@@ -1,0 +1,61 @@
+// Cholesky of an octet of columns by one warp. Each lane holds a row: the first eight those of the
+// square on the diagonal, and the others any rows below it.
+#pragma once
+
+#include <cfloat>
+
+#include "runtime/device/slab.hpp"
+
+namespace tephra::device {
+
+template <class T>
+struct FactoredOctet {
+    Run<T, octet> row;  ///< of L, but see root_of for its diagonal
+    Run<RealOf<T>, octet> pivots;
+    Run<RealOf<T>, octet> scales;  ///< 1 / sqrt(pivot), or 0 for one that is not positive
+
+    /// Every lane works out every pivot, so that no shuffle comes between one root and the next.
+    template <class InverseRoot>
+    TEPHRA_DEVICE FactoredOctet(const Run<T, octet>& raw, InverseRoot inverse_root_of) : row(raw) {
+        pivots[0] = shuffle(real(row[0]), 0);
+        TEPHRA_UNROLL
+        for (int k = 0; k < octet; ++k) {
+            const T unscaled = row[k];
+            scales[k] = inverse_root_of(pivots[k]);
+            row[k] = unscaled * scales[k];
+            TEPHRA_UNROLL
+            for (int j = k + 1; j < octet; ++j) {
+                const T l = shuffle(unscaled, j) * scales[k];
+                if (j == k + 1)
+                    pivots[j] = real(
+                        subtract_product(make_scalar<T>(shuffle(real(row[j]), j)), l, conj(l)));
+                row[j] = subtract_product(row[j], row[k], conj(l));
+            }
+        }
+    }
+};
+
+/// Columns from `cols` on are garbage. load() gives the lane's row, and is called again if a pivot
+/// needs more care than the fast root takes.
+template <class T, class Load>
+TEPHRA_DEVICE FactoredOctet<T> factor_octet(int cols, Load load) {
+    using Real = RealOf<T>;
+    constexpr Real least = std::is_same_v<Real, float> ? FLT_MIN : DBL_MIN;
+    constexpr Real most = std::is_same_v<Real, float> ? FLT_MAX : DBL_MAX;
+    FactoredOctet<T> done(load(), [](Real pivot) { return inverse_root(pivot); });
+    bool ordinary = true;
+    TEPHRA_UNROLL
+    for (int k = 0; k < octet; ++k)
+        ordinary &= (done.pivots[k] >= least && done.pivots[k] <= most) || k >= cols;
+    if (any_lane(!ordinary))
+        done = {load(), [](Real pivot) { return pivot > 0 ? 1 / std::sqrt(pivot) : 0; }};
+    return done;
+}
+
+/// L's diagonal entry. A pivot that is not positive stays, as in LAPACK.
+template <class T>
+TEPHRA_DEVICE T root_of(RealOf<T> pivot) {
+    return make_scalar<T>(pivot > 0 ? std::sqrt(pivot) : pivot);
+}
+
+}  // namespace tephra::device
