@@ -6,6 +6,7 @@
 
 //% output interface
 #include "runtime/band.hpp"
+#include "runtime/oriented.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/starts.hpp"
@@ -49,20 +50,18 @@ struct Solving {
     /// If given, what became of the Passengers. Then only the solve with U is left to do.
     Starts<Scalar> halfway{};
 
-    /// Calls visit(sweep) for each in turn.
-    template <class Visit>
-    TEPHRA_HOST_DEVICE void for_each_sweep(Visit visit) const {
-        TEPHRA_NO_UNROLL
-        for (int turn = 0; turn < 2; ++turn) {
-            const bool lower = (turn == 0) == (trans == MagmaNoTrans);
-            if (!lower || (band.below > 0 && !halfway.given())) visit(Sweep{lower, trans});
-        }
+    /// Calls lower() and upper() in their order, if the solves with those factors are to do.
+    template <class Lower, class Upper>
+    void for_each_factor(Lower lower, Upper upper) const {
+        if (trans != MagmaNoTrans) upper();
+        if (band.below > 0 && !halfway.given()) lower();
+        if (trans == MagmaNoTrans) upper();
     }
 };
 
 /// The largest window that a group of lanes holds.
-constexpr int most_window_rows = 32;
-constexpr int most_window_columns = 40;
+constexpr int most_window_rows = 16;
+constexpr int most_window_columns = 32;
 
 inline bool fits_a_window(const Band& band) {
     return band.below < most_window_rows && band.reach < most_window_columns;
@@ -76,8 +75,9 @@ bool factor_in_window(const Factoring& task, const Passengers& passengers, const
 bool factor_by_panels(const Factoring& task, const Queue& queue);
 void factor_unblocked(const Factoring& task, const Queue& queue);
 
-bool solve_staged(const Solving& task, const Queue& queue);
-void solve_in_place(const Solving& task, const Queue& queue);
+bool solve_lower_staged(const Solving& task, const Queue& queue);
+void solve_lower_in_place(const Solving& task, const Queue& queue);
+void solve_upper(const Solving& task, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::gbtrf
@@ -89,7 +89,8 @@ void solve_in_place(const Solving& task, const Queue& queue);
 //% include "gbtrf/window.cuh"
 //% include "gbtrf/unblocked.cuh"
 //% include "gbtrf/panels.cuh"
-//% include "gbtrf/solve.cuh"
+//% include "gbtrf/lower.cuh"
+//% include "gbtrf/upper.cuh"
 
 //% output host
 #include "generated/gbtrf.hpp"

@@ -178,9 +178,11 @@ const Registration factor_rows(rows_of("gbtrf_batched", Call::factor,
                                        {&gbtrf::way, &gbtrf::chunk, &gbtrf::panel_width,
                                         &gbtrf::warps, &gbtrf::blocks}));
 const Registration solve_rows(rows_of("gbtrs_batched", Call::solve,
-                                      {&gbtrf::solver, &gbtrf::solve_chunk, &gbtrf::share}));
+                                      {&gbtrf::solver, &gbtrf::solve_chunk, &gbtrf::share,
+                                       &gbtrf::upper_lanes}));
 const Registration system_rows(rows_of("gbsv_batched", Call::both,
-                                       {&gbtrf::chunk, &gbtrf::solve_chunk, &gbtrf::share}));
+                                       {&gbtrf::chunk, &gbtrf::solve_chunk, &gbtrf::share,
+                                        &gbtrf::upper_lanes}));
 
 }  // namespace
 }  // namespace tephra::z::timed

@@ -22,11 +22,16 @@ void factor(const Factoring& task, const Queue& queue) {
     run_step(by_kernels, [&] { factor_on_host(task); });
 }
 
+[[maybe_unused]] void solve_lower_on_device(const Solving& task, const Queue& queue) {
+    const auto chosen = static_cast<Solver>(solver.choice(queue.device, height_of(task.band)));
+    if (chosen == Solver::staged && kernels::solve_lower_staged(task, queue)) return;
+    kernels::solve_lower_in_place(task, queue);
+}
+
 void solve(const Solving& task, const Queue& queue) {
     const auto by_kernels = [&] {
-        const auto chosen = static_cast<Solver>(solver.choice(queue.device, width_of(task.band)));
-        if (chosen == Solver::staged && kernels::solve_staged(task, queue)) return;
-        kernels::solve_in_place(task, queue);
+        task.for_each_factor([&] { solve_lower_on_device(task, queue); },
+                             [&] { kernels::solve_upper(task, queue); });
     };
     run_step(by_kernels, [&] { solve_on_host(task); });
 }

@@ -45,16 +45,36 @@ struct Alone {
     static int rank() { return 0; }
     static void sync() {}
     static Scalar sum(Scalar part) { return part; }
-    static Scalar divide(Scalar entry, Scalar pivot) { return entry / pivot; }
 };
 
+/// Goes down U's columns, as they are stored.
+void solve_upper_on_host(const Band& band, magma_trans_t trans, Matrix<Scalar> U, Scalar* x) {
+    if (trans == MagmaNoTrans) {
+        for (int k = band.n - 1; k >= 0; --k) {
+            const Scalar known = x[k] /= U(k, k);
+            for (int i = greater(k - band.reach, 0); i < k; ++i)
+                x[i] = subtract_product(x[i], U(i, k), known);
+        }
+        return;
+    }
+    for (int k = 0; k < band.n; ++k) {
+        const auto entry = [&](int i) { return trans == MagmaConjTrans ? conj(U(i, k)) : U(i, k); };
+        Scalar sum = x[k];
+        for (int i = greater(k - band.reach, 0); i < k; ++i)
+            sum = subtract_product(sum, entry(i), x[i]);
+        x[k] = sum / entry(k);
+    }
+}
+
 void solve_on_host(const Solving& task) {
+    const Band& band = task.band;
     for_each_member(task.count, [&](Index b) {
+        const Matrix<Scalar> factors = band.matrix(task.factors[b]);
         for (Index j = 0; j < task.nrhs && !task.skip(b); ++j) {
-            task.for_each_sweep([&](Sweep sweep) {
-                sweep.in_place(task.band, task.band.matrix(task.factors[b]), task.pivots[b],
-                               task.B[b] + j * task.ldb, Alone{});
-            });
+            Scalar* const x = task.B[b] + j * task.ldb;
+            task.for_each_factor(
+                [&] { LowerSweep{task.trans}.in_place(band, factors, task.pivots[b], x, Alone{}); },
+                [&] { solve_upper_on_host(band, task.trans, factors, x); });
         }
     });
 }

@@ -74,12 +74,13 @@ private:
 class ColumnRing {
 public:
     /// A member's pitch is odd, to keep the same entry of each off the others' banks.
-    TEPHRA_HOST_DEVICE ColumnRing(SharedArena& arena, int members, int height, int slots)
+    TEPHRA_HOST_DEVICE ColumnRing(SharedArena& arena, int members, Diagonals held, int slots)
         : starts_(arena.array<Scalar*>(members)),
-          rings_(arena.rows<Scalar>(members, height * slots | 1)),
+          rings_(arena.rows<Scalar>(members, held.count() * slots | 1)),
           members_(members),
-          height_(height),
-          slots_(slots) {}
+          height_(held.count()),
+          slots_(slots),
+          top_(held.first) {}
 
     /// Takes the members of a batch of `count` from `first` on. Any beyond its end repeat the last:
     /// they give the same results, which the same lanes store again.
@@ -87,9 +88,6 @@ public:
         const Index b = first + device::lane();
         if (device::lane() < members_) starts_[device::lane()] = A[b < count ? b : count - 1];
     }
-
-    /// Which diagonal a slot starts with.
-    TEPHRA_DEVICE void start_slots_with(int diagonal) { top_ = diagonal; }
 
     /// For up to one turn of the ring.
     [[nodiscard]] TEPHRA_DEVICE int after(int slot, int columns) const {
@@ -99,6 +97,12 @@ public:
     /// The place of the main diagonal's entry, from which the others count.
     [[nodiscard]] TEPHRA_DEVICE Scalar* column(int member, int slot) const {
         return rings_.data + rings_.distance(member, slot * height_ - top_);
+    }
+
+    /// The same diagonal as a member's `entry`, some columns on.
+    [[nodiscard]] TEPHRA_DEVICE Scalar* next(int member, Scalar* entry, int columns = 1) const {
+        Scalar* const onward = entry + columns * height_;
+        return onward < &rings_(member, slots_ * height_) ? onward : onward - slots_ * height_;
     }
 
     /// Calls move(entry here, entry there) for these diagonals of `cols` columns, the first of
@@ -112,38 +116,55 @@ public:
             // The columns in which this diagonal is inside the matrix.
             const int begin = within(cols, greater(-d, 0) - first);
             const int end = lesser(within(cols, band.n - first), within(cols, band.m - first - d));
-            int c = begin + cover.column;
-            Index far = band.offset(first + c + d, first + c);
-            const Index far_step =
-                band.offset(cover.column_step, cover.column_step) - band.offset(0, 0);
-            TEPHRA_NO_UNROLL
-            for (; c < end; c += cover.column_step, far += far_step)
-                for_all_members(move, column(0, after(slot, c)) + d, far);
+            const int c = begin + cover.column;
+            if (c >= end) continue;
+            const Series series{
+                column(0, after(slot, c)) + d, band.offset(first + c + d, first + c), end - c,
+                cover.column_step,
+                band.offset(cover.column_step, cover.column_step) - band.offset(0, 0)};
+            for_all_members(move, series);
         }
     }
 
 private:
+    /// A lane's entries of one diagonal: every `step`-th of `cols` columns.
+    struct Series {
+        Scalar* near;  ///< in the first member's ring
+        Index far;
+        int cols;
+        int step;
+        Index far_step;
+    };
+
     static TEPHRA_DEVICE int within(int most, Index value) {
         if (value < 0) return 0;
         return value < most ? static_cast<int>(value) : most;
     }
 
     template <class Move>
-    TEPHRA_DEVICE void for_all_members(Move move, Scalar* near, Index far) const {
-        if (members_ == 1) return for_members<1>(move, 0, near, far);
-        if (members_ == 2) return for_members<2>(move, 0, near, far);
+    TEPHRA_DEVICE void for_all_members(Move move, const Series& series) const {
+        if (members_ == 1) return for_members<1>(move, 0, series);
+        if (members_ == 2) return for_members<2>(move, 0, series);
+        if (members_ == 4) return for_members<4>(move, 0, series);
         TEPHRA_NO_UNROLL
-        for (int first = 0; first < members_; first += 4) for_members<4>(move, first, near, far);
+        for (int first = 0; first < members_; first += 8) for_members<8>(move, first, series);
     }
 
     /// No load passes an asynchronous copy, so all the pointers are read first.
     template <int Count, class Move>
-    TEPHRA_DEVICE void for_members(Move move, int first, Scalar* near, Index far) const {
+    TEPHRA_DEVICE void for_members(Move move, int first, Series series) const {
         Scalar* starts[Count];
         TEPHRA_UNROLL
         for (int b = 0; b < Count; ++b) starts[b] = in_global_memory(starts_[first + b]);
-        TEPHRA_UNROLL
-        for (int b = 0; b < Count; ++b) move(near[rings_.distance(first + b, 0)], starts[b][far]);
+        TEPHRA_NO_UNROLL
+        do {
+            TEPHRA_UNROLL
+            for (int b = 0; b < Count; ++b)
+                move(series.near[rings_.distance(first + b, 0)], starts[b][series.far]);
+            series.near = next(0, series.near, series.step);
+            series.far += series.far_step;
+            series.cols -= series.step;
+        } while (series.cols > 0);
     }
 
     Scalar** starts_;
@@ -151,7 +172,7 @@ private:
     int members_;  ///< a power of two
     int height_;
     int slots_;
-    int top_ = 0;
+    int top_;
 };
 
 /// A barrier for the warp, after which every lane sees what all have started to load.

@@ -17,27 +17,33 @@ TEPHRA_DEVICE_COLD int find_position_exactly(Scalar entry, int position, bool ru
     return device::Group<Lanes>::reduce(own, better).row;
 }
 
-/// The position of the pivot, among the entries of a group's lanes that are in the running.
+struct PivotChoice {
+    int position;
+    bool moderate;  ///< in all the groups of the warp
+};
+
+/// Among the entries of a group's lanes that are in the running.
 template <int Lanes>
-TEPHRA_DEVICE int find_position(Scalar entry, int position, bool running) {
+TEPHRA_DEVICE PivotChoice choose_pivot(Scalar entry, int position, bool running) {
     using Keys = device::PivotKeys<Scalar>;
     constexpr Keys code{Lanes - 1};
     const int key = running ? code.key(entry, position) : Keys::none;
     const int best = device::Group<Lanes>::max(key);
     if (device::any_lane(!Keys::names_moderate_pivot(best) || code.too_close_to_call(key, best)))
         [[unlikely]]
-        return find_position_exactly<Lanes>(entry, position, running);
-    return code.position(best);
+        return {find_position_exactly<Lanes>(entry, position, running), false};
+    return {code.position(best), true};
 }
 
 struct WindowStorage {
     /// The ring holds the columns of a chunk of steps, those that the steps reach, and a chunk that
-    /// is on its way. A passenger rides in it as one more diagonal.
+    /// is on its way. A passenger rides in it as one more diagonal: step k finds there the entry of
+    /// the row that enters, and leaves that of row k.
     TEPHRA_HOST_DEVICE WindowStorage(SharedArena& arena, const Band& band, int members, int width,
                                      int chunk, bool with_passengers)
-        : ring(arena, members, band.factors().count() + (with_passengers ? 1 : 0),
+        : ring(arena, members, {-band.reach, band.below + (with_passengers ? 1 : 0)},
                2 * chunk + band.reach + 1),
-          leaving(arena.rows<Scalar>(members, width + device::per_access<Scalar>)),
+          leaving(arena.rows<Scalar>(members, Slab<Scalar>::pitch_for(width))),
           entering(arena.rows<Scalar>(members, leaving.pitch)),
           chosen(arena.rows<int>(members, chunk + 1)),
           pivots(arena, members),
@@ -64,104 +70,129 @@ class WindowRow {
     using Row = device::Run<Scalar, Width>;
 
 public:
-    /// Takes the first rows from the ring.
-    TEPHRA_DEVICE WindowRow(const Factoring& task, const WindowStorage& shared, bool with_passenger)
-        : task_(task), shared_(shared), with_passenger_(with_passenger) {
-        if (Group::lane() <= band().below) {
-            position_ = Group::lane();
+    /// Takes the first rows from the ring, and from the member's passenger, if it has one.
+    TEPHRA_DEVICE WindowRow(const Factoring& task, const WindowStorage& shared,
+                            const Scalar* passenger)
+        : task_(task), shared_(shared) {
+        if (holds_) {
             TEPHRA_UNROLL
             for (int j = 0; j < Width; ++j) {
                 if (j <= band().reach && j - position_ <= band().above)
-                    row_[j] = column(0, j)[position_ - j];
+                    row_[j] = shared.ring.column(member_, j)[position_ - j];
             }
-            if (with_passenger) passenger_ = passenger(0, position_);
+            if (passenger != nullptr) passenger_ = passenger[position_];
         }
-        for (int j = Group::lane(); j < Width; j += Lanes) entering()[j] = {};
+        TEPHRA_UNROLL
+        for (int c = 0; c < columns_each; ++c) {
+            const int j = lesser(own_column(c), band().reach);
+            in_top_row_[c] = shared.ring.column(member_, j) - j;
+            if (own_column(c) < Width) entering()[own_column(c)] = {};
+        }
         device::sync_warp();
     }
 
-    /// Step k, whose column has this slot. Returns the pivot's row, from 0.
-    TEPHRA_DEVICE int step(int k, int slot) {
-        const bool running = position_ <= band().rows_after(k);
-        const int pivot = task_.pivoting ? find_position<Lanes>(row_[0], position_, running) : 0;
-        const bool leaves = position_ == pivot;
-        if (leaves) leaving() = row_;
-        if (leaves && with_passenger_) passenger(slot, 0) = passenger_;
-        if (position_ == 0) position_ = pivot;
-        for_own_columns([&](int j) { entering()[j] = column(slot, j + 1)[band().below - j]; });
+    /// Step k, which leaves the pivot's row, from 1, in `chosen`.
+    TEPHRA_DEVICE void step(int k, int& chosen, bool with_passenger) {
+        const bool running = position_ <= lesser(lowest_candidate_, band().m - 1 - k);
+        const PivotChoice pivot = choose_pivot<Lanes>(row_[0], position_, running);
+        const bool leaves = position_ == pivot.position;
+        Scalar* const seat = corner_ + band().below + 1;
+        if (leaves) {
+            leaving() = row_;
+            chosen = k + position_ + 1;
+            if (with_passenger) device::swap(passenger_, *seat);
+        }
+        if (position_ == 0) position_ = pivot.position;
+        gather_entering_row();
         device::sync_warp();
 
-        if (first_zero_ == 0 && leaving()[0] == Scalar{}) first_zero_ = k + 1;
-        const Scalar multiplier = eliminate(slot);
-        for_own_columns(
-            [&](int j) { column(slot, j)[-j] = j <= task_.reach() ? leaving()[j] : Scalar{}; });
+        const Scalar multiplier = eliminate(k, pivot.moderate);
+        if (with_passenger && !leaves) passenger_ = subtract_product(passenger_, multiplier, *seat);
+        scatter_leaving_row();
+        if (holds_ && !leaves) corner_[position_--] = multiplier;
         if (leaves) {
-            take_next_row(slot);
-        } else if (position_ != no_row) {
-            column(slot, 0)[position_--] = multiplier;
+            row_ = entering();
+            position_ = band().below;
         }
+        corner_ = next(corner_);
         device::sync_warp();
-        return k + pivot;
     }
 
     [[nodiscard]] TEPHRA_DEVICE int first_zero() const { return first_zero_; }
 
 private:
-    static constexpr int no_row = Lanes;
+    /// The lanes share out the window's columns, to move rows across the ring.
+    static constexpr int columns_each = ceil_div(Width, Lanes);
+    [[nodiscard]] TEPHRA_DEVICE int own_column(int c) const { return c * Lanes + lane_; }
 
     [[nodiscard]] TEPHRA_DEVICE const Band& band() const { return task_.band; }
 
-    [[nodiscard]] TEPHRA_DEVICE Scalar* column(int slot, int further) const {
-        return shared_.ring.column(Group::index(), shared_.ring.after(slot, further));
-    }
-
-    [[nodiscard]] TEPHRA_DEVICE Scalar& passenger(int slot, int further) const {
-        return column(slot, further)[band().below + 1];
+    [[nodiscard]] TEPHRA_DEVICE Scalar* next(Scalar* entry) const {
+        return shared_.ring.next(member_, entry);
     }
 
     [[nodiscard]] TEPHRA_DEVICE Row& leaving() const {
-        return shared_.leaving.template run<Width>(Group::index(), 0);
+        return shared_.leaving.template run<Width>(member_, 0);
     }
 
     [[nodiscard]] TEPHRA_DEVICE Row& entering() const {
-        return shared_.entering.template run<Width>(Group::index(), 0);
+        return shared_.entering.template run<Width>(member_, 0);
     }
 
-    /// The lanes share out the window's columns.
-    template <class Visit>
-    TEPHRA_DEVICE void for_own_columns(Visit visit) const {
+    TEPHRA_DEVICE void gather_entering_row() const {
+        Scalar entries[columns_each];
         TEPHRA_UNROLL
-        for (int first = 0; first < Width; first += Lanes) {
-            if (first + Group::lane() <= band().reach) visit(first + Group::lane());
+        for (int c = 0; c < columns_each; ++c)
+            entries[c] = moves(c) ? next(in_top_row_[c])[band().below] : Scalar{};
+        TEPHRA_UNROLL
+        for (int c = 0; c < columns_each; ++c) {
+            if (moves(c)) entering()[own_column(c)] = entries[c];
         }
     }
 
+    TEPHRA_DEVICE void scatter_leaving_row() {
+        Scalar entries[columns_each];
+        TEPHRA_UNROLL
+        for (int c = 0; c < columns_each; ++c)
+            entries[c] = own_column(c) <= task_.reach() ? leaving()[own_column(c)] : Scalar{};
+        TEPHRA_UNROLL
+        for (int c = 0; c < columns_each; ++c) {
+            if (moves(c)) *in_top_row_[c] = entries[c];
+            in_top_row_[c] = next(in_top_row_[c]);
+        }
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE bool moves(int c) const { return own_column(c) <= band().reach; }
+
     /// Returns the row's multiplier.
-    TEPHRA_DEVICE Scalar eliminate(int slot) {
+    TEPHRA_DEVICE Scalar eliminate(int k, bool moderate) {
         const Row& above = leaving();
-        const Scalar multiplier = device::multiplier_for(row_[0], above[0]);
+        Scalar multiplier = device::multiply(row_[0], device::inverse(above[0]));
+        if (!moderate) [[unlikely]] {
+            multiplier = device::multiplier_for(row_[0], above[0]);
+            if (first_zero_ == 0 && above[0] == Scalar{}) first_zero_ = k + 1;
+        }
         TEPHRA_UNROLL
         for (int j = 1; j < Width; ++j)
             row_[j - 1] = subtract_product(row_[j], multiplier, above[j]);
         row_[Width - 1] = {};
-        if (with_passenger_)
-            passenger_ = subtract_product(passenger_, multiplier, passenger(slot, 0));
         return multiplier;
-    }
-
-    TEPHRA_DEVICE void take_next_row(int slot) {
-        row_ = entering();
-        position_ = band().below;
-        if (with_passenger_) passenger_ = passenger(slot, band().below + 1);
     }
 
     const Factoring& task_;
     const WindowStorage& shared_;
-    bool with_passenger_;
+    int member_ = Group::index();
+    int lane_ = Group::lane();
+    bool holds_ = lane_ <= band().below;
+    int lowest_candidate_ = task_.pivoting ? band().below : 0;
+    int position_ = lane_;  ///< from the window's top
     Row row_{};
     Scalar passenger_{};
-    int position_ = no_row;  ///< from the window's top
     int first_zero_ = 0;
+
+    // These go round the ring, so that a step works out no addresses.
+    Scalar* corner_ = shared_.ring.column(member_, 0);
+    Scalar* in_top_row_[columns_each];
 };
 
 template <int Lanes, int Width>
@@ -172,7 +203,7 @@ window_kernel(Factoring task, Passengers passengers, int chunk) {
     const Band& band = task.band;
     const bool with_passengers = passengers.from.given();
     auto arena = SharedArena::of_block();
-    WindowStorage shared(arena, band, members, Width, chunk, with_passengers);
+    const WindowStorage shared(arena, band, members, Width, chunk, with_passengers);
     const ColumnRing& ring = shared.ring;
 
     const Index first = device::block() * members;
@@ -181,36 +212,36 @@ window_kernel(Factoring task, Passengers passengers, int chunk) {
         return device::lane() < present ? starts[first + device::lane()] : nullptr;
     };
     shared.ring.point_at(task.A, first, task.count);
-    shared.ring.start_slots_with(-band.reach);
     shared.pivots.point_at(own(task.pivots));
     shared.from.point_at(own(passengers.from));
     shared.to.point_at(own(passengers.to));
     device::sync_warp();
 
-    const auto transfer = [&](auto move, Diagonals diagonals, const Vectors<Scalar>& vectors,
-                              Index j, int slot, int cols) {
-        ring.transfer(move, band, diagonals, j, slot, cols);
-        if (!with_passengers) return;
-        vectors.transfer(move, j, cols, band.n, [&](int b, int e) -> Scalar& {
+    const auto seats_from = [&](int slot) {
+        return [&, slot](int b, int e) -> Scalar& {
             return ring.column(b, ring.after(slot, e))[band.below + 1];
-        });
+        };
+    };
+    const auto start_load = [&](Index j, int slot, int cols) {
+        ring.transfer(StartLoad{}, band, band.input(), j, slot, cols);
+        if (with_passengers)
+            shared.from.transfer(StartLoad{}, j + band.below + 1, cols, band.n, seats_from(slot));
     };
     const int ahead = chunk + band.reach + 1;
-    transfer(StartLoad{}, band.input(), shared.from, 0, 0, ahead);
+    start_load(0, 0, ahead);
     await_chunk();
-    WindowRow<Lanes, Width> row(task, shared, with_passengers);
+    WindowRow<Lanes, Width> row(task, shared,
+                                passengers.from[first + lesser(Group::index(), present - 1)]);
 
     int slot = 0;
     for (Index k = 0; k < band.columns_used(); k += chunk, slot = ring.after(slot, chunk)) {
-        transfer(StartLoad{}, band.input(), shared.from, k + ahead, ring.after(slot, ahead), chunk);
+        start_load(k + ahead, ring.after(slot, ahead), chunk);
         const int steps = lesser(chunk, static_cast<int>(band.steps() - k));
         TEPHRA_NO_UNROLL
-        for (int s = 0; s < steps; ++s) {
-            const int pivot = row.step(static_cast<int>(k) + s, ring.after(slot, s));
-            if (Group::lane() == 0) shared.chosen(Group::index(), s) = pivot + 1;
-        }
-        device::sync_warp();
-        transfer(Store{}, band.factors(), shared.to, k, slot, chunk);
+        for (int s = 0; s < steps; ++s)
+            row.step(static_cast<int>(k) + s, shared.chosen(Group::index(), s), with_passengers);
+        ring.transfer(Store{}, band, band.factors(), k, slot, chunk);
+        if (with_passengers) shared.to.transfer(Store{}, k, chunk, band.n, seats_from(slot));
         shared.pivots.transfer(Store{}, k, chunk, band.steps(),
                                [&](int b, int s) -> int& { return shared.chosen(b, s); });
         await_chunk();
@@ -225,8 +256,14 @@ struct WindowSize {
 };
 
 /// The lanes move the rows too, so even a window with few rows gets a lane to every two columns.
-constexpr std::array<WindowSize, 6> window_sizes{
-    {{2, 4}, {4, 8}, {8, 16}, {16, 24}, {16, 32}, {most_window_rows, most_window_columns}}};
+constexpr std::array<WindowSize, 8> window_sizes{{{2, 4},
+                                                  {4, 8},
+                                                  {8, 12},
+                                                  {8, 16},
+                                                  {16, 20},
+                                                  {16, 24},
+                                                  {16, 28},
+                                                  {most_window_rows, most_window_columns}}};
 
 template <std::size_t Size = 0>
 bool launch_window(const Factoring& task, const Passengers& passengers, const Queue& queue) {

@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_passenger_gets_the_same_bits_and_a_singular_member_keeps_
     Random random(2);
     const int n = 43;
     for_each_variant({&gbtrf::solver}, [&] {
-        for (const Bandwidths widths : {Bandwidths{1, 1}, {3, 0}, {10, 7}, {17, 12}}) {
+        for (const Bandwidths widths : {Bandwidths{1, 1}, {3, 0}, {10, 7}, {15, 14}}) {
             std::vector<BandProblem> two;
             std::vector<BandProblem> one;
             for (int b = 0; b < 3; ++b) {

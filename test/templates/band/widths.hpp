@@ -12,8 +12,8 @@ BOOST_FIXTURE_TEST_SUITE(band_widths_$precision$, Fixture)
 BOOST_AUTO_TEST_CASE(both_sides_of_each_size_of_window) {
     Random random(1);
     const tuning::Force window(gbtrf::way, "window");
-    for (const int kl : {0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32}) {
-        for (const int reach : {3, 4, 7, 8, 15, 16, 23, 24, 31, 32, 39, 40}) {
+    for (const int kl : {0, 1, 2, 3, 4, 7, 8, 15, 16}) {
+        for (const int reach : {3, 4, 7, 8, 11, 12, 15, 16, 19, 20, 23, 24, 27, 28, 31, 32}) {
             if (reach < kl || reach > 2 * kl + 9) continue;
             const int n = reach + 14;
             check_bands(BandCall::gbtrf, {n, n}, {kl, reach - kl}, 1 + 16 / (kl + 1), random,
@@ -82,14 +82,15 @@ BOOST_AUTO_TEST_CASE(long_bands, *unsanitized()) {
 BOOST_AUTO_TEST_CASE(each_geometry_of_a_solve) {
     Random random(8);
     const auto size = [&](int bits) { return uniform(random, 0, 1 << uniform(random, 1, bits)); };
-    for_each_variant({&gbtrf::solver, &gbtrf::solve_chunk, &gbtrf::share}, [&] {
-        for (const magma_trans_t trans : transposes) {
-            const int n = 1 + size(6);
-            const Shape shape{n, n, 1 + size(4), trans};
-            const Bandwidths widths{size(5), size(5)};
-            check_bands(BandCall::gbtrs, shape, widths, 3, random, queue);
-        }
-    });
+    for_each_variant({&gbtrf::solver, &gbtrf::solve_chunk, &gbtrf::share, &gbtrf::upper_lanes},
+                     [&] {
+                         for (const magma_trans_t trans : transposes) {
+                             const int n = 1 + size(6);
+                             const Shape shape{n, n, 1 + size(4), trans};
+                             const Bandwidths widths{size(5), size(5)};
+                             check_bands(BandCall::gbtrs, shape, widths, 3, random, queue);
+                         }
+                     });
     for (const magma_trans_t trans : transposes) {
         check_bands(BandCall::gbtrs, {21, 21, 1, trans}, {1, 1}, 35, random, queue);
         check_bands(BandCall::gbtrs, {130, 130, 1, trans}, {50, 60}, 1, random, queue);
@@ -107,8 +108,10 @@ BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
 
 BOOST_AUTO_TEST_CASE(wider_than_a_solve_holds, *only_on({"cuda"}) * unsanitized()) {
     Random random(10);
-    for (const int ku : {1500, 6000})
-        check_bands(BandCall::gbtrs, {ku + 9, ku + 9, 9}, {2, ku}, 1, random, queue);
+    for (const Bandwidths widths : {Bandwidths{1500, 2}, {4000, 2}, {2, 6000}}) {
+        const int n = widths.kl + widths.ku + 9;
+        check_bands(BandCall::gbtrs, {n, n, 9}, widths, 1, random, queue);
+    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,10 +1,8 @@
-// The solves. A block of one warp takes a few systems: some right-hand sides of each of some
-// members, with a team of lanes for each system. The factors, the pivots and the part of each
+// The solve with L. A block of one warp takes a few systems: some right-hand sides of each of some
+// members, with a team of lanes for each system. The multipliers, the pivots and the part of each
 // right-hand side that the steps can reach all pass through shared memory, one chunk ahead.
 
 #include <bit>
-
-#include "runtime/device/divide.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {
@@ -24,10 +22,6 @@ public:
         return part;
     }
 
-    static TEPHRA_DEVICE Scalar divide(Scalar entry, Scalar pivot) {
-        return device::ExactDivisor<Scalar>(pivot)(entry);
-    }
-
 private:
     int count_;
 };
@@ -45,39 +39,33 @@ struct SolveSizes {
 
 struct SolveStorage {
     TEPHRA_HOST_DEVICE SolveStorage(SharedArena& arena, const Band& band, SolveSizes sizes)
-        : factor(arena, sizes.members, band.reach + 1, 2 * sizes.chunk),
+        : factor(arena, sizes.members, {1, band.below}, 2 * sizes.chunk),
           chosen(arena.rows<int>(sizes.members, 2 * sizes.chunk + 1)),
           x(arena.rows<Scalar>(sizes.systems(), sizes.span + sizes.lanes)),
           pivots(arena, sizes.members),
-          from(arena, sizes.systems()),
-          to(arena, sizes.systems()) {}
+          B(arena, sizes.systems()) {}
 
     ColumnRing factor;
     Slab<int> chosen;
     Slab<Scalar> x;
     Vectors<int> pivots;
-    Vectors<Scalar> from;
-    Vectors<Scalar> to;
+    Vectors<Scalar> B;
 };
 
-/// One sweep of a block's systems. A chunk is named by its first column, which may lie outside the
+/// The sweep of a block's systems. A chunk is named by its first column, which may lie outside the
 /// matrix: a right-hand side starts to arrive before the first step, or is still leaving after the
 /// last.
 class StagedSweep {
 public:
-    TEPHRA_DEVICE StagedSweep(Sweep sweep, const Band& band, SolveSizes sizes,
+    TEPHRA_DEVICE StagedSweep(LowerSweep sweep, const Band& band, SolveSizes sizes,
                               const SolveStorage& shared)
         : sweep_(sweep), band_(band), sizes_(sizes), shared_(shared) {}
 
-    [[nodiscard]] TEPHRA_DEVICE Diagonals diagonals() const {
-        return sweep_.lower ? Diagonals{1, band_.below} : Diagonals{-band_.reach, 0};
-    }
-
     TEPHRA_DEVICE void run() const {
-        const int length = sweep_.lower ? band_.below : band_.reach;
+        const int length = band_.below;
         const int behind = sweep_.transposed() ? length : 0;
         const int ahead = length - behind;
-        const Index direction = sweep_.direction();
+        const Index direction = sweep_.transposed() ? -1 : 1;
         const Index stride = direction * sizes_.chunk;
 
         const int start = direction > 0 ? 0 : (band_.n - 1) & -sizes_.chunk;
@@ -88,9 +76,9 @@ public:
             if (has_steps) device::finish_copies();
             device::sync_warp();
             start_load_columns(k + stride);
-            transfer_x(StartLoad{}, shared_.from, k + stride + direction * ahead);
+            transfer_x(StartLoad{}, k + stride + direction * ahead);
             if (has_steps) take_steps(static_cast<int>(k));
-            transfer_x(Store{}, shared_.to, k - direction * behind);
+            transfer_x(Store{}, k - direction * behind);
         }
         device::sync_warp();
     }
@@ -106,16 +94,15 @@ private:
 
     TEPHRA_DEVICE void start_load_columns(Index k) const {
         const int slot = slot_of(k);
-        shared_.factor.transfer(StartLoad{}, band_, diagonals(), k, slot, sizes_.chunk);
-        if (!sweep_.lower) return;
+        shared_.factor.transfer(StartLoad{}, band_, {1, band_.below}, k, slot, sizes_.chunk);
         shared_.pivots.transfer(StartLoad{}, k, sizes_.chunk, band_.n,
                                 [&](int b, int e) -> int& { return shared_.chosen(b, slot + e); });
     }
 
     template <class Move>
-    TEPHRA_DEVICE void transfer_x(Move move, const Vectors<Scalar>& vectors, Index first) const {
-        vectors.transfer(move, first, sizes_.chunk, band_.n,
-                         [&](int system, int e) -> Scalar& { return x(system, first + e); });
+    TEPHRA_DEVICE void transfer_x(Move move, Index first) const {
+        shared_.B.transfer(move, first, sizes_.chunk, band_.n,
+                           [&](int system, int e) -> Scalar& { return x(system, first + e); });
     }
 
     TEPHRA_DEVICE void take_steps(int first) const {
@@ -127,13 +114,13 @@ private:
         for (int turn = 0; turn < count; ++turn) {
             const int k = sweep_.column_at(turn, first, first + count);
             const int slot = slot_of(k);
-            const int pivot = sweep_.lower ? shared_.chosen(member, slot) - 1 : k;
+            const int pivot = shared_.chosen(member, slot) - 1;
             sweep_.step(band_, k, shared_.factor.column(member, slot), pivot, entry,
                         Lanes(sizes_.lanes));
         }
     }
 
-    Sweep sweep_;
+    LowerSweep sweep_;
     const Band& band_;
     SolveSizes sizes_;
     const SolveStorage& shared_;
@@ -143,7 +130,7 @@ private:
 TEPHRA_KERNEL(warp_size)
 staged_kernel(Solving task, SolveSizes sizes) {
     auto arena = SharedArena::of_block();
-    SolveStorage shared(arena, task.band, sizes);
+    const SolveStorage shared(arena, task.band, sizes);
     const Index first = device::block() * sizes.members;
     const int present = lesser(sizes.members, static_cast<int>(task.count - first));
     shared.factor.point_at(task.factors, first, task.count);
@@ -155,14 +142,8 @@ staged_kernel(Solving task, SolveSizes sizes) {
         const Index b = first + device::lane() / sizes.columns;
         const Index j = layer * sizes.columns + device::lane() % sizes.columns;
         const bool wanted = b < first + present && j < task.nrhs && !task.skip(b);
-        Scalar* const x = wanted ? task.B[b] + j * task.ldb : nullptr;
-        shared.from.point_at(wanted && task.halfway.given() ? task.halfway[b] : x);
-        shared.to.point_at(x);
-        task.for_each_sweep([&](Sweep sweep) {
-            const StagedSweep staged(sweep, task.band, sizes, shared);
-            shared.factor.start_slots_with(staged.diagonals().first);
-            staged.run();
-        });
+        shared.B.point_at(wanted ? task.B[b] + j * task.ldb : nullptr);
+        StagedSweep({task.trans}, task.band, sizes, shared).run();
     }
 }
 
@@ -172,15 +153,8 @@ in_place_kernel(Solving task) {
     const Index b = device::block();
     if (task.skip(b)) return;
     for (Index j = device::layer(); j < task.nrhs; j += device::layer_count()) {
-        Scalar* const x = task.B[b] + j * task.ldb;
-        if (const Scalar* const halfway = task.halfway[b]) {
-            for (Index i = device::lane(); i < task.band.n; i += warp_size) x[i] = halfway[i];
-            device::sync_warp();
-        }
-        task.for_each_sweep([&](Sweep sweep) {
-            sweep.in_place(task.band, task.band.matrix(task.factors[b]), task.pivots[b], x,
-                           Lanes(warp_size));
-        });
+        LowerSweep{task.trans}.in_place(task.band, task.band.matrix(task.factors[b]),
+                                        task.pivots[b], task.B[b] + j * task.ldb, Lanes(warp_size));
     }
 }
 
@@ -190,13 +164,13 @@ int power_of_two_for(Index least) {
 
 }  // namespace
 
-bool solve_staged(const Solving& task, const Queue& queue) {
-    const int width = width_of(task.band);
-    if (width > device::beyond_shared_memory) return false;
-    const int cols = solve_chunk.number(queue.device, width);
-    const int span = power_of_two_for(task.band.reach + 2 * cols);
-    const int most_lanes =
-        lesser(power_of_two_for(ceil_div(width, share.number(queue.device, width))), warp_size);
+bool solve_lower_staged(const Solving& task, const Queue& queue) {
+    const int height = height_of(task.band);
+    if (height > device::beyond_shared_memory) return false;
+    const int cols = solve_chunk.number(queue.device, height);
+    const int span = power_of_two_for(task.band.below + 2 * cols);
+    const int most_lanes = lesser(
+        power_of_two_for(ceil_div(task.band.below, share.number(queue.device, height))), warp_size);
 
     // Up to this many right-hand sides share a reading of the factors, even if that costs lanes.
     constexpr int sharing = 8;
@@ -217,7 +191,7 @@ bool solve_staged(const Solving& task, const Queue& queue) {
     return false;
 }
 
-void solve_in_place(const Solving& task, const Queue& queue) {
+void solve_lower_in_place(const Solving& task, const Queue& queue) {
     device::launch<in_place_kernel>(queue, {task.count, warp_size, device::layers_for(task.nrhs)},
                                     task);
 }
