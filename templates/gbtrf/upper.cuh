@@ -10,7 +10,8 @@ namespace {
 
 constexpr int upper_threads = 64;
 
-/// Forward substitution with a lower band: U transposed, or U in reverse order.
+/// Forward substitution with a lower band: U transposed, or U in reverse order. It goes by squares
+/// of order Lanes, each of which is on its way while the one before it is used.
 template <int Lanes>
 class BandSubstitution {
     using Group = device::Group<Lanes>;
@@ -33,54 +34,89 @@ public:
         b_ = b_.reversed(n_);
     }
 
-    TEPHRA_DEVICE void run() const {
+    TEPHRA_DEVICE void run() {
+        Row next = row_at(0);
+        replace_entries(0, 0, [](int, bool, Scalar) {});
         Scalar latest{};
         TEPHRA_NO_UNROLL
-        for (int first = 0;; first += Lanes) {
-            const bool present = Group::lane() < rows_ - first;
-            const int i = present ? first + Group::lane() : first;
-            const int reach = present ? reach_ : 0;
-            Scalar sum = present ? b_(i, 0) : Scalar{};
-            const Scalar diagonal = present ? L_(i, i) : Scalar{};
+        for (int top = 0; top < n_;) {
+            const int next_top = top + lesser(Lanes, n_ - top);
+            Row row = next;
+            next = row_at(next_top);
 
             // A lane reads back only what it has stored itself.
             TEPHRA_NO_UNROLL
-            for (int j = greater(first - reach_, 0) & -Lanes; j < first; j += Lanes) {
-                const Scalar known =
-                    j + Lanes < first && rows_ > 0 ? x_(j + Group::lane(), 0) : latest;
-                subtract_columns(sum, i, j, reach, [&] { return known; });
+            for (int left = first_square(top); left < top; left += Lanes) {
+                const bool stored = left + Lanes < top && rows_ > 0;
+                const Scalar known = stored ? *global(x_, left + Group::lane(), 0) : latest;
+                replace_entries(top, left + Lanes, subtracting(row.sum, [&] { return known; }));
             }
-            const device::ExactDivisor<Scalar> divide(conjugate_if(diagonal));
-            subtract_columns(sum, i, first, reach, [&] { return divide(sum); });
-            latest = divide(sum);
-            if (present) x_(i, 0) = latest;
-            if (n_ - first <= Lanes) return;
+            const device::ExactDivisor<Scalar> divide(conjugate_if(row.diagonal));
+            replace_entries(next_top, first_square(next_top),
+                            subtracting(row.sum, [&] { return divide(row.sum); }));
+            latest = divide(row.sum);
+            if (has_row(top)) *global(x_, top + Group::lane(), 0) = latest;
+            top = next_top;
         }
     }
 
 private:
+    struct Row {
+        Scalar sum;
+        Scalar diagonal;
+    };
+
+    static TEPHRA_DEVICE Scalar* global(Strided<Scalar> A, int i, int j) {
+        return in_global_memory(A.from(i, j).data);
+    }
+
+    static TEPHRA_DEVICE unsigned bits_below(int end) {
+        return end < device::warp_size ? (1U << greater(end, 0)) - 1 : ~0U;
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE bool has_row(int top) const { return Group::lane() < rows_ - top; }
+
+    [[nodiscard]] TEPHRA_DEVICE Row row_at(int top) const {
+        if (!has_row(top)) return {};
+        const int i = top + Group::lane();
+        return {*global(b_, i, 0), *global(L_, i, i)};
+    }
+
+    /// Where the leftmost square starts that has entries of the rows from `top` on.
+    [[nodiscard]] TEPHRA_DEVICE int first_square(int top) const {
+        return greater(top - reach_, 0) & -Lanes;
+    }
+
     [[nodiscard]] TEPHRA_DEVICE Scalar conjugate_if(Scalar entry) const {
         return conjugates_ ? conj(entry) : entry;
     }
 
-    /// Of row i, a column for each lane, from `first` on. When its column's turn comes, a lane's
-    /// solution() is that entry of x.
+    /// A use for replace_entries. When column c's turn comes, lane c's solution() is its entry of
+    /// x.
     template <class Solution>
-    TEPHRA_DEVICE void subtract_columns(Scalar& sum, int i, int first, int reach,
-                                        Solution solution) const {
-        const auto in_band = [&](int c) {
-            return static_cast<unsigned>(i - first - 1 - c) < static_cast<unsigned>(reach);
-        };
-        Scalar entries[Lanes];
-        const Scalar* entry = L_.from(i, first).data;
-        TEPHRA_UNROLL
-        for (int c = 0; c < Lanes; ++c, entry += L_.column_step)
-            entries[c] = in_band(c) ? *entry : Scalar{};
-        TEPHRA_UNROLL
-        for (int c = 0; c < Lanes; ++c) {
+    TEPHRA_DEVICE auto subtracting(Scalar& sum, Solution solution) const {
+        return [this, &sum, solution](int c, bool in_band, Scalar entry) {
             const Scalar known = device::shuffle(solution(), Group::first_lane() + c);
-            if (in_band(c)) sum = subtract_product(sum, conjugate_if(entries[c]), known);
+            const Scalar rest = subtract_product(sum, conjugate_if(entry), known);
+            sum = in_band ? rest : sum;
+        };
+    }
+
+    /// Calls use(c, in_band, entry) for each entry of the lane's row in the square that it holds,
+    /// and starts to load that of the square at (top, left) in its place.
+    template <class Use>
+    TEPHRA_DEVICE void replace_entries(int top, int left, Use use) {
+        const int lane = has_row(top) ? Group::lane() : 0;
+        const int diagonal = top - left + lane;
+        const unsigned wanted =
+            has_row(top) ? bits_below(diagonal) & ~bits_below(diagonal - reach_) : 0;
+        const Scalar* entry = L_.from(top + lane, left).data;
+        TEPHRA_UNROLL
+        for (int c = 0; c < Lanes; ++c, entry += L_.column_step) {
+            use(c, (in_band_ & 1U << c) != 0, entries_[c]);
+            if (wanted & 1U << c) entries_[c] = *entry;
         }
+        in_band_ = wanted;
     }
 
     int n_;
@@ -90,12 +126,14 @@ private:
     Strided<Scalar> L_;
     Strided<Scalar> x_;
     Strided<Scalar> b_;
+    Scalar entries_[Lanes]{};
+    unsigned in_band_ = 0;  ///< a bit for each of those, if it is on a diagonal below the main one
 };
 
 /// A member's systems are neighbours, so that they find its U in the cache.
 template <int Lanes>
 TEPHRA_KERNEL(upper_threads,
-              device::blocks_that_fit(upper_threads, (Lanes + 6) * sizeof(Scalar) / 4 + 36))
+              device::blocks_that_fit(upper_threads, (Lanes + 8) * sizeof(Scalar) / 4 + 40))
 upper_kernel(Solving task) {
     constexpr int groups = upper_threads / Lanes;
     const Index systems = Index{task.count} * task.nrhs;
