@@ -99,7 +99,7 @@ public:
         return rings_.data + rings_.distance(member, slot * height_ - top_);
     }
 
-    /// The same diagonal as a member's `entry`, some columns on.
+    /// The same diagonal as a member's `entry`, some columns on: up to one turn of the ring.
     [[nodiscard]] TEPHRA_DEVICE Scalar* next(int member, Scalar* entry, int columns = 1) const {
         Scalar* const onward = entry + columns * height_;
         return onward < &rings_(member, slots_ * height_) ? onward : onward - slots_ * height_;
@@ -161,7 +161,7 @@ private:
             TEPHRA_UNROLL
             for (int b = 0; b < Count; ++b)
                 move(series.near[rings_.distance(first + b, 0)], starts[b][series.far]);
-            series.near = next(0, series.near, series.step);
+            series.near = next(0, series.near, series.step);  // not used if that is too far
             series.far += series.far_step;
             series.cols -= series.step;
         } while (series.cols > 0);

@@ -36,24 +36,26 @@ public:
 
     TEPHRA_DEVICE void run() {
         Row next = row_at(0);
-        replace_entries(0, 0, [](int, bool, Scalar) {});
-        Scalar latest{};
+        use_and_reload([](int, bool, Scalar) {}, 0, 0);
+        Scalar latest{};  // the solution of the lane's row before this one
         TEPHRA_NO_UNROLL
         for (int top = 0; top < n_;) {
             const int next_top = top + lesser(Lanes, n_ - top);
             Row row = next;
             next = row_at(next_top);
 
-            // A lane reads back only what it has stored itself.
+            // The squares left of the diagonal. A lane reads back only what it has stored itself.
             TEPHRA_NO_UNROLL
             for (int left = first_square(top); left < top; left += Lanes) {
                 const bool stored = left + Lanes < top && rows_ > 0;
                 const Scalar known = stored ? *global(x_, left + Group::lane(), 0) : latest;
-                replace_entries(top, left + Lanes, subtracting(row.sum, [&] { return known; }));
+                use_and_reload(subtracting(row.sum, [&] { return known; }), top, left + Lanes);
             }
+
+            // The square on it, in which one lane after another finishes its sum.
             const device::ExactDivisor<Scalar> divide(conjugate_if(row.diagonal));
-            replace_entries(next_top, first_square(next_top),
-                            subtracting(row.sum, [&] { return divide(row.sum); }));
+            use_and_reload(subtracting(row.sum, [&] { return divide(row.sum); }), next_top,
+                           first_square(next_top));
             latest = divide(row.sum);
             if (has_row(top)) *global(x_, top + Group::lane(), 0) = latest;
             top = next_top;
@@ -91,8 +93,7 @@ private:
         return conjugates_ ? conj(entry) : entry;
     }
 
-    /// A use for replace_entries. When column c's turn comes, lane c's solution() is its entry of
-    /// x.
+    /// For use_and_reload. At column c's turn, lane c's solution() is that entry of x.
     template <class Solution>
     TEPHRA_DEVICE auto subtracting(Scalar& sum, Solution solution) const {
         return [this, &sum, solution](int c, bool in_band, Scalar entry) {
@@ -105,7 +106,7 @@ private:
     /// Calls use(c, in_band, entry) for each entry of the lane's row in the square that it holds,
     /// and starts to load that of the square at (top, left) in its place.
     template <class Use>
-    TEPHRA_DEVICE void replace_entries(int top, int left, Use use) {
+    TEPHRA_DEVICE void use_and_reload(Use use, int top, int left) {
         const int lane = has_row(top) ? Group::lane() : 0;
         const int diagonal = top - left + lane;
         const unsigned wanted =
@@ -127,7 +128,7 @@ private:
     Strided<Scalar> x_;
     Strided<Scalar> b_;
     Scalar entries_[Lanes]{};
-    unsigned in_band_ = 0;  ///< a bit for each of those, if it is on a diagonal below the main one
+    unsigned in_band_ = 0;  ///< bit c: entries_[c] is on a diagonal below the main one
 };
 
 /// A member's systems are neighbours, so that they find its U in the cache.

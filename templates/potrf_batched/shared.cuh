@@ -17,6 +17,8 @@ using Slab = device::Slab<Scalar>;
 using Row = device::Run<Scalar, octet>;
 using Reals = device::Run<Real, octet>;
 
+/// The triangle as panels of an octet of columns, each an octet shorter than the one before. What
+/// they hold above the diagonal is garbage, which is worked on but never stored.
 struct Staircase {
     TEPHRA_HOST_DEVICE Staircase(SharedArena& arena, int n)
         : order(round_up(n, octet)),

@@ -105,8 +105,10 @@ BOOST_AUTO_TEST_CASE(lapacks_solve_takes_the_factors) {
 BOOST_AUTO_TEST_CASE(a_passenger_gets_the_same_bits_and_a_singular_member_keeps_it) {
     Random random(2);
     const int n = 43;
+    const tuning::Force window(gbtrf::way, "window");
     for_each_variant({&gbtrf::solver}, [&] {
-        for (const Bandwidths widths : {Bandwidths{1, 1}, {3, 0}, {10, 7}, {15, 14}}) {
+        for (const Bandwidths widths :
+             {Bandwidths{1, 1}, {3, 0}, {5, 6}, {10, 7}, {13, 13}, {15, 14}}) {
             std::vector<BandProblem> two;
             std::vector<BandProblem> one;
             for (int b = 0; b < 3; ++b) {

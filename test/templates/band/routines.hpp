@@ -58,10 +58,10 @@ Scalar tamed(BandCall call, Scalar entry, int i, int j, int n, Bandwidths widths
 
 // ---- For the contract suite, whose problems are dense and have only an order ----
 
-/// Each size of window, bands too wide for those, and ones with a side missing.
+/// Windows from small to large, bands too wide for those, and ones with a side missing.
 Bandwidths widths_for(int n) {
     constexpr std::array<Bandwidths, 13> widths{{{0, 0},
-                                                 {20, 19},
+                                                 {12, 10},
                                                  {1, 1},
                                                  {1, 1},
                                                  {3, 0},

@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(orders_around_the_most_that_shared_memory_holds,
     const tuning::Force in_shared(potrf_batched::way, "shared");
     const tuning::Force in_shared_class(potrf_batched::class_way, "shared");
     std::vector<int> orders;
-    for (int n = 80; n <= 344; n += 8) orders.push_back(n);
+    for (int n = 64; n <= 344; n += 8) orders.insert(orders.end(), {n, n + 1});
     for (const int n : orders) check_random(potrf_batch(MagmaLower), {n, n}, 1, random, queue);
     check_mixed(MagmaUpper, orders, queue);
 }
@@ -212,7 +212,11 @@ BOOST_AUTO_TEST_CASE(the_last_class_with_mixed_orders, *unsanitized()) {
 }
 
 BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
-    for (const int n : {7, 40}) check_trials(potrf_varied(MagmaLower), MagmaLower, n, queue);
+    check_trials(potrf_varied(MagmaLower), MagmaLower, 7, queue);
+    for (const char* way : {"shared", "one_block", "many_blocks"}) {
+        const tuning::Force force(potrf_batched::class_way, way);
+        check_trials(potrf_varied(MagmaLower), MagmaLower, 40, queue);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_entry_fails_its_own_member) {

@@ -51,7 +51,7 @@ void a_full_device(const Routine& routine, Fixture& fixture) {
 
 void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
     Random random(9);
-    for (const int order : {11, 41, 90}) {
+    for (const int order : {11, 41, up_to(120, 90)}) {
         // A and B are the top rows of one array, whose last columns start past entry 2^31.
         const Shape shape = routine.shape(order, order, std::min(order, routine.largest_order));
         const int n = shape.n;
