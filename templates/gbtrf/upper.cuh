@@ -35,14 +35,13 @@ public:
     }
 
     TEPHRA_DEVICE void run() {
-        Row next = row_at(0);
         use_and_reload([](int, bool, Scalar) {}, 0, 0);
         Scalar latest{};  // the solution of the lane's row before this one
         TEPHRA_NO_UNROLL
         for (int top = 0; top < n_;) {
             const int next_top = top + lesser(Lanes, n_ - top);
-            Row row = next;
-            next = row_at(next_top);
+            // Loaded any sooner, it would hold up the store of x to the same cache line.
+            Row row = row_at(top);
 
             // The squares left of the diagonal. A lane reads back only what it has stored itself.
             TEPHRA_NO_UNROLL
@@ -115,7 +114,7 @@ private:
         TEPHRA_UNROLL
         for (int c = 0; c < Lanes; ++c, entry += L_.column_step) {
             use(c, (in_band_ & 1U << c) != 0, entries_[c]);
-            if (wanted & 1U << c) entries_[c] = *entry;
+            entries_[c] = wanted & 1U << c ? *entry : Scalar{};
         }
         in_band_ = wanted;
     }
