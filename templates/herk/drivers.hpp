@@ -40,7 +40,9 @@ void by_vendor(const Update& update, const Queue& queue) {
 }
 
 [[maybe_unused]] Way way_for(const Update& update, const Queue& queue) {
-    const auto chosen = static_cast<Way>(way.choice(queue.device, update.n));
+    auto chosen = static_cast<Way>(way.choice(queue.device, update.n));
+    const int deep = depth.number(queue.device, update.n);
+    if (chosen == Way::squares && deep > 0 && update.k >= deep) chosen = Way::vendor;
     if (chosen == Way::squares || update.k == 0) return Way::squares;
     const bool can = chosen == Way::skinny ? update.n <= largest_skinny : blas::is_usable(queue);
     return can ? chosen : Way::squares;

@@ -11,6 +11,10 @@ enum class Way { squares, skinny, gemm, vendor };
 inline constexpr std::array<std::string_view, 4> ways{"squares", "skinny", "gemm", "vendor"};
 inline constinit tuning::Parameter way({"herk", precision, "variant", ways});
 
+/// By n: the k from which squares gives way to vendor, or 0 if it never does.
+inline constexpr std::array<std::string_view, 4> depths{"0", "1024", "4096", "16384"};
+inline constinit tuning::Parameter depth({"herk", precision, "depth", depths});
+
 /// By n: the skinny blocks that share a multiprocessor.
 inline constexpr std::array<std::string_view, 4> block_counts{"2", "3", "4", "6"};
 inline constinit tuning::Parameter blocks({"herk", precision, "blocks", block_counts});

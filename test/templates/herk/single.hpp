@@ -95,6 +95,20 @@ BOOST_AUTO_TEST_CASE(shares_of_many_columns) {
     check_exactly(orientations[3], up_to(100, 40), up_to(9001, 530), queue);
 }
 
+BOOST_AUTO_TEST_CASE(a_deep_update_goes_to_the_vendor) {
+    Random random(4);
+    for (const int k : {1023, 1024}) {
+        const Shape shape{9, 9, k};
+        const std::vector<Member> problem = random_problems(magma_single(), shape, 1, random);
+        const auto by = [&](std::string_view way, std::string_view depth) {
+            const tuning::Force force_way(herk::way, way);
+            const tuning::Force force_depth(herk::depth, depth);
+            return run(magma_single(), shape, problem, queue)[0];
+        };
+        BOOST_TEST(identical(by("squares", "1024"), by(k < 1024 ? "squares" : "vendor", "0")));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(gemm_below_the_diagonal) {
     const tuning::Force gemm(herk::way, "gemm");
     const tuning::Force small_triangles(herk::triangle, "64");
