@@ -108,7 +108,8 @@ BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
 
 BOOST_AUTO_TEST_CASE(wider_than_a_solve_holds, *only_on({"cuda"}) * unsanitized()) {
     Random random(10);
-    for (const Bandwidths widths : {Bandwidths{1500, 2}, {4000, 2}, {2, 6000}}) {
+    const tuning::Force long_chunks(gbtrf::solve_chunk, "16");
+    for (const Bandwidths widths : {Bandwidths{400, 2}, {700, 2}, {1800, 2}, {2, 3000}}) {
         const int n = widths.kl + widths.ku + 9;
         check_bands(BandCall::gbtrs, {n, n, 9}, widths, 1, random, queue);
     }
