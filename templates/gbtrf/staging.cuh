@@ -101,8 +101,10 @@ public:
 
     /// The same diagonal as a member's `entry`, some columns on: up to one turn of the ring.
     [[nodiscard]] TEPHRA_DEVICE Scalar* next(int member, Scalar* entry, int columns = 1) const {
-        Scalar* const onward = entry + columns * height_;
-        return onward < &rings_(member, slots_ * height_) ? onward : onward - slots_ * height_;
+        const int step = columns * height_;
+        const int turn = slots_ * height_;
+        Scalar* const onward = entry + step;
+        return onward < &rings_(member, turn) ? onward : onward - turn;
     }
 
     /// Calls move(entry here, entry there) for these diagonals of `cols` columns, the first of
