@@ -40,7 +40,7 @@ public:
         TEPHRA_NO_UNROLL
         for (int top = 0; top < n_;) {
             const int next_top = top + lesser(Lanes, n_ - top);
-            // Loaded any sooner, it would hold up the store of x to the same cache line.
+            // Loading this before the last row is stored makes a solve in place far slower.
             Row row = row_at(top);
 
             // The squares left of the diagonal. A lane reads back only what it has stored itself.
