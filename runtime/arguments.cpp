@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/devices.hpp"
+
 namespace tephra::require {
 namespace {
 
@@ -19,6 +21,15 @@ void at_least(int position, const char* name, int value, std::int64_t least) {
 void between(int position, const char* name, int value, int least, int most) {
     if (value >= least && value <= most) return;
     refuse(position, name, value, "from " + std::to_string(least) + " to " + std::to_string(most));
+}
+
+void entry(int position, const char* name, int device, const void* value) {
+    if (value != nullptr) return;
+    throw Error(-position, std::string(name) + "[" + std::to_string(device) + "] is NULL");
+}
+
+void device_count(int ngpu) {
+    between(1, "ngpu", ngpu, 1, tephra::device_count());
 }
 
 void one_of(int position, const char* name, int value, std::initializer_list<int> allowed) {

@@ -13,9 +13,22 @@ void at_least(int position, const char* name, int value, std::int64_t least);
 void between(int position, const char* name, int value, int least, int most);
 void one_of(int position, const char* name, int value, std::initializer_list<int> allowed);
 
+/// The first argument of a routine for several devices.
+void device_count(int ngpu);
+
 /// Null is refused only if the call would follow the pointer.
 inline void pointer(int position, const char* name, const void* value, bool used = true) {
     if (used && value == nullptr) throw Error(-position, std::string(name) + " is NULL");
+}
+
+/// One device's pointer, in an array on the host.
+void entry(int position, const char* name, int device, const void* value);
+
+/// Such an array, and its first `devices` entries.
+template <class T>
+void pointers(int position, const char* name, T* const* array, int devices) {
+    pointer(position, name, static_cast<const void*>(array), devices > 0);
+    for (int device = 0; device < devices; ++device) entry(position, name, device, array[device]);
 }
 
 inline void size(int position, const char* name, int value) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ using Stream = CUstream_st*;
 using Event = magma_event_t;
 
 enum class Memory { device, pinned };
+
+using Operands = std::initializer_list<const void*>;
 
 struct DeviceInfo {
     std::string name;
@@ -60,6 +63,9 @@ public:
     /// Does for the current device, once, what would make a routine's first call wait.
     virtual void prepare_device() {}
 
+    /// Lets the current device's copies to and from another go straight there, if the machine can.
+    virtual void reach(int /*peer*/) {}
+
     virtual void* allocate(Memory memory, std::size_t bytes) = 0;
     virtual void release(Memory memory, void* pointer) = 0;
     virtual bool is_device_pointer(const void* pointer) = 0;
@@ -71,8 +77,10 @@ public:
     virtual void copy(const Copy& copy, Stream stream) = 0;
     virtual void fill(void* target, int byte, std::size_t bytes, Stream stream) = 0;
 
-    /// Runs host code in its turn on a stream. Only where device memory is the host's.
-    virtual void run_on_host(const std::function<void()>& work, Stream stream) = 0;
+    /// Runs host code on the device's `operands`, in its turn on a stream. Only where device memory
+    /// is the host's.
+    virtual void run_on_host(const std::function<void()>& work, Operands operands,
+                             Stream stream) = 0;
 
     virtual Stream create_stream() = 0;
 

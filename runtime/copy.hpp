@@ -2,8 +2,10 @@
 // each side is on the host or a device follows from its address.
 #pragma once
 
+#include <utility>
+
+#include "runtime/oriented.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/views.hpp"
 
 namespace tephra {
 
@@ -32,6 +34,13 @@ void copy_block(Matrix<T> target, Matrix<T> source, int rows, int cols, const Qu
     backend().copy({target.data, target.ld * sizeof(T), source.data, source.ld * sizeof(T),
                     rows * sizeof(T), static_cast<std::size_t>(cols)},
                    queue.stream);
+}
+
+/// The same for views that are both transposed, or both not.
+template <class T>
+void copy_view(Oriented<T> target, Oriented<T> source, int rows, int cols, const Queue& queue) {
+    if (source.transposed) std::swap(rows, cols);
+    copy_block(target.stored, source.stored, rows, cols, queue);
 }
 
 /// Copies to the host, and waits for the queue.

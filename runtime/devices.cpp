@@ -1,6 +1,7 @@
 #include "runtime/devices.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "runtime/arguments.hpp"
 #include "runtime/environment.hpp"
@@ -39,6 +40,19 @@ int current_device() {
 void set_device(int device) {
     backend().set_device(physical_device(device));
     chosen_device = device;
+}
+
+std::optional<std::size_t> memory_limit() {
+    return environment::bytes("TEPHRA_DEVICE_MEMORY_LIMIT");
+}
+
+std::size_t memory_to_spare(int devices) {
+    constexpr std::size_t most_kept_back = std::size_t{256} << 20;
+    const std::size_t limit = memory_limit().value_or(SIZE_MAX);
+    const std::size_t free = backend().memory_info().free;
+    const int sharing = magma_ceildiv(devices, physical_count());
+    return std::min((free - std::min(free / 2, most_kept_back)) / sharing,
+                    limit - std::min(limit / 16, most_kept_back));
 }
 
 DeviceScope::DeviceScope(int device) : previous_(current_device()), switched_(device != previous_) {

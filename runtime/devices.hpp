@@ -1,6 +1,8 @@
 // The devices that users see: the back end's, or TEPHRA_VIRTUAL_DEVICES of them dealt onto those.
 #pragma once
 
+#include <optional>
+
 #include "runtime/backend.hpp"
 
 namespace tephra {
@@ -11,6 +13,14 @@ const DeviceInfo& device_info(int device);
 
 int current_device();
 void set_device(int device);
+
+/// What TEPHRA_DEVICE_MEMORY_LIMIT says now, in bytes.
+std::optional<std::size_t> memory_limit();
+
+/// The bytes that a routine may plan to take on the current device, if it takes as many on each of
+/// `devices` neighbours, which may be virtual. Some are kept back for cuBLAS and for scratch
+/// memory.
+std::size_t memory_to_spare(int devices = 1);
 
 /// Makes a device current for as long as it lives.
 class DeviceScope {

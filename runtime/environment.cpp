@@ -2,11 +2,26 @@
 
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
+#include <string_view>
 
 #include "runtime/error.hpp"
 
 namespace tephra::environment {
+namespace {
+
+/// The bytes that a suffix stands for, or 0 if it is none.
+double unit_of(std::string_view suffix) {
+    while (suffix.starts_with(' ')) suffix.remove_prefix(1);
+    if (suffix.empty() || suffix == "b") return 1;
+    const std::size_t power = std::string_view("kmgt").find(suffix[0]);
+    const std::string_view rest = suffix.substr(1);
+    if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) return 0;
+    return std::ldexp(1024.0, 10 * static_cast<int>(power));
+}
+
+}  // namespace
 
 std::optional<std::string> word(const char* variable) {
     const char* value = std::getenv(variable);
@@ -31,6 +46,21 @@ std::optional<int> count(const char* variable) {
                                                  "' but must be a whole number from 1 up");
     }
     return value;
+}
+
+std::optional<std::size_t> bytes(const char* variable) {
+    const auto text = word(variable);
+    if (!text) return std::nullopt;
+    double number = 0;
+    const char* end = text->data() + text->size();
+    const auto [stop, error] = std::from_chars(text->data(), end, number, std::chars_format::fixed);
+    const double size = number * unit_of({stop, end});
+    if (error != std::errc() || !(size >= 1 && size < 0x1p63)) {
+        throw Error(MAGMA_ERR_ILLEGAL_VALUE,
+                    std::string(variable) + " is '" + *text +
+                        "' but must be a size such as 4G, 1.5G, 512M or a number of bytes");
+    }
+    return static_cast<std::size_t>(size);
 }
 
 }  // namespace tephra::environment

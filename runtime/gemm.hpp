@@ -23,8 +23,8 @@ struct Gemm {
 
     /// A B^H, for views that are all transposed or all not. Each further product's A and B are
     /// `step` rows lower, and its C as many rows lower and columns to the right.
-    static Gemm of(Oriented<In> A, Oriented<In> B, Oriented<Out> C, int m, int n, int k, int count,
-                   int step) {
+    static Gemm of(Oriented<In> A, Oriented<In> B, Oriented<Out> C, int m, int n, int k,
+                   int count = 1, int step = 0) {
         constexpr magma_trans_t adjoint = is_complex<Out> ? MagmaConjTrans : MagmaTrans;
         Gemm gemm = C.transposed
                         ? Gemm{adjoint, MagmaNoTrans, n, m, k, B.stored, A.stored, C.stored}

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "runtime/arguments.hpp"
-#include "runtime/views.hpp"
+#include "runtime/cyclic.hpp"
 
 using namespace tephra;
 
@@ -36,12 +36,8 @@ void magma_indices_1D_bcyclic(magma_int_t nb, magma_int_t ngpu, magma_int_t dev,
         require::pointer(6, "dj0", dj0);
         require::pointer(7, "dj1", dj1);
 
-        const Index round = Index{nb} * ngpu;
-        const auto owned_below = [&](Index j) {
-            return static_cast<int>(j / round * nb +
-                                    std::clamp<Index>(j % round - Index{dev} * nb, 0, nb));
-        };
-        *dj0 = owned_below(j0);
-        *dj1 = owned_below(j1);
+        const Range local = Cyclic{nb, ngpu}.local(dev, {j0, j1});
+        *dj0 = local.begin;
+        *dj1 = local.end;
     });
 }

@@ -14,6 +14,7 @@ runtime_sources = files(
   'memory.cpp',
   'queue.cpp',
   'side_queue.cpp',
+  'station.cpp',
   'threads.cpp',
   'tuning.cpp',
   'xerbla.cpp',

@@ -38,4 +38,10 @@ Oriented<T> as_lower(magma_uplo_t uplo, T* data, int ld) {
     return {{data, ld}, uplo == MagmaUpper};
 }
 
+/// A rows x cols view of memory with no gaps.
+template <class T>
+Oriented<T> packed(T* data, int rows, int cols, bool transposed) {
+    return {{data, transposed ? cols : rows}, transposed};
+}
+
 }  // namespace tephra

@@ -10,11 +10,15 @@ template <class T>
 class Scratch {
 public:
     Scratch(std::size_t count, const Queue& queue)
-        : stream_(queue.stream),
+        : device_(queue.device),
+          stream_(queue.stream),
           data_(static_cast<T*>(backend().allocate_scratch(count * sizeof(T), stream_))) {}
 
     ~Scratch() {
-        guarded({"scratch memory"}, [&] { backend().release_scratch(data_, stream_); });
+        guarded({"scratch memory"}, [&] {
+            const DeviceScope scope(device_);
+            backend().release_scratch(data_, stream_);
+        });
     }
 
     Scratch(const Scratch&) = delete;
@@ -23,6 +27,7 @@ public:
     [[nodiscard]] T* data() const { return data_; }
 
 private:
+    int device_;
     Stream stream_;
     T* data_;
 };

@@ -2,20 +2,27 @@
 
 namespace tephra {
 
-Baton::Baton() : event_(backend().create_event(false)) {}
+void Destroy::operator()(Event event) const {
+    guarded({"side queue"}, [&] { backend().destroy_event(event); });
+}
+
+void Destroy::operator()(Stream stream) const {
+    guarded({"side queue"}, [&] { backend().destroy_stream(stream); });
+}
+
+Baton::Baton() : own_(backend().create_event(false)), event_(own_.get()) {}
 
 void Baton::pass(const Queue& from, const Queue& to) const {
-    backend().record(event_.get(), from.stream);
-    backend().wait(to.stream, event_.get());
+    // A null stream is the default one of whichever device is current.
+    const DeviceScope source(from.device);
+    backend().record(event_, from.stream);
+    const DeviceScope target(to.device);
+    backend().wait(to.stream, event_);
 }
 
 void Baton::exchange(const Queue& first, const Queue& second) const {
     pass(first, second);
     pass(second, first);
-}
-
-void Baton::Destroy::operator()(Event event) const {
-    guarded({"side queue"}, [&] { backend().destroy_event(event); });
 }
 
 SideQueue::SideQueue(const Queue& main) : main_(main), stream_(backend().create_urgent_stream()) {
@@ -26,10 +33,6 @@ SideQueue::SideQueue(const Queue& main) : main_(main), stream_(backend().create_
 
 SideQueue::~SideQueue() {
     guarded({"side queue"}, [&] { baton_.pass(side_, main_); });
-}
-
-void SideQueue::Destroy::operator()(Stream stream) const {
-    guarded({"side queue"}, [&] { backend().destroy_stream(stream); });
 }
 
 }  // namespace tephra

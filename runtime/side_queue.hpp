@@ -8,23 +8,31 @@
 
 namespace tephra {
 
-/// Orders the work of queues on the current device.
+struct Destroy {
+    void operator()(Event event) const;
+    void operator()(Stream stream) const;
+};
+
+using OwnedEvent = std::unique_ptr<std::remove_pointer_t<Event>, Destroy>;
+using OwnedStream = std::unique_ptr<std::remove_pointer_t<Stream>, Destroy>;
+
+/// Hands on the work of queues on the device that is current when it is made.
 class Baton {
 public:
     Baton();
 
-    /// The later work of `to` waits for the earlier work of `from`.
+    /// With the caller's event.
+    explicit Baton(Event event) : event_(event) {}
+
+    /// The later work of `to`, on any device, waits for the earlier work of `from`.
     void pass(const Queue& from, const Queue& to) const;
 
     /// Both ways. If only one of the two is being captured, it must be the first.
     void exchange(const Queue& first, const Queue& second) const;
 
 private:
-    struct Destroy {
-        void operator()(Event event) const;
-    };
-
-    std::unique_ptr<std::remove_pointer_t<Event>, Destroy> event_;
+    OwnedEvent own_;
+    Event event_;
 };
 
 /// A second queue, whose kernels go ahead of the main queue's. It starts where the main queue
@@ -42,13 +50,9 @@ public:
     void meet() const { baton_.exchange(main_, side_); }
 
 private:
-    struct Destroy {
-        void operator()(Stream stream) const;
-    };
-
     const Queue& main_;
     Baton baton_;
-    std::unique_ptr<std::remove_pointer_t<Stream>, Destroy> stream_;
+    OwnedStream stream_;
     Queue side_;
 };
 

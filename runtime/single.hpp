@@ -15,6 +15,17 @@ inline Queue without_handles(magma_queue_t queue) {
     return plain;
 }
 
+/// The same for a queue that must be on this device. Null stands for its default stream.
+inline Queue without_handles(magma_queue_t queue, int device, int position) {
+    if (queue != nullptr && queue->device != device) {
+        throw Error(-position, "a queue for device " + std::to_string(device) + " is on device " +
+                                   std::to_string(queue->device));
+    }
+    Queue plain = without_handles(queue);
+    plain.device = device;
+    return plain;
+}
+
 /// Runs body(queue) on the default stream. It returns LAPACK's info, and that or an error code is
 /// stored and returned.
 template <class Body>

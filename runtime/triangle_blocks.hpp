@@ -3,17 +3,10 @@
 
 #include <algorithm>
 
+#include "runtime/range.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra {
-
-/// Rows or columns, from `begin` to before `end`.
-struct Range {
-    int begin;
-    int end;
-
-    [[nodiscard]] int size() const { return end - begin; }
-};
 
 /// Calls visit(rows, cols, count, step) for all of a lower triangle but the triangles of order
 /// `smallest` on its diagonal. A call stands for `count` rectangles, each `step` further down the

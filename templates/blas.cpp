@@ -88,7 +88,8 @@ void multiply(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta, const Qu
             g.B.ld, g.in_stride, &beta, g.C.data, g.C.ld, g.out_stride, g.count));
     }
 #endif
-    backend().run_on_host([=] { multiply_on_host(g, alpha, beta); }, queue.stream);
+    backend().run_on_host([=] { multiply_on_host(g, alpha, beta); }, {g.A.data, g.B.data, g.C.data},
+                          queue.stream);
 }
 
 void subtract(const Gemm<Scalar, Scalar>& gemm, const Queue& queue) {
@@ -112,7 +113,7 @@ void rank_update(magma_uplo_t uplo, magma_trans_t trans, int n, int k, Real alph
         blasf77_zherk(lapack_uplo_const(uplo), lapack_trans_const(trans), &n, &k, &alpha, A.data,
                       &A.ld, &beta, C.data, &C.ld);
     };
-    backend().run_on_host(on_host, queue.stream);
+    backend().run_on_host(on_host, {A.data, C.data}, queue.stream);
 }
 
 void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scalar> A,
@@ -134,7 +135,7 @@ void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scala
         blasf77_ztrsm(MagmaLeftStr, lapack_uplo_const(uplo), lapack_trans_const(trans),
                       MagmaNonUnitStr, &n, &cols, &one, A.data, &A.ld, B.data, &B.ld);
     };
-    backend().run_on_host(on_host, queue.stream);
+    backend().run_on_host(on_host, {A.data, B.data}, queue.stream);
 }
 
 void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Matrix<Scalar> B,
@@ -155,7 +156,7 @@ void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Ma
         blasf77_zhemm(MagmaLeftStr, lapack_uplo_const(uplo), &n, &cols, &minus_one, A.data, &A.ld,
                       B.data, &B.ld, &one, C.data, &C.ld);
     };
-    backend().run_on_host(on_host, queue.stream);
+    backend().run_on_host(on_host, {A.data, B.data, C.data}, queue.stream);
 }
 
 }  // namespace tephra::z::blas

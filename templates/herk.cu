@@ -1,4 +1,4 @@
-// Rank-k updates of Hermitian matrices, singly and in batches.
+// Rank-k updates of Hermitian matrices, singly, in batches and on several devices.
 //
 // Every case is one problem: the lower triangle of C takes X X^H, or its conjugate. See Update.
 // herk/drivers.hpp chooses among the ways, whose kernels are the other parts in herk/.
@@ -7,6 +7,7 @@
 #include "runtime/oriented.hpp"
 #include "runtime/per_member.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/range.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/size_classes.hpp"
 
@@ -29,11 +30,17 @@ struct Update {
     Real alpha;
     Real beta;
 
-    /// The new C(i, j), given that entry of X X^H.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, int i, int j) const {
+    /// The new C(i, j), given that entry of X X^H, if it is off the diagonal.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar blended(Scalar product, int i, int j) const {
         Scalar entry{};
         if (beta != 0) entry = C(i, j) * beta;
         if (k > 0) entry += (C.transposed != X.transposed ? conj(product) : product) * alpha;
+        return entry;
+    }
+
+    /// The same anywhere.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, int i, int j) const {
+        const Scalar entry = blended(product, i, j);
         return i == j ? make_scalar<Scalar>(real(entry)) : entry;
     }
 
@@ -78,6 +85,12 @@ struct Updates {
     }
 };
 
+/// A part of C that is wholly below the diagonal.
+struct Rectangle {
+    Range rows;
+    Range cols;
+};
+
 /// Where blocks that share one update's columns leave their products: an n x n matrix for each
 /// share. If there is only one share, there are none, and it goes straight to C.
 struct Shares {
@@ -98,6 +111,9 @@ void update_in_shares(const Updates& single, const Queue& queue);
 
 /// For members of one size, and only within the triangles of order `group` on their diagonals.
 void update_by_squares(const Updates& updates, int group, const Queue& queue);
+
+/// `update.C` starts at the rectangle's corner.
+void update_rectangle(const Update& update, Rectangle rectangle, const Queue& queue);
 
 /// For members of one size.
 void update_by_entries(const Updates& updates, const Queue& queue);
@@ -122,3 +138,4 @@ void update_varied(const Updates& updates, const SortSpace& space, const Queue& 
 
 //% include "herk/drivers.hpp"
 //% include "herk/calls.hpp"
+//% include "herk/cyclic.hpp"

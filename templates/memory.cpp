@@ -6,4 +6,5 @@
 //% set type = "Scalar"
 //% include "memory/allocation.hpp"
 //% include "memory/copies.hpp"
+//% include "memory/cyclic.hpp"
 //% include "memory/pointers.hpp"

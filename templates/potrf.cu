@@ -3,7 +3,7 @@
 // Everything here works on a lower triangle: see runtime/oriented.hpp. potrf/driver.hpp is the
 // algorithm. Its two steps have kernels in potrf/panel.cuh and potrf/update.cuh, and host forms in
 // potrf/host_steps.hpp. The solves, the routines for host matrices and those in lower precision are
-// templates of their own, which call the same driver.
+// templates of their own, which call the same driver. Those for several devices take its steps.
 
 //% output interface
 #include "runtime/arguments.hpp"
@@ -86,8 +86,8 @@ inline void require_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {
 struct Panel {
     View diagonal;
     int n;
-    bool factored;    ///< the triangle is L already
-    int first_below;  ///< B's first row, counted from the triangle's
+    bool factored;  ///< the triangle is L already
+    View below;     ///< B: next to the triangle unless that is factored, and transposed if that is
     int rows_below;
 
     /// If it is 0, it takes `earlier_columns` plus the first pivot that is not positive, from 1.
@@ -105,13 +105,17 @@ struct Update {
     int depth;
     int group = rows;
 
+    // In a device's share of a cyclic layout, the diagonal moves this many squares at a time.
+    int down = 1;
+    int across = 1;
+
     [[nodiscard]] TEPHRA_HOST_DEVICE Index groups() const { return ceil_div(cols, group); }
 
     /// One of those squares, as far as it lies in C.
     [[nodiscard]] TEPHRA_HOST_DEVICE Update part(Index which) const {
         const auto first = static_cast<int>(which * group);
-        return {C.from(first, first), L.from(first, 0), lesser(group, rows - first),
-                lesser(group, cols - first), depth};
+        return {C.from(first * down, first * across), L.from(first * down, 0),
+                lesser(group, rows - first), lesser(group, cols - first), depth};
     }
 };
 
@@ -135,6 +139,12 @@ void factor_panel(const Panel& panel, Counter* counters, const Queue& queue);
 void update(const Update& update, const Queue& queue);
 
 }  // namespace kernels
+
+// The same on any back end.
+
+void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& queue);
+void update_step(const Update& update, const Queue& queue);
+
 }  // namespace tephra::z::potrf
 
 //% output kernels "steps"

@@ -1,78 +1,15 @@
 // Cholesky of a matrix on the host: its triangle goes to the device, is factored, and comes back.
 
-#include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "generated/potrf.hpp"
+#include "generated/potrf_mgpu.hpp"
 #include "runtime/buffer.hpp"
-#include "runtime/copy.hpp"
-#include "runtime/entrywise.hpp"
+#include "runtime/ferry.hpp"
 #include "runtime/single.hpp"
 
 namespace tephra::z::potrf {
 namespace {
-
-/// Moves a triangle by block columns. The squares on the diagonal pass through a buffer on the
-/// host, so that the other triangle is left alone there.
-class TriangleFerry {
-public:
-    TriangleFerry(View host, View device, int n, const Queue& queue)
-        : host_(host), device_(device), n_(n), queue_(queue), squares_(Index{width} * n) {}
-
-    /// A copy that an error left under way must not outlive its memory.
-    ~TriangleFerry() {
-        guarded({"work memory"}, [&] { backend().synchronize(queue_.stream); });
-    }
-
-    TriangleFerry(const TriangleFerry&) = delete;
-    TriangleFerry& operator=(const TriangleFerry&) = delete;
-
-    void upload() {
-        for_each_block([&](int j, int cols) {
-            entrywise_on_host(triangle_of(cols), CopyEntry{square_at(j), host_.from(j, j)});
-            copy(device_.from(j, j), square_at(j), cols, cols);
-            copy(device_.from(j + cols, j), host_.from(j + cols, j), n_ - j - cols, cols);
-        });
-    }
-
-    void download() {
-        for_each_block([&](int j, int cols) {
-            copy(square_at(j), device_.from(j, j), cols, cols);
-            copy(host_.from(j + cols, j), device_.from(j + cols, j), n_ - j - cols, cols);
-        });
-        backend().synchronize(queue_.stream);
-        for_each_block([&](int j, int cols) {
-            entrywise_on_host(triangle_of(cols), CopyEntry{host_.from(j, j), square_at(j)});
-        });
-    }
-
-private:
-    static constexpr int width = 128;
-
-    template <class Visit>
-    void for_each_block(Visit visit) const {
-        for (int j = 0; j < n_; j += width) visit(j, std::min(width, n_ - j));
-    }
-
-    [[nodiscard]] Entries triangle_of(int order) const {
-        return Entries::lower_triangle(order, host_.transposed);
-    }
-
-    View square_at(int j) {
-        return {{squares_.data() + Index{j} * width, width}, host_.transposed};
-    }
-
-    void copy(View target, View source, int rows, int cols) const {
-        if (host_.transposed) std::swap(rows, cols);
-        copy_block(target.stored, source.stored, rows, cols, queue_);
-    }
-
-    View host_;
-    View device_;
-    int n_;
-    const Queue& queue_;
-    std::vector<Scalar> squares_;
-};
 
 /// Callers of the expert routine give device memory only for more than two panels.
 bool is_large(int n, const Queue& queue) {
@@ -80,28 +17,44 @@ bool is_large(int n, const Queue& queue) {
 }
 
 int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
+    constexpr int columns_in_a_copy = 512;
     const View copy{room, A.transposed};
+    const Range all{0, n};
+    std::vector<Scalar> squares(Ferry<Scalar>::buffer_entries(n));
+    const Ferry ferry(A, columns_in_a_copy, squares.data());
     backend().synchronize(queue.stream);  // its earlier work may be what fills A
-    TriangleFerry ferry(A, copy, n, queue);
-    ferry.upload();
-    const int info = factor({copy, n, faster_mode(n, queue)}, queue);
-    ferry.download();
-    return info;
+    ferry.pack(all);
+    try {
+        ferry.upload(copy, all, all, queue);
+        const int info = factor({copy, n, faster_mode(n, queue)}, queue);
+        ferry.download(copy, all, all, queue);
+        backend().synchronize(queue.stream);
+        ferry.unpack(all);
+        return info;
+    } catch (...) {
+        backend().synchronize(queue.stream);  // a copy under way must not outlive its memory
+        throw;
+    }
 }
 
 }  // namespace
 
 /// magma_zpotrf_gpu for a matrix on the host, which is quicker to move if it is pinned. A small
-/// one, or one for which the device has no room, is factored where it is.
+/// one is factored where it is. One that does not fit in the current device's free memory, or in
+/// TEPHRA_DEVICE_MEMORY_LIMIT, passes through it as for magma_zpotrf_m; if there is no room even
+/// for that, the host factors it.
 extern "C" magma_int_t magma_zpotrf(magma_uplo_t uplo, magma_int_t n, Scalar* A, magma_int_t lda,
                                     magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
         require_matrix(uplo, n, A, lda);
         require::pointer(5, "info", info, n > 0);
         const View matrix = as_lower(uplo, A, lda);
-        if (is_large(n, queue) && backend().runs_kernels()) {
+        backend().synchronize(queue.stream);
+        if (!is_large(n, queue) || !backend().runs_kernels()) return factor_on_host(matrix, n);
+
+        const int ld = round_up(n, 32);
+        if (std::cmp_less_equal(Index{ld} * n, memory_to_spare() / sizeof(Scalar))) {
             try {
-                const int ld = round_up(n, 32);
                 const Buffer<Scalar> room(Memory::device, Index{ld} * n);
                 return factor_on_device(matrix, n, {room.data(), ld}, queue);
             } catch (const Error& error) {
@@ -109,8 +62,7 @@ extern "C" magma_int_t magma_zpotrf(magma_uplo_t uplo, magma_int_t n, Scalar* A,
                 if (error.code() != MAGMA_ERR_DEVICE_ALLOC) throw;
             }
         }
-        backend().synchronize(queue.stream);
-        return factor_on_host(matrix, n);
+        return factor_in_slabs(matrix, n, {queue.device, queue.device + 1}, WithoutRoom::use_host);
     });
 }
 

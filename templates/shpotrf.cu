@@ -131,9 +131,7 @@ private:
     /// The copy of a column and of the rest of its panel, which lies as A does.
     [[nodiscard]] Oriented<Half> copy_from(const Task& task, int column) const {
         Half* const panel = panels_.data() + column / width_ % 2 * Index{room_} * rows_;
-        const bool transposed = task.A.transposed;
-        return Oriented<Half>{{panel, transposed ? room_ : rows_}, transposed}.from(
-            0, column % width_);
+        return packed(panel, rows_, room_, task.A.transposed).from(0, column % width_);
     }
 
     int rows_;

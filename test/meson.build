@@ -8,6 +8,7 @@ runtime_suites = files(
   'runtime/resources.cpp',
   'runtime/tuning.cpp',
   'support/allocation_failure.cpp',
+  'support/devices.cpp',
   'support/fixture.cpp',
   'support/gpu.cpp',
   'support/main.cpp',
@@ -43,7 +44,7 @@ all_suites = [suites['runtime'], suites['routines']]
 
 test('cpu',
      executable('tephra-test', link_whole: all_suites, dependencies: tephra_dep, link_args: test_libs),
-     env: {'TEPHRA_DEVICE': 'cpu'}, timeout: 0)
+     env: {'TEPHRA_DEVICE': 'cpu', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
 
 test('emulated',
      executable('tephra-test-emulated', emulator_tests, generated_headers,
@@ -53,7 +54,7 @@ test('emulated',
                 link_with: emulated_library,
                 link_args: [sanitizers, test_libs],
                 dependencies: [host_dependencies, cuda_dependency]),
-     env: {'TEPHRA_DEVICE': 'emulated'}, timeout: 0)
+     env: {'TEPHRA_DEVICE': 'emulated', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
 
 # A quick check of a build: every object of the library links, and the runtime works.
 executable('tephra-test-runtime',

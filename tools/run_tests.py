@@ -100,7 +100,7 @@ def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> It
     # Many processes share the cores, so their idle threads must not spin.
     environment = {
         "TEPHRA_DEVICE": backend,
-        "TEPHRA_VIRTUAL_DEVICES": "3",
+        "TEPHRA_VIRTUAL_DEVICES": "8",
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "2",
         "OMP_WAIT_POLICY": "passive",

@@ -35,7 +35,10 @@ public:
 
     void copy(const Copy& copy, Stream stream) override;
     void fill(void* target, int byte, std::size_t bytes, Stream stream) override;
-    void run_on_host(const std::function<void()>& work, Stream /*stream*/) override { work(); }
+    void run_on_host(const std::function<void()>& work, Operands /*operands*/,
+                     Stream /*stream*/) override {
+        work();
+    }
 
     Stream create_stream() override { return nullptr; }
     void destroy_stream(Stream /*stream*/) override {}

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
+#include <set>
 
 #include "runtime/cuda/capture.hpp"
 #include "runtime/cuda/check.hpp"
@@ -52,6 +53,16 @@ public:
 
     /// If there is no room yet, the first launch tries again.
     void prepare_device() override { static_cast<void>(cuda::load_kernels()); }
+
+    /// Where it cannot be had, CUDA takes such copies through the host.
+    void reach(int peer) override {
+        const int device = current_device();
+        const std::scoped_lock lock(mutex_);
+        if (peer == device || !peers_tried_.emplace(device, peer).second) return;
+        int possible = 0;
+        check(cudaDeviceCanAccessPeer(&possible, device, peer));
+        if (possible != 0 && cudaDeviceEnablePeerAccess(peer, 0) != cudaSuccess) cudaGetLastError();
+    }
 
     MemoryInfo memory_info() override {
         MemoryInfo info{};
@@ -109,7 +120,8 @@ public:
         check(cudaMemsetAsync(target, byte, bytes, stream));
     }
 
-    void run_on_host(const std::function<void()>& /*work*/, Stream /*stream*/) override {
+    void run_on_host(const std::function<void()>& /*work*/, Operands /*operands*/,
+                     Stream /*stream*/) override {
         throw Error(MAGMA_ERR_NOT_SUPPORTED, "host code cannot reach a GPU's memory");
     }
 
@@ -166,6 +178,7 @@ private:
     std::vector<DeviceInfo> devices_;
     std::mutex mutex_;
     std::vector<cudaMemPool_t> pools_;
+    std::set<std::pair<int, int>> peers_tried_;
 };
 
 }  // namespace

@@ -5,11 +5,11 @@
 namespace tephra::z::herk {
 namespace {
 
-void require_options(const Updates& call) {
-    require::triangle(1, "uplo", call.uplo);
-    require::transpose(2, "trans", call.trans);
-    if (is_complex<Scalar> && call.trans == MagmaTrans)
-        throw Error(-2, "trans is MagmaTrans but must be MagmaNoTrans or MagmaConjTrans");
+void require_options(magma_uplo_t uplo, magma_trans_t trans, int first = 1) {
+    require::triangle(first, "uplo", uplo);
+    require::transpose(first + 1, "trans", trans);
+    if (is_complex<Scalar> && trans == MagmaTrans)
+        throw Error(-first - 1, "trans is MagmaTrans but must be MagmaNoTrans or MagmaConjTrans");
 }
 
 /// The first ten arguments of a call whose matrices have one size.
@@ -17,7 +17,7 @@ void require_alike(const Updates& call, const void* A, const void* C, int larges
     const int n = call.n.common;
     const int k = call.k.common;
     const bool work = n > 0 && call.count > 0;
-    require_options(call);
+    require_options(call.uplo, call.trans);
     require::size(3, "n", n);
     require::between(3, "n", n, 0, largest);
     require::size(4, "k", k);
@@ -39,7 +39,7 @@ void call_for_one(const char* routine, int largest, magma_uplo_t uplo, magma_tra
         const Updates single{uplo,    trans,     once(n), once(k), alpha,
                              once(A), once(lda), beta,    once(C), once(ldc)};
         require_alike(single, A, C, largest);
-        update_one(single, q);
+        update_one(single, without_handles(&q));
     });
 }
 
@@ -112,7 +112,7 @@ extern "C" void magmablas_zherk_vbatched(magma_uplo_t uplo, magma_trans_t trans,
         const Updates updates{uplo,   trans, {n},        {k},    alpha,     {dA_array},
                               {ldda}, beta,  {dC_array}, {lddc}, batchCount};
         const bool work = batchCount > 0;
-        require_options(updates);
+        require_options(uplo, trans);
         require::pointer(3, "n", n, work);
         require::pointer(4, "k", k, work);
         require::pointer(6, "dA_array", dA_array, work && alpha != 0);

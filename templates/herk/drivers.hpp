@@ -17,25 +17,33 @@ void by_vendor(const Update& update, const Queue& queue) {
                       C.stored, queue);
 }
 
+/// A rectangle whose corner is C(0, 0), and `count` - 1 more, each `step` further down the
+/// diagonal.
+void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int count, int step,
+              const Queue& queue) {
+    const Oriented<Scalar>& X = update.X;
+    auto [rows, cols] = rectangle;
+    if (C.transposed) std::swap(rows, cols);
+    const auto from = [&](int row) { return X.from(update.k > 0 ? row : 0, 0).stored; };
+    const Gemm<Scalar, Scalar> gemm{.trans_a = X.transposed ? adjoint : MagmaNoTrans,
+                                    .trans_b = X.transposed ? MagmaNoTrans : adjoint,
+                                    .m = rows.size(),
+                                    .n = cols.size(),
+                                    .k = update.k,
+                                    .A = from(rows.begin),
+                                    .B = from(cols.begin),
+                                    .C = C.stored,
+                                    .count = count,
+                                    .in_stride = X.strided().distance(step, 0),
+                                    .out_stride = C.stored.distance(step, step)};
+    blas::multiply(gemm, make_scalar<Scalar>(update.alpha), make_scalar<Scalar>(update.beta),
+                   queue);
+}
+
 /// All but the triangles of order `group` on the diagonal.
 [[maybe_unused]] void by_gemm(const Update& update, int group, const Queue& queue) {
-    const Oriented<Scalar>& C = update.C;
-    const Oriented<Scalar>& X = update.X;
     for_each_rectangle({0, update.n}, group, [&](Range rows, Range cols, int count, int step) {
-        if (C.transposed) std::swap(rows, cols);
-        const Gemm<Scalar, Scalar> gemm{.trans_a = X.transposed ? adjoint : MagmaNoTrans,
-                                        .trans_b = X.transposed ? MagmaNoTrans : adjoint,
-                                        .m = rows.size(),
-                                        .n = cols.size(),
-                                        .k = update.k,
-                                        .A = X.from(rows.begin, 0).stored,
-                                        .B = X.from(cols.begin, 0).stored,
-                                        .C = C.stored.from(rows.begin, cols.begin),
-                                        .count = count,
-                                        .in_stride = X.strided().distance(step, 0),
-                                        .out_stride = C.stored.distance(step, step)};
-        blas::multiply(gemm, make_scalar<Scalar>(update.alpha), make_scalar<Scalar>(update.beta),
-                       queue);
+        multiply(update, {rows, cols}, update.C.from(rows.begin, cols.begin), count, step, queue);
     });
 }
 
@@ -78,10 +86,10 @@ void on_host(const Updates& updates, int largest_small, const Queue& queue) {
                     [&](Index b) { by_vendor(updates[b], queue); });
 }
 
-void update_one(const Updates& single, Queue& queue) {
+/// The queue is one without_handles.
+void update_one(const Updates& single, const Queue& queue) {
     if (single.n.common == 0) return;
-    run_step([&] { one_on_device(single, without_handles(&queue)); },
-             [&] { on_host(single, 0, queue); });
+    run_step([&] { one_on_device(single, queue); }, [&] { on_host(single, 0, queue); });
 }
 
 void update_batch(const Updates& updates, const Queue& queue) {

@@ -21,7 +21,7 @@ void update(const Update& whole) {
     const Real one = 1;
     const Real minus_one = -1;
     for (Index group = 0; group < whole.groups(); ++group) {
-        const auto [C, L, rows, cols, depth, order] = whole.part(group);
+        const auto [C, L, rows, cols, depth, order, down, across] = whole.part(group);
         blasf77_zherk(lapack_uplo_const(C.uplo()),
                       C.transposed ? MagmaConjTransStr : MagmaNoTransStr, &cols, &depth, &minus_one,
                       L.stored.data, &L.stored.ld, &one, C.stored.data, &C.stored.ld);
@@ -33,9 +33,7 @@ void update(const Update& whole) {
 void factor_panel(const Panel& panel) {
     const int failed = panel.factored ? 0 : factor_on_host(panel.diagonal, panel.n);
     if (failed != 0 && *panel.info == 0) *panel.info = panel.earlier_columns + failed;
-    if (failed == 0)
-        solve_rows(panel.diagonal, panel.n, panel.diagonal.from(panel.first_below, 0),
-                   panel.rows_below);
+    if (failed == 0) solve_rows(panel.diagonal, panel.n, panel.below, panel.rows_below);
 }
 
 }  // namespace

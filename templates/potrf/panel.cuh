@@ -9,7 +9,7 @@ namespace tephra::z::potrf::kernels {
 namespace {
 
 /// A panel, cut into squares. The rows below the triangle start a new row of squares.
-template <int Order>
+template <int Order, bool Factored>
 struct Squares {
     Panel panel;
     int across = static_cast<int>(ceil_div(panel.n, Order));
@@ -20,7 +20,7 @@ struct Squares {
     };
 
     [[nodiscard]] TEPHRA_HOST_DEVICE Index in_triangle() const {
-        return panel.factored ? 0 : Index{across} * (across + 1) / 2;
+        return Factored ? 0 : Index{across} * (across + 1) / 2;
     }
 
     [[nodiscard]] Index count() const { return in_triangle() + Index{below} * across; }
@@ -29,7 +29,7 @@ struct Squares {
     [[nodiscard]] TEPHRA_DEVICE Place place(int ticket) const {
         constexpr int lead = 4;
         for (int j = 0;; ++j) {
-            const int in_column = panel.factored ? 0 : greater(across - j, 0);
+            const int in_column = Factored ? 0 : greater(across - j, 0);
             if (ticket < in_column) return {j + ticket, j};
             ticket -= in_column;
             if (j < lead) continue;
@@ -39,7 +39,9 @@ struct Squares {
     }
 
     [[nodiscard]] TEPHRA_DEVICE Strided<Scalar> at(int i, int j) const {
-        const int row = i < across ? i * Order : panel.first_below + (i - across) * Order;
+        if (Factored && i >= across)
+            return panel.below.strided().from((i - across) * Order, j * Order);
+        const int row = i < across ? i * Order : panel.n + (i - across) * Order;
         return panel.diagonal.strided().from(row, j * Order);
     }
 
@@ -107,16 +109,17 @@ struct PanelStorage : device::CholeskyStorage<Scalar, Order> {
     int* word;
 };
 
-template <int Order>
+template <int Order, bool Factored>
 TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
-panel_kernel(Squares<Order> squares, Counter* counters) {
+panel_kernel(Squares<Order, Factored> squares, Counter* counters) {
     auto arena = device::SharedArena::of_block();
     const PanelStorage<Order> shared(arena);
     const Panel& panel = squares.panel;
-    Progress progress(counters, panel.factored ? squares.across : 0, *shared.word);
+    Progress progress(counters, Factored ? squares.across : 0, *shared.word);
 
     const auto [i, j] = squares.place(progress.draw_ticket());
-    Square<Order> own({squares.height(i), squares.height(j), i == j});
+    const bool on_diagonal = !Factored && i == j;
+    Square<Order> own({squares.height(i), squares.height(j), on_diagonal});
     own.load(squares.at(i, j));
     for (int k = 0; k < j;) {
         const int ready = lesser(progress.await(i, j, k + 1), j);
@@ -124,7 +127,7 @@ panel_kernel(Squares<Order> squares, Counter* counters) {
         k = ready;
     }
 
-    if (i == j) {
+    if (on_diagonal) {
         const int failed = device::cholesky(own, squares.at(j, j), shared);
         if (device::thread() == 0 && failed != 0 && *panel.info == 0)
             *panel.info = panel.earlier_columns + j * Order + failed;
@@ -135,16 +138,23 @@ panel_kernel(Squares<Order> squares, Counter* counters) {
     progress.announce(i, j + 1);
 }
 
-template <int Order>
-void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
-    const Squares<Order> squares{panel};
+template <int Order, bool Factored>
+void launch_squares(const Panel& panel, Counter* counters, const Queue& queue) {
+    const Squares<Order, Factored> squares{panel};
     backend().fill(counters, 0, (1 + squares.across + squares.below) * sizeof(Counter),
                    queue.stream);
     const device::Launch launch{.blocks = squares.count(),
                                 .threads = device::square_threads,
                                 .shared_bytes = PanelStorage<Order>::bytes(),
                                 .start = device::Start::ticketed};
-    device::launch<panel_kernel<Order>>(queue, launch, squares, counters);
+    device::launch<panel_kernel<Order, Factored>>(queue, launch, squares, counters);
+}
+
+/// One kernel for both cases would spill registers.
+template <int Order>
+void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
+    (panel.factored ? launch_squares<Order, true> : launch_squares<Order, false>)(panel, counters,
+                                                                                  queue);
 }
 
 }  // namespace

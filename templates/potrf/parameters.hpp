@@ -14,8 +14,11 @@ inline constexpr std::array<std::string_view, 7> widths{"256",  "128",  "512", "
 inline constinit tuning::Parameter stride({"potrf", precision, "stride", widths});
 inline constinit tuning::Parameter leaf({"potrf", precision, "leaf", widths});
 
-/// By n: the width of a panel for MagmaHybrid, and what magma_get_zpotrf_nb says.
-inline constinit tuning::Parameter hybrid_stride({"potrf", precision, "nb", widths});
+/// By n: what magma_get_zpotrf_nb says. It is the width of a panel for MagmaHybrid, and the block
+/// of magma_zpotrf_mgpu's layout.
+inline constexpr std::array<std::string_view, 9> blocks{"256",  "32",   "64",   "128", "512",
+                                                        "1024", "2048", "4096", "8192"};
+inline constinit tuning::Parameter hybrid_stride({"potrf", precision, "nb", blocks});
 
 /// By a kernel's rows: the order of the squares that its blocks take.
 inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};

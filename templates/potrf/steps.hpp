@@ -5,6 +5,16 @@
 #include "runtime/scratch.hpp"
 
 namespace tephra::z::potrf {
+
+void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& queue) {
+    run_step([&] { kernels::factor_panel(panel, counters, queue); },
+             [&] { host::factor_panel(panel); });
+}
+
+void update_step(const Update& update, const Queue& queue) {
+    run_step([&] { kernels::update(update, queue); }, [&] { host::update(update); });
+}
+
 namespace {
 
 int widest_leaf(const Task& task, int first, const Queue& queue) {
@@ -31,7 +41,7 @@ struct Steps {
                 subtract({i, j, inner, count, step});
             });
         }
-        run_step([&] { kernels::update(update, queue); }, [&] { host::update(update); });
+        update_step(update, queue);
     }
 
     void subtract(const Product& product) const {
@@ -75,17 +85,12 @@ private:
         const Panel panel{.diagonal = task.A.from(cols.begin, cols.begin),
                           .n = cols.size(),
                           .factored = first_row != 0,
-                          .first_below = first_below - cols.begin,
+                          .below = task.A.from(first_below, cols.begin),
                           .rows_below = task.n - first_below,
                           .info = info_,
                           .earlier_columns = earlier_columns_ + cols.begin};
         factor_step(panel, counters_.data(), queue);
         if (multiplier != nullptr) multiplier->take(task, cols, queue);
-    }
-
-    static void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& queue) {
-        run_step([&] { kernels::factor_panel(panel, counters, queue); },
-                 [&] { host::factor_panel(panel); });
     }
 
     Steps steps_;

@@ -47,7 +47,8 @@ void subtract(const Gemm<Half, float>& g, const Queue& queue) {
             g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 #endif
-    backend().run_on_host([g] { subtract_on_host(g); }, queue.stream);
+    backend().run_on_host([g] { subtract_on_host(g); }, {g.A.data, g.B.data, g.C.data},
+                          queue.stream);
 }
 
 }  // namespace

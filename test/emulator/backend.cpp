@@ -1,130 +1,180 @@
-// The emulated back end: the cpu back end's memory, with late streams and kernels.
+// The emulated back end: the cpu back end's memory, with late streams and kernels. Each virtual
+// device is a GPU of its own, which refuses what belongs to another.
 
 #include "test/emulator/backend.hpp"
 
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <span>
 
 #include "runtime/cpu/backend.hpp"
+#include "runtime/environment.hpp"
 #include "runtime/error.hpp"
+#include "test/emulator/accounts.hpp"
 #include "test/emulator/grid.hpp"
 #include "test/emulator/streams.hpp"
 #include "test/support/allocation_failure.hpp"
+#include "test/support/ledger.hpp"
 
 namespace tephra::emulator {
 namespace {
 
 using test::AllocationFailure;
 
+constinit thread_local int current = 0;
+
+struct LateEvent {
+    int device;
+    Mark mark = {};
+};
+
 class EmulatedBackend final : public CpuBackend {
 public:
     [[nodiscard]] const char* name() const override { return accelerator_name(); }
     [[nodiscard]] bool runs_kernels() const override { return true; }
     [[nodiscard]] const std::vector<DeviceInfo>& devices() const override { return devices_; }
+    int current_device() override { return current; }
+    void set_device(int device) override { current = device; }
+
+    void reach(int peer) override {
+        const Books books(mutex_);
+        accounts_.allow_reach(current, peer);
+    }
 
     /// Streams and events take memory too, as on a GPU, so that a leak of any kind shows here.
     MemoryInfo memory_info() override {
-        const std::scoped_lock lock(mutex_);
-        std::size_t used = streams_.count() + events_;
-        for (const auto& [pointer, bytes] : sizes_) used += bytes;
-        return {capacity - used, capacity};
+        const Books books(mutex_);
+        const std::size_t used =
+            streams_.count(current) + events_[current] + accounts_.used(current);
+        const std::size_t capacity = test::ledgers[current].capacity;
+        return {capacity - std::min(used, capacity), capacity};
     }
 
     void* allocate(Memory memory, std::size_t bytes) override {
-        const std::scoped_lock lock(mutex_);
         claim(bytes, memory == Memory::device ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_HOST_ALLOC);
-        const AllocationFailure::Pause bookkeeping;
+        const Books books(mutex_);
         void* pointer = CpuBackend::allocate(memory, bytes);
-        sizes_[pointer] = bytes;
+        accounts_.add(pointer, bytes, memory, current);
         return std::memset(pointer, poison, bytes);
     }
 
+    /// As cudaFree does, it waits for one device, and not for others that may be reading.
     void release(Memory memory, void* pointer) override {
-        const std::scoped_lock lock(mutex_);
-        synchronize(Stream{});  // as cudaFree does
+        const Books books(mutex_);
+        streams_.finish(accounts_.owner(pointer).value_or(current));
         release_now(memory, pointer);
     }
 
+    void* allocate_scratch(std::size_t bytes, Stream stream) override {
+        check("scratch memory", stream, {});
+        return allocate(Memory::device, bytes);
+    }
+
     void release_scratch(void* pointer, Stream stream) override {
-        const AllocationFailure::Pause bookkeeping;
+        const Books books(mutex_);
+        check("scratch memory", stream, {&pointer, 1});
         enqueue(stream, [this, pointer] { release_now(Memory::device, pointer); });
     }
 
     void copy(const Copy& copy, Stream stream) override {
+        {
+            const Books books(mutex_);
+            accounts_.count(copy, late(stream).device);
+        }
         enqueue(stream, [this, copy] { CpuBackend::copy(copy, nullptr); });
     }
 
     void fill(void* target, int byte, std::size_t bytes, Stream stream) override {
+        check("a fill", stream, {&target, 1});
         enqueue(stream, [=] { std::memset(target, byte, bytes); });
     }
 
-    void run_on_host(const std::function<void()>& work, Stream stream) override {
-        enqueue(stream, [work] {
-            const AllocationFailure::Pause bookkeeping;
-            work();
-        });
+    void run_on_host(const std::function<void()>& work, Operands operands, Stream stream) override {
+        check("BLAS", stream, operands);
+        enqueue(stream, work);
     }
 
-    Stream create_stream() override {
-        const std::scoped_lock lock(mutex_);
-        claim(1, MAGMA_ERR_DEVICE_ALLOC);
-        return reinterpret_cast<Stream>(streams_.create());
-    }
+    Stream create_stream() override { return make_stream(true); }
+    Stream create_urgent_stream() override { return make_stream(false); }
 
+    /// Its pending tasks still run when something waits for them.
     void destroy_stream(Stream stream) override {
-        const std::scoped_lock lock(mutex_);
-        streams_.destroy(late(stream));
+        const Books books(mutex_);
+        late(stream).destroyed = true;
     }
 
     void synchronize(Stream stream) override {
-        const std::scoped_lock lock(mutex_);
-        const AllocationFailure::Pause bookkeeping;
+        const Books books(mutex_);
         LateStreams::run_to(enqueue(stream, {}));
     }
 
     Event create_event(bool /*timed*/) override {
-        const std::scoped_lock lock(mutex_);
         claim(1, MAGMA_ERR_DEVICE_ALLOC);
-        auto* mark = new Mark;
-        ++events_;
-        return reinterpret_cast<Event>(mark);
+        const Books books(mutex_);
+        ++events_[current];
+        return reinterpret_cast<Event>(new LateEvent{current});
     }
 
     void destroy_event(Event event) override {
-        const std::scoped_lock lock(mutex_);
-        delete &mark(event);
-        --events_;
+        const Books books(mutex_);
+        --events_[late(event).device];
+        delete &late(event);
     }
 
     void record(Event event, Stream stream) override {
-        const std::scoped_lock lock(mutex_);
-        const AllocationFailure::Pause bookkeeping;
-        mark(event) = enqueue(stream, {});
+        const Books books(mutex_);
+        if (late(event).device != late(stream).device)
+            refuse_device("a queue", late(stream).device, "an event", late(event).device);
+        late(event).mark = enqueue(stream, {});
     }
 
     void wait(Stream stream, Event event) override {
-        const std::scoped_lock lock(mutex_);
-        const AllocationFailure::Pause bookkeeping;
-        streams_.enqueue(late(stream), {}, mark(event));
+        const Books books(mutex_);
+        streams_.enqueue(late(stream), {}, late(event).mark);
     }
 
     void synchronize(Event event) override {
-        const std::scoped_lock lock(mutex_);
-        const AllocationFailure::Pause bookkeeping;
-        LateStreams::run_to(mark(event));
+        const Books books(mutex_);
+        LateStreams::run_to(late(event).mark);
     }
 
+    /// Throws unless the stream, and any device memory among the operands, is the current device's.
+    void check(const char* user, Stream stream, std::span<const void* const> operands) {
+        const Books books(mutex_);
+        if (late(stream).device != current)
+            refuse_device(user, current, "a queue", late(stream).device);
+        for (const void* operand : operands) accounts_.check(operand, current, user);
+    }
+
+    /// Its own allocations may be made to fail, as a GPU may fail to take work.
     Mark enqueue(Stream stream, std::function<void()> work) {
         const std::scoped_lock lock(mutex_);
         return streams_.enqueue(late(stream), std::move(work));
     }
 
 private:
-    static constexpr std::size_t capacity = std::size_t{1} << 30;
+    /// Holds the lock, for bookkeeping whose allocations never fail.
+    struct Books {
+        explicit Books(std::recursive_mutex& mutex) : lock(mutex) {}
 
-    static LateStream* late(Stream stream) { return reinterpret_cast<LateStream*>(stream); }
-    static Mark& mark(Event event) { return *reinterpret_cast<Mark*>(event); }
+        std::scoped_lock<std::recursive_mutex> lock;
+        AllocationFailure::Pause pause;
+    };
+
+    LateStream& late(Stream stream) {
+        const Books books(mutex_);
+        return stream != nullptr ? *reinterpret_cast<LateStream*>(stream)
+                                 : streams_.default_of(current);
+    }
+
+    static LateEvent& late(Event event) { return *reinterpret_cast<LateEvent*>(event); }
+
+    Stream make_stream(bool blocking) {
+        claim(1, MAGMA_ERR_DEVICE_ALLOC);
+        const Books books(mutex_);
+        return reinterpret_cast<Stream>(&streams_.create(current, blocking));
+    }
 
     void claim(std::size_t bytes, int code) {
         if (AllocationFailure::strikes() || bytes > memory_info().free) {
@@ -134,22 +184,25 @@ private:
 
     void release_now(Memory memory, void* pointer) {
         CpuBackend::release(memory, pointer);
-        sizes_.erase(pointer);
+        accounts_.remove(pointer);
     }
 
-    // It takes the H100's architecture so that it follows the H100's tuning table.
-    std::vector<DeviceInfo> devices_{
-        {"emulated GPU", 900, multiprocessors, most_shared_bytes, 1024}};
+    // They take the H100's architecture so that they follow the H100's tuning table.
+    std::vector<DeviceInfo> devices_ =
+        std::vector(environment::count("TEPHRA_VIRTUAL_DEVICES").value_or(1),
+                    DeviceInfo{"emulated GPU", 900, multiprocessors, most_shared_bytes, 1024});
     std::recursive_mutex mutex_;
     LateStreams streams_;
-    std::map<void*, std::size_t> sizes_;
-    std::size_t events_ = 0;
+    Accounts accounts_;
+    std::map<int, std::size_t> events_;
 };
 
 }  // namespace
 
-void enqueue(Stream stream, std::function<void()> work) {
-    dynamic_cast<EmulatedBackend&>(backend()).enqueue(stream, std::move(work));
+void enqueue(Stream stream, std::function<void()> work, const std::vector<const void*>& words) {
+    auto& emulated = dynamic_cast<EmulatedBackend&>(backend());
+    emulated.check("a kernel", stream, words);
+    emulated.enqueue(stream, std::move(work));
 }
 
 }  // namespace tephra::emulator

@@ -1,12 +1,27 @@
 #pragma once
 
+#include <cstring>
 #include <functional>
 
 #include "runtime/backend.hpp"
 
 namespace tephra::emulator {
 
-/// Adds work to a stream of the emulated back end.
-void enqueue(Stream stream, std::function<void()> work);
+/// Adds a kernel's work to a stream of the emulated back end. Throws if that is not the current
+/// device's, or if one of `words` points into another device's memory.
+void enqueue(Stream stream, std::function<void()> work, const std::vector<const void*>& words);
+
+/// Adds whatever in a kernel's argument could be a pointer.
+template <class T>
+void collect_words(T argument, std::vector<const void*>& words) {
+    if constexpr (alignof(T) >= alignof(void*)) {
+#if __has_builtin(__builtin_clear_padding)
+        __builtin_clear_padding(&argument);  // which may hold what is left of any pointer
+#endif
+        const std::size_t first = words.size();
+        words.resize(first + sizeof(T) / sizeof(void*));
+        std::memcpy(static_cast<void*>(&words[first]), static_cast<void*>(&argument), sizeof(T));
+    }
+}
 
 }  // namespace tephra::emulator

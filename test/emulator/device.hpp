@@ -27,10 +27,12 @@ void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Par
     if (shape.start == Start::ticketed || shape.start == Start::early)
         grid.resident = emulator::multiprocessors;
     emulator::check_limits(grid);
-    emulator::enqueue(queue.stream,
-                      [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
-                          emulator::run(grid, [&] { std::apply(kernel, copies); });
-                      });
+    std::vector<const void*> words;
+    (emulator::collect_words<Parameters>(arguments, words), ...);
+    const auto work = [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
+        emulator::run(grid, [&] { std::apply(kernel, copies); });
+    };
+    emulator::enqueue(queue.stream, work, words);
 }
 
 template <auto Kernel, class... Arguments>

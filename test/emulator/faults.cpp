@@ -9,7 +9,8 @@
 
 #include "runtime/device/mail.hpp"
 #include "runtime/scratch.hpp"
-#include "test/support/fixture.hpp"
+#include "test/support/devices.hpp"
+#include "test/support/ledger.hpp"
 
 namespace tephra::test {
 namespace {
@@ -249,6 +250,62 @@ BOOST_AUTO_TEST_CASE(a_missing_wait_on_the_host) {
     BOOST_TEST(host != counting_from(7));
     magma_queue_sync(queue);
     BOOST_TEST(host == counting_from(7));
+}
+
+BOOST_AUTO_TEST_CASE(what_belongs_to_another_device, *needs_devices(2)) {
+    const OnDevice second(1);
+    const OwnedQueue own(1);
+    const DeviceArray<int> near(threads);
+    const DeviceArray<int> pinned(threads, Where::pinned);
+    const auto launch = [&](magma_queue_t on, int* target) {
+        return guarded(
+            {"test"}, [&] { device::launch_function(*on, one_block, write_kernel, target, 0, 0); });
+    };
+    BOOST_TEST(launch(own, near.data()) + launch(own, pinned.data()) == 0);
+    launch(own, out.data() + 1);
+    errors.expect(MAGMA_ERR_UNKNOWN, "a kernel on device 1 was given memory of device 0");
+    launch(queue, near.data());
+    errors.expect(MAGMA_ERR_UNKNOWN, "a kernel on device 1 was given a queue of device 0");
+    guarded({"test"}, [&] { backend().run_on_host([] {}, {near.data(), out.data()}, nullptr); });
+    errors.expect(MAGMA_ERR_UNKNOWN, "BLAS on device 1 was given memory of device 0");
+    magma_memset(out.data(), 0, 1);
+    errors.expect(MAGMA_ERR_UNKNOWN, "a fill on device 1 was given memory of device 0");
+    magma_igetvector(1, out.data(), 1, pinned.data(), 1, own);
+    errors.expect(MAGMA_ERR_UNKNOWN, "a copy on device 1 was given memory of device 0");
+
+    // Any device may wait for an event, but only its own may record it.
+    magma_event_t event = nullptr;
+    magma_event_create(&event);
+    magma_event_record(event, own);
+    magma_queue_wait_event(queue, event);
+    magma_event_record(event, queue);
+    errors.expect(MAGMA_ERR_UNKNOWN, "a queue on device 0 was given an event of device 1");
+    magma_event_destroy(event);
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_wait_between_devices, *needs_devices(2)) {
+    device::launch_function(*queue.get(), one_block, write_kernel, out.data(), 0, 7);
+    const OnDevice second(1);
+    const DeviceArray<int> copy(threads);
+    ledgers.clear();
+    magma_icopyvector(threads, out.data(), 1, copy.data(), 1, nullptr);
+    BOOST_TEST(copy.download(nullptr) != counting_from(7));
+    magma_queue_sync(queue);
+    backend().reach(0);
+    magma_icopyvector(threads, out.data(), 1, copy.data(), 1, nullptr);
+    BOOST_TEST(copy.download(nullptr) == counting_from(7));
+    BOOST_TEST(ledgers[1].from_peers == 2 * sizeof(Cells));
+    BOOST_TEST(ledgers[1].from_peers_indirectly == sizeof(Cells));
+}
+
+BOOST_AUTO_TEST_CASE(a_read_of_forbidden_memory) {
+    std::vector<int> host(threads);
+    const Forbidden guard(out.data() + 2, 2 * sizeof(int));
+    const auto words = [&](int count) {
+        return dying_words([&] { magma_igetvector(count, out.data(), 1, host.data(), 1, queue); });
+    };
+    BOOST_TEST(words(2).empty());
+    BOOST_TEST(contains(words(threads), "use-after-poison"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -12,7 +12,7 @@ emulated_args = [
 as_cpp = generator(find_program('cp'), arguments: ['@INPUT@', '@OUTPUT@'], output: '@PLAINNAME@.cpp')
 
 emulated_library = static_library('tephra-emulated',
-                                  'backend.cpp', 'fiber.cpp', 'grid.cpp', 'streams.cpp',
+                                  'accounts.cpp', 'backend.cpp', 'fiber.cpp', 'grid.cpp', 'streams.cpp',
                                   runtime_sources, family_sources, generated_headers,
                                   have_cuda ? cuda_interop_sources : [],
                                   as_cpp.process(runtime_kernels, family_kernels),

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct LateStream : std::enable_shared_from_this<LateStream> {
         std::vector<Mark> after;
     };
 
+    int device = 0;
+    bool blocking = true;  ///< it is ordered with its device's default stream
     std::deque<Task> pending;
     std::uint64_t done = 0;
     bool destroyed = false;
@@ -33,20 +36,21 @@ struct LateStream : std::enable_shared_from_this<LateStream> {
 
 class LateStreams {
 public:
-    LateStream* create();
+    LateStream& create(int device, bool blocking);
+    LateStream& default_of(int device);
 
-    /// Its pending tasks still run when something waits for them.
-    void destroy(LateStream* stream);
-
-    /// Null is the default stream, which is ordered with all others. Returns the task's end.
-    Mark enqueue(LateStream* stream, std::function<void()> work, const Mark& after = {});
+    /// Returns the task's end.
+    Mark enqueue(LateStream& stream, std::function<void()> work, const Mark& after = {});
 
     static void run_to(const Mark& mark);
 
-    [[nodiscard]] std::size_t count() const;
+    /// Runs all that a device's streams have been given, even those that are destroyed.
+    void finish(int device);
+
+    [[nodiscard]] std::size_t count(int device) const;
 
 private:
-    std::shared_ptr<LateStream> default_ = std::make_shared<LateStream>();
+    std::map<int, std::shared_ptr<LateStream>> defaults_;
     std::vector<std::shared_ptr<LateStream>> others_;
 };
 

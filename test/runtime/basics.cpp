@@ -5,23 +5,11 @@
 #include <set>
 #include <thread>
 
+#include "runtime/devices.hpp"
+#include "runtime/error.hpp"
 #include "test/support/fixture.hpp"
 
 namespace tephra::test {
-namespace {
-
-class ScopedVariable {
-public:
-    ScopedVariable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
-    ~ScopedVariable() { unsetenv(name_); }
-    ScopedVariable(const ScopedVariable&) = delete;
-    ScopedVariable& operator=(const ScopedVariable&) = delete;
-
-private:
-    const char* name_;
-};
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(basics, Fixture)
 
@@ -172,6 +160,31 @@ BOOST_AUTO_TEST_CASE(block_cyclic_ranges) {
     }
     magma_indices_1D_bcyclic(0, 3, 0, 13, 69, &start, &end);
     errors.expect(-1);
+}
+
+BOOST_AUTO_TEST_CASE(memory_limits_as_people_write_them) {
+    const auto read = [](const char* text) {
+        const ScopedVariable variable("TEPHRA_DEVICE_MEMORY_LIMIT", text);
+        return guarded_value({"test"}, std::size_t{0}, [] { return memory_limit().value_or(7); });
+    };
+    for (const char* text : {"4G", "4g", " 4 GiB\r\n", "4GB", "4.0G", "4096M", "4194304k",
+                             "4294967296", "4294967296 B", "0.00390625T"})
+        BOOST_TEST(read(text) == std::size_t{4} << 30, text);
+    BOOST_TEST(read("1.5K") == 1536U);
+    BOOST_TEST(read(" ") == 7U);
+    for (const char* text : {"0", "0.1", "-4G", "G", "4X", "4GG", "4 G B", "1,5G", "1e9", "0x10",
+                             "nan", "inf", "50%", "99999999T"}) {
+        BOOST_TEST(read(text) == 0U, text);
+        errors.expect(MAGMA_ERR_ILLEGAL_VALUE, "such as 4G");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(virtual_devices_share_their_free_memory, *only_on({"cpu"})) {
+    const double ratio =
+        static_cast<double>(memory_to_spare(1)) / static_cast<double>(memory_to_spare(4));
+    BOOST_TEST((ratio > 3 && ratio < 5), ratio);  // others are using memory too
+    const ScopedVariable variable("TEPHRA_DEVICE_MEMORY_LIMIT", "16K");
+    BOOST_TEST(memory_to_spare(4) == 15U << 10);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

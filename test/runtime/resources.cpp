@@ -5,24 +5,10 @@
 #include <fstream>
 #include <thread>
 
-#include "test/support/fixture.hpp"
+#include "test/support/devices.hpp"
 
 namespace tephra::test {
 namespace {
-
-int current() {
-    int device = -1;
-    magma_getdevice(&device);
-    return device;
-}
-
-/// The runner sets TEPHRA_VIRTUAL_DEVICES, so that there are several on any machine.
-int last_device() {
-    std::vector<int> devices(64, -1);
-    int count = 0;
-    magma_getdevices(devices.data(), 64, &count);
-    return devices[count - 1];
-}
 
 /// A round of what a program does that makes a queue for each call.
 void use_a_new_queue(const DeviceArray<int*>& pointers, const DeviceArray<int>& array) {
@@ -49,16 +35,16 @@ std::size_t resident_bytes() {
 BOOST_FIXTURE_TEST_SUITE(resources, Fixture)
 
 BOOST_AUTO_TEST_CASE(a_queue_remembers_its_device) {
-    const int last = last_device();
+    const int last = devices_present() - 1;
     const OwnedQueue far(last);
-    BOOST_TEST(current() == last);
-    std::thread([] { BOOST_TEST(current() == 0); }).join();
+    BOOST_TEST(current_device_number() == last);
+    std::thread([] { BOOST_TEST(current_device_number() == 0); }).join();
 
     magma_queue_sync(queue);
-    BOOST_TEST(current() == last);
+    BOOST_TEST(current_device_number() == last);
     magma_setdevice(0);
     magma_queue_sync(far);
-    BOOST_TEST(current() == 0);
+    BOOST_TEST(current_device_number() == 0);
     BOOST_TEST(magma_queue_get_device(far) == last);
 
     magma_setdevice(last + 1);

@@ -64,6 +64,18 @@ struct Fixture {
         const std::function<std::optional<int>()>& call, const std::function<void()>& undo = [] {});
 };
 
+/// Sets an environment variable while it lives.
+class ScopedVariable {
+public:
+    ScopedVariable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
+    ~ScopedVariable() { unsetenv(name_); }
+    ScopedVariable(const ScopedVariable&) = delete;
+    ScopedVariable& operator=(const ScopedVariable&) = delete;
+
+private:
+    const char* name_;
+};
+
 /// Decorates a case that means something on these back ends alone.
 boost::unit_test::precondition only_on(std::vector<std::string_view> backends);
 

@@ -4,3 +4,4 @@
 //% include "herk/single.hpp"
 //% include "contract/mixed_batch.hpp"
 //% include "herk/batches.hpp"
+//% include "herk/devices.hpp"

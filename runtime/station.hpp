@@ -1,0 +1,52 @@
+// A device's queues, in a routine that runs on several devices.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "runtime/side_queue.hpp"
+
+namespace tephra {
+
+/// The work is cut into rounds. Within one the queues run side by side, and between two they meet.
+class Station {
+public:
+    /// Makes queues of its own, on the current device. They follow its default stream's work.
+    Station();
+
+    /// Borrows three queues and an event of the current device.
+    Station(std::span<const Queue, 3> queues, Event event);
+
+    /// Waits for the queues.
+    ~Station();
+    Station(const Station&) = delete;
+    Station& operator=(const Station&) = delete;
+
+    [[nodiscard]] int device() const { return bulk().device; }
+
+    [[nodiscard]] const Queue& bulk() const { return queues_[0]; }
+
+    /// For what the next round needs. Its kernels go ahead of the bulk's.
+    [[nodiscard]] const Queue& ahead() const { return queues_[1]; }
+
+    /// For copies to this device.
+    [[nodiscard]] const Queue& inward() const { return queues_[2]; }
+
+    /// For copies to the host, which later rounds do not wait for.
+    [[nodiscard]] const Queue& outward() const { return queues_[3]; }
+
+    /// The later work of all four queues waits for the earlier work of the first three.
+    void meet() const;
+
+    /// The later work of `to`, on any device, waits for the earlier work of one of these queues.
+    void pass(const Queue& from, const Queue& to) const;
+
+    void synchronize() const;
+
+private:
+    std::array<OwnedStream, 4> own_streams_;
+    std::array<Queue, 4> queues_;
+    Baton baton_;
+};
+
+}  // namespace tephra

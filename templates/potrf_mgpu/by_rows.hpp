@@ -1,0 +1,125 @@
+// A triangle whose rows are dealt out. It is left-looking: with the finished rows of one diagonal
+// block, every device can finish those columns of its own rows, by one product and one solve.
+//
+// So each block of rows travels once, and a block of columns is needed no sooner than its round.
+// That lets a slab come from the host, and go back, while it is worked on.
+
+#include "runtime/entrywise.hpp"
+#include "runtime/ferry.hpp"
+
+namespace tephra::z::potrf {
+namespace {
+
+struct ByRows {
+    Cyclic layout;
+    Range slab;   ///< the rows that the devices have. Those before are finished, on the host.
+    int columns;  ///< up to the slab's end
+    int pitch;    ///< the columns that a slot has room for
+    const Ferry<Scalar>* ferry = nullptr;  ///< if the matrix is the host's
+
+    /// Finishes the next block's rows.
+    void lead(const Worker& leader, const Round& round) const {
+        const Range next = round.next;
+        if (next.begin < slab.begin) return;
+        if (!round.now.empty()) eliminate(leader, next, round.now, leader.station.ahead());
+        const View square = own(leader, next.begin, next.begin);
+        leader.factor(square, next, 0);
+        // A copy of the square where it lies would read the other triangle.
+        if (layout.devices == 1) return;
+        entrywise(Entries::lower_triangle(next.size(), square.transposed),
+                  CopyEntry{slot(leader, next).from(0, next.begin), square},
+                  leader.station.ahead());
+    }
+
+    void work(const Worker& worker, const Round& round) const {
+        eliminate(worker, from(round.next.end), round.now, worker.station.bulk());
+    }
+
+    void carry(const Worker& worker, const Worker& leader, const Round& round) const {
+        const Range later = from(round.next.end);
+        if (!round.next.empty() && !local(worker, later).empty()) {
+            if (ferry != nullptr) upload(worker, later, round.next);
+            fetch_rows(worker, leader, round.next);
+        }
+        if (ferry != nullptr) download(worker, from(round.last.begin), round.last);
+    }
+
+    /// The diagonal blocks take a product in every round, so they come before the first.
+    void upload_diagonal(const Worker& worker) const {
+        layout.for_each_block(worker.rank, slab,
+                              [&](Range block) { upload(worker, block, block); });
+    }
+
+    void download(const Worker& worker, Range rows, Range cols) const {
+        layout.for_each_run(worker.rank, rows, [&](Range run) {
+            ferry->download(own(worker, run.begin, cols.begin), run, cols,
+                            worker.station.outward());
+        });
+    }
+
+private:
+    /// Finishes the columns `cols` of a worker's rows, and takes their products from its diagonal
+    /// blocks. Left to their own rounds, those would be long sums that few multiprocessors share.
+    void eliminate(const Worker& worker, Range rows, Range cols, const Queue& queue) const {
+        const int count = local(worker, rows).size();
+        if (count == 0) return;
+        const int first = layout.first_owned(worker.rank, rows.begin);
+        const View A = own(worker, first, 0);
+        const View B = A.from(0, cols.begin);
+        const View L = has(worker, cols) ? own(worker, cols.begin, 0) : slot(worker, cols);
+        if (cols.begin > 0) {
+            blas::subtract(Gemm<Scalar, Scalar>::of(A, L, B, count, cols.size(), cols.begin),
+                           queue);
+        }
+        worker.solve(L.from(0, cols.begin), cols.size(), B, count, queue);
+
+        if (first >= columns) return;
+        const int order = local(worker, {first, std::min(rows.end, columns)}).size();
+        update_step(
+            {A.from(0, first), B, order, order, cols.size(), layout.block, 1, layout.devices},
+            queue);
+    }
+
+    void fetch_rows(const Worker& worker, const Worker& leader, Range rows) const {
+        if (has(worker, rows)) return;
+        const Queue& queue = worker.station.inward();
+        const View target = slot(worker, rows);
+        if (rows.begin < slab.begin) return ferry->upload(target, rows, {0, rows.end}, queue);
+
+        leader.station.pass(leader.station.ahead(), queue);
+        copy_view(target, own(leader, rows.begin, 0), rows.size(), rows.begin, queue);
+        copy_view(target.from(0, rows.begin), slot(leader, rows).from(0, rows.begin), rows.size(),
+                  rows.size(), queue);
+        worker.station.pass(queue, leader.station.inward());  // which will fill that slot again
+    }
+
+    void upload(const Worker& worker, Range rows, Range cols) const {
+        layout.for_each_run(worker.rank, rows, [&](Range run) {
+            ferry->upload(own(worker, run.begin, cols.begin), run, cols, worker.station.inward());
+        });
+    }
+
+    /// The slab's rows from this one on.
+    [[nodiscard]] Range from(int row) const { return {std::max(row, slab.begin), slab.end}; }
+
+    [[nodiscard]] Range local(const Worker& worker, Range rows) const {
+        return layout.local(worker.rank, rows);
+    }
+
+    [[nodiscard]] bool has(const Worker& worker, Range block) const {
+        return block.begin >= slab.begin && layout.owner(block.begin) == worker.rank;
+    }
+
+    /// A worker's share, from entry (i, j) of the triangle.
+    [[nodiscard]] View own(const Worker& worker, int i, int j) const {
+        return worker.A.from(local(worker, {slab.begin, i}).size(), j);
+    }
+
+    [[nodiscard]] View slot(const Worker& worker, Range block) const {
+        return packed(slot_for(worker, block, layout, Index{layout.block} * pitch), layout.block,
+                      pitch, worker.A.transposed);
+    }
+};
+
+}  // namespace
+}  // namespace tephra::z::potrf

@@ -1,0 +1,76 @@
+#include "test/emulator/accounts.hpp"
+
+#include <algorithm>
+
+#include "runtime/error.hpp"
+#include "test/support/ledger.hpp"
+
+namespace tephra::emulator {
+namespace {
+
+using test::ledgers;
+
+std::uintptr_t address(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+}  // namespace
+
+void refuse_device(const std::string& user, int device, const char* thing, int owner) {
+    throw Error(MAGMA_ERR_UNKNOWN, "emulator: " + user + " on device " + std::to_string(device) +
+                                       " was given " + thing + " of device " +
+                                       std::to_string(owner));
+}
+
+void Accounts::add(const void* pointer, std::size_t bytes, Memory memory, int device) {
+    allocations_[address(pointer)] = {bytes, memory, device};
+    ledgers[device].peak = std::max(ledgers[device].peak, used(device, Memory::device));
+}
+
+void Accounts::remove(const void* pointer) {
+    allocations_.erase(address(pointer));
+}
+
+std::size_t Accounts::used(int device) const {
+    return used(device, Memory::device) + used(device, Memory::pinned);
+}
+
+std::size_t Accounts::used(int device, Memory memory) const {
+    std::size_t bytes = 0;
+    for (const auto& [start, allocation] : allocations_) {
+        if (allocation.device == device && allocation.memory == memory) bytes += allocation.bytes;
+    }
+    return bytes;
+}
+
+std::optional<int> Accounts::owner(const void* pointer) const {
+    const auto after = allocations_.upper_bound(address(pointer));
+    if (after == allocations_.begin()) return std::nullopt;
+    const auto& [start, allocation] = *std::prev(after);
+    if (allocation.memory != Memory::device || address(pointer) - start >= allocation.bytes)
+        return std::nullopt;
+    return allocation.device;
+}
+
+void Accounts::check(const void* pointer, int device, const char* user) const {
+    const int its = owner(pointer).value_or(device);
+    if (its != device) refuse_device(user, device, "memory", its);
+}
+
+void Accounts::count(const Copy& copy, int device) {
+    const std::optional<int> source = owner(copy.source);
+    const std::optional<int> target = owner(copy.target);
+    if (source != device && target != device) {
+        check(copy.target, device, "a copy");
+        check(copy.source, device, "a copy");
+    }
+
+    const std::size_t bytes = copy.run_bytes * copy.runs;
+    if (source == target) return;
+    if (source) (target ? ledgers[*source].to_peers : ledgers[*source].to_host) += bytes;
+    if (target) (source ? ledgers[*target].from_peers : ledgers[*target].from_host) += bytes;
+    if (source && target && !reach_.contains({device, *source == device ? *target : *source}))
+        ledgers[*target].from_peers_indirectly += bytes;
+}
+
+}  // namespace tephra::emulator

@@ -1,0 +1,43 @@
+// Cholesky on several devices and beyond their memory, and the copies that deal a matrix out.
+
+#include "generated/potrf_mgpu.hpp"
+#include "test/support/dealt.hpp"
+#include "test/support/definite.hpp"
+#include "test/support/ledger.hpp"
+
+namespace tephra::z::testing {
+namespace {
+
+using namespace test;
+using Square = Dense<Scalar>;
+
+constexpr std::array triangles{MagmaLower, MagmaUpper};
+
+Square random_triangle(magma_uplo_t uplo, int n, Random& random) {
+    return triangle(uplo, definite(Square::random(n, n, random)));
+}
+
+void verify_minor(magma_uplo_t uplo, const Square& A, const Square& factor, int order) {
+    BOOST_TEST(same_other_triangle(uplo, A, factor));
+    BOOST_TEST(cholesky_ratio(uplo, A, factor, order) < ratio_limit);
+}
+
+/// A staircase whose minor of this order is the first that is not positive. All later ones fail
+/// too, on whichever devices have them.
+Square failing_at(int order, int n, magma_uplo_t uplo) {
+    Square A = staircase<Scalar>(n);
+    A(order - 1, order - 1) -= MAGMA_Z_ONE;
+    return triangle(uplo, A);
+}
+
+Square identity(int n) {
+    return Square::tabulate(n, n, [](int i, int j) { return i == j ? MAGMA_Z_ONE : MAGMA_Z_ZERO; });
+}
+
+}  // namespace
+}  // namespace tephra::z::testing
+
+//% include "cholesky_devices/copies.hpp"
+//% include "cholesky_devices/squares.hpp"
+//% include "cholesky_devices/panels.hpp"
+//% include "cholesky_devices/streamed.hpp"
