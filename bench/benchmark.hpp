@@ -49,6 +49,9 @@ public:
     /// Whether a sample of the output is right.
     virtual bool correct() = 0;
 
+    /// What else the row should say, with no comma. It is asked after Tephra has been timed.
+    virtual std::string remark() { return ""; }
+
     std::function<void()> tephra;
     std::function<void()> vendor;  ///< cuBLAS or cuSOLVER on a GPU, LAPACK on a CPU; may be empty
     std::function<void()> magma;   ///< may be empty

@@ -27,13 +27,16 @@ int full_batch(Size size, bool banded) {
 
 Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     const Members members = benchmark.members;
+    if (members != Members::one && std::max(size.rows, size.cols) > largest_in_a_batch)
+        throw std::invalid_argument("in a batch, --size goes up to " +
+                                    std::to_string(largest_in_a_batch));
     if (options.nrhs > 0) size.nrhs = options.nrhs;
     if (benchmark.banded) size.ld = size.band.height();
     if (Index{size.ld | 1} * size.cols > INT_MAX && benchmark.banded)
         throw std::invalid_argument("a band matrix may have up to 2^31 entries");
     if (options.batch > 0) size.batch = options.batch;
-    if (size.batch == 0) size.batch = full_batch(size, benchmark.banded);
     if (members == Members::one) size.batch = 1;
+    if (size.batch == 0) size.batch = full_batch(size, benchmark.banded);
     if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
     if (options.upper) size.uplo = MagmaUpper;
@@ -143,9 +146,16 @@ private:
 
         const double floor = std::max(problem.bytes / bytes_per_second_,
                                       problem.flops / gemm_rates_.at(benchmark.precision));
-        Row row{
-            benchmark.routine,         benchmark.precision,      shape, "", time(problem.tephra),
-            time_peer(problem.vendor), time_peer(problem.magma), floor};
+        const Timing ours = time(problem.tephra);
+        const std::string remark = problem.remark();
+        Row row{benchmark.routine,
+                benchmark.precision,
+                shape + (remark.empty() ? "" : " " + remark),
+                "",
+                ours,
+                time_peer(problem.vendor),
+                time_peer(problem.magma),
+                floor};
         report_.add(row);
         if (!options_.variants) return;
         for (tuning::Parameter* parameter : benchmark.parameters) {

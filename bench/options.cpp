@@ -63,9 +63,11 @@ std::pair<std::string, std::string> split_at(const std::string& text, char mark,
 }
 
 int extent(const std::string& text, const std::string& option = "--size") {
-    constexpr int largest = 46'340;  // whose square is still an int, as strides must be
+    const int largest = option == "--size" ? 1'000'000 : largest_in_a_batch;
     const int value = positive(option, text);
-    if (value > largest) throw std::invalid_argument(option + " goes up to 46340, not " + text);
+    if (value > largest)
+        throw std::invalid_argument(option + " goes up to " + std::to_string(largest) + ", not " +
+                                    text);
     return value;
 }
 

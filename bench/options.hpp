@@ -9,6 +9,9 @@
 
 namespace tephra::bench {
 
+/// Its square is still an int, as strides must be.
+constexpr int largest_in_a_batch = 46'340;
+
 /// An empty filter lets everything through.
 struct Options {
     std::set<std::string> routines;

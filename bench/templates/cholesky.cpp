@@ -88,8 +88,8 @@ int VendorCholesky::info(magma_queue_t queue) const {
 namespace {
 
 struct Way {
-    const char* symbol;
-    decltype(&magma_zpotrf_native) routine;
+    const char* symbol = nullptr;
+    decltype(&magma_zpotrf_native) routine = nullptr;
     long double roundoff = 0;  ///< of its products, if that is not the precision's
 };
 
@@ -107,7 +107,7 @@ public:
             return [=, this] { routine(size_.uplo, n_, A_.data(), size_.ld, &info_); };
         };
         tephra = by(way.routine);
-        if (context.magma) magma = by(context.magma->twin(way.symbol, way.routine));
+        if (context.magma && tephra) magma = by(context.magma->twin(way.symbol, way.routine));
         vendor = [this] {
             vendor_.factor();
             by_vendor_ = true;
@@ -144,7 +144,7 @@ public:
         return true;
     }
 
-private:
+protected:
     static constexpr int samples = 16;
 
     /// Of the lower triangle, or of the transpose of the upper.
@@ -203,3 +203,5 @@ const Registration half_rows(rows_of("shpotrf_native",
 
 }  // namespace
 }  // namespace tephra::z::timed
+
+//% include "cholesky/devices.hpp"

@@ -176,6 +176,18 @@ def test_the_benchmark_takes_either_triangle(build, tmp_path):
 
 
 @pytest.mark.usefixtures("needs_double")
+@pytest.mark.parametrize("options", [[], ["--upper", "--odd-ld"]])
+def test_the_benchmark_takes_several_devices_and_a_limit(build, tmp_path, options):
+    table = tmp_path / "table.csv"
+    routines = "--routine=potrf_mgpu,potrf_mgpu_right,potrf_m,potrf_m_pageable"
+    devices = {"TEPHRA_VIRTUAL_DEVICES": 3, "MAGMA_NUM_GPUS": 3, "TEPHRA_DEVICE_MEMORY_LIMIT": "1M"}
+    bench(build, routines, "--size=700", *options, "--csv", table, **devices)
+    rows = read_rows(table)
+    assert len(rows) == 4
+    assert all("devices=3" in row["shape"] and float(row["tephra_ms"]) > 0 for row in rows)
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_takes_the_depth_and_the_side_of_an_update(build, tmp_path):
     table = tmp_path / "table.csv"
     routines = "--routine=herk_batched,herk_small_reduce,potrs_batched"
@@ -221,6 +233,7 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(bui
         ("--size=8-x", "whole numbers"),
         ("--size=8-16/0", "whole numbers"),
         ("--size=9-8", "rising"),
+        ("--size=46341", "in a batch"),
         ("--band=3:", "whole numbers"),
         ("--depth=0", "whole numbers"),
         ("--mix=even", "equal, uniform or skewed"),
