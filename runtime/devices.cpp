@@ -47,12 +47,13 @@ std::optional<std::size_t> memory_limit() {
 }
 
 std::size_t memory_to_spare(int devices) {
-    constexpr std::size_t most_kept_back = std::size_t{256} << 20;
+    const auto less_reserve = [](std::size_t bytes, std::size_t whole) {
+        return bytes - std::min({bytes, whole / 16, std::size_t{256} << 20});
+    };
     const std::size_t limit = memory_limit().value_or(SIZE_MAX);
-    const std::size_t free = backend().memory_info().free;
+    const MemoryInfo memory = backend().memory_info();
     const int sharing = magma_ceildiv(devices, physical_count());
-    return std::min((free - std::min(free / 2, most_kept_back)) / sharing,
-                    limit - std::min(limit / 16, most_kept_back));
+    return std::min(less_reserve(memory.free, memory.total) / sharing, less_reserve(limit, limit));
 }
 
 DeviceScope::DeviceScope(int device) : previous_(current_device()), switched_(device != previous_) {

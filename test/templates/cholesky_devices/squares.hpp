@@ -83,11 +83,13 @@ BOOST_AUTO_TEST_CASE(earlier_work_of_each_default_stream_comes_first) {
     for (const Way& way : ways) {
         Shares<Scalar> source = way.deal(staircase<Scalar>(n), 2, 0);
         Shares<Scalar> shares = way.deal(Square(n, n), 2, 0);
-        for (int device = 0; device < 2; ++device) {
-            const OnDevice scope(device);
-            magma_zcopyvector_async(n * nb, source.pointers()[device], 1, shares.pointers()[device],
-                                    1, nullptr);
-        }
+        // The second share comes by way of the current device, which has no other part in the call.
+        const DeviceArray<Scalar> relay(Index{n} * nb);
+        magma_zcopyvector_async(n * nb, source.pointers()[1], 1, relay.data(), 1, nullptr);
+        magma_zcopyvector_async(n * nb, relay.data(), 1, shares.pointers()[1], 1, nullptr);
+        magma_setdevice(0);
+        magma_zcopyvector_async(n * nb, source.pointers()[0], 1, shares.pointers()[0], 1, nullptr);
+        magma_setdevice(bystander);
         BOOST_TEST(way(shares, 2, n) == 0);
         BOOST_TEST(same_values(hermitian(way.uplo, shares.gather()), Square(n, n, MAGMA_Z_ONE)));
     }

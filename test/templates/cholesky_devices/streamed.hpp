@@ -184,9 +184,9 @@ BOOST_AUTO_TEST_CASE(the_fullest_device_sets_the_size, *only_on({"emulated"})) {
     const int n = 150;
     const std::vector<std::size_t> before = free_bytes_of_all();
     ledgers.clear();
-    ledgers[1].capacity -= before[1] - 2 * bytes_for(least_rows, n);
+    ledgers[1].capacity -= before[1] - bytes_for(least_rows + 10, n);
     check_streamed(MagmaUpper, random_triangle(MagmaUpper, n, random), 2, false);
-    BOOST_TEST(ledgers[0].peak <= bytes_for(least_rows, n));
+    BOOST_TEST(ledgers[0].peak <= ledgers[1].capacity);
 
     ledgers[1].capacity /= 2;
     const HostMatrix host(identity(n));
