@@ -229,9 +229,9 @@ BOOST_AUTO_TEST_CASE(offsets_past_two_billion, *only_on({"cpu", "emulated"})) {
 }
 
 BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
-    const HostMatrix host(identity(2));
+    const HostMatrix host(identity(65));
     const std::vector<std::size_t> before = free_bytes_of_all();
-    BOOST_TEST(fail_each_allocation([&] { return host.factor(MagmaLower, 1); }) > 0);
+    BOOST_TEST(fail_each_allocation([&] { return host.factor(MagmaLower, 2); }) > 0);
     BOOST_TEST(free_bytes_of_all() == before);
 }
 
