@@ -55,7 +55,7 @@ public:
     }
 
 private:
-    static constexpr int width = 64;
+    static constexpr int width = 128;
 
     template <class Visit>
     void for_each_square(Range span, Visit visit) const {

@@ -21,7 +21,8 @@ Station::~Station() {
 void Station::meet() const {
     pass(bulk(), inward());
     pass(ahead(), inward());
-    for (const Queue* queue : {&ahead(), &bulk(), &outward()}) pass(inward(), *queue);
+    pass(inward(), ahead());
+    pass(inward(), bulk());
 }
 
 void Station::pass(const Queue& from, const Queue& to) const {

@@ -32,10 +32,10 @@ public:
     /// For copies to this device.
     [[nodiscard]] const Queue& inward() const { return queues_[2]; }
 
-    /// For copies to the host, which later rounds do not wait for.
+    /// For copies to the host, which later rounds need not wait for.
     [[nodiscard]] const Queue& outward() const { return queues_[3]; }
 
-    /// The later work of all four queues waits for the earlier work of the first three.
+    /// The later work of each of the first three queues waits for the earlier work of all three.
     void meet() const;
 
     /// The later work of `to`, on any device, waits for the earlier work of one of these queues.

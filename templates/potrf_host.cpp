@@ -1,6 +1,6 @@
 // Cholesky of a matrix on the host: its triangle goes to the device, is factored, and comes back.
 
-#include <utility>
+#include <algorithm>
 #include <vector>
 
 #include "generated/potrf_mgpu.hpp"
@@ -12,8 +12,8 @@ namespace tephra::z::potrf {
 namespace {
 
 /// Callers of the expert routine give device memory only for more than two panels.
-bool is_large(int n, const Queue& queue) {
-    return n > 2 * hybrid_stride.number(queue.device, n);
+bool is_large(int n) {
+    return n > 2 * public_block(n);
 }
 
 int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
@@ -41,19 +41,23 @@ int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
 
 /// magma_zpotrf_gpu for a matrix on the host, which is quicker to move if it is pinned. A small
 /// one is factored where it is. One that does not fit in the current device's free memory, or in
-/// TEPHRA_DEVICE_MEMORY_LIMIT, passes through it as for magma_zpotrf_m; if there is no room even
-/// for that, the host factors it.
+/// TEPHRA_DEVICE_MEMORY_LIMIT, passes through it as for magma_zpotrf_m; with no room for
+/// 256 rows, the host factors it.
 extern "C" magma_int_t magma_zpotrf(magma_uplo_t uplo, magma_int_t n, Scalar* A, magma_int_t lda,
                                     magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
         require_matrix(uplo, n, A, lda);
         require::pointer(5, "info", info, n > 0);
         const View matrix = as_lower(uplo, A, lda);
+        memory_limit();  // a bad one is reported at any order
         backend().synchronize(queue.stream);
-        if (!is_large(n, queue) || !backend().runs_kernels()) return factor_on_host(matrix, n);
+        if (!is_large(n) || !backend().runs_kernels()) return factor_on_host(matrix, n);
 
-        const int ld = round_up(n, 32);
-        if (std::cmp_less_equal(Index{ld} * n, memory_to_spare() / sizeof(Scalar))) {
+        const int ld = pitch_for(n);
+        const auto rows_that_fit = static_cast<Index>(memory_to_spare() / sizeof(Scalar) / ld);
+        if (rows_that_fit < std::min(n, blocks_in_a_good_slab * alignment))
+            return factor_on_host(matrix, n);
+        if (rows_that_fit >= n) {
             try {
                 const Buffer<Scalar> room(Memory::device, Index{ld} * n);
                 return factor_on_device(matrix, n, {room.data(), ld}, queue);
@@ -75,8 +79,8 @@ extern "C" magma_int_t magma_zpotrf(magma_uplo_t uplo, magma_int_t n, Scalar* A,
 extern "C" magma_int_t magma_zpotrf_expert(magma_uplo_t uplo, magma_int_t n, Scalar* A,
                                            magma_int_t lda, Scalar* dA, magma_int_t ldda,
                                            magma_int_t* info, magma_queue_t* queues) {
-    return guarded_info({__func__}, info, [&](const Queue& default_queue) {
-        const bool large = is_large(n, default_queue);
+    return guarded_info({__func__}, info, [&](const Queue& /*default_queue*/) {
+        const bool large = is_large(n);
         require_matrix(uplo, n, A, lda);
         require::pointer(5, "dA", dA, large);
         if (large) require::leading_dimension(6, "ldda", ldda, n);

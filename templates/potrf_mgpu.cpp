@@ -14,6 +14,17 @@ inline constexpr std::array<std::string_view, 7> streamed_blocks{"1024", "32",  
                                                                  "256",  "512", "2048"};
 inline constinit tuning::Parameter streamed_block({"potrf_m", precision, "nb", streamed_blocks});
 
+/// In entries. The blocks are multiples of it, so that columns start where gemm likes.
+constexpr int alignment = 32;
+
+/// The leading dimension of a copy with n rows.
+constexpr int pitch_for(int n) {
+    return round_up(n, alignment);
+}
+
+/// With room for fewer blocks of rows, a device spends most of its time on copies.
+constexpr int blocks_in_a_good_slab = 8;
+
 enum class WithoutRoom { fail, use_host };
 
 /// Factors a host matrix on some of `devices`, and returns LAPACK's info.

@@ -156,11 +156,10 @@ extern "C" magma_int_t magma_zpotrf_rectile_native(magma_uplo_t uplo, magma_int_
     return code;
 }
 
-/// A width of panel that suits the current device, for the routines that take an nb. It is also the
+/// A width of panel that suits device 0, for the routines that take an nb. It is also the
 /// block by which a matrix must be dealt out for magma_zpotrf_mgpu.
 extern "C" magma_int_t magma_get_zpotrf_nb(magma_int_t n) {
-    return guarded_value({__func__}, 256,
-                         [&] { return hybrid_stride.number(current_device(), n); });
+    return guarded_value({__func__}, 256, [&] { return public_block(n); });
 }
 
 }  // namespace tephra::z::potrf

@@ -20,6 +20,11 @@ inline constexpr std::array<std::string_view, 9> blocks{"256",  "32",   "64",   
                                                         "1024", "2048", "4096", "8192"};
 inline constinit tuning::Parameter hybrid_stride({"potrf", precision, "nb", blocks});
 
+/// Device 0's, since a caller who deals a matrix out has each device current in turn.
+inline int public_block(int n) {
+    return hybrid_stride.number(0, n);
+}
+
 /// By a kernel's rows: the order of the squares that its blocks take.
 inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
 inline constinit tuning::Parameter square({"potrf", precision, "square", square_orders});

@@ -10,6 +10,9 @@ struct ByColumns {
     int n;
     int pitch;  ///< the rows that a slot has room for
 
+    /// No part of a panel is finished before its round.
+    static void open(const Worker& /*worker*/, const Worker& /*leader*/, const Round& /*round*/) {}
+
     void lead(const Worker& leader, const Round& round) const {
         const Range next = round.next;
         if (!round.now.empty()) update(leader, next, round.now, leader.station.ahead());

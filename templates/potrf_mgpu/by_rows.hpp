@@ -17,6 +17,13 @@ struct ByRows {
     int pitch;    ///< the columns that a slot has room for
     const Ferry<Scalar>* ferry = nullptr;  ///< if the matrix is the host's
 
+    /// What need not wait for this round's work: most of the next block's rows are finished.
+    void open(const Worker& worker, const Worker& leader, const Round& round) const {
+        if (needs_from_peer(worker, round.next))
+            fetch(worker, leader, round.next, {0, round.now.begin});
+        if (ferry != nullptr) worker.station.pass(worker.station.bulk(), worker.station.outward());
+    }
+
     /// Finishes the next block's rows.
     void lead(const Worker& leader, const Round& round) const {
         const Range next = round.next;
@@ -36,10 +43,19 @@ struct ByRows {
     }
 
     void carry(const Worker& worker, const Worker& leader, const Round& round) const {
-        const Range later = from(round.next.end);
-        if (!round.next.empty() && !local(worker, later).empty()) {
-            if (ferry != nullptr) upload(worker, later, round.next);
-            fetch_rows(worker, leader, round.next);
+        const Range next = round.next;
+        const Queue& inward = worker.station.inward();
+        if (ferry != nullptr && needs(worker, next)) {
+            upload(worker, from(next.end), next);
+            if (next.begin < slab.begin)
+                ferry->upload(slot(worker, next), next, {0, next.end}, inward);
+        }
+        if (needs_from_peer(worker, next)) {
+            fetch(worker, leader, next, round.now);
+            copy_view(slot(worker, next).from(0, next.begin),
+                      slot(leader, next).from(0, next.begin), next.size(), next.size(), inward);
+            worker.station.pass(inward,
+                                leader.station.inward());  // which will fill that slot again
         }
         if (ferry != nullptr) download(worker, from(round.last.begin), round.last);
     }
@@ -80,17 +96,20 @@ private:
             queue);
     }
 
-    void fetch_rows(const Worker& worker, const Worker& leader, Range rows) const {
-        if (has(worker, rows)) return;
-        const Queue& queue = worker.station.inward();
-        const View target = slot(worker, rows);
-        if (rows.begin < slab.begin) return ferry->upload(target, rows, {0, rows.end}, queue);
+    /// Whether a worker has rows that a block of columns must still be taken from.
+    [[nodiscard]] bool needs(const Worker& worker, Range block) const {
+        return !block.empty() && !local(worker, from(block.end)).empty();
+    }
 
-        leader.station.pass(leader.station.ahead(), queue);
-        copy_view(target, own(leader, rows.begin, 0), rows.size(), rows.begin, queue);
-        copy_view(target.from(0, rows.begin), slot(leader, rows).from(0, rows.begin), rows.size(),
-                  rows.size(), queue);
-        worker.station.pass(queue, leader.station.inward());  // which will fill that slot again
+    [[nodiscard]] bool needs_from_peer(const Worker& worker, Range block) const {
+        return needs(worker, block) && block.begin >= slab.begin && !has(worker, block);
+    }
+
+    /// Copies some columns of a block of rows, after what the leader has been given so far.
+    void fetch(const Worker& worker, const Worker& leader, Range rows, Range cols) const {
+        leader.station.pass(leader.station.ahead(), worker.station.inward());
+        copy_view(slot(worker, rows).from(0, cols.begin), own(leader, rows.begin, cols.begin),
+                  rows.size(), cols.size(), worker.station.inward());
     }
 
     void upload(const Worker& worker, Range rows, Range cols) const {

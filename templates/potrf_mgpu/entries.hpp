@@ -24,21 +24,20 @@ int call_for_square(const char* routine, int ngpu, magma_uplo_t uplo, Dealt deal
         require::device_count(ngpu);
         require::triangle(2, "uplo", uplo);
         require::size(3, "n", n);
-        const int nb = hybrid_stride.number(queue.device, n);
-        const Cyclic layout = require_shares(4, shares, ld, {{nb, ngpu}, dealt, n, n});
+        const Cyclic layout = require_shares(4, shares, ld, {{public_block(n), ngpu}, dealt, n, n});
         require::pointer(6, "info", info, n > 0);
         if (n == 0) return 0;
 
-        if (queue.device >= layout.devices) backend().synchronize(queue.stream);
+        backend().synchronize(queue.stream);
         if (layout.devices == 1) {
             const DeviceScope scope(0);
             return factor({as_lower(uplo, shares[0], ld), n}, without_handles(nullptr));
         }
-        const int pitch = round_up(n, alignment);
+        const int pitch = pitch_for(n);
         Team team({0, layout.devices}, n);
         team.each([&](Worker& worker) {
             worker.A = as_lower(uplo, shares[worker.rank], ld);
-            worker.slots = worker.allocate(2 * Index{layout.block} * pitch);
+            worker.slots = worker.allocate(slots_each * Index{layout.block} * pitch);
         });
         return dealt == dealt_for_rows(uplo)
                    ? factor_in_rounds(team, ByRows{layout, {0, n}, n, pitch}, n)
@@ -58,8 +57,8 @@ void copy_factor(Team& team, ByRows plan, const Ferry<Scalar>& ferry) {
 }  // namespace
 
 /// magma_zpotrf_native for a matrix that is dealt out to devices 0 to ngpu - 1, in blocks of
-/// nb = magma_get_zpotrf_nb(n). It follows the earlier work of their default streams, and is
-/// finished on return. Each takes 2 nb n entries of workspace.
+/// nb = magma_get_zpotrf_nb(n). It follows the earlier work of their default streams and the
+/// current device's, and is finished on return. Each takes 2 nb n entries of workspace.
 ///
 /// uplo  MagmaLower, and the rows are dealt out, as by magma_zsetmatrix_1D_row_bcyclic; or
 ///       MagmaUpper, and the columns are, as by magma_zsetmatrix_1D_col_bcyclic.

@@ -21,8 +21,9 @@ int factor_in_rounds(Team& team, const Plan& plan, int columns) {
     for (Round round{}; round.last.end < columns;) {
         round = {round.now, round.next, plan.layout.first_block({round.next.end, columns})};
         const Worker& leader = team[plan.layout.owner(round.next.begin)];
+        team.each([&](const Worker& worker) { worker.station.meet(); });
+        team.each([&](const Worker& worker) { plan.open(worker, leader, round); });
         team.each([&](const Worker& worker) {
-            worker.station.meet();
             if (&worker == &leader && !round.next.empty()) plan.lead(worker, round);
             if (!round.now.empty()) plan.work(worker, round);
         });
@@ -34,7 +35,7 @@ int factor_in_rounds(Team& team, const Plan& plan, int columns) {
 
 /// Where a worker keeps a block from elsewhere, if each takes this many entries.
 Scalar* slot_for(const Worker& worker, Range block, Cyclic layout, Index entries) {
-    return worker.slots + block.begin / layout.block % 2 * entries;
+    return worker.slots + block.begin / layout.block % slots_each * entries;
 }
 
 }  // namespace

@@ -6,32 +6,27 @@
 namespace tephra::z::potrf {
 namespace {
 
-/// In entries. The blocks of the table are multiples of it, so columns start where gemm likes.
-constexpr int alignment = 32;
-
 /// How the triangle is cut, so that no device takes more than `room` entries.
 class Slabs {
 public:
     Slabs(int n, Cyclic wanted, Index room) : layout(wanted) {
-        // A slab that is thin beside its slots spends its time on copies.
-        const Index rows_that_fit = room / pitch_of({0, n});
-        while (layout.block > alignment && rows_that_fit < Index{8} * layout.block)
+        const Index rows_that_fit = room / pitch_for(n);
+        while (layout.block > alignment &&
+               rows_that_fit < Index{blocks_in_a_good_slab} * layout.block)
             layout.block /= 2;
-        if (rows_that_fit < Index{slots + 1} * layout.block) refuse(n, room);
+        if (rows_that_fit < Index{slots_each + 1} * layout.block) refuse(n, room);
 
         // A slab costs a pass over all before it. So the last is full, and the first takes what is
         // left.
         for (int end = n; end > 0; end = ranges.front().begin) {
             const Index blocks =
-                (room / pitch_of({0, end}) / layout.block - slots) * layout.devices;
+                (room / pitch_for(end) / layout.block - slots_each) * layout.devices;
             const Index first = std::max<Index>(ceil_div(end, layout.block) - blocks, 0);
             ranges.insert(ranges.begin(), {static_cast<int>(first * layout.block), end});
             entries = std::max(entries, slot_entries(ranges.front()) +
-                                            Index{height_of(ranges.front())} * pitch_of({0, end}));
+                                            Index{height_of(ranges.front())} * pitch_for(end));
         }
     }
-
-    static int pitch_of(Range slab) { return round_up(slab.end, alignment); }
 
     /// The most rows of a slab that one device has, in whole blocks.
     [[nodiscard]] int height_of(Range slab) const {
@@ -40,7 +35,7 @@ public:
     }
 
     [[nodiscard]] Index slot_entries(Range slab) const {
-        return Index{slots} * layout.block * pitch_of(slab);
+        return Index{slots_each} * layout.block * pitch_for(slab.end);
     }
 
     Cyclic layout;
@@ -48,14 +43,12 @@ public:
     Index entries = 0;  ///< what a device needs for the largest
 
 private:
-    static constexpr int slots = 2;
-
     [[noreturn]] static void refuse(int n, Index room) {
         const auto bytes = [](Index count) { return std::to_string(count * sizeof(Scalar)); };
         throw Error(MAGMA_ERR_DEVICE_ALLOC,
                     "order " + std::to_string(n) + " needs " +
-                        bytes(Index{slots + 1} * alignment * pitch_of({0, n})) +
-                        " bytes on each device, but " +
+                        bytes(Index{slots_each + 1} * alignment * pitch_for(n)) +
+                        " bytes on each device, but after a reserve " +
                         (memory_limit() ? "TEPHRA_DEVICE_MEMORY_LIMIT and free memory leave "
                                         : "free memory leaves ") +
                         bytes(room));
@@ -77,7 +70,7 @@ public:
     int factor() {
         team_.synchronize();  // earlier work of the default streams may be what fills A
         for (const Range slab : slabs_.ranges) {
-            const ByRows plan{slabs_.layout, slab, slab.end, Slabs::pitch_of(slab), &ferry_};
+            const ByRows plan{slabs_.layout, slab, slab.end, pitch_for(slab.end), &ferry_};
             ferry_.pack(slab);
             team_.each([&](Worker& worker) {
                 worker.A = packed(worker.slots + slabs_.slot_entries(slab), slabs_.height_of(slab),

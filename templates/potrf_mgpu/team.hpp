@@ -13,6 +13,9 @@
 namespace tephra::z::potrf {
 namespace {
 
+/// A device works with one block from elsewhere while it fetches the next.
+constexpr int slots_each = 2;
+
 /// One device. It takes all its means at the start, so that none is missing once A has changed.
 class Worker {
 public:
@@ -56,7 +59,7 @@ public:
     int rank;  ///< its device's number in the layout
     Station station;
     View A{};                 ///< its share of the triangle
-    Scalar* slots = nullptr;  ///< room for two blocks of rows, or of columns, from elsewhere
+    Scalar* slots = nullptr;  ///< room for blocks of rows, or of columns, from elsewhere
 
 private:
     Scratch<int> info_;

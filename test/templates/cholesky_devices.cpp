@@ -30,6 +30,33 @@ Square failing_at(int order, int n, magma_uplo_t uplo) {
     return triangle(uplo, A);
 }
 
+/// A staircase whose rows and columns have random signs. Its factor has the same signs and no step
+/// rounds, so it shows, at any order, a block that is taken for another.
+class SignedStaircase {
+public:
+    explicit SignedStaircase(int n) : signs_(n) {
+        Random random(n);
+        for (Real& sign : signs_) sign = random() % 2 == 0 ? 1 : -1;
+    }
+
+    [[nodiscard]] Square matrix() const {
+        const auto n = static_cast<int>(signs_.size());
+        return graded(staircase<Scalar>(n), [&](int k) { return signs_[k]; });
+    }
+
+    [[nodiscard]] bool has_factor(magma_uplo_t uplo, const Square& factor) const {
+        for (int j = 0; j < factor.cols; ++j) {
+            for (int i = 0; i < factor.rows; ++i) {
+                if (is_in(uplo, i, j) && !(factor(i, j) == signs_[i] * signs_[j])) return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    std::vector<Real> signs_;
+};
+
 Square identity(int n) {
     return Square::tabulate(n, n, [](int i, int j) { return i == j ? MAGMA_Z_ONE : MAGMA_Z_ZERO; });
 }

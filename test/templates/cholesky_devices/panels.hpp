@@ -91,6 +91,8 @@ BOOST_AUTO_TEST_CASE(random_panels) {
         const Cyclic layout{uniform(random, 1 + k / 10, 2 + k / 2), device_counts[round / 2 % 4]};
         BOOST_TEST_CONTEXT("round " << round << ": " << rows << " x " << k << ", nb "
                                     << layout.block) {
+            const tuning::Force square(potrf::square,
+                                       potrf::square_orders[round % 16 < 13 ? 1 : 0]);
             const Square whole = random_triangle(uplo, rows, random);
             PanelCall call(uplo, whole, k, layout);
             const bool to_host = round % 5 != 0;

@@ -66,6 +66,15 @@ BOOST_AUTO_TEST_CASE(every_device_has_several_blocks) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(blocks_of_several_squares) {
+    Random random(4);
+    const tuning::Force wider(potrf::hybrid_stride, "64");
+    for (const Way& way : std::span(ways).subspan(1, 2)) {
+        const tuning::Force square(potrf::square, "32");
+        way.check(random_triangle(way.uplo, up_to(450, 200), random), 2);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_failed_minor_has_its_global_index) {
     const int n = 100;
     int turn = 0;
@@ -78,20 +87,25 @@ BOOST_AUTO_TEST_CASE(a_failed_minor_has_its_global_index) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(earlier_work_of_each_default_stream_comes_first) {
+BOOST_AUTO_TEST_CASE(earlier_work_of_the_default_streams_comes_first) {
     const int n = 2 * nb;
-    for (const Way& way : ways) {
-        Shares<Scalar> source = way.deal(staircase<Scalar>(n), 2, 0);
-        Shares<Scalar> shares = way.deal(Square(n, n), 2, 0);
-        // The second share comes by way of the current device, which has no other part in the call.
-        const DeviceArray<Scalar> relay(Index{n} * nb);
-        magma_zcopyvector_async(n * nb, source.pointers()[1], 1, relay.data(), 1, nullptr);
-        magma_zcopyvector_async(n * nb, relay.data(), 1, shares.pointers()[1], 1, nullptr);
-        magma_setdevice(0);
-        magma_zcopyvector_async(n * nb, source.pointers()[0], 1, shares.pointers()[0], 1, nullptr);
-        magma_setdevice(bystander);
-        BOOST_TEST(way(shares, 2, n) == 0);
-        BOOST_TEST(same_values(hermitian(way.uplo, shares.gather()), Square(n, n, MAGMA_Z_ONE)));
+    for (const int current : {1, bystander}) {
+        for (const Way& way : std::span(ways).subspan(1, 2)) {
+            Shares<Scalar> source = way.deal(staircase<Scalar>(n), 2, 0);
+            Shares<Scalar> shares = way.deal(Square(n, n), 2, 0);
+            const OnDevice scope(1);
+            magma_zcopyvector_async(n * nb, source.pointers()[1], 1, shares.pointers()[1], 1,
+                                    nullptr);
+
+            // The first share comes by way of the current device.
+            magma_setdevice(current);
+            const DeviceArray<Scalar> relay(Index{n} * nb);
+            magma_zcopyvector_async(n * nb, source.pointers()[0], 1, relay.data(), 1, nullptr);
+            magma_zcopyvector_async(n * nb, relay.data(), 1, shares.pointers()[0], 1, nullptr);
+            BOOST_TEST(way(shares, 2, n) == 0);
+            BOOST_TEST(
+                same_values(hermitian(way.uplo, shares.gather()), Square(n, n, MAGMA_Z_ONE)));
+        }
     }
 }
 
@@ -194,20 +208,16 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(potrf_mgpu_large_$precision$, DevicesFixture, *needs_devices())
 
-BOOST_AUTO_TEST_CASE(the_tables_blocks, *only_on({"cpu", "cuda"})) {
-    Random random(4);
-    for (const Way& way : std::span(ways).first(3))
-        way.check(random_triangle(way.uplo, 801, random), 3);
-}
-
-/// Long enough for the queues really to overlap, and for the larger squares.
-BOOST_AUTO_TEST_CASE(a_staircase, *only_on({"cuda"}) * unsanitized()) {
-    const int n = 9001;
-    const Square A = staircase<Scalar>(n);
+/// With the table's blocks. On a GPU it is long enough for the queues really to overlap.
+BOOST_AUTO_TEST_CASE(a_staircase, *only_on({"cpu", "cuda"}) * unsanitized()) {
+    const int n = backend_is("cuda") ? 6001 : 1601;
+    const SignedStaircase steps(n);
+    int devices = 1;
     for (const Way& way : std::span(ways).first(3)) {
-        Shares<Scalar> shares = way.deal(A, 2);
-        BOOST_TEST(way(shares, 2, n) == 0);
-        BOOST_TEST(same_values(hermitian(way.uplo, shares.gather()), Square(n, n, MAGMA_Z_ONE)));
+        const tuning::Force square(potrf::square, potrf::square_orders[++devices % 2]);
+        Shares<Scalar> shares = way.deal(steps.matrix(), devices);
+        BOOST_TEST(way(shares, devices, n) == 0);
+        BOOST_TEST(steps.has_factor(way.uplo, shares.gather()));
     }
 }
 

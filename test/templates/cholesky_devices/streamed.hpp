@@ -97,13 +97,13 @@ BOOST_AUTO_TEST_CASE(limits_that_force_many_slabs) {
 }
 
 /// Blocks wider than the squares that pass through the host's buffer, and their halves.
-BOOST_AUTO_TEST_CASE(wider_blocks) {
+BOOST_AUTO_TEST_CASE(wider_blocks, *only_on({"cpu", "cuda"})) {
     Random random(3);
-    const tuning::Force wider(potrf::streamed_block, "128");
+    const tuning::Force wider(potrf::streamed_block, "256");
     for (const magma_uplo_t uplo : triangles) {
-        const int n = up_to(1300, 141);
-        const ScopedVariable variable = limited_to(bytes_for(uplo == MagmaLower ? 1024 : 512, n));
-        check_streamed(uplo, random_triangle(uplo, n, random), 1 + n % 2, true);
+        const int n = up_to(2101, 301);
+        const ScopedVariable variable = limited_to(bytes_for(uplo == MagmaLower ? 2048 : 1024, n));
+        check_streamed(uplo, random_triangle(uplo, n, random), uplo == MagmaLower ? 1 : 2, true);
     }
 }
 
@@ -126,8 +126,10 @@ BOOST_AUTO_TEST_CASE(too_little_memory_or_a_bad_limit_leaves_the_matrix_alone) {
         errors.expect(MAGMA_ERR_DEVICE_ALLOC, limit_name);
     }
     const ScopedVariable variable(limit_name, "4 gigs");
-    BOOST_TEST(host.factor(MagmaLower, 1) == MAGMA_ERR_ILLEGAL_VALUE);
-    errors.expect(MAGMA_ERR_ILLEGAL_VALUE, "TEPHRA_DEVICE_MEMORY_LIMIT is '4 gigs'");
+    for (const int devices : {0, 1}) {
+        BOOST_TEST(host.factor(MagmaLower, devices) == MAGMA_ERR_ILLEGAL_VALUE);
+        errors.expect(MAGMA_ERR_ILLEGAL_VALUE, "TEPHRA_DEVICE_MEMORY_LIMIT is '4 gigs'");
+    }
     BOOST_TEST(same_values(host.entries(), A));
 }
 
@@ -199,15 +201,15 @@ BOOST_AUTO_TEST_CASE(the_fullest_device_sets_the_size, *only_on({"emulated"})) {
 BOOST_AUTO_TEST_CASE(potrf_streams_what_does_not_fit) {
     Random random(5);
     const tuning::Force large_from_65(potrf::hybrid_stride, "32");
-    const int n = up_to(400, 130);
-    for (const int rows : {least_rows, least_rows - 1}) {
+    const int n = up_to(500, 258);
+    for (const int rows : {256, 255}) {
         const ScopedVariable variable = limited_to(bytes_for(rows, n));
         const magma_uplo_t uplo = triangles[rows % 2];
         ledgers.clear();
         check_streamed(uplo, random_triangle(uplo, n, random), 0, false);
         if (!backend_is("emulated")) continue;
         BOOST_TEST(ledgers[bystander].peak <= bytes_for(rows, n));
-        BOOST_TEST((ledgers[bystander].from_host > 0) == (rows == least_rows));
+        BOOST_TEST((ledgers[bystander].from_host > 0) == (rows == 256));
         BOOST_TEST(ledgers[0].peak == 0U);
     }
 }
@@ -229,7 +231,8 @@ BOOST_AUTO_TEST_CASE(offsets_past_two_billion, *only_on({"cpu", "emulated"})) {
 }
 
 BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
-    const HostMatrix host(identity(65));
+    // With four blocks, one device may be reading another's memory when the failure comes.
+    const HostMatrix host(identity(precision == 's' ? 97 : 2));
     const std::vector<std::size_t> before = free_bytes_of_all();
     BOOST_TEST(fail_each_allocation([&] { return host.factor(MagmaLower, 2); }) > 0);
     BOOST_TEST(free_bytes_of_all() == before);
@@ -241,14 +244,14 @@ BOOST_FIXTURE_TEST_SUITE(potrf_m_large_$precision$, DevicesFixture, *needs_devic
 
 /// With the table's blocks, and long enough for copies and work really to overlap.
 BOOST_AUTO_TEST_CASE(a_staircase, *only_on({"cpu", "cuda"}) * unsanitized()) {
-    const int n = backend_is("cuda") ? 9001 : 1201;
-    const Square A = staircase<Scalar>(n);
+    const int n = backend_is("cuda") ? 6001 : 1201;
+    const SignedStaircase steps(n);
     const ScopedVariable variable = limited_to(bytes_for(n / 2, n));
     for (const int devices : {1, 2}) {
-        const HostMatrix host(A, devices == 1);
+        const HostMatrix host(steps.matrix(), devices == 1);
         const magma_uplo_t uplo = triangles[devices % 2];
         BOOST_TEST(host.factor(uplo, devices) == 0);
-        BOOST_TEST(same_values(hermitian(uplo, host.entries()), Square(n, n, MAGMA_Z_ONE)));
+        BOOST_TEST(steps.has_factor(uplo, host.entries()));
     }
 }
 
