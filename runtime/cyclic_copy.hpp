@@ -11,6 +11,31 @@ namespace tephra {
 
 enum class Direction { to_devices, to_host };
 
+/// `queues` has one for each device that has a share. Finished on return.
+template <class T>
+void move_cyclic(Direction direction, const DealtMatrix& shares, Matrix<T> whole,
+                 const T* const* parts, int part_ld, const std::vector<Queue>& queues) {
+    const bool to_host = direction == Direction::to_host;
+    // Seen transposed, a matrix whose columns are dealt out is one whose rows are.
+    const bool transposed = shares.dealt == Dealt::columns;
+    const Oriented<T> host{whole, transposed};
+    for (const Queue& queue : queues) {
+        const DeviceScope scope(queue.device);
+        const Oriented<T> part{{const_cast<T*>(parts[queue.device]), part_ld}, transposed};
+        shares.layout.for_each_run(queue.device, {0, shares.length()}, [&](Range run) {
+            const Oriented<T> near = host.from(run.begin, 0);
+            const Oriented<T> far =
+                part.from(shares.layout.owned_before(queue.device, run.begin), 0);
+            copy_view(to_host ? near : far, to_host ? far : near, run.size(),
+                      transposed ? shares.m : shares.n, queue);
+        });
+    }
+    for (const Queue& queue : queues) {
+        const DeviceScope scope(queue.device);
+        backend().synchronize(queue.stream);
+    }
+}
+
 /// The source comes fifth among the public function's arguments, and the target seventh.
 template <class T>
 void copy_cyclic(const char* routine, Direction direction, const DealtMatrix& shares,
@@ -37,23 +62,7 @@ void copy_cyclic(const char* routine, Direction direction, const DealtMatrix& sh
         for (int device = 0; device < devices; ++device)
             plain[device] = without_handles(queues[device], device, 9);
 
-        // Seen transposed, a matrix whose columns are dealt out is one whose rows are.
-        const bool transposed = shares.dealt == Dealt::columns;
-        const Oriented<T> host{{const_cast<T*>(whole), whole_ld}, transposed};
-        for (const Queue& queue : plain) {
-            const DeviceScope scope(queue.device);
-            const Oriented<T> part{{const_cast<T*>(parts[queue.device]), part_ld}, transposed};
-            layout.for_each_run(queue.device, {0, shares.length()}, [&](Range run) {
-                const Oriented<T> near = host.from(run.begin, 0);
-                const Oriented<T> far = part.from(layout.owned_before(queue.device, run.begin), 0);
-                copy_view(to_host ? near : far, to_host ? far : near, run.size(),
-                          transposed ? shares.m : shares.n, queue);
-            });
-        }
-        for (const Queue& queue : plain) {
-            const DeviceScope scope(queue.device);
-            backend().synchronize(queue.stream);
-        }
+        move_cyclic(direction, shares, {const_cast<T*>(whole), whole_ld}, parts, part_ld, plain);
     });
 }
 

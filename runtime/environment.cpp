@@ -55,7 +55,8 @@ std::optional<std::size_t> bytes(const char* variable) {
     const char* end = text->data() + text->size();
     const auto [stop, error] = std::from_chars(text->data(), end, number, std::chars_format::fixed);
     const double size = number * unit_of({stop, end});
-    if (error != std::errc() || !(size >= 1 && size < 0x1p63)) {
+    const bool in_range = size >= 1 && size < 0x1p63;  // as NaN is not
+    if (error != std::errc() || !in_range) {
         throw Error(MAGMA_ERR_ILLEGAL_VALUE,
                     std::string(variable) + " is '" + *text +
                         "' but must be a size such as 4G, 1.5G, 512M or a number of bytes");

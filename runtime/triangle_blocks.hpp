@@ -20,8 +20,7 @@ void for_each_rectangle(Range triangle, int smallest, Visit visit) {
     for (Index order = smallest; order < triangle.size(); order *= 2) {
         const auto visit_from = [&](Index first, int count, int step) {
             const Range rows{at(first + order), at(first + 2 * order)};
-            if (rows.size() > 0 && count > 0)
-                visit(rows, Range{at(first), rows.begin}, count, step);
+            if (!rows.empty() && count > 0) visit(rows, Range{at(first), rows.begin}, count, step);
         };
         const auto whole = static_cast<int>(triangle.size() / (2 * order));
         visit_from(triangle.begin, whole, static_cast<int>(2 * order));

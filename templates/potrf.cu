@@ -113,9 +113,10 @@ struct Update {
 
     /// One of those squares, as far as it lies in C.
     [[nodiscard]] TEPHRA_HOST_DEVICE Update part(Index which) const {
-        const auto first = static_cast<int>(which * group);
+        const Index first = which * group;
+        const auto passed = static_cast<int>(first);
         return {C.from(first * down, first * across), L.from(first * down, 0),
-                lesser(group, rows - first), lesser(group, cols - first), depth};
+                lesser(group, rows - passed), lesser(group, cols - passed), depth};
     }
 };
 

@@ -29,7 +29,7 @@ struct Steps {
 
     /// Takes the products of finished `inner` columns from later ones, on and below the diagonal.
     void update(Range cols, Range inner) const {
-        if (cols.size() == 0) return;
+        if (cols.empty()) return;
         const View& A = task.A;
         Update update{A.from(cols.begin, cols.begin), A.from(cols.begin, inner.begin),
                       task.n - cols.begin, cols.size(), inner.size()};
@@ -45,7 +45,7 @@ struct Steps {
     }
 
     void subtract(const Product& product) const {
-        if (product.rows.size() > 0) multiplier->subtract(task, product, queue);
+        if (!product.rows.empty()) multiplier->subtract(task, product, queue);
     }
 };
 

@@ -45,6 +45,23 @@ int call_for_square(const char* routine, int ngpu, magma_uplo_t uplo, Dealt deal
     });
 }
 
+std::vector<std::array<Queue, 3>> require_queues(int position, magma_queue_t queues[][3],
+                                                 int devices) {
+    require::pointer(position, "queues", static_cast<const void*>(queues), devices > 0);
+    std::vector<std::array<Queue, 3>> plain(devices);
+    for (int device = 0; device < devices; ++device) {
+        for (int q = 0; q < 3; ++q)
+            plain[device][q] = without_handles(queues[device][q], device, position);
+    }
+    return plain;
+}
+
+void require_events(int position, magma_event_t events[][5], int devices) {
+    require::pointer(position, "events", static_cast<const void*>(events), devices > 0);
+    for (int device = 0; device < devices; ++device)
+        require::pointer(position, "an event", events[device][0]);
+}
+
 /// Leaves the triangle of a finished panel on the host.
 void copy_factor(Team& team, ByRows plan, const Ferry<Scalar>& ferry) {
     const Range square{0, plan.columns};
@@ -115,17 +132,10 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
         require::pointer(12, "A", A, to_host);
         if (to_host) require::at_least(13, "lda", lda, Index{off_i} + k);
         require::size(14, "h", h);
-        require::pointer(15, "queues", static_cast<const void*>(queues), k > 0);
-        std::vector<std::array<Queue, 3>> borrowed(layout.devices);
-        for (int device = 0; device < layout.devices; ++device) {
-            for (int q = 0; q < 3; ++q)
-                borrowed[device][q] = without_handles(queues[device][q], device, 15);
-        }
-        require::pointer(16, "events", static_cast<const void*>(events), k > 0);
-        for (int device = 0; device < layout.devices; ++device)
-            require::pointer(16, "an event", events[device][0]);
+        const auto borrowed = require_queues(15, queues, layout.devices);
+        require_events(16, events, layout.devices);
         require::pointer(17, "info", info, k > 0);
-        if (k == 0) return 0;
+        if (layout.devices < 1) return 0;
 
         std::vector<Scalar> squares(to_host ? Ferry<Scalar>::buffer_entries(k) : 0);
         Team team;

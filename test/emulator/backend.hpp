@@ -18,9 +18,9 @@ void collect_words(T argument, std::vector<const void*>& words) {
 #if __has_builtin(__builtin_clear_padding)
         __builtin_clear_padding(&argument);  // which may hold what is left of any pointer
 #endif
-        const std::size_t first = words.size();
-        words.resize(first + sizeof(T) / sizeof(void*));
-        std::memcpy(static_cast<void*>(&words[first]), static_cast<void*>(&argument), sizeof(T));
+        const auto* const bytes = reinterpret_cast<const char*>(&argument);
+        for (std::size_t at = 0; at < sizeof(T); at += sizeof(void*))
+            std::memcpy(static_cast<void*>(&words.emplace_back()), bytes + at, sizeof(void*));
     }
 }
 

@@ -42,9 +42,9 @@ DevicesFixture::~DevicesFixture() {
 }
 
 void DevicesFixture::each_is_refused(const char* routine, const std::vector<int>& positions,
-                                     const std::function<int(int)>& call) {
+                                     const std::function<int(Spoiler)>& call) {
     for (const int position : positions) {
-        BOOST_TEST(call(position) == -position);
+        BOOST_TEST(call({position}) == -position);
         errors.expect(-position, routine);
     }
 }

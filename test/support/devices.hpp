@@ -49,6 +49,16 @@ private:
     std::vector<magma_queue_t> table_;
 };
 
+/// Gives a call's arguments, of which the one at position `bad` is wrong. With 0 none is.
+struct Spoiler {
+    int bad = 0;
+
+    template <class T>
+    T operator()(int position, T good, std::type_identity_t<T> spoiled) const {
+        return bad == position ? spoiled : good;
+    }
+};
+
 /// The current device is one that most calls do not use, and must still be at the end.
 struct DevicesFixture : Fixture {
     DevicesFixture() = default;
@@ -56,9 +66,9 @@ struct DevicesFixture : Fixture {
     DevicesFixture(const DevicesFixture&) = delete;
     DevicesFixture& operator=(const DevicesFixture&) = delete;
 
-    /// Checks that call(position) gives minus the position and one report, for each of these.
+    /// Checks that a call with each of these positions spoiled gives minus that, and one report.
     void each_is_refused(const char* routine, const std::vector<int>& positions,
-                         const std::function<int(int)>& call);
+                         const std::function<int(Spoiler)>& call);
 
     static constexpr int bystander = 5;
     OnDevice elsewhere{bystander};

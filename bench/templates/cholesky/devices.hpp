@@ -87,7 +87,7 @@ public:
 
     /// From one more call, while another thread watches the first device's free memory.
     std::string remark() override {
-        const std::string devices = "devices=" + std::to_string(magma_num_gpus());
+        std::string devices = "devices=" + std::to_string(magma_num_gpus());
         if (!backend_is("cuda")) return devices;
         restore();
         std::size_t least = free_at_first_;

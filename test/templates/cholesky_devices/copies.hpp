@@ -66,19 +66,16 @@ BOOST_AUTO_TEST_CASE(bad_arguments) {
         for (const bool to_host : {false, true}) {
             const int host = to_host ? 7 : 5;
             const int device = to_host ? 5 : 7;
-            each_is_refused("bcyclic", {1, 2, 3, 4, 5, 6, 7, 8, 9}, [&](int bad) {
-                const int ngpu = bad == 1 ? devices_present() + 1 : 2;
-                const auto unless = [&](int position, int good) {
-                    return bad == position ? good - 1 : good;
-                };
-                const int m = bad == 2 ? -1 : 5;
-                const int n = bad == 3 ? -1 : 5;
-                const int nb = bad == 4 ? 0 : 2;
-                Scalar* const hA = bad == host ? nullptr : A.entries.data();
-                Scalar** const dA = bad == device ? one_missing.data() : shares.pointers();
-                const int lda = unless(host + 1, 5);
-                const int ldda = unless(device + 1, shares.ld());
-                magma_queue_t* const used = bad == 9 ? swapped.data() : queues.data();
+            each_is_refused("bcyclic", {1, 2, 3, 4, 5, 6, 7, 8, 9}, [&](Spoiler arg) {
+                const int ngpu = arg(1, 2, devices_present() + 1);
+                const int m = arg(2, 5, -1);
+                const int n = arg(3, 5, -1);
+                const int nb = arg(4, 2, 0);
+                Scalar* const hA = arg(host, A.entries.data(), nullptr);
+                const int lda = arg(host + 1, 5, 4);
+                Scalar** const dA = arg(device, shares.pointers(), one_missing.data());
+                const int ldda = arg(device + 1, shares.ld(), shares.ld() - 1);
+                magma_queue_t* const used = arg(9, queues.data(), swapped.data());
                 return ErrorLog::code_of([&] {
                     to_host ? pair.get(ngpu, m, n, nb, dA, ldda, hA, lda, used)
                             : pair.set(ngpu, m, n, nb, hA, lda, dA, ldda, used);

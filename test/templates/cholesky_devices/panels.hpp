@@ -25,25 +25,19 @@ struct PanelCall {
     PanelCall(const PanelCall&) = delete;
     PanelCall& operator=(const PanelCall&) = delete;
 
-    /// With the argument at position `bad` spoiled, if there is one.
-    int operator()(int bad = 0) {
-        const auto number = [&](int position, int good, int spoiled) {
-            return bad == position ? spoiled : good;
-        };
-        const auto pointer = [&](int position, auto* good) {
-            return bad == position ? nullptr : good;
-        };
+    int operator()(Spoiler arg = {}) {
         int info = -999;
         const int returned = magma_zpotrf3_mgpu(
-            number(1, layout.devices, 0), bad == 2 ? MagmaFull : uplo,
-            number(3, input.rows, uplo == MagmaLower ? k - 1 : -1),
-            number(4, input.cols, uplo == MagmaUpper ? k - 1 : -1), number(5, off_i, -1),
-            number(6, off_j, -1), number(7, layout.block, 0), pointer(8, shares.pointers()),
-            number(9, shares.ld(), shares.ld() - 2), pointer(10, work.pointers()),
-            number(11, k, k - 1), pointer(12, host.entries.data()),
-            number(13, host.rows, off_i + k - 1), number(14, h, -1),
-            pointer(15, queues.by_device<3>()), pointer(16, &events[0]), pointer(17, &info));
-        return bad == 17 || returned == info ? returned : -999;
+            arg(1, layout.devices, 0), arg(2, uplo, MagmaFull),
+            arg(3, input.rows, uplo == MagmaLower ? k - 1 : -1),
+            arg(4, input.cols, uplo == MagmaUpper ? k - 1 : -1), arg(5, off_i, -1),
+            arg(6, off_j, -1), arg(7, layout.block, 0), arg(8, shares.pointers(), nullptr),
+            arg(9, shares.ld(), shares.ld() - 2), arg(10, work.pointers(), nullptr),
+            arg(11, k, k - 1), arg(12, host.entries.data(), nullptr),
+            arg(13, host.rows, off_i + k - 1), arg(14, h, -1),
+            arg(15, queues.by_device<3>(), nullptr), arg(16, &events[0], nullptr),
+            arg(17, &info, nullptr));
+        return arg.bad == 17 || returned == info ? returned : -999;
     }
 
     /// The worst entry of A - L L^H, against the diagonal's, in units of k eps.

@@ -115,11 +115,10 @@ BOOST_AUTO_TEST_CASE(bad_arguments) {
         Shares<Scalar> shares = way.deal(A, 2, 0);
         std::array<Scalar*, 2> one_missing{shares.pointers()[0], nullptr};
         int info = 0;
-        each_is_refused(way.name, {1, 2, 3, 4, 5, 6}, [&](int bad) {
-            return way.routine(bad == 1 ? 0 : 2, bad == 2 ? MagmaFull : way.uplo,
-                               bad == 3 ? -1 : 70,
-                               bad == 4 ? one_missing.data() : shares.pointers(),
-                               shares.ld() - (bad == 5 ? 1 : 0), bad == 6 ? nullptr : &info);
+        each_is_refused(way.name, {1, 2, 3, 4, 5, 6}, [&](Spoiler arg) {
+            return way.routine(arg(1, 2, 0), arg(2, way.uplo, MagmaFull), arg(3, 70, -1),
+                               arg(4, shares.pointers(), one_missing.data()),
+                               arg(5, shares.ld(), shares.ld() - 1), arg(6, &info, nullptr));
         });
         BOOST_TEST(info == -5);
         BOOST_TEST(way(shares, devices_present() + 1, 70) == -1);
@@ -138,7 +137,7 @@ BOOST_AUTO_TEST_CASE(threads_get_the_same_bits, *unsanitized()) {
         const Square A = random_triangle(way.uplo, n, random);
         std::array<std::vector<Scalar>, 4> factors;
         {
-            std::vector<std::jthread> threads;
+            std::list<std::jthread> threads;
             for (std::vector<Scalar>& factor : factors) {
                 threads.emplace_back([&] {
                     Shares<Scalar> shares = way.deal(A, 3);

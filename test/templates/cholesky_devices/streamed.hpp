@@ -136,11 +136,10 @@ BOOST_AUTO_TEST_CASE(too_little_memory_or_a_bad_limit_leaves_the_matrix_alone) {
 BOOST_AUTO_TEST_CASE(bad_arguments) {
     Square A = staircase<Scalar>(5);
     int info = 0;
-    each_is_refused("magma_zpotrf_m", {1, 2, 3, 4, 5, 6}, [&](int bad) {
-        return magma_zpotrf_m(bad == 1 ? devices_present() + 1 : 2,
-                              bad == 2 ? MagmaFull : MagmaLower, bad == 3 ? -1 : 5,
-                              bad == 4 ? nullptr : A.entries.data(), bad == 5 ? 4 : 5,
-                              bad == 6 ? nullptr : &info);
+    each_is_refused("magma_zpotrf_m", {1, 2, 3, 4, 5, 6}, [&](Spoiler arg) {
+        return magma_zpotrf_m(arg(1, 2, devices_present() + 1), arg(2, MagmaLower, MagmaFull),
+                              arg(3, 5, -1), arg(4, A.entries.data(), nullptr), arg(5, 5, 4),
+                              arg(6, &info, nullptr));
     });
     BOOST_TEST(info == -5);
     BOOST_TEST(same_values(A, staircase<Scalar>(5)));

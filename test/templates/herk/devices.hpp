@@ -11,22 +11,16 @@ struct DealtUpdate {
     DealtUpdate(Options options, Cyclic layout, int c_offset, const Member& problem)
         : options(options), layout(layout), c_offset(c_offset), problem(problem) {}
 
-    /// With the argument at position `bad` spoiled, if there is one.
-    int operator()(int bad = 0) {
-        const auto number = [&](int position, int good, int spoiled) {
-            return bad == position ? spoiled : good;
-        };
-        const auto pointer = [&](int position, auto* good) {
-            return bad == position ? nullptr : good;
-        };
+    int operator()(Spoiler arg = {}) {
         return ErrorLog::code_of([&] {
-            magma_zherk_mgpu(number(1, layout.devices, 0), bad == 2 ? MagmaFull : options.uplo,
-                             bad == 3 ? magma_trans_t{} : options.trans, number(4, layout.block, 0),
-                             number(5, n, -1), number(6, problem.B.cols, -1), options.alpha,
-                             pointer(8, B.pointers()), number(9, B.ld(), B.ld() - 2),
-                             number(10, b_offset, -1), options.beta, pointer(12, C.pointers()),
-                             number(13, C.ld(), c_offset + n - 1), number(14, c_offset, -1),
-                             number(15, nqueue, 11), pointer(16, queues.by_device<10>()));
+            magma_zherk_mgpu(arg(1, layout.devices, 0), arg(2, options.uplo, MagmaFull),
+                             arg(3, options.trans, static_cast<magma_trans_t>(MagmaUpper)),
+                             arg(4, layout.block, 0), arg(5, n, -1), arg(6, problem.B.cols, -1),
+                             options.alpha, arg(8, B.pointers(), nullptr),
+                             arg(9, B.ld(), B.ld() - 2), arg(10, b_offset, -1), options.beta,
+                             arg(12, C.pointers(), nullptr), arg(13, C.ld(), c_offset + n - 1),
+                             arg(14, c_offset, -1), arg(15, nqueue, 11),
+                             arg(16, queues.by_device<10>(), nullptr));
         });
     }
 
@@ -100,7 +94,7 @@ BOOST_AUTO_TEST_CASE(random_shapes) {
         const Cyclic layout{uniform(random, 1 + n / 10, 2 + n / 2), device_counts[round / 4 % 4]};
         const int c_offset =
             round % 3 == 0 ? layout.block * uniform(random, 0, 4) : uniform(random, 0, 20);
-        const tuning::Force way(herk::way, herk::ways[round / 16 % 2 * 2]);
+        const tuning::Force way(herk::way, round / 16 % 2 == 0 ? "squares" : "gemm");
         BOOST_TEST_CONTEXT("round " << round << ": " << n << " x " << k << " at " << c_offset
                                     << ", nb " << layout.block) {
             DealtUpdate update(options, layout, c_offset,
