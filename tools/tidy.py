@@ -28,6 +28,19 @@ def _commands(build: Path) -> dict[str, list[str]]:
     return commands
 
 
+def _has_the_paths_of_z(file: Path) -> bool:
+    """Whether this is host code in d that came from the same template lines as its twin in z."""
+    twin = file.with_name(file.name.replace("_d.cpp", "_z.cpp"))
+    if twin == file or not twin.exists():
+        return False
+
+    def outline(path: Path) -> list[str]:
+        lines = path.read_text(encoding="utf-8").splitlines()
+        return [line if line.startswith("#line") else "" for line in lines]
+
+    return outline(file) == outline(twin) and "is_complex" not in file.read_text(encoding="utf-8")
+
+
 def main() -> int:
     build = Path(sys.argv[1])
     config = Path(__file__).resolve().parent.parent / ".clang-tidy"
@@ -38,7 +51,8 @@ def main() -> int:
     def tidy(file: str, flags: list[str]) -> bool:
         command = ["clang-tidy", "--quiet", f"--config-file={config}", file, "--", *flags]
         command += ["-idirafter", compiler_headers.strip()]
-        if "libsuites" in " ".join(flags):  # the analyser is slow on Boost.Test's macros
+        # The analyser takes most of the time, and far more on Boost.Test's macros.
+        if "libsuites" in " ".join(flags) or _has_the_paths_of_z(build / file):
             command.insert(1, "--checks=-clang-analyzer-*")
         if file.endswith(".cu.cpp"):
             command += _KERNEL_BUDGET
