@@ -61,6 +61,12 @@ TEPHRA_KERNEL(threads) grouped_copy_kernel(int* out, int groups) {
     out[device::thread()] = cells[device::thread()];
 }
 
+TEPHRA_KERNEL(threads) shifted_copy_kernel(int* out, int from, int to) {
+    int* const cells = device::shared<Cells>();
+    device::start_copy(cells[device::thread() + to], out[device::thread() + from]);
+    device::finish_copies();
+}
+
 TEPHRA_KERNEL(threads) divergent_shuffle_kernel(int* out) {
     if (device::thread() % 2 == 0) out[device::thread()] = device::shuffle(1, 0);
 }
@@ -218,6 +224,15 @@ BOOST_AUTO_TEST_CASE(stray_accesses_and_overflow) {
     BOOST_TEST(contains(words(write_kernel, 1, 0), "heap-buffer-overflow"));
     BOOST_TEST(contains(words(read_shared_kernel, 1), "heap-buffer-overflow"));
     BOOST_TEST(contains(words(write_kernel, 0, INT_MAX), "signed integer overflow"));
+}
+
+BOOST_AUTO_TEST_CASE(a_stray_asynchronous_copy) {
+    const auto words = [&](int from, int to) {
+        return dying_words([&] { run(one_block, shifted_copy_kernel, from, to); });
+    };
+    BOOST_TEST(words(0, 0).empty());
+    BOOST_TEST(contains(words(1, 0), "heap-buffer-overflow"));
+    BOOST_TEST(contains(words(0, 1), "heap-buffer-overflow"));
 }
 
 BOOST_AUTO_TEST_CASE(scratch_used_after_its_return) {

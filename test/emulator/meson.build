@@ -11,8 +11,16 @@ emulated_args = [
 # Meson picks a compiler by suffix.
 as_cpp = generator(find_program('cp'), arguments: ['@INPUT@', '@OUTPUT@'], output: '@PLAINNAME@.cpp')
 
+# The scheduler runs between any two steps of a thread, and sanitizing it costs a quarter of the
+# time. It touches a kernel's memory only through these two calls, which the sanitizer intercepts.
+scheduler = static_library('tephra-scheduler', 'grid.cpp', generated_headers,
+                           cpp_args: ['-g1', '-fno-builtin-memcpy', '-fno-builtin-memset'],
+                           include_directories: includes,
+                           implicit_include_directories: false,
+                           override_options: ['optimization=2'])
+
 emulated_library = static_library('tephra-emulated',
-                                  'accounts.cpp', 'backend.cpp', 'fiber.cpp', 'grid.cpp', 'streams.cpp',
+                                  'accounts.cpp', 'backend.cpp', 'fiber.cpp', 'streams.cpp',
                                   runtime_sources, family_sources, generated_headers,
                                   have_cuda ? cuda_interop_sources : [],
                                   as_cpp.process(runtime_kernels, family_kernels),
@@ -20,6 +28,7 @@ emulated_library = static_library('tephra-emulated',
                                   cpp_pch: '../../runtime/pch/standard.hpp',
                                   include_directories: includes,
                                   implicit_include_directories: false,
+                                  link_whole: scheduler,
                                   dependencies: host_dependencies,
                                   override_options: ['optimization=1'])
 emulator_tests = files('faults.cpp')

@@ -96,6 +96,21 @@ Dense<T> staircase(int n) {
     });
 }
 
+/// x^H y, for widened vectors of T. It is most of these tests' time, and std::complex is slow.
+template <class T>
+Wide inner_product(const Wide* x, const Wide* y, int count) {
+    long double re = 0;
+    long double im = 0;
+    for (int k = 0; k < count; ++k) {
+        re += x[k].real() * y[k].real();
+        if constexpr (is_complex<T>) {
+            re += x[k].imag() * y[k].imag();
+            im += x[k].real() * y[k].imag() - x[k].imag() * y[k].real();
+        }
+    }
+    return {re, im};
+}
+
 struct CholeskyError {
     long double normwise;  ///< |A - L L^H| / |A|
 
@@ -117,7 +132,7 @@ CholeskyError cholesky_error(magma_uplo_t uplo, const Dense<T>& A, const Dense<T
         long double sum = 0;
         for (int i = 0; i < order; ++i) {
             Wide residual = a(i, j);
-            for (int k = 0; k <= std::min(i, j); ++k) residual -= std::conj(U(k, i)) * U(k, j);
+            residual -= inner_product<T>(&U(0, i), &U(0, j), std::min(i, j) + 1);
             const long double size = std::sqrt(std::norm(residual));
             error.scaled = worse(error.scaled, size / std::sqrt(a(i, i).real() * a(j, j).real()));
             error_sum += size;

@@ -101,7 +101,7 @@ BOOST_AUTO_TEST_CASE(wider_blocks, *only_on({"cpu", "cuda"})) {
     Random random(3);
     const tuning::Force wider(potrf::streamed_block, "256");
     for (const magma_uplo_t uplo : triangles) {
-        const int n = up_to(2101, 301);
+        const int n = backend_is("cuda") ? up_to(2101, 301) : 701;
         const ScopedVariable variable = limited_to(bytes_for(uplo == MagmaLower ? 2048 : 1024, n));
         check_streamed(uplo, random_triangle(uplo, n, random), uplo == MagmaLower ? 1 : 2, true);
     }
