@@ -25,6 +25,21 @@ TEPHRA_HOST_DEVICE T make_scalar(RealOf<T> re, [[maybe_unused]] RealOf<T> im = 0
     }
 }
 
+template <class T>
+TEPHRA_HOST_DEVICE T conj_if(bool conjugated, T value) {
+    return conjugated ? conj(value) : value;
+}
+
+/// The square of the modulus.
+template <class T>
+TEPHRA_HOST_DEVICE RealOf<T> abs2(T value) {
+    if constexpr (is_complex<T>) {
+        return value.x * value.x + value.y * value.y;
+    } else {
+        return value * value;
+    }
+}
+
 /// c - a * b, in an order that lets every product fuse with a sum.
 template <class T>
 TEPHRA_HOST_DEVICE T subtract_product(T c, T a, T b) {

@@ -77,6 +77,10 @@ struct Strided {
         return {data + distance(i, j), row_step, column_step};
     }
 
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided transpose() const {
+        return {data, column_step, row_step};
+    }
+
     /// An n x n matrix with its rows and columns in reverse order: upper becomes lower.
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided reversed(int n) const {
         return {from(n - 1, n - 1).data, -row_step, -column_step};

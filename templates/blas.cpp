@@ -1,11 +1,15 @@
 // The vendor's BLAS, for drivers: cuBLAS on a GPU, and elsewhere the host's, in its turn on the
-// queue. Making a cuBLAS handle blocks, so no batched routine uses it on a GPU.
+// queue. Making a cuBLAS handle blocks, so no batched factorisation uses it on a GPU.
 
 //% output interface
 #include "runtime/gemm.hpp"
 #include "runtime/queue.hpp"
 
 namespace tephra::z::blas {
+
+/// cuBLAS 13.0 reads astray in an upper triangle whose leading dimension is near 2^28. No solve
+/// gives it one beyond this.
+constexpr int safe_triangle_ld = 1 << 24;
 
 /// Gets the queue what it needs for the calls below, so that they do not fail for lack of it.
 void prepare(const Queue& queue);

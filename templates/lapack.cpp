@@ -26,6 +26,9 @@ $declare("blas", "gemv", [C, N, N, X, X, N, X, N, X, Y, N])$
 $declare("blas", "gemm", [C, C, N, N, N, X, X, N, X, N, X, Y, N])$
 $declare("blas", "hemm", [C, C, N, N, X, X, N, X, N, X, Y, N])$
 $declare("blas", "herk", [C, C, N, N, R, X, N, R, Y, N])$
+//% if complex
+$declare("blas", "syrk", [C, C, N, N, X, X, N, X, Y, N])$
+//% endif
 $declare("blas", "trmm", [C, C, C, C, N, N, X, X, N, Y, N])$
 $declare("blas", "trsm", [C, C, C, C, N, N, X, X, N, Y, N])$
 $declare("lapack", "getrf", [N, N, Y, N, I, I])$

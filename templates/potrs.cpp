@@ -29,11 +29,9 @@ namespace tephra::z::potrf {
 void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue) {
     if (n == 0 || cols == 0) return;
 
-    // cuBLAS 13.0 reads astray in an upper triangle whose leading dimension is near 2^28. One that
-    // is anywhere near that is a sliver of its array, so a tight copy costs little.
-    constexpr int safe_ld = 1 << 24;
+    // Such a triangle is a sliver of its array, so a tight copy costs little.
     std::optional<Scratch<Scalar>> copy;
-    if (L.stored.ld > safe_ld) {
+    if (L.stored.ld > blas::safe_triangle_ld) {
         const View tight{{copy.emplace(Index{n} * n, queue).data(), n}, L.transposed};
         entrywise(Entries::lower_triangle(n, L.transposed), CopyEntry{tight, L}, queue);
         L = tight;

@@ -1,7 +1,14 @@
-// Square matrices of order 32 at most, which a part of a warp holds in its registers.
+// Matrices of order 32 at most, each of which is worked on by a part of a warp.
 
 //% output interface
 #include "generated/getrf.hpp"
+
+namespace tephra::z {
+struct Products;
+struct TriangularSystems;
+struct Inverting;
+struct Reflecting;
+}  // namespace tephra::z
 
 namespace tephra::z::smallsq {
 
@@ -32,6 +39,14 @@ constexpr int tiny_largest = 2;
 void getrf_two_rows(const getrf::Factoring& task, const Queue& queue);
 constexpr int two_rows_smallest = 9;
 constexpr int two_rows_largest = 12;
+
+// The other families' kernels, which pass each matrix through a tray of shared memory. The first
+// may be given larger ones too, and returns whether they fit.
+
+bool gemm(const Products& task, const Queue& queue);
+void trsm(const TriangularSystems& task, const Queue& queue);
+void getri(const Inverting& task, const Queue& queue);
+void geqrf(const Reflecting& task, const Queue& queue);
 
 }  // namespace tephra::z::smallsq
 
@@ -72,6 +87,14 @@ void getrf_two_rows(const getrf::Factoring& task, const Queue& queue) {
 
 //% include "smallsq/tiny.cuh"
 
+//% for routine in ["gemm", "trsm", "getri", "geqrf"]
+//% output kernels routine
+#include "generated/$routine$.hpp"
+#include "generated/smallsq.hpp"
+
+//% include "smallsq/" ~ routine ~ ".cuh"
+
+//% endfor
 //% output host
 #include "generated/smallsq.hpp"
 #include "runtime/batched.hpp"

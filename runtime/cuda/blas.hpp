@@ -1,4 +1,4 @@
-// cuBLAS, for routines on one large matrix. Batched ones cannot use it: making a handle blocks.
+// cuBLAS, for large problems. Making a handle blocks, so small ones must not depend on it.
 #pragma once
 
 #include <cublas_v2.h>

@@ -7,6 +7,14 @@
 
 namespace tephra::device {
 
+/// What a product does to the entries of B, unless it is told otherwise.
+struct Conjugate {
+    template <class T>
+    TEPHRA_DEVICE T operator()(T entry) const {
+        return conj(entry);
+    }
+};
+
 /// Each of the four warps holds 32 rows of some octets of columns. Neighbouring octets go to
 /// different warps, so that the columns right of any point are shared evenly.
 template <class T, int Order>
@@ -69,7 +77,9 @@ public:
 
     /// C -= A B^H, for matrices of `depth` columns in global memory. The ring has ring_rows rows.
     /// Ends with a barrier.
-    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, Slab<T> ring) {
+    template <class Right = Conjugate>
+    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, Slab<T> ring,
+                                Right right = {}) {
         ColumnWalk<T, Order, slice_depth> from_A(A, {region_.rows, depth});
         ColumnWalk<T, Order, slice_depth> from_B(B, {region_.cols, depth});
         const auto slice = [&](unsigned number) {
@@ -90,14 +100,17 @@ public:
             group_copies();
             if (arrived < 0) continue;
             TEPHRA_UNROLL
-            for (int k = 0; k < slice_depth; k += octet)
-                subtract_octet(slice(arrived).from(k, 0), slice(arrived).from(slice_depth + k, 0));
+            for (int k = 0; k < slice_depth; k += octet) {
+                subtract_octet(slice(arrived).from(k, 0), slice(arrived).from(slice_depth + k, 0),
+                               0, right);
+            }
         }
         sync_block();
     }
 
     /// The same for an octet of each in shared memory, and for C's octets from column `first` on.
-    TEPHRA_DEVICE void subtract_octet(Slab<T> A, Slab<T> B, int first = 0) {
+    template <class Right = Conjugate>
+    TEPHRA_DEVICE void subtract_octet(Slab<T> A, Slab<T> B, int first = 0, Right right = {}) {
         // Tensor cores share the inner dimension among the lanes.
         const int first_k = by_mma ? pair_ : 0;
         Left a;
@@ -111,9 +124,9 @@ public:
         for (int o = 0; o < octets; ++o) {
             if (first > 0 && first_column(o) < first) continue;
             if constexpr (by_mma) {
-                subtract_by_mma(entries_[o], a, B.from(pair_, first_column(o) + lane() / 4));
+                subtract_by_mma(entries_[o], a, B.from(pair_, first_column(o) + lane() / 4), right);
             } else {
-                subtract_by_fma(entries_[o], a, B.from(0, first_column(o) + pair_));
+                subtract_by_fma(entries_[o], a, B.from(0, first_column(o) + pair_), right);
             }
         }
     }
@@ -138,7 +151,8 @@ private:
         return (o * warps_across + first_octet_) * octet;
     }
 
-    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, Slab<T> B) {
+    template <class Right>
+    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, Slab<T> B, Right right) {
         struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
             T entries[2];
         };
@@ -150,15 +164,16 @@ private:
                 const int r = item / 2;
                 T& entry = C[r][item % 2];
                 entry = subtract_product(entry, a[k][r / length][r % length],
-                                         conj(b.entries[item % 2]));
+                                         right(b.entries[item % 2]));
             }
         }
     }
 
     /// A product may number its rows and inner indices in any order, so mma's need not be ours.
-    static TEPHRA_DEVICE void subtract_by_mma(Tile& C, const Left& a, Slab<T> B) {
-        const T b0 = B(0, 0);
-        const T b1 = B(1, 0);
+    template <class Right>
+    static TEPHRA_DEVICE void subtract_by_mma(Tile& C, const Left& a, Slab<T> B, Right right) {
+        const T b0 = right(B(0, 0));
+        const T b1 = right(B(1, 0));
         const auto add = [&](auto part_of_c, auto part_of_a, double first, double second) {
             const auto left = [&](int k, int r) { return part_of_a(a[k][r / length][r % length]); };
             TEPHRA_UNROLL
@@ -173,8 +188,8 @@ private:
             const auto im = [](auto& entry) -> auto& { return entry.y; };
             add(re, re, -b0.x, -b1.x);
             add(im, im, -b0.x, -b1.x);
-            add(re, im, -b0.y, -b1.y);
-            add(im, re, b0.y, b1.y);
+            add(re, im, b0.y, b1.y);
+            add(im, re, -b0.y, -b1.y);
         } else {
             const auto whole = [](auto& entry) -> auto& { return entry; };
             add(whole, whole, -b0, -b1);

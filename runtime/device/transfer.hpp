@@ -1,19 +1,25 @@
-// Moves matrices between global memory and slabs, by the whole block. No alignment is assumed
-// beyond an entry's own.
+// Moves matrices between global memory and slabs. No alignment is assumed beyond an entry's own.
 #pragma once
 
 #include "runtime/device/slab.hpp"
 
 namespace tephra::device {
 
-/// A thread's way through a matrix that the block shares out. Threads run down one column and on
-/// into the next, as the matrix lies in global memory.
+/// The threads that share out a matrix, and this one's place among them. By default, the block.
+struct Crew {
+    int size = thread_count();
+    int rank = thread();
+};
+
+/// A thread's way through such a matrix. Threads run down one column and on into the next, as the
+/// matrix lies in global memory.
 struct Walk {
     int rows;
-    int right = static_cast<int>(static_cast<unsigned>(thread_count()) / rows);
-    int down = thread_count() - right * rows;
-    int j = static_cast<int>(static_cast<unsigned>(thread()) / rows);
-    int i = thread() - j * rows;
+    Crew crew = {};
+    int right = static_cast<int>(static_cast<unsigned>(crew.size) / rows);
+    int down = crew.size - right * rows;
+    int j = static_cast<int>(static_cast<unsigned>(crew.rank) / rows);
+    int i = crew.rank - j * rows;
 
     /// Moves i, and tells whether j should move by one more than `right`.
     TEPHRA_DEVICE bool step_down() {
@@ -31,11 +37,12 @@ TEPHRA_DEVICE void for_each_entry(int rows, int cols, Visit visit) {
 }
 
 /// The same for visit(slab(i, j), matrix(i, j)), at a third of the instructions.
-template <class T, class View, class Visit>
-TEPHRA_DEVICE void for_each_pair(Slab<T> slab, View matrix, int rows, int cols, Visit visit) {
-    Walk walk{rows};
+template <class Near, class View, class Visit>
+TEPHRA_DEVICE void for_each_pair(Near slab, View matrix, int rows, int cols, Visit visit,
+                                 Crew crew = {}) {
+    Walk walk{rows, crew};
     int near = slab.distance(walk.i, walk.j);
-    T* far = matrix.data + matrix.distance(walk.i, walk.j);
+    auto* far = matrix.data + matrix.distance(walk.i, walk.j);
     const int near_step = slab.distance(walk.down, walk.right);
     const int near_wrap = slab.distance(walk.down - rows, walk.right + 1);
     const Index far_step = matrix.distance(walk.down, walk.right);
@@ -47,14 +54,27 @@ TEPHRA_DEVICE void for_each_pair(Slab<T> slab, View matrix, int rows, int cols, 
     };
 
     constexpr int at_once = 4;
-    int left = rows * cols - thread();
+    int left = rows * cols - crew.rank;
     TEPHRA_NO_UNROLL
-    for (; left > (at_once - 1) * thread_count(); left -= at_once * thread_count()) {
+    for (; left > (at_once - 1) * crew.size; left -= at_once * crew.size) {
         TEPHRA_UNROLL
         for (int entry = 0; entry < at_once; ++entry, advance()) visit(slab.data[near], *far);
     }
     TEPHRA_NO_UNROLL
-    for (; left > 0; left -= thread_count(), advance()) visit(slab.data[near], *far);
+    for (; left > 0; left -= crew.size, advance()) visit(slab.data[near], *far);
+}
+
+/// The same for a matrix that may be stored either way round, in the order of its memory.
+template <class T, class Visit>
+TEPHRA_DEVICE void for_each_stored(Slab<T> slab, Strided<T> matrix, int rows, int cols, Visit visit,
+                                   Crew crew = {}) {
+    Strided<T, int> near{slab.data, slab.pitch, 1};
+    if (matrix.row_step != 1 && matrix.row_step != -1) {
+        near = near.transpose();
+        matrix = matrix.transpose();
+        swap(rows, cols);
+    }
+    for_each_pair(near, matrix, rows, cols, visit, crew);
 }
 
 /// The block starts to copy a matrix in. See await_loads.

@@ -3,7 +3,7 @@
 
 #include "runtime/device/divide.hpp"
 #include "runtime/device/factor_row.hpp"
-#include "runtime/pivot.hpp"
+#include "runtime/device/row_order.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -12,19 +12,6 @@ constexpr int substitute_threads = 128;
 
 /// How many right-hand sides share one reading of the factors.
 constexpr int columns_per_item = 16;
-
-/// The row that the n swaps bring to this lane's, or, if they are undone, the row that they take it
-/// to. `partner` is this lane's pivot.
-template <int Lanes>
-TEPHRA_DEVICE int source_row(int partner, int n, bool undo) {
-    using Group = device::Group<Lanes>;
-    int row = Group::lane();
-    for (int step = 0; step < n; ++step) {
-        const int k = undo ? step : n - 1 - step;
-        row = after_swap(row, k, device::shuffle(partner, Group::first_lane() + k));
-    }
-    return row;
-}
 
 /// Each lane passes its entry of the right-hand side, and for each triangle a way to divide by its
 /// diagonal.
@@ -56,8 +43,8 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
-    const int source =
-        Group::first_lane() + (swaps ? source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
+    const int source = Group::first_lane() +
+                       (swaps ? device::source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
     const device::ExactDivisor<Scalar> divide(factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
 

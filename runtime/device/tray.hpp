@@ -1,0 +1,88 @@
+// A tray is a part of a block's shared memory through which one group of lanes passes its small
+// matrices. Copies between it and global memory are coalesced whichever way round a matrix is
+// stored, and hold no registers while they are under way.
+#pragma once
+
+#include "runtime/device/arena.hpp"
+#include "runtime/device/transfer.hpp"
+
+namespace tephra::device {
+
+constexpr int most_tray_threads = 128;
+
+/// A slab on a tray. It has room for fours of columns, where others have for octets.
+template <class T>
+TEPHRA_HOST_DEVICE Slab<T> tray_slab(SharedArena& arena, int rows, int cols) {
+    return arena.rows<T>(rows, round_up(cols, 4) | per_access<T>);
+}
+
+/// A launch in which each of `items` gets a group of lanes and a tray.
+struct Trays {
+    Index items;
+    int lanes;
+    int bytes_each;
+
+    /// An odd multiple of 16 bytes apart, the trays of a warp start in different banks.
+    template <class Storage, class... Sizes>
+    static Trays of(Index items, int lanes, Sizes... sizes) {
+        return {items, lanes, static_cast<int>(SharedArena::bytes_for<Storage>(sizes...) | 16)};
+    }
+
+    [[nodiscard]] std::size_t bytes_for(int threads) const {
+        return static_cast<std::size_t>(bytes_each) * (threads / lanes);
+    }
+
+    [[nodiscard]] bool fit(const Queue& queue) const {
+        return bytes_for(warp_size) <= shared_budget(queue, 1);
+    }
+
+    /// Large trays go in small blocks, which leave less of a multiprocessor's memory over.
+    [[nodiscard]] Launch launch(const Queue& queue) const {
+        constexpr int blocks_wanted = 12;
+        int threads = most_tray_threads;
+        while (threads > warp_size && bytes_for(threads) > shared_budget(queue, blocks_wanted))
+            threads /= 2;
+        return {.blocks = ceil_div(items, threads / lanes),
+                .threads = threads,
+                .shared_bytes = bytes_for(threads)};
+    }
+};
+
+/// A group's item and tray. One past the end shadows the last item, and stores nothing.
+struct Tray {
+    Crew crew;
+    Index item;
+    bool shadow;
+    SharedArena arena = SharedArena::of_block();
+
+    TEPHRA_DEVICE explicit Tray(const Trays& trays)
+        : crew{trays.lanes, thread() & (trays.lanes - 1)} {
+        const int shift = highest_bit(trays.lanes);
+        const Index mine = block() * (thread_count() >> shift) + (thread() >> shift);
+        shadow = mine >= trays.items;
+        item = shadow ? trays.items - 1 : mine;
+        arena.array<char>(static_cast<unsigned>(trays.bytes_each * (thread() >> shift)));
+    }
+
+    template <class T>
+    TEPHRA_DEVICE void start_load(Slab<T> slab, Strided<T> source, int rows, int cols) const {
+        for_each_stored(
+            slab, source, rows, cols, [](T& near, const T& far) { start_copy(near, far); }, crew);
+    }
+
+    /// Afterwards every lane sees what all have started to load.
+    static TEPHRA_DEVICE void await_loads() {
+        finish_copies();
+        sync_warp();
+    }
+
+    /// Waits for what the other lanes are writing to the slab.
+    template <class T>
+    TEPHRA_DEVICE void store(Strided<T> target, Slab<T> slab, int rows, int cols) const {
+        sync_warp();
+        if (shadow) return;
+        for_each_stored(slab, target, rows, cols, [](const T& near, T& far) { far = near; }, crew);
+    }
+};
+
+}  // namespace tephra::device

@@ -1,0 +1,86 @@
+// Matrix products, singly and in batches.
+//
+// A call in BLAS's terms goes to the vendor as it is. For our own kernels it becomes Products, in
+// which a transpose is only a pair of steps. gemv and trsm work with those too.
+
+//% output interface
+#include <array>
+
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/strided_batch.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::z {
+
+/// C = alpha A B + beta C for each member of a batch. C is m x n.
+struct Products {
+    StridedBatch<Scalar> A;
+    StridedBatch<Scalar> B;
+    StridedBatch<Scalar> C;
+    int m;
+    int n;
+    int k;  ///< 0 if alpha is, since A and B are then not read
+    int count;
+    Scalar alpha;
+    Scalar beta;
+    bool conjugates_a = false;
+    bool conjugates_b = false;
+    bool lower_only = false;  ///< for squares alone: C has no entries above its diagonal
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool reads_c() const { return beta != Scalar{}; }
+
+    /// An entry of B, as it is to meet those of A unconjugated. `blended` makes up for that.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar right(Scalar entry) const {
+        return conj_if(conjugates_a != conjugates_b, entry);
+    }
+
+    /// C's new entry, given its old one and what subtracting all its products from 0 left.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar blended(Scalar negated_sum, const Scalar& old) const {
+        Scalar entry{};
+        if (reads_c()) entry = beta == Real(1) ? old : beta * old;
+        return k > 0 ? subtract_product(entry, alpha, conj_if(conjugates_a, negated_sum)) : entry;
+    }
+};
+
+namespace gemm {
+
+/// By max(m, n, k). A way that cannot take the call gives way to squares. On a CPU, smallsq is
+/// loops on OpenMP's threads, and the others are BLAS.
+enum class Way { squares, smallsq, vendor };
+inline constexpr std::array<std::string_view, 3> ways{"squares", "smallsq", "vendor"};
+inline constinit tuning::Parameter way({"gemm_batched", precision, "variant", ways});
+
+/// By max(m, n): the order of the squares that blocks take.
+inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
+inline constinit tuning::Parameter square({"gemm_batched", precision, "square", square_orders});
+
+/// By max(m, n, k): the lanes to which smallsq gives each product.
+inline constexpr std::array<std::string_view, 4> lane_counts{"32", "16", "8", "4"};
+inline constinit tuning::Parameter lanes({"gemm_batched", precision, "lanes", lane_counts});
+
+// For batches that are not empty.
+
+void multiply_by_kernels(const Products& task, const Queue& queue);
+void multiply_by_loops(const Products& task);
+
+namespace kernels {
+void by_squares(const Products& task, const Queue& queue);
+}
+
+}  // namespace gemm
+}  // namespace tephra::z
+
+//% output kernels "squares"
+#include "generated/gemm.hpp"
+
+//% include "gemm/squares.cuh"
+
+//% output host
+#include "generated/gemm.hpp"
+
+//% include "gemm/drivers.hpp"
+//% include "gemm/calls.hpp"
+//% if complex
+//% include "gemm/syrk.hpp"
+//% endif

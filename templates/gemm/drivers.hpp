@@ -1,0 +1,131 @@
+// Chooses the way in which products are taken.
+
+#include <algorithm>
+
+#include "generated/blas.hpp"
+#include "generated/gemv.hpp"
+#include "generated/smallsq.hpp"
+#include "magma_lapack.h"
+#include "runtime/blas_call.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/single.hpp"
+
+#ifdef MAGMA_HAVE_CUDA
+#include "runtime/cuda/blas.hpp"
+#endif
+
+namespace tephra::z::gemm {
+namespace {
+
+/// In BLAS's terms and order.
+struct Request {
+    magma_trans_t trans_a;
+    magma_trans_t trans_b;
+    int m;
+    int n;
+    int k;
+    Scalar alpha;
+    Starts<Scalar> A;
+    int lda;
+    Starts<Scalar> B;
+    int ldb;
+    Scalar beta;
+    Starts<Scalar> C;
+    int ldc;
+    int count = 1;
+
+    [[nodiscard]] Products products() const {
+        using View = StridedBatch<Scalar>;
+        return {.A = View::of(A, lda, trans_a),
+                .B = View::of(B, ldb, trans_b),
+                .C = View::of(C, ldc),
+                .m = m,
+                .n = n,
+                .k = alpha != Scalar{} ? k : 0,
+                .count = count,
+                .alpha = alpha,
+                .beta = beta,
+                .conjugates_a = trans_a == MagmaConjTrans,
+                .conjugates_b = trans_b == MagmaConjTrans};
+    }
+};
+
+#ifdef MAGMA_HAVE_CUDA
+cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
+    const cublasOperation_t op_a = cublas_trans_const(r.trans_a);
+    const cublasOperation_t op_b = cublas_trans_const(r.trans_b);
+    if (r.C.pointers != nullptr) {
+        return cublasZgemmBatched(handle, op_a, op_b, r.m, r.n, r.k, &r.alpha, r.A.pointers, r.lda,
+                                  r.B.pointers, r.ldb, &r.beta, r.C.pointers, r.ldc, r.count);
+    }
+    if (r.count == 1) {
+        return cublasZgemm(handle, op_a, op_b, r.m, r.n, r.k, &r.alpha, r.A.first, r.lda, r.B.first,
+                           r.ldb, &r.beta, r.C.first, r.ldc);
+    }
+    return cublasZgemmStridedBatched(handle, op_a, op_b, r.m, r.n, r.k, &r.alpha, r.A.first, r.lda,
+                                     r.A.stride, r.B.first, r.ldb, r.B.stride, &r.beta, r.C.first,
+                                     r.ldc, r.C.stride, r.count);
+}
+#endif
+
+void by_vendor(const Request& r, const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) return cuda::check(by_cublas(r, cuda::blas_handle(queue)));
+#endif
+    each_by_host_blas(r.count, {r.A.first, r.B.first, r.C.first}, queue, [r](Index b) {
+        blasf77_zgemm(lapack_trans_const(r.trans_a), lapack_trans_const(r.trans_b), &r.m, &r.n,
+                      &r.k, &r.alpha, r.A[b], &r.lda, r.B[b], &r.ldb, &r.beta, r.C[b], &r.ldc);
+    });
+}
+
+Way way_for(const Products& task, const Queue& queue) {
+    return static_cast<Way>(way.choice(queue.device, std::max({task.m, task.n, task.k})));
+}
+
+/// The queue is one without_handles. The vendor gets no call that has nothing to multiply, and so
+/// no null pointer.
+void multiply(const Request& request, const Queue& queue) {
+    const Products task = request.products();
+    if (task.m == 0 || task.n == 0 || task.count == 0) return;
+    const Way chosen = way_for(task, queue);
+    const auto on_device = [&] {
+        const bool vendors =
+            task.n == 1 ? gemv::suits_the_vendor(task, queue) : chosen == Way::vendor && task.k > 0;
+        if (vendors && blas::is_usable(queue)) return by_vendor(request, queue);
+        multiply_by_kernels(task, queue);
+    };
+    const auto on_host = [&] {
+        if (chosen == Way::smallsq || task.k == 0) return multiply_by_loops(task);
+        by_vendor(request, queue);
+    };
+    run_step(on_device, on_host);
+}
+
+}  // namespace
+
+void multiply_by_kernels(const Products& task, const Queue& queue) {
+    const auto by_kernels = [&] {
+        if (task.n == 1) return gemv::kernels::by_dots(task, queue);
+        if (way_for(task, queue) == Way::smallsq && smallsq::gemm(task, queue)) return;
+        kernels::by_squares(task, queue);
+    };
+    run_step(by_kernels, [] {});
+}
+
+void multiply_by_loops(const Products& task) {
+    for_each_member(task.count, [&](Index b) {
+        const Strided<Scalar> A = task.k > 0 ? task.A[b] : Strided<Scalar>{};
+        const Strided<Scalar> B = task.k > 0 ? task.B[b] : Strided<Scalar>{};
+        const Strided<Scalar> C = task.C[b];
+        for (int j = 0; j < task.n; ++j) {
+            for (int i = task.lower_only ? j : 0; i < task.m; ++i) {
+                Scalar sum{};
+                for (int l = 0; l < task.k; ++l)
+                    sum = subtract_product(sum, A(i, l), task.right(B(l, j)));
+                C(i, j) = task.blended(sum, C(i, j));
+            }
+        }
+    });
+}
+
+}  // namespace tephra::z::gemm

@@ -1,0 +1,37 @@
+// Products of a matrix and a vector, singly and in batches. They are Products with one column.
+
+//% output interface
+#include "generated/gemm.hpp"
+
+namespace tephra::z::gemv {
+
+/// By max(m, n). On a CPU, dots is loops on OpenMP's threads.
+enum class Way { dots, vendor };
+inline constexpr std::array<std::string_view, 2> ways{"dots", "vendor"};
+inline constinit tuning::Parameter way({"gemv_batched", precision, "variant", ways});
+
+/// By max(m, n): the largest batch for which dots gives way to vendor.
+inline constexpr std::array<std::string_view, 5> counts{"0", "4", "32", "256", "2048"};
+inline constinit tuning::Parameter few({"gemv_batched", precision, "batch", counts});
+
+/// By the length of a dot product: the lanes that share one whose entries are neighbours in memory.
+inline constexpr std::array<std::string_view, 6> lane_counts{"32", "16", "8", "4", "2", "1"};
+inline constinit tuning::Parameter lanes({"gemv_batched", precision, "lanes", lane_counts});
+
+bool suits_the_vendor(const Products& task, const Queue& queue);
+
+namespace kernels {
+void by_dots(const Products& task, const Queue& queue);
+}
+
+}  // namespace tephra::z::gemv
+
+//% output kernels "dots"
+#include "generated/gemv.hpp"
+
+//% include "gemv/dots.cuh"
+
+//% output host
+#include "generated/gemv.hpp"
+
+//% include "gemv/calls.hpp"

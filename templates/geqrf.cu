@@ -1,0 +1,105 @@
+// Householder QR of a batch. runtime/reflector.hpp makes the reflections for every way.
+
+//% output interface
+#include <array>
+
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/tuning.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra::z {
+
+/// A batch to factor. Each member gets min(m, n) taus, and an info of 0.
+struct Reflecting {
+    Batch<Scalar> A;
+    Batch<Scalar> taus;
+    int* info;
+};
+
+namespace geqrf {
+
+/// By max(m, n). A way that cannot take the shape gives way to slabs, and that to unblocked. On a
+/// CPU, slabs is LAPACK, and the others are loops on OpenMP's threads.
+enum class Way { slabs, smallsq, unblocked };
+inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "unblocked"};
+inline constinit tuning::Parameter way({"geqrf_batched", precision, "variant", ways});
+
+/// By m: the blocks that should share a multiprocessor's shared memory. More have narrower slabs.
+inline constexpr std::array<std::string_view, 6> block_counts{"1", "2", "3", "4", "6", "16"};
+inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks", block_counts});
+
+namespace kernels {
+
+/// Returns whether shared memory holds a slab.
+bool factor_by_slabs(const Reflecting& task, const Queue& queue);
+
+void factor_unblocked(const Reflecting& task, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace geqrf
+}  // namespace tephra::z
+
+//% output kernels "blocks"
+#include "generated/geqrf.hpp"
+
+//% include "geqrf/unblocked.cuh"
+//% include "geqrf/slabs.cuh"
+
+//% output host
+#include "generated/geqrf.hpp"
+#include "generated/smallsq.hpp"
+#include "runtime/batched.hpp"
+
+//% include "geqrf/host.hpp"
+
+namespace tephra::z::geqrf {
+namespace {
+
+void factor(const Reflecting& task, const Queue& queue) {
+    const int size = std::max(task.A.rows, task.A.cols);
+    const auto chosen = static_cast<Way>(way.choice(queue.device, size));
+    const auto by_kernels = [&] {
+        if (chosen == Way::smallsq && size <= smallsq::largest_order)
+            return smallsq::geqrf(task, queue);
+        if (chosen == Way::unblocked || !kernels::factor_by_slabs(task, queue))
+            kernels::factor_unblocked(task, queue);
+    };
+    run_step(by_kernels, [&] { (chosen == Way::slabs ? by_lapack : by_loops)(task); });
+}
+
+}  // namespace
+
+/// Factors each m x n matrix of a batch as A = Q R. Only enqueues.
+///
+/// dA_array    The matrices, with leading dimension ldda >= max(1, m). Each is overwritten by R
+///             and, below the diagonal, by the vectors v of Q = H(1) H(2) ..., where
+///             H(k) = I - tau(k) v v^H. Entry k of v is 1, and those above it are 0.
+/// dtau_array  For each matrix, min(m, n) taus.
+/// info_array  For each matrix 0: QR cannot fail.
+///
+/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
+/// code.
+extern "C" magma_int_t magma_zgeqrf_batched(magma_int_t m, magma_int_t n, Scalar** dA_array,
+                                            magma_int_t ldda, Scalar** dtau_array,
+                                            magma_int_t* info_array, magma_int_t batchCount,
+                                            magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = m > 0 && n > 0 && batchCount > 0;
+        require::size(1, "m", m);
+        require::size(2, "n", n);
+        require::pointer(3, "dA_array", dA_array, work);
+        require::leading_dimension(4, "ldda", ldda, m);
+        require::pointer(5, "dtau_array", dtau_array, work);
+        require::pointer(6, "info_array", info_array, work);
+        require::size(7, "batchCount", batchCount);
+        if (!work) return set_info(info_array, batchCount, 0, q);
+
+        factor({{dA_array, m, n, ldda, batchCount},
+                vectors(dtau_array, std::min(m, n), batchCount),
+                info_array},
+               q);
+    });
+}
+
+}  // namespace tephra::z::geqrf

@@ -1,0 +1,166 @@
+// Left-looking QR by one block. It brings a slab of columns into shared memory, applies all the
+// earlier reflections to it an octet at a time, factors it, and writes it back.
+
+#include "runtime/device/arena.hpp"
+#include "runtime/device/tile.hpp"
+#include "runtime/device/transfer.hpp"
+
+namespace tephra::z::geqrf::kernels {
+namespace {
+
+using device::octet;
+using device::tile_rows;
+using Slab = device::Slab<Scalar>;
+
+/// A group of lanes for each column of an octet.
+constexpr int slab_threads = octet * column_lanes;
+constexpr int slab_warps = slab_threads / device::warp_size;
+
+/// With an octet of reflectors beside it, the slab fills a tile.
+constexpr int widest_slab = tile_rows - octet;
+
+class Workbench {
+public:
+    TEPHRA_HOST_DEVICE Workbench(device::SharedArena& arena, int rows, int width)
+        : rows_(rows),
+          both_(arena.slab<Scalar>(rows, octet + width)),
+          dots_(arena.slab<Scalar>(slab_warps * tile_rows, octet)),
+          weights_(arena.slab<Scalar>(octet, width)),
+          taus_(arena.array<Scalar>(octet)) {}
+
+    [[nodiscard]] TEPHRA_DEVICE Slab slab() const { return both_.from(0, octet); }
+
+    /// The products with the reflectors go by whole octets of rows.
+    TEPHRA_DEVICE void clear_spare_rows() const {
+        for (int i = rows_; i % octet != 0; ++i) {
+            if (device::thread() < both_.pitch) both_(i, device::thread()) = {};
+        }
+    }
+
+    /// Applies the reflections from step `first` on, an octet or as many as the matrix has, to the
+    /// slab's columns from `begin` up to `end`. `source` starts at that step's diagonal entry. The
+    /// slab may still be loading. Ends with a barrier.
+    template <class View>
+    TEPHRA_DEVICE void apply(View source, const Scalar* taus, int first, int begin, int end) const {
+        const int rows = rows_ - first;
+        const Slab V = both_.from(first, 0);
+        take_reflectors(V, source, taus + first, rows);
+        device::await_loads();
+        multiply(V, rows, octet + end);
+        const int j = begin + device::thread();
+        if (j < end) weigh(j);
+        device::sync_block();
+        device::subtract_octet_product(slab().from(first, begin), V, weights_.from(0, begin), rows,
+                                       end - begin);
+        device::sync_block();
+    }
+
+private:
+    /// Spells out their ones and zeros.
+    template <class View>
+    TEPHRA_DEVICE void take_reflectors(Slab V, View source, const Scalar* taus, int rows) const {
+        if (const int k = device::thread(); k < octet) taus_[k] = k < rows ? taus[k] : Scalar{};
+        TEPHRA_UNROLL_BY(2)
+        for (int i = device::thread(); i < rows; i += slab_threads) {
+            device::Run<Scalar, octet> row;
+            TEPHRA_UNROLL
+            for (int k = 0; k < octet; ++k)
+                row[k] = i > k ? source(i, k) : make_scalar<Scalar>(i == k ? 1 : 0);
+            V.run(i, 0) = row;
+        }
+    }
+
+    /// Sets dots(j, k) = v_k^H c_j, for the first `cols` columns c of V and the slab together. Each
+    /// warp takes some of the rows. Ends with a barrier.
+    TEPHRA_DEVICE void multiply(Slab V, int rows, int cols) const {
+        const int warp = device::warp();
+        device::Tile<Scalar> sums;
+        device::LeftTile<Scalar> transposed;
+        for (int first = warp * octet; first < rows; first += slab_warps * octet) {
+            transposed.for_each(
+                cols, [&](Scalar& entry, int j, int i) { entry = conj(V(first + i, j)); });
+            device::subtract_tile_product(sums, transposed, V.from(first, 0), cols);
+        }
+        sums.store(dots_.from(warp * tile_rows, 0), cols);
+        device::sync_block();
+        for (int item = device::thread(); item < cols * octet; item += slab_threads) {
+            const Slab first = dots_.from(item / octet, item % octet);
+            Scalar sum{};
+            TEPHRA_UNROLL
+            for (int other = 0; other < slab_warps; ++other) sum -= first(other * tile_rows, 0);
+            first(0, 0) = conj(sum);
+        }
+        device::sync_block();
+    }
+
+    /// How much of each reflector column j loses. Each meets the column as those before it left it.
+    TEPHRA_DEVICE void weigh(int j) const {
+        auto dots = dots_.run(octet + j, 0);
+        TEPHRA_UNROLL
+        for (int k = 0; k < octet; ++k) {
+            const Scalar weight = conj(taus_[k]) * dots[k];
+            weights_(k, j) = weight;
+            const auto overlaps = dots_.run(k, 0);
+            TEPHRA_UNROLL
+            for (int later = k + 1; later < octet; ++later)
+                dots[later] = subtract_product(dots[later], overlaps[later], weight);
+        }
+    }
+
+    int rows_;
+    Slab both_;  ///< an octet of reflectors, and then the slab
+    Slab dots_;
+    Slab weights_;
+    Scalar* taus_;
+};
+
+TEPHRA_KERNEL(slab_threads, device::blocks_that_fit(slab_threads, sizeof(Scalar) == 16 ? 128 : 80))
+slabs_kernel(Reflecting task, int width) {
+    const Index member = device::block();
+    const Matrix<Scalar> a = task.A[member];
+    Scalar* const taus = task.taus[member].data;
+    const int m = task.A.rows;
+    auto arena = device::SharedArena::of_block();
+    const Workbench bench(arena, m, width);
+    const Slab slab = bench.slab();
+    bench.clear_spare_rows();
+
+    for (Index left = 0; left < task.A.cols; left += width) {
+        const auto done = static_cast<int>(left);
+        const int cols = lesser(width, task.A.cols - done);
+        device::start_load(slab, a.from(0, done), m, cols);
+        for (int k = 0; k < lesser(done, m); k += octet)
+            bench.apply(a.from(k, k), taus, k, 0, cols);
+        device::await_loads();
+
+        for (int j = 0; j < cols && j < m - done; j += octet) {
+            const int k = done + j;
+            factor_columns(slab.from(k, j), m - k, lesser(octet, cols - j), taus + k);
+            if (j + octet < cols) bench.apply(slab.from(k, j), taus, k, j + octet, cols);
+        }
+        device::store(a.from(0, done), slab, m, cols);
+        device::sync_block();
+    }
+    if (device::thread() == 0) task.info[member] = 0;
+}
+
+}  // namespace
+
+bool factor_by_slabs(const Reflecting& task, const Queue& queue) {
+    const int m = task.A.rows;
+    const auto bytes = [&](int width) {
+        return device::SharedArena::bytes_for<Workbench>(m, width);
+    };
+    if (m >= device::beyond_shared_memory || bytes(octet) > device::shared_budget(queue, 1))
+        return false;
+    const std::size_t budget = device::shared_budget(queue, blocks.number(queue.device, m));
+    const int width = device::even_width(task.A.cols, [&](int tried) {
+        return tried == octet || (tried <= widest_slab && bytes(tried) <= budget);
+    });
+    const device::Launch launch{
+        .blocks = task.A.count, .threads = slab_threads, .shared_bytes = bytes(width)};
+    device::launch<slabs_kernel>(queue, launch, task, width);
+    return true;
+}
+
+}  // namespace tephra::z::geqrf::kernels

@@ -1,0 +1,153 @@
+// Inverses of a batch, from its LU factors.
+//
+// Every way solves X A = I for the rows of X: with U, then with L, and then the pivots swap X's
+// columns. That keeps X A - I small, as LAPACK's getri does.
+
+//% output interface
+#include <array>
+
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/tuning.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra::z {
+
+struct Inverting {
+    Batch<Scalar> LU;
+    Batch<int> pivots;
+    Batch<Scalar> X;
+};
+
+namespace getri {
+
+/// By n. A way that cannot take the order gives way to slabs, and that to solves, which is also the
+/// way of a CPU.
+enum class Way { slabs, smallsq, solves };
+inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "solves"};
+inline constinit tuning::Parameter way({"getri_batched", precision, "variant", ways});
+
+/// By n: the warps of a block that has a slab.
+inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
+inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
+
+/// What comes before the solves, or after them, for row i of member b.
+struct RowStep {
+    Inverting task;
+    bool after;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
+        const Matrix<Scalar> row = task.X[b].from(i, 0);
+        for (int j = task.X.cols - 1; j >= 0; --j) {
+            if (after) {
+                Scalar& other = row(0, task.pivots[b][j] - 1);
+                const Scalar held = other;
+                other = row(0, j);
+                row(0, j) = held;
+            } else {
+                row(0, j) = make_scalar<Scalar>(i == j ? 1 : 0);
+            }
+        }
+    }
+};
+
+namespace kernels {
+
+/// Returns whether shared memory holds a slab.
+bool invert_by_slabs(const Inverting& task, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace getri
+}  // namespace tephra::z
+
+//% output kernels "slabs"
+#include "generated/getri.hpp"
+#include "runtime/device/entrywise.hpp"
+
+//% include "getri/slabs.cuh"
+
+TEPHRA_ENTRYWISE(tephra::z::getri::RowStep);
+
+//% output host
+#include "generated/getri.hpp"
+#include "generated/smallsq.hpp"
+#include "generated/trsm.hpp"
+#include "runtime/batched.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/entrywise.hpp"
+#include "runtime/single.hpp"
+
+namespace tephra::z::getri {
+namespace {
+
+void for_each_row(const RowStep& step, const Queue& queue) {
+    const Batch<Scalar>& X = step.task.X;
+    const auto on_host = [&](Index b) {
+        for (Index i = 0; i < X.rows; ++i) step(i, b);
+    };
+    run_step([&] { entrywise({X.rows, X.count}, step, queue); },
+             [&] { for_each_member(X.count, on_host); });
+}
+
+void by_solves(const Inverting& task, const Queue& queue) {
+    const auto solve = [&](magma_uplo_t uplo, magma_diag_t diag) {
+        const auto& [LU, pivots, X] = task;
+        trsm::solve({MagmaRight, uplo, MagmaNoTrans, diag, X.rows, X.cols, MAGMA_Z_ONE,
+                     Starts<Scalar>{LU.pointers}, LU.ld, Starts<Scalar>{X.pointers}, X.ld, X.count},
+                    queue);
+    };
+    for_each_row({task, /*after=*/false}, queue);
+    solve(MagmaUpper, MagmaNonUnit);
+    solve(MagmaLower, MagmaUnit);
+    for_each_row({task, /*after=*/true}, queue);
+}
+
+void invert(const Inverting& task, const Queue& queue) {
+    const int n = task.LU.rows;
+    const auto by_kernels = [&] {
+        const auto chosen = static_cast<Way>(way.choice(queue.device, n));
+        if (chosen == Way::smallsq && n <= smallsq::largest_order)
+            return smallsq::getri(task, queue);
+        if (chosen == Way::solves || !kernels::invert_by_slabs(task, queue)) by_solves(task, queue);
+    };
+    run_step(by_kernels, [&] { by_solves(task, queue); });
+}
+
+}  // namespace
+
+/// Inverts each matrix of a batch, from the output of magma_zgetrf_batched. Only enqueues.
+///
+/// dA_array     The n x n factors, with leading dimension ldda >= max(1, n). Not changed. A
+///              singular one gives its own member infinities or NaNs.
+/// dipiv_array  Their pivots.
+/// dinvA_array  For the inverses, with lddia >= max(1, n). They must not overlap the factors.
+/// info_array   Keeps what the factorisation wrote, unless an argument is bad. May be NULL.
+///
+/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
+/// code.
+extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** dA_array,
+                                                       magma_int_t ldda, magma_int_t** dipiv_array,
+                                                       Scalar** dinvA_array, magma_int_t lddia,
+                                                       magma_int_t* info_array,
+                                                       magma_int_t batchCount,
+                                                       magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](Queue& q) {
+        const bool work = n > 0 && batchCount > 0;
+        require::size(1, "n", n);
+        require::pointer(2, "dA_array", dA_array, work);
+        require::leading_dimension(3, "ldda", ldda, n);
+        require::pointer(4, "dipiv_array", dipiv_array, work);
+        require::pointer(5, "dinvA_array", dinvA_array, work);
+        require::leading_dimension(6, "lddia", lddia, n);
+        require::size(8, "batchCount", batchCount);
+        if (!work) return;
+        if (dinvA_array == dA_array) throw Error(-5, "dinvA_array is dA_array");
+
+        invert({{dA_array, n, n, ldda, batchCount},
+                vectors(dipiv_array, n, batchCount),
+                {dinvA_array, n, n, lddia, batchCount}},
+               without_handles(&q));
+    });
+}
+
+}  // namespace tephra::z::getri

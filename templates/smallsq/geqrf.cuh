@@ -1,0 +1,157 @@
+// QR of a small matrix by one group of lanes.
+//
+// Each lane keeps one column in its registers, so it applies a reflection without the others. To
+// make one, the column is spread over the lanes. Each step moves all columns up by a row, so that
+// every step is the same code.
+
+#include "runtime/device/group.hpp"
+#include "runtime/device/tray.hpp"
+#include "runtime/reflector.hpp"
+
+namespace tephra::z::smallsq {
+namespace {
+
+using Slab = device::Slab<Scalar>;
+
+struct Storage {
+    Slab A;
+    Slab mail;  ///< two rows: the step's column, and its v
+
+    TEPHRA_HOST_DEVICE Storage(device::SharedArena& arena, int m, int n, int lanes)
+        : A(device::tray_slab<Scalar>(arena, m, n)), mail(arena.rows<Scalar>(2, lanes)) {}
+};
+
+/// What is below the diagonal: an entry in each lane, or zero.
+template <int Lanes>
+struct Tail {
+    Scalar entry;
+
+    template <class Measure, class Combine>
+    [[nodiscard]] TEPHRA_DEVICE Real fold(Measure measure, Combine combine) const {
+        return device::Group<Lanes>::reduce(measure(entry), combine);
+    }
+
+    static TEPHRA_DEVICE bool any(bool vote) { return device::any_lane(vote); }
+};
+
+/// A column from the step's row down. It goes by runs, and what the last has beyond `rows` meets
+/// only zeros of v.
+template <int Lanes>
+class Column {
+public:
+    TEPHRA_DEVICE Column(Slab source, int rows) {
+        TEPHRA_UNROLL
+        for (int i = 0; i < Lanes; ++i) entries_[i] = i < rows ? source(i, 0) : Scalar{};
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE Scalar first() const { return entries_[0]; }
+
+    TEPHRA_DEVICE void send(Slab mail, int rows) const {
+        for_each_run(rows, [&](int first) {
+            Run run;
+            TEPHRA_UNROLL
+            for (int i = 0; i < length; ++i) run[i] = entries_[first + i];
+            mail.run<length>(0, first) = run;
+        });
+    }
+
+    /// Applies H^H, and returns the first entry, which is R's.
+    TEPHRA_DEVICE Scalar reflect(Slab v, Scalar tau, int rows) {
+        Scalar dots[2] = {};
+        for_each_run(rows, [&](int first) {
+            const Run run = v.run<length>(0, first);
+            TEPHRA_UNROLL
+            for (int i = 0; i < length; ++i)
+                dots[i % 2] = subtract_product(dots[i % 2], -conj(run[i]), entries_[first + i]);
+        });
+        const Scalar weight = tau == Scalar{} ? tau : conj(tau) * (dots[0] + dots[1]);
+        const Scalar finished = entries_[0] - weight;
+
+        device::sync_warp();  // or v would be kept in registers
+        for_each_run(rows, [&](int first) {
+            const Run run = v.run<length>(0, first);
+            TEPHRA_UNROLL
+            for (int i = first; i < first + length; ++i) {
+                if (i > 0) entries_[i - 1] = subtract_product(entries_[i], run[i - first], weight);
+            }
+        });
+        return finished;
+    }
+
+private:
+    static constexpr int length = 4;
+    using Run = device::Run<Scalar, length>;
+
+    template <class Visit>
+    static TEPHRA_DEVICE void for_each_run(int rows, Visit visit) {
+        TEPHRA_UNROLL
+        for (int first = 0; first < Lanes; first += length) {
+            if (first > 0 && first >= rows) break;
+            visit(first);
+        }
+    }
+
+    Scalar entries_[Lanes];
+};
+
+template <int Lanes>
+constexpr int registers =
+    Lanes * static_cast<int>(sizeof(Scalar)) / 4 + (sizeof(Scalar) == 16 ? 64 : 40);
+
+template <int Lanes>
+TEPHRA_KERNEL(device::most_tray_threads,
+              device::blocks_that_fit(device::most_tray_threads, registers<Lanes>))
+geqrf_kernel(Reflecting task, device::Trays trays) {
+    device::Tray tray(trays);
+    const int m = task.A.rows;
+    const int n = task.A.cols;
+    const int lane = device::Group<Lanes>::lane();
+    const auto [A, mail] = Storage(tray.arena, m, n, Lanes);
+    const Strided<Scalar> a = Operand<Scalar>{task.A}.unconjugated(tray.item);
+    Scalar* const taus = task.taus[tray.item].data;
+    tray.start_load(A, a, m, n);
+    device::Tray::await_loads();
+
+    Column<Lanes> own(A.from(0, lane), lane < n ? m : 0);
+    Scalar own_tau{};
+    TEPHRA_NO_UNROLL
+    for (int k = 0; k < task.taus.rows; ++k) {
+        const int rows = m - k;
+        if (!is_complex<Scalar> && rows == 1 && n == m) {  // nothing is left to reflect
+            if (lane == k) A(k, k) = own.first();
+            break;
+        }
+        if (lane == k) own.send(mail, rows);
+        device::sync_warp();
+        const Scalar below = lane > 0 && lane < rows ? mail(0, lane) : Scalar{};
+        const auto H = Reflector<Scalar>::of(mail(0, 0), Tail<Lanes>{below});
+        mail(1, lane) = lane == 0 ? make_scalar<Scalar>(1) : H(below);
+        if (lane < rows) A(k + lane, k) = lane == 0 ? make_scalar<Scalar>(H.beta) : H(below);
+        if (lane == k) own_tau = H.tau;
+        device::sync_warp();
+        const Scalar finished = own.reflect(mail.from(1, 0), H.tau, rows);
+        if (lane > k && lane < n) A(k, lane) = finished;
+    }
+    tray.store(a, A, m, n);
+    if (tray.shadow) return;
+    if (lane < task.taus.rows) taus[lane] = own_tau;
+    if (lane == 0) task.info[tray.item] = 0;
+}
+
+template <int Lanes>
+void launch_geqrf(const Reflecting& task, const Queue& queue) {
+    const Batch<Scalar>& A = task.A;
+    if constexpr (Lanes < largest_order) {
+        if (std::max(A.rows, A.cols) > Lanes) return launch_geqrf<2 * Lanes>(task, queue);
+    }
+    const auto trays = device::Trays::of<Storage>(A.count, Lanes, A.rows, A.cols, Lanes);
+    device::launch<geqrf_kernel<Lanes>>(queue, trays.launch(queue), task, trays);
+}
+
+}  // namespace
+
+void geqrf(const Reflecting& task, const Queue& queue) {
+    launch_geqrf<4>(task, queue);
+}
+
+}  // namespace tephra::z::smallsq

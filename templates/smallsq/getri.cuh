@@ -1,0 +1,58 @@
+// The inverse from small factors, by one group of lanes. Each lane works out one row.
+
+#include "runtime/device/divide.hpp"
+#include "runtime/device/row_order.hpp"
+
+//% include "smallsq/vector.cuh"
+
+namespace tephra::z::smallsq {
+namespace {
+
+struct Factors {
+    Slab LU;
+
+    TEPHRA_HOST_DEVICE Factors(device::SharedArena& arena, int n, int order)
+        : LU(device::tray_slab<Scalar>(arena, n, order)) {}
+};
+
+template <class Vector>
+TEPHRA_KERNEL(device::most_tray_threads, Vector::min_blocks)
+getri_kernel(Inverting task, device::Trays trays) {
+    using Group = device::Group<Vector::lanes>;
+    device::Tray tray(trays);
+    const int n = task.LU.rows;
+    const int lane = Group::lane();
+    const Slab LU = Factors(tray.arena, n, Vector::order).LU;
+    const Matrix<Scalar> X = task.X[tray.item];
+    const int* const pivots = task.pivots[tray.item].data;
+
+    tray.start_load(LU, Operand<Scalar>{task.LU}.unconjugated(tray.item), n, n);
+    const int column = device::source_row<Vector::lanes>(lane < n ? pivots[lane] - 1 : 0, n, false);
+    device::Tray::await_loads();
+    if (lane < n) LU(lane, lane) = device::Divisor(LU(lane, lane))(make_scalar<Scalar>(1));
+    device::sync_warp();
+
+    Vector row;
+    TEPHRA_UNROLL
+    for (int j = 0; j < Vector::order; ++j) row.entries[j] = make_scalar<Scalar>(j == lane ? 1 : 0);
+    row.solve_upper(LU, n, [&](int k, Scalar entry) { return device::multiply(entry, LU(k, k)); });
+    row.solve_unit_lower(LU, n);
+
+    TEPHRA_UNROLL
+    for (int j = 0; j < Vector::order; ++j) {
+        const int place = device::shuffle(column, Group::first_lane() + j);
+        if (j < n && lane < n && !tray.shadow) X(lane, place) = row.entries[j];
+    }
+}
+
+}  // namespace
+
+void getri(const Inverting& task, const Queue& queue) {
+    with_vector_for(task.LU.rows, [&]<class Vector>(const Vector&) {
+        const auto trays =
+            device::Trays::of<Factors>(task.LU.count, Vector::lanes, task.LU.rows, Vector::order);
+        device::launch<getri_kernel<Vector>>(queue, trays.launch(queue), task, trays);
+    });
+}
+
+}  // namespace tephra::z::smallsq

@@ -1,0 +1,71 @@
+// Substitution with a whole vector in each lane's registers. The triangle is on the group's tray,
+// where all its lanes read the same entries, so no lane waits for another.
+
+#include <bit>
+
+#include "runtime/device/group.hpp"
+#include "runtime/device/tray.hpp"
+
+namespace tephra::z::smallsq {
+namespace {
+
+using Slab = device::Slab<Scalar>;
+
+/// Entries beyond the matrix's order are garbage, which never reaches the others.
+template <int Order>
+struct Vector {
+    static constexpr int order = Order;
+    static constexpr int lanes = static_cast<int>(std::bit_ceil(unsigned{Order}));
+    static constexpr int min_blocks = device::blocks_that_fit(
+        device::most_tray_threads,
+        Order* static_cast<int>(sizeof(Scalar)) / 4 + (sizeof(Scalar) == 16 ? 56 : 32));
+
+    Scalar entries[Order];
+
+    /// x = x U^-1, for the upper triangle of a slab. divide(k, entry) divides by U(k, k).
+    template <class Divide>
+    TEPHRA_DEVICE void solve_upper(Slab U, int n, Divide divide) {
+        TEPHRA_UNROLL
+        for (int k = 0; k < Order; ++k) {
+            if (k == n) break;
+            entries[k] = divide(k, entries[k]);
+            subtract_row(U, k, k + 1, Order);
+        }
+    }
+
+    /// x = x L^-1, for the lower triangle and a diagonal of ones.
+    TEPHRA_DEVICE void solve_unit_lower(Slab L, int n) {
+        TEPHRA_UNROLL
+        for (int k = Order - 1; k > 0; --k) {
+            if (k < n) subtract_row(L, k, 0, k);
+        }
+    }
+
+private:
+    TEPHRA_DEVICE void subtract_row(Slab slab, int k, int begin, int end) {
+        constexpr int length = device::per_access<Scalar>;
+        TEPHRA_UNROLL
+        for (int first = 0; first < Order; first += length) {
+            if (first + length <= begin || first >= end) continue;
+            const auto run = slab.run<length>(k, first);
+            TEPHRA_UNROLL
+            for (int j = first; j < first + length; ++j) {
+                if (j >= begin && j < end)
+                    entries[j] = subtract_product(entries[j], entries[k], run[j - first]);
+            }
+        }
+    }
+};
+
+/// Calls visit(vector) with the shortest that holds n entries.
+template <class Visit>
+void with_vector_for(int n, Visit visit) {
+    if (n <= 4) return visit(Vector<4>{});
+    if (n <= 8) return visit(Vector<8>{});
+    if (n <= 16) return visit(Vector<16>{});
+    if (n <= 24) return visit(Vector<24>{});
+    visit(Vector<largest_order>{});
+}
+
+}  // namespace
+}  // namespace tephra::z::smallsq
