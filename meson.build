@@ -33,7 +33,7 @@ includes = include_directories('.', 'runtime/include', 'generated')
 library_args = ['-DTEPHRA_PRECISIONS="@0@"'.format(' '.join(precisions))]
 
 if have_cuda
-  backend_sources = [cuda_sources, runtime_kernels, family_kernels]
+  backend_sources = [cuda_sources, runtime_kernels, get_option('merge_precisions') ? merged_kernels : family_kernels]
   backend_args = ['-DTEPHRA_HAVE_KERNELS']
 else
   backend_sources = no_accelerator_sources

@@ -13,6 +13,7 @@ header_folder = get_option('includedir') / 'tephra'
 
 family_sources = []
 family_kernels = []
+merged_kernels = []
 generated_headers = []
 umbrella_members = []
 installed_header_names = ['magma_config.h', 'tephra_routines.h']
@@ -40,12 +41,17 @@ foreach name : run_command(generate, 'find', templates, check: true).stdout().sp
                          install: true,
                          install_dir: install_folders)
 
+  kernel_groups = {}
   foreach index : range(outputs.length())
     output = outputs[index]
     if output.endswith('.cpp')
       family_sources += family[index]
     elif output.endswith('.cu')
       family_kernels += family[index]
+      # Such as getrf_steps.cu, for getrf_d_steps.cu and its like.
+      words = output.substring(fs.stem(name).length()).split('_')
+      group = fs.stem(name) + output.substring((fs.stem(name) + '_' + words[1]).length())
+      kernel_groups += {group: kernel_groups.get(group, []) + [family[index]]}
     else
       generated_headers += family[index]
     endif
@@ -55,6 +61,11 @@ foreach name : run_command(generate, 'find', templates, check: true).stdout().sp
     if output == 'tephra_@0@.h'.format(fs.stem(name))
       umbrella_members += output
     endif
+  endforeach
+
+  # nvcc spends seconds on the headers of each file.
+  foreach group, members : get_option('merge_precisions') ? kernel_groups : {}
+    merged_kernels += custom_target(input: members, output: group, command: ['cat', '@INPUT@'], capture: true)
   endforeach
 endforeach
 

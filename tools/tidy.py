@@ -11,6 +11,7 @@ from pathlib import Path
 
 # d and z take both sides of every `if complex`; s and c repeat their text.
 _REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
+_KERNEL_IN_D = re.compile(r"_d_\w+\.cu\.cpp$")
 # A kernel has more paths than the analyser can follow, so it spends its whole budget on each size
 # class. This is the budget of its shallow mode, a third of the usual one.
 _KERNEL_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
@@ -28,7 +29,7 @@ def _commands(build: Path) -> dict[str, list[str]]:
     return commands
 
 
-def _has_the_paths_of_z(file: Path) -> bool:
+def _repeats_z(file: Path) -> bool:
     """Whether this is host code in d that came from the same template lines as its twin in z."""
     twin = file.with_name(file.name.replace("_d.cpp", "_z.cpp"))
     if twin == file or not twin.exists():
@@ -51,8 +52,9 @@ def main() -> int:
     def tidy(file: str, flags: list[str]) -> bool:
         command = ["clang-tidy", "--quiet", f"--config-file={config}", file, "--", *flags]
         command += ["-idirafter", compiler_headers.strip()]
-        # The analyser takes most of the time, and far more on Boost.Test's macros.
-        if "libsuites" in " ".join(flags) or _has_the_paths_of_z(build / file):
+        # The analyser takes most of the time, and far more on Boost.Test's macros. It follows a
+        # kernel in z alone.
+        if "libsuites" in " ".join(flags) or _KERNEL_IN_D.search(file):
             command.insert(1, "--checks=-clang-analyzer-*")
         if file.endswith(".cu.cpp"):
             command += _KERNEL_BUDGET
@@ -64,6 +66,7 @@ def main() -> int:
     commands = _commands(build)
     # Some of them are generated, for targets that need not have been built.
     subprocess.run(["ninja", *commands], cwd=build, stdout=subprocess.DEVNULL, check=True)
+    commands = {file: flags for file, flags in commands.items() if not _repeats_z(build / file)}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(tidy, commands, commands.values()))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
