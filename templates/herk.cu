@@ -30,17 +30,11 @@ struct Update {
     Real alpha;
     Real beta;
 
-    /// The new C(i, j), given that entry of X X^H, if it is off the diagonal.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar blended(Scalar product, int i, int j) const {
+    /// The new C(i, j), given that entry of X X^H.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, int i, int j) const {
         Scalar entry{};
         if (beta != 0) entry = C(i, j) * beta;
         if (k > 0) entry += (C.transposed != X.transposed ? conj(product) : product) * alpha;
-        return entry;
-    }
-
-    /// The same anywhere.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, int i, int j) const {
-        const Scalar entry = blended(product, i, j);
         return i == j ? make_scalar<Scalar>(real(entry)) : entry;
     }
 
@@ -111,9 +105,6 @@ void update_in_shares(const Updates& single, const Queue& queue);
 
 /// For members of one size, and only within the triangles of order `group` on their diagonals.
 void update_by_squares(const Updates& updates, int group, const Queue& queue);
-
-/// `update.C` starts at the rectangle's corner.
-void update_rectangle(const Update& update, Rectangle rectangle, const Queue& queue);
 
 /// For members of one size.
 void update_by_entries(const Updates& updates, const Queue& queue);

@@ -2,19 +2,40 @@
 
 #include <vector>
 
+#include "generated/gemm.hpp"
 #include "runtime/cyclic.hpp"
 
 namespace tephra::z::herk {
 namespace {
 
-/// `update.C` starts at the rectangle's corner.
+// In these, `update.C` starts at the rectangle's corner.
+
+[[maybe_unused]] Products as_product(const Update& update, Rectangle rectangle) {
+    const auto one = [](Oriented<Scalar> matrix) {
+        const Strided<Scalar> view = matrix.strided();
+        return StridedBatch<Scalar>{strided(view.data, 0), view.row_step, view.column_step};
+    };
+    const bool conjugated = update.C.transposed != update.X.transposed;
+    return {.A = one(update.X).from(rectangle.rows.begin, 0),
+            .B = one(update.X).from(rectangle.cols.begin, 0).transpose(),
+            .C = one(update.C),
+            .m = rectangle.rows.size(),
+            .n = rectangle.cols.size(),
+            .k = update.k,
+            .count = 1,
+            .alpha = make_scalar<Scalar>(update.alpha),
+            .beta = make_scalar<Scalar>(update.beta),
+            .conjugates_a = conjugated,
+            .conjugates_b = !conjugated};
+}
+
 void update_rectangle(const Update& update, Rectangle rectangle, const Queue& queue) {
     if (rectangle.rows.empty() || rectangle.cols.empty()) return;
     const auto by_blas = [&] { multiply(update, rectangle, update.C, 1, 0, queue); };
     const auto on_device = [&] {
         const Way chosen = way_for(update, queue);
         if (chosen == Way::gemm || chosen == Way::vendor) return by_blas();
-        kernels::update_rectangle(update, rectangle, queue);
+        gemm::kernels::by_squares(as_product(update, rectangle), queue);
     };
     run_step(on_device, by_blas);
 }

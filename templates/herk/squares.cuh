@@ -91,26 +91,6 @@ shares_kernel(Update update, Shares shares, int depth) {
         [&](Scalar entry, int i, int j) { shares.at(device::layer(), i, j, update.n) = entry; });
 }
 
-/// Only the update on several devices has these, so one order will do.
-constexpr int rectangle_order = 32;
-
-TEPHRA_KERNEL(device::square_threads, Square<rectangle_order>::blocks)
-rectangle_kernel(Update update, Rectangle rectangle, int down) {
-    const auto [rows, cols] = rectangle;
-    const auto top = static_cast<int>(device::block() % down * rectangle_order);
-    const auto left = static_cast<int>(device::block() / down * rectangle_order);
-    auto arena = device::SharedArena::of_block();
-    const Strided<Scalar> X = update.X.strided();
-    Square<rectangle_order> own({rows.end - rows.begin - top, cols.end - cols.begin - left, false});
-    if (update.k > 0) {
-        own.subtract(X.from(rows.begin + top, 0), X.from(cols.begin + left, 0), update.k,
-                     Ring<rectangle_order>(arena).slab);
-    }
-    own.for_each(
-        [&](Scalar& entry, int i, int j) { entry = update.blended(-entry, top + i, left + j); });
-    own.for_each([&](const Scalar& entry, int i, int j) { update.C(top + i, left + j) = entry; });
-}
-
 template <int Order>
 device::Launch launch_for(int order) {
     return {.blocks = triangular(ceil_div(order, Order)),
@@ -153,14 +133,6 @@ bool takes_large_squares(int n, const Queue& queue) {
 void update_by_squares(const Updates& updates, int group, const Queue& queue) {
     const bool large = takes_large_squares(updates.n.common, queue);
     (large ? launch_squares<64> : launch_squares<32>)(updates, group, queue);
-}
-
-void update_rectangle(const Update& update, Rectangle rectangle, const Queue& queue) {
-    const auto down = static_cast<int>(ceil_div(rectangle.rows.size(), rectangle_order));
-    const device::Launch launch{.blocks = down * ceil_div(rectangle.cols.size(), rectangle_order),
-                                .threads = device::square_threads,
-                                .shared_bytes = Ring<rectangle_order>::bytes()};
-    device::launch<rectangle_kernel>(queue, launch, update, rectangle, down);
 }
 
 void update_in_shares(const Updates& single, const Queue& queue) {
