@@ -53,11 +53,10 @@ private:
 /// How many of `cols` columns of n rows to take at a time, in a Storage(arena, n, width); 0 if
 /// shared memory holds no octet.
 template <class Storage>
-int columns_at_a_time(int n, int cols, int most, const Queue& queue) {
+TEPHRA_HOST_DEVICE int columns_at_a_time(int n, int cols, std::size_t budget) {
     if (n >= beyond_shared_memory) return 0;
-    const std::size_t budget = shared_budget(queue, 1);
     return even_width(cols, [&](int width) {
-        return width <= most && SharedArena::bytes_for<Storage>(n, width) <= budget;
+        return width <= warp_size && SharedArena::bytes_for<Storage>(n, width) <= budget;
     });
 }
 

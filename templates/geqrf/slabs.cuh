@@ -114,7 +114,7 @@ private:
     Scalar* taus_;
 };
 
-TEPHRA_KERNEL(slab_threads, device::blocks_that_fit(slab_threads, sizeof(Scalar) == 16 ? 128 : 80))
+TEPHRA_KERNEL(slab_threads, device::blocks_that_fit(slab_threads, sizeof(Scalar) == 16 ? 168 : 96))
 slabs_kernel(Reflecting task, int width) {
     const Index member = device::block();
     const Matrix<Scalar> a = task.A[member];
@@ -144,21 +144,27 @@ slabs_kernel(Reflecting task, int width) {
     if (device::thread() == 0) task.info[member] = 0;
 }
 
+TEPHRA_HOST_DEVICE std::size_t slab_bytes(int m, int width) {
+    return device::SharedArena::bytes_for<Workbench>(m, width);
+}
+
+/// At least an octet, whatever the budget.
+TEPHRA_HOST_DEVICE int slab_width(int m, int n, std::size_t budget) {
+    return device::even_width(n, [&](int width) {
+        return width == octet || (width <= widest_slab && slab_bytes(m, width) <= budget);
+    });
+}
+
 }  // namespace
 
 bool factor_by_slabs(const Reflecting& task, const Queue& queue) {
     const int m = task.A.rows;
-    const auto bytes = [&](int width) {
-        return device::SharedArena::bytes_for<Workbench>(m, width);
-    };
-    if (m >= device::beyond_shared_memory || bytes(octet) > device::shared_budget(queue, 1))
+    if (m >= device::beyond_shared_memory || slab_bytes(m, octet) > device::shared_budget(queue, 1))
         return false;
-    const std::size_t budget = device::shared_budget(queue, blocks.number(queue.device, m));
-    const int width = device::even_width(task.A.cols, [&](int tried) {
-        return tried == octet || (tried <= widest_slab && bytes(tried) <= budget);
-    });
+    const int width =
+        slab_width(m, task.A.cols, device::shared_budget(queue, blocks.number(queue.device, m)));
     const device::Launch launch{
-        .blocks = task.A.count, .threads = slab_threads, .shared_bytes = bytes(width)};
+        .blocks = task.A.count, .threads = slab_threads, .shared_bytes = slab_bytes(m, width)};
     device::launch<slabs_kernel>(queue, launch, task, width);
     return true;
 }

@@ -45,7 +45,7 @@ slabs_kernel(Inverting task, int width, unsigned slabs) {
 
 bool invert_by_slabs(const Inverting& task, const Queue& queue) {
     const int n = task.LU.rows;
-    const int width = device::columns_at_a_time<Storage>(n, n, device::warp_size, queue);
+    const int width = device::columns_at_a_time<Storage>(n, n, device::shared_budget(queue, 1));
     if (width == 0) return false;
     const auto slabs = static_cast<unsigned>(ceil_div(n, width));
     const device::Launch launch{.blocks = Index{task.LU.count} * slabs,

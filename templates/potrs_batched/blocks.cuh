@@ -57,8 +57,7 @@ bool solve_in_shared(const Solving& task, const Queue& queue) {
     const std::size_t budget = device::shared_budget(queue, 1);
     const int n = task.B.rows;
     if (device::SharedArena::bytes_for<OneColumn<false>>(n, 1) > budget) return false;
-    const int width =
-        device::columns_at_a_time<ManyColumns>(n, task.B.cols, device::warp_size, queue);
+    const int width = device::columns_at_a_time<ManyColumns>(n, task.B.cols, budget);
     if (task.B.cols > 1 && width > 0) {
         launch_solve<ManyColumns>(task, width, queue);
     } else {

@@ -44,7 +44,7 @@ void launch_slabs(const TriangularSystems& task, int width, const Queue& queue) 
 bool solve_by_slabs(const TriangularSystems& task, const Queue& queue) {
     using ManyColumns = device::ManyColumns<Scalar>;
     const int width =
-        device::columns_at_a_time<ManyColumns>(task.n, task.cols, device::warp_size, queue);
+        device::columns_at_a_time<ManyColumns>(task.n, task.cols, device::shared_budget(queue, 1));
     if (width == 0) return false;
     if (task.cols == 1) {
         launch_slabs<device::OneColumn<Scalar>>(task, 1, queue);
