@@ -86,7 +86,11 @@ struct Benchmark {
     bool hermitian = false;                   ///< it takes one triangle of a square matrix
     int (*usual_depth)(int order) = nullptr;  ///< for an update
     int largest_order = INT_MAX;
-    bool banded = false;  ///< it takes a square matrix in band storage
+    bool banded = false;      ///< it takes a square matrix in band storage
+    bool square = false;      ///< it takes no rectangles, though none of the above says so
+    bool transposes = false;  ///< it takes op(A), and is no update
+    int (*usual_nrhs)(int order) = nullptr;  ///< for a solve whose sizes do not give theirs
+    int largest_batch = 1'000'000;           ///< of those that fill a GPU
 };
 
 inline std::vector<Benchmark>& registry() {

@@ -19,10 +19,21 @@ struct Job {
 };
 
 /// On a GPU, 2^27 entries: 1 GiB in double precision.
-int full_batch(Size size, bool banded) {
-    const int per_matrix = size.rows * std::max(banded ? size.ld : size.cols, size.nrhs);
-    if (test::backend_is("cuda")) return std::clamp((1 << 27) / per_matrix, 256, 1'000'000);
-    return std::max((1 << 21) / per_matrix, 2);
+int full_batch(Size size, const Benchmark& benchmark) {
+    const int cols = std::max({benchmark.banded ? size.ld : size.cols, size.nrhs, size.depth});
+    const auto within = [&](int entries) { return entries / size.rows / cols; };
+    if (test::backend_is("cuda")) return std::clamp(within(1 << 27), 256, benchmark.largest_batch);
+    return std::max(within(1 << 21), 2);
+}
+
+/// Sets what only some routines have: right-hand sides, a depth and a transpose.
+void set_operands(Size& size, const Benchmark& benchmark, const Options& options) {
+    if (benchmark.usual_nrhs != nullptr) size.nrhs = benchmark.usual_nrhs(size.rows);
+    if (options.nrhs > 0) size.nrhs = options.nrhs;
+    const bool updates = benchmark.usual_depth != nullptr;
+    if (updates && options.depth > 0) size.depth = options.depth;
+    if (updates && size.depth == 0) size.depth = benchmark.usual_depth(size.rows);
+    if (options.transposed && (updates || benchmark.transposes)) size.transposed = true;
 }
 
 Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
@@ -30,20 +41,16 @@ Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     if (members != Members::one && std::max(size.rows, size.cols) > largest_in_a_batch)
         throw std::invalid_argument("in a batch, --size goes up to " +
                                     std::to_string(largest_in_a_batch));
-    if (options.nrhs > 0) size.nrhs = options.nrhs;
+    set_operands(size, benchmark, options);
     if (benchmark.banded) size.ld = size.band.height();
     if (Index{size.ld | 1} * size.cols > INT_MAX && benchmark.banded)
         throw std::invalid_argument("a band matrix may have up to 2^31 entries");
     if (options.batch > 0) size.batch = options.batch;
     if (members == Members::one) size.batch = 1;
-    if (size.batch == 0) size.batch = full_batch(size, benchmark.banded);
+    if (size.batch == 0) size.batch = full_batch(size, benchmark);
     if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
     if (options.upper) size.uplo = MagmaUpper;
-    if (benchmark.usual_depth == nullptr) return size;
-    if (options.depth > 0) size.depth = options.depth;
-    if (size.depth == 0) size.depth = benchmark.usual_depth(size.rows);
-    size.transposed = size.transposed || options.transposed;
     return size;
 }
 
@@ -63,6 +70,7 @@ std::string describe(const Job& job) {
     if (size.ld != (banded ? size.band.height() : size.rows))
         text += " ld=" + std::to_string(size.ld);
     if (job.benchmark->hermitian && size.uplo == MagmaUpper) text += " upper";
+    if (job.benchmark->transposes && size.transposed) text += " transposed";
     return text;
 }
 
@@ -76,7 +84,8 @@ std::vector<Size> default_sizes(const Benchmark& benchmark) {
 /// Those of the sizes asked for that the routine takes, with each band asked for.
 std::vector<Size> sizes_for(const Benchmark& benchmark, const Options& options) {
     std::vector<Size> sizes = options.sizes.empty() ? default_sizes(benchmark) : options.sizes;
-    const bool square = benchmark.solves || benchmark.hermitian || benchmark.banded;
+    const bool square =
+        benchmark.square || benchmark.solves || benchmark.hermitian || benchmark.banded;
     std::erase_if(sizes, [&](Size size) {
         return size.rows > benchmark.largest_order || (square && size.rows != size.cols);
     });
@@ -106,7 +115,8 @@ std::vector<Job> plan(const Options& options) {
     }
     if (jobs.empty())
         throw std::invalid_argument(
-            "nothing to time: only dense LU takes rectangles, small_reduce stops at order 32, "
+            "nothing to time: only dense LU, QR, gemm and gemv take rectangles, small_reduce stops "
+            "at order 32, "
             "mixed solvers have only some precisions, and a CPU by default takes no order "
             "above 4096");
     return jobs;

@@ -23,12 +23,12 @@ constexpr const char* usage =
   --band LIST        kl = ku as for --size, and kl:ku, such as 1-8,16-128/16,10:0
                      (default: each row's own, or 4); without --size, at order 1024
   --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
-  --depth K          the rank of an update (default: each row's own)
-  --transposed       updates by A^H A
+  --depth K          the rank of an update, or gemm's k (default: each row's own)
+  --transposed       updates by A^H A, and A^H in gemm, gemv and trsm
   --mix NAME         orders of a variable-size batch, up to its size: equal, uniform
                      or skewed (default: each row's own, or equal)
   --odd-ld           pad even leading dimensions to odd ones
-  --upper            the upper triangle of Hermitian matrices
+  --upper            the upper triangle of Hermitian matrices, and in trsm
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
   --variants         also time Tephra with each tuning choice forced

@@ -13,7 +13,7 @@
 namespace tephra::bench {
 namespace {
 
-constexpr const char* columns = "%-19s %-4s %-22s %10s %10s %10s %10s %8s  %s\n";
+constexpr const char* columns = "%-24s %-4s %-22s %10s %10s %10s %10s %8s  %s\n";
 
 std::string decimal(double value, int places) {
     std::array<char, 32> text{};

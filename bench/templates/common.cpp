@@ -14,6 +14,9 @@ enum class Draw { first, second };
 void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue,
                  Draw draw = Draw::first);
 
+/// Fills the array with copies of its first `filled` entries.
+void repeat_start(const test::DeviceArray<Scalar>& array, std::size_t filled, magma_queue_t queue);
+
 /// What fill_random puts at this place.
 Scalar random_entry(Index place, Draw draw = Draw::first);
 
@@ -80,8 +83,12 @@ Scalar random_entry(Index place, Draw draw) {
 }
 
 void fill_random(const test::DeviceArray<Scalar>& array, magma_queue_t queue, Draw draw) {
-    std::size_t filled = std::min(period, array.size());
+    const std::size_t filled = std::min(period, array.size());
     magma_zsetvector(static_cast<int>(filled), drawn(draw), 1, array.data(), 1, queue);
+    repeat_start(array, filled, queue);
+}
+
+void repeat_start(const test::DeviceArray<Scalar>& array, std::size_t filled, magma_queue_t queue) {
     for (; filled < array.size(); filled *= 2) {
         copy_entries(array.data(), array.data() + filled, std::min(filled, array.size() - filled),
                      queue);

@@ -200,6 +200,20 @@ def test_the_benchmark_takes_the_depth_and_the_side_of_an_update(build, tmp_path
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_takes_the_companions_options(build, tmp_path):
+    table = tmp_path / "table.csv"
+    routines = "gemm_batched,gemv_batched,geqrf_batched,getri_outofplace_batched,trsm_batched"
+    options = ["--size=6,9x40", "--depth=3", "--transposed", "--upper"]
+    bench(build, "--routine", routines, *options, "--csv", table)
+    rows = read_rows(table)
+    assert [row["shape"] for row in rows] == [
+        *["6x50 k=3C", "9x40x50 k=3C", "6x50 transposed", "9x40x50 transposed"],
+        *["6x50", "9x40x50", "6x50", "6x50 nrhs=6 upper transposed"],
+    ]
+    assert all(float(row[f"{who}_ms"]) > 0 for row in rows for who in ("tephra", "vendor"))
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_takes_bands(build, tmp_path):
     table = tmp_path / "table.csv"
     options = ["--size=30,9x4", "--band=0,1-2,40:0", "--odd-ld"]

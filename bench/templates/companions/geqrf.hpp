@@ -1,0 +1,54 @@
+// Householder QR.
+
+#include "generated/geqrf.hpp"
+
+namespace tephra::z::timed {
+namespace {
+
+class GeqrfProblem : public CompanionProblem {
+public:
+    GeqrfProblem(Size size, const Context& context) : CompanionProblem(size, context) {
+        set_routine("magma_zgeqrf_batched", magma_zgeqrf_batched, m_, n_, A_.pointers(), A_.ld,
+                    tau_.pointers(), info_.data(), count_);
+        bytes = A_.bytes(2) + tau_.bytes();
+        flops = flops_per_fma * 2 * factoring_fmas(m_, n_) * count_;
+    }
+
+    void restore() override {
+        A_.restore();
+        magma_memset_async(tau_.entries.data(), -1, tau_.entries.size() * sizeof(Scalar), queue_);
+    }
+
+private:
+    [[nodiscard]] bool member_is_correct(Index b) const override {
+        const Reflectors reflectors(A_.member(b), tau_.member(b));
+        return reflectors.residual_ratio(A_.before(b), step(n_)) < ratio_limit;
+    }
+
+    void by_lapack(Index b) const override {
+        const int lwork = lapack_block * n_;
+        lapackf77_zgeqrf(&m_, &n_, A_[b], &A_.ld, tau_[b], lapack_workspace(lwork), &lwork,
+                         info_.data() + b);
+    }
+
+#ifdef MAGMA_HAVE_CUDA
+    void by_cublas(cublasHandle_t handle) const override {
+        int bad_argument = 0;
+        cublasZgeqrfBatched(handle, m_, n_, A_.pointers(), A_.ld, tau_.pointers(), &bad_argument,
+                            count_);
+    }
+#endif
+
+    Overwritten A_{m_, n_, size_.ld, count_, queue_};
+    Matrices tau_{std::min(m_, n_), 1, std::min(m_, n_), count_, queue_};
+    DeviceArray<int> info_{static_cast<std::size_t>(count_)};
+};
+
+const Registration geqrf_rows([] {
+    Benchmark rows = rows_of<GeqrfProblem>("geqrf_batched", 256, {&geqrf::way, &geqrf::blocks});
+    rows.sizes.insert(rows.sizes.end(), {{32, 8}, {512, 32}, {64, 256}});
+    return rows;
+}());
+
+}  // namespace
+}  // namespace tephra::z::timed

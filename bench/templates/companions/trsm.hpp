@@ -1,0 +1,61 @@
+// op(A) X = alpha B, for a triangle A.
+
+#include "generated/trsm.hpp"
+
+namespace tephra::z::timed {
+namespace {
+
+class TrsmProblem : public CompanionProblem {
+public:
+    TrsmProblem(Size size, const Context& context) : CompanionProblem(size, context) {
+        fill_random(A_.entries, queue_);
+        // A random triangle's solution would overflow.
+        Size few = size;
+        few.batch = std::min(count_, 13);
+        make_dominant(A_.entries, few, queue_);
+        repeat_start(A_.entries, few.batch * A_.stride(), queue_);
+
+        set_routine("magmablas_ztrsm_batched", magmablas_ztrsm_batched, MagmaLeft, size.uplo,
+                    trans_, MagmaNonUnit, m_, size.nrhs, alpha, A_.pointers(), A_.ld, B_.pointers(),
+                    B_.ld, count_);
+        const double triangle = 0.5 * m_ * (m_ + 1);
+        bytes = A_.bytes(triangle / m_ / m_) + B_.bytes(2);
+        flops = flops_per_fma * triangle * size.nrhs * count_;
+    }
+
+    void restore() override { B_.restore(); }
+
+private:
+    [[nodiscard]] bool member_is_correct(Index b) const override {
+        const Dense<Wide> T = widen(triangular(size_.uplo, MagmaNonUnit, A_.member(b)), trans_);
+        return triangular_ratio(alpha, T, widen(B_.before(b)), widen(B_.member(b)), step(B_.cols)) <
+               ratio_limit;
+    }
+
+    void by_lapack(Index b) const override {
+        blasf77_ztrsm("L", lapack_uplo_const(size_.uplo), lapack_trans_const(trans_), "N", &m_,
+                      &B_.cols, &alpha, A_[b], &A_.ld, B_[b], &B_.ld);
+    }
+
+#ifdef MAGMA_HAVE_CUDA
+    void by_cublas(cublasHandle_t handle) const override {
+        cublasZtrsmBatched(handle, CUBLAS_SIDE_LEFT, cublas_uplo_const(size_.uplo),
+                           cublas_trans_const(trans_), CUBLAS_DIAG_NON_UNIT, m_, B_.cols, &alpha,
+                           A_.pointers(), A_.ld, B_.pointers(), B_.ld, count_);
+    }
+#endif
+
+    Matrices A_{m_, m_, size_.ld, count_, queue_};
+    Overwritten B_{m_, size_.nrhs, size_.ld, count_, queue_};
+};
+
+const Registration trsm_rows([] {
+    Benchmark rows = rows_of<TrsmProblem>("trsm_batched", 512,
+                                          {&trsm::way, &trsm::few, &trsm::warps, &trsm::triangle});
+    rows.solves = rows.hermitian = rows.transposes = true;
+    rows.usual_nrhs = as_the_order;
+    return rows;
+}());
+
+}  // namespace
+}  // namespace tephra::z::timed
