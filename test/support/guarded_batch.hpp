@@ -33,6 +33,7 @@ public:
     [[nodiscard]] T** pointers() const { return pointers_.data(); }
     [[nodiscard]] T* first() const { return memory_.data() + start(0); }
     [[nodiscard]] int ld() const { return ld_; }
+    [[nodiscard]] Index stride() const { return start(1) - start(0); }
 
     template <class Member>
     void upload(const Member& member) const {

@@ -76,6 +76,7 @@ struct Routine {
     std::vector<tuning::Parameter*> geometry = {};
 
     int largest_order = INT_MAX;
+    int largest_if_slow = INT_MAX;  ///< of the rows and columns that the suite tries; see up_to
     Form form = Form::batched;
 
     /// Sets the arguments that neither the shape nor the data settle.

@@ -62,6 +62,7 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
         const Staged staged(routine, shape, problems, fixture.queue);
         const Member& input = staged.inputs()[0];
         const int rows = input.A.rows;
+        const Dense<Scalar>& X = input.B;
         Scalar* const B = A + rows;
         const DeviceArray<Scalar*> pointers({A, B}, fixture.queue);
 
@@ -73,11 +74,11 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
         arguments.lda = arguments.ldb = ld;
 
         magma_zsetmatrix(rows, n, input.A.entries.data(), rows, A, ld, fixture.queue);
-        magma_zsetmatrix(n, shape.nrhs, input.B.entries.data(), n, B, ld, fixture.queue);
+        magma_zsetmatrix(X.rows, X.cols, X.entries.data(), X.rows, B, ld, fixture.queue);
         BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
         std::vector<Member> outputs = staged.download();
         magma_zgetmatrix(rows, n, A, ld, outputs[0].A.entries.data(), rows, fixture.queue);
-        magma_zgetmatrix(n, shape.nrhs, B, ld, outputs[0].B.entries.data(), n, fixture.queue);
+        magma_zgetmatrix(X.rows, X.cols, B, ld, outputs[0].B.entries.data(), X.rows, fixture.queue);
         verify_all(routine, shape, problems, outputs);
     }
 }

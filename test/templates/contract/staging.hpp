@@ -118,7 +118,9 @@ bool Routine::takes(Argument argument) const {
 }
 
 Shape Routine::shape(int m, int n, int nrhs, magma_trans_t trans) const {
-    n = std::min(n, largest_order);
+    const int affordable = up_to(INT_MAX, largest_if_slow);
+    m = std::min(m, affordable);
+    n = std::min({n, largest_order, affordable});
     return {takes(Argument::m) ? m : n, n, takes(Argument::nrhs) ? nrhs : 0,
             takes(Argument::trans) ? trans : MagmaNoTrans};
 }
