@@ -129,7 +129,8 @@ int as_the_order(int order) {
 }
 
 template <class Rows>
-Benchmark rows_of(const char* routine, int largest, std::vector<tuning::Parameter*> parameters) {
+Benchmark rows_of(const char* routine, int largest,
+                  const std::vector<tuning::Parameter*>& parameters) {
     std::vector<Size> sizes;
     for (const int n : {4, 5, 8, 12, 16, 17, 24, 32, 33, 48, 64, 128, 256, 512}) {
         if (n <= largest) sizes.push_back({n});
@@ -140,7 +141,7 @@ Benchmark rows_of(const char* routine, int largest, std::vector<tuning::Paramete
             .make = [](Size size,
                        const Context& context) { return std::make_unique<Rows>(size, context); },
             .gemm_flops_per_second = gemm_flops_per_second,
-            .parameters = std::move(parameters),
+            .parameters = parameters,
             .largest_batch = INT_MAX};
 }
 

@@ -93,8 +93,8 @@ const Registration gemm_rows([] {
 }());
 
 const Registration gemv_rows([] {
-    Benchmark rows =
-        rows_of<GemvProblem>("gemv_batched", 512, {&gemv::way, &gemv::few, &gemv::lanes});
+    Benchmark rows = rows_of<GemvProblem>("gemv_batched", 512,
+                                          {&gemv::way, &gemv::few, &gemv::lanes, &gemv::across});
     rows.transposes = true;
     return rows;
 }());

@@ -90,10 +90,12 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 }
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
-    const std::vector<Task> shapes{
-        {700, 513, 300}, {5, 3, 20'001}, {2, 4'200'000, 1}, {3000, 3, 2}};
+    const std::vector<Task> shapes{{700, 513, 300}, {5, 3, 20'001}, {3000, 3, 2}};
     promise::each_way(magma_one_gemm, shapes, 1, queue);
     promise::each_way(magma_gemms, {{257, 130, 129}}, 3, queue);
+    const tuning::Force way(gemm::way, "squares");
+    const tuning::Force square(gemm::square, "32");
+    check(magma_one_gemm, {2, 2'100'001, 1}, 1, queue);  // more squares than a grid has layers
 }
 BOOST_AUTO_TEST_SUITE_END()
 

@@ -86,6 +86,7 @@ BOOST_AUTO_TEST_CASE(known_answers) {
 BOOST_AUTO_TEST_CASE(each_geometry) {
     const std::vector<Task> shapes{{3, 5, 0, MagmaTrans}, {75, 19, 0, MagmaConjTrans}, {21, 37}};
     promise::each_choice(gemvs, "dots", gemv::lanes, shapes, queue);
+    promise::each_choice(gemvs, "dots", gemv::across, shapes, queue);
     promise::each_choice(gemvs, "dots", gemv::few, shapes, queue);
 }
 

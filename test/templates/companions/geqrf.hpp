@@ -45,7 +45,7 @@ const Routine reflecting{
             member.B = Entries(std::min(member.A.rows, member.A.cols), 1, not_a_number);
         },
     .parameters = {&geqrf::way},
-    .geometry = {&geqrf::blocks},
+    .geometry = {&geqrf::warps, &geqrf::blocks},
     .largest_if_slow = 41,
 };
 
@@ -130,8 +130,7 @@ BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
     });
 }
 
-/// R has few digits there, but the first reflector comes from exact entries, and Q is still
-/// unitary.
+/// R has few digits there, but Q must still be unitary.
 BOOST_AUTO_TEST_CASE(subnormal_matrices) {
     Random random(3);
     const int exponent = Limits::min_exponent - 8;
@@ -161,7 +160,7 @@ BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
 BOOST_AUTO_TEST_CASE(each_geometry) {
     Random random(5);
     const tuning::Force way(geqrf::way, "slabs");
-    for_each_variant({&geqrf::blocks}, [&] {
+    for_each_variant({&geqrf::warps, &geqrf::blocks}, [&] {
         check_random(reflecting, {up_to(200, 70), up_to(170, 27)}, 1, random, queue);
     });
 }

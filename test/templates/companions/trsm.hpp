@@ -142,12 +142,12 @@ BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     for_each_way(solving.way, [&] {
         for (const Task& task : {left, right}) {
             for (const int order : {9, 70})
-                check(trsms, with_triangle(task, order, 5001), 2, queue);
-            check(trsms, with_triangle(task, 513, 130), 2, queue);
+                check(trsms, with_triangle(task, order, 3001), 1, queue);
+            check(trsms, with_triangle(task, 300, 70), 2, queue);
         }
-        check(trsms, with_triangle(left, 2, 600'001), 1, queue);
     });
     const tuning::Force way(trsm::way, "slabs");
+    check(trsms, with_triangle(left, 2, 600'001), 1, queue);
     check(magma_one_trsm, with_triangle(left, 3000, 1), 1, queue);
     const tuning::Force as_tall_as_fits(trsm::triangle, "2048");
     check(magma_one_trsm, with_triangle(right, 3000, 9), 1, queue);

@@ -112,7 +112,8 @@ void empty_problems(const Routine& routine, Fixture& fixture) {
     const std::vector<Member> problems = random_problems(routine, no_columns, 3, random);
     const Staged without_B(routine, no_columns, problems, fixture.queue);
     Arguments arguments = without_B.arguments();
-    if (routine.form != Form::varied && without_B.inputs()[0].B.entries.empty()) arguments.B = nullptr;
+    if (routine.form != Form::varied && without_B.inputs()[0].B.entries.empty())
+        arguments.B = nullptr;
     BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
     verify_all(routine, no_columns, problems, without_B.download());
 }
