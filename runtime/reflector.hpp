@@ -23,12 +23,14 @@ struct Reflector {
 
     /// x.fold(measure, combine) combines the measures of x's entries, and gives 0 if there are
     /// none. Threads that call it together must do so equally often, so x.any(vote) asks them all.
+    /// Tail also says how to take a root and a reciprocal.
     template <class Tail>
     static TEPHRA_HOST_DEVICE Reflector of(T alpha, const Tail& x) {
         const auto add = [](Real a, Real b) { return a + b; };
         const Real squares = x.fold([](T entry) { return abs2(entry); }, add);
         const bool ordinary = is_moderate(squares) && abs2(alpha) < moderate_limit<Real>;
         Real scale = 1;
+        Real unscale = 1;
         Real scaled_squares = squares;
         if (x.any(!ordinary)) [[unlikely]] {
             const Real largest = x.fold([](T entry) { return larger_part(entry); },
@@ -36,12 +38,18 @@ struct Reflector {
             const Real needed = scale_for(std::fmax(largest, larger_part(alpha)));
             const Real again = x.fold([=](T entry) { return abs2(entry * needed); }, add);
             if (largest == 0 && squares == 0 && imag(alpha) == 0) return {real(alpha), {}, 1, {}};
-            scale = ordinary ? scale : needed;
-            scaled_squares = ordinary ? squares : again;
+            if (!ordinary) {
+                scale = needed;
+                unscale = Tail::reciprocal(needed);
+                scaled_squares = again;
+            }
         }
         const T head = alpha * scale;
-        const Real beta = -std::copysign(std::sqrt(abs2(head) + scaled_squares), real(head));
-        return {ordinary ? beta : beta / scale, (beta - head) / beta, scale, inverse(head - beta)};
+        const Real beta = -std::copysign(Tail::root(abs2(head) + scaled_squares), real(head));
+        const T first = head - beta;  // of v, before it is made 1
+        const T factor = is_complex<T> ? conj(first) * Tail::reciprocal(abs2(first))
+                                       : make_scalar<T>(Tail::reciprocal(real(first)));
+        return {beta * unscale, first * -Tail::reciprocal(beta), scale, factor};
     }
 
 private:
@@ -53,15 +61,6 @@ private:
     static TEPHRA_HOST_DEVICE Real scale_for(Real size) {
         constexpr int most = std::numeric_limits<Real>::max_exponent - 2;
         return std::ldexp(Real(1), -lesser(greater(std::ilogb(size), -most), most));
-    }
-
-    /// Of a number that can be squared.
-    static TEPHRA_HOST_DEVICE T inverse(T value) {
-        if constexpr (is_complex<T>) {
-            return conj(value) * (1 / abs2(value));
-        } else {
-            return 1 / value;
-        }
     }
 };
 

@@ -14,9 +14,11 @@ inline constinit tuning::Parameter way({"gemv_batched", precision, "variant", wa
 inline constexpr std::array<std::string_view, 5> counts{"0", "4", "32", "256", "2048"};
 inline constinit tuning::Parameter few({"gemv_batched", precision, "batch", counts});
 
-/// By the length of a dot product: the lanes that share one whose entries are neighbours in memory.
-inline constexpr std::array<std::string_view, 6> lane_counts{"32", "16", "8", "4", "2", "1"};
+/// By the length of a dot product: the lanes that share one down a stored column of A, and those
+/// that share one across its columns.
+inline constexpr std::array<std::string_view, 6> lane_counts{"1", "2", "4", "8", "16", "32"};
 inline constinit tuning::Parameter lanes({"gemv_batched", precision, "lanes", lane_counts});
+inline constinit tuning::Parameter across({"gemv_batched", precision, "across", lane_counts});
 
 bool suits_the_vendor(const Products& task, const Queue& queue);
 

@@ -25,8 +25,12 @@ enum class Way { slabs, smallsq, unblocked };
 inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "unblocked"};
 inline constinit tuning::Parameter way({"geqrf_batched", precision, "variant", ways});
 
-/// By m: the blocks that should share a multiprocessor's shared memory. More have narrower slabs.
-inline constexpr std::array<std::string_view, 6> block_counts{"1", "2", "3", "4", "6", "16"};
+/// By m: the warps of a block that has a slab, and the blocks that should share a multiprocessor's
+/// shared memory. More blocks have narrower slabs.
+inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
+inline constinit tuning::Parameter warps({"geqrf_batched", precision, "warps", warp_counts});
+inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3",  "4",
+                                                              "6", "8", "12", "16"};
 inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks", block_counts});
 
 namespace kernels {

@@ -1,6 +1,7 @@
 // The public forms of gemv, and the choice between our kernel and the vendor's.
 
 #include <algorithm>
+#include <climits>
 
 #include "generated/blas.hpp"
 #include "magma_lapack.h"
@@ -100,9 +101,11 @@ void call(const char* routine, const Request& r, magma_queue_t queue, bool has_s
 }  // namespace
 
 bool suits_the_vendor(const Products& task, const Queue& queue) {
+    // OpenBLAS works out in an int where a backward vector starts, and counts in reals.
+    if (task.k == 0 || std::max(task.B.offset, task.C.offset) > INT_MAX / 2) return false;
     const int size = std::max(task.m, task.k);
-    return task.k > 0 && (static_cast<Way>(way.choice(queue.device, size)) == Way::vendor ||
-                          task.count <= few.number(queue.device, size));
+    return static_cast<Way>(way.choice(queue.device, size)) == Way::vendor ||
+           task.count <= few.number(queue.device, size);
 }
 
 //% for library in ["magma", "magmablas"]

@@ -58,7 +58,7 @@ dots_kernel(Products task, int lanes) {
 }  // namespace
 
 void by_dots(const Products& task, const Queue& queue) {
-    const int each = task.A.column_step == 1 ? lanes.number(queue.device, task.k) : 1;
+    const int each = (task.A.column_step == 1 ? lanes : across).number(queue.device, task.k);
     const Index threads = Index{task.m} * task.count * each;
     device::launch<dots_kernel>(queue, {ceil_div(threads, dots_threads), dots_threads}, task, each);
 }

@@ -24,6 +24,8 @@ struct Tail {
     }
 
     static bool any(bool vote) { return vote; }
+    static Real root(Real x) { return std::sqrt(x); }
+    static Real reciprocal(Real x) { return 1 / x; }
 };
 
 /// One step, on the part of a matrix that starts at its diagonal entry. Returns tau.

@@ -12,19 +12,15 @@ using device::octet;
 using device::tile_rows;
 using Slab = device::Slab<Scalar>;
 
-/// A group of lanes for each column of an octet.
-constexpr int slab_threads = octet * column_lanes;
-constexpr int slab_warps = slab_threads / device::warp_size;
-
 /// With an octet of reflectors beside it, the slab fills a tile.
 constexpr int widest_slab = tile_rows - octet;
 
 class Workbench {
 public:
-    TEPHRA_HOST_DEVICE Workbench(device::SharedArena& arena, int rows, int width)
+    TEPHRA_HOST_DEVICE Workbench(device::SharedArena& arena, int rows, int width, int warps)
         : rows_(rows),
           both_(arena.slab<Scalar>(rows, octet + width)),
-          dots_(arena.slab<Scalar>(slab_warps * tile_rows, octet)),
+          dots_(arena.slab<Scalar>(warps * tile_rows, octet)),
           weights_(arena.slab<Scalar>(octet, width)),
           taus_(arena.array<Scalar>(octet)) {}
 
@@ -33,7 +29,7 @@ public:
     /// The products with the reflectors go by whole octets of rows.
     TEPHRA_DEVICE void clear_spare_rows() const {
         for (int i = rows_; i % octet != 0; ++i) {
-            if (device::thread() < both_.pitch) both_(i, device::thread()) = {};
+            if (device::thread() < lesser(both_.pitch, tile_rows)) both_(i, device::thread()) = {};
         }
     }
 
@@ -61,7 +57,7 @@ private:
     TEPHRA_DEVICE void take_reflectors(Slab V, View source, const Scalar* taus, int rows) const {
         if (const int k = device::thread(); k < octet) taus_[k] = k < rows ? taus[k] : Scalar{};
         TEPHRA_UNROLL_BY(2)
-        for (int i = device::thread(); i < rows; i += slab_threads) {
+        for (int i = device::thread(); i < rows; i += device::thread_count()) {
             device::Run<Scalar, octet> row;
             TEPHRA_UNROLL
             for (int k = 0; k < octet; ++k)
@@ -76,18 +72,18 @@ private:
         const int warp = device::warp();
         device::Tile<Scalar> sums;
         device::LeftTile<Scalar> transposed;
-        for (int first = warp * octet; first < rows; first += slab_warps * octet) {
+        for (int first = warp * octet; first < rows; first += device::warp_count() * octet) {
             transposed.for_each(
                 cols, [&](Scalar& entry, int j, int i) { entry = conj(V(first + i, j)); });
             device::subtract_tile_product(sums, transposed, V.from(first, 0), cols);
         }
         sums.store(dots_.from(warp * tile_rows, 0), cols);
         device::sync_block();
-        for (int item = device::thread(); item < cols * octet; item += slab_threads) {
+        for (int item = device::thread(); item < cols * octet; item += device::thread_count()) {
             const Slab first = dots_.from(item / octet, item % octet);
             Scalar sum{};
-            TEPHRA_UNROLL
-            for (int other = 0; other < slab_warps; ++other) sum -= first(other * tile_rows, 0);
+            for (int other = 0; other < device::warp_count(); ++other)
+                sum -= first(other * tile_rows, 0);
             first(0, 0) = conj(sum);
         }
         device::sync_block();
@@ -114,14 +110,14 @@ private:
     Scalar* taus_;
 };
 
-TEPHRA_KERNEL(slab_threads, device::blocks_that_fit(slab_threads, sizeof(Scalar) == 16 ? 168 : 96))
+TEPHRA_KERNEL(device::threads_that_fit(sizeof(Scalar) == 16 ? 168 : 128), 1)
 slabs_kernel(Reflecting task, int width) {
     const Index member = device::block();
     const Matrix<Scalar> a = task.A[member];
     Scalar* const taus = task.taus[member].data;
     const int m = task.A.rows;
     auto arena = device::SharedArena::of_block();
-    const Workbench bench(arena, m, width);
+    const Workbench bench(arena, m, width, device::warp_count());
     const Slab slab = bench.slab();
     bench.clear_spare_rows();
 
@@ -135,7 +131,8 @@ slabs_kernel(Reflecting task, int width) {
 
         for (int j = 0; j < cols && j < m - done; j += octet) {
             const int k = done + j;
-            factor_columns(slab.from(k, j), m - k, lesser(octet, cols - j), taus + k);
+            factor_columns(slab.from(k, j), m - k, lesser(octet, cols - j), taus + k,
+                           device::thread_count() / octet);
             if (j + octet < cols) bench.apply(slab.from(k, j), taus, k, j + octet, cols);
         }
         device::store(a.from(0, done), slab, m, cols);
@@ -144,14 +141,14 @@ slabs_kernel(Reflecting task, int width) {
     if (device::thread() == 0) task.info[member] = 0;
 }
 
-TEPHRA_HOST_DEVICE std::size_t slab_bytes(int m, int width) {
-    return device::SharedArena::bytes_for<Workbench>(m, width);
+TEPHRA_HOST_DEVICE std::size_t slab_bytes(int m, int width, int warps) {
+    return device::SharedArena::bytes_for<Workbench>(m, width, warps);
 }
 
 /// At least an octet, whatever the budget.
-TEPHRA_HOST_DEVICE int slab_width(int m, int n, std::size_t budget) {
+TEPHRA_HOST_DEVICE int slab_width(int m, int n, int warps, std::size_t budget) {
     return device::even_width(n, [&](int width) {
-        return width == octet || (width <= widest_slab && slab_bytes(m, width) <= budget);
+        return width == octet || (width <= widest_slab && slab_bytes(m, width, warps) <= budget);
     });
 }
 
@@ -159,12 +156,15 @@ TEPHRA_HOST_DEVICE int slab_width(int m, int n, std::size_t budget) {
 
 bool factor_by_slabs(const Reflecting& task, const Queue& queue) {
     const int m = task.A.rows;
-    if (m >= device::beyond_shared_memory || slab_bytes(m, octet) > device::shared_budget(queue, 1))
+    const int crew = warps.number(queue.device, m);
+    if (m >= device::beyond_shared_memory ||
+        slab_bytes(m, octet, crew) > device::shared_budget(queue, 1))
         return false;
-    const int width =
-        slab_width(m, task.A.cols, device::shared_budget(queue, blocks.number(queue.device, m)));
-    const device::Launch launch{
-        .blocks = task.A.count, .threads = slab_threads, .shared_bytes = slab_bytes(m, width)};
+    const int width = slab_width(m, task.A.cols, crew,
+                                 device::shared_budget(queue, blocks.number(queue.device, m)));
+    const device::Launch launch{.blocks = task.A.count,
+                                .threads = crew * device::warp_size,
+                                .shared_bytes = slab_bytes(m, width, crew)};
     device::launch<slabs_kernel>(queue, launch, task, width);
     return true;
 }

@@ -2,7 +2,7 @@
 // where it lies.
 
 #include "runtime/device/group.hpp"
-#include "runtime/reflector.hpp"
+#include "runtime/device/reflector.hpp"
 
 namespace tephra::z::geqrf::kernels {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 /// What is below a column's diagonal entry. Each warp goes through all of it, and so needs no word
 /// from the others.
 template <class View>
-struct Tail {
+struct Tail : device::QuickArithmetic {
     View column;
     int rows;
 
@@ -25,33 +25,32 @@ struct Tail {
     static TEPHRA_DEVICE bool any(bool vote) { return vote; }
 };
 
-/// The lanes that apply a reflection to one column.
-constexpr int column_lanes = 16;
-
-/// c = H^H c, for the v that is below the first entry of a column. A group with no rows only keeps
-/// its warp company.
+/// c = H^H c by a group of lanes, for the v that is below the first entry of a column. A group with
+/// no rows only keeps its warp company.
 template <class View>
-TEPHRA_DEVICE void apply_reflector(View v, Scalar tau, View c, int rows) {
-    using Group = device::Group<column_lanes>;
-    const bool has_first = Group::lane() == 0 && rows > 0;
+TEPHRA_DEVICE void apply_reflector(View v, Scalar tau, View c, int rows, int lanes) {
+    const int lane = device::thread() & (lanes - 1);
+    const bool has_first = lane == 0 && rows > 0;
     Scalar dot = has_first ? c(0, 0) : Scalar{};
     TEPHRA_UNROLL_BY(4)
-    for (int i = 1 + Group::lane(); i < rows; i += column_lanes)
+    for (int i = 1 + lane; i < rows; i += lanes)
         dot = subtract_product(dot, -conj(v(i, 0)), c(i, 0));
-    const Scalar weight = conj(tau) * Group::reduce(dot, [](Scalar a, Scalar b) { return a + b; });
+    for (int mask = lanes / 2; mask > 0; mask /= 2) dot += device::shuffle_xor(dot, mask);
+    const Scalar weight = conj(tau) * dot;
     if (has_first) c(0, 0) -= weight;
     TEPHRA_UNROLL_BY(4)
-    for (int i = 1 + Group::lane(); i < rows; i += column_lanes)
+    for (int i = 1 + lane; i < rows; i += lanes)
         c(i, 0) = subtract_product(c(i, 0), v(i, 0), weight);
 }
 
-/// Ends with a barrier.
+/// A reflection is applied to each column by `lanes` lanes, a power of two. Ends with a barrier.
 template <class View>
-TEPHRA_DEVICE void factor_columns(View a, int rows, int cols, Scalar* taus) {
+TEPHRA_DEVICE void factor_columns(View a, int rows, int cols, Scalar* taus, int lanes) {
+    const int shift = device::highest_bit(lanes);
     TEPHRA_NO_UNROLL
     for (int k = 0; k < lesser(rows, cols); ++k) {
         const View v = a.from(k, k);
-        const auto H = Reflector<Scalar>::of(v(0, 0), Tail<View>{v, rows - k});
+        const auto H = Reflector<Scalar>::of(v(0, 0), Tail<View>{{}, v, rows - k});
         device::sync_block();
         for (int i = device::thread(); i < rows - k; i += device::thread_count())
             v(i, 0) = i == 0 ? make_scalar<Scalar>(H.beta) : H(v(i, 0));
@@ -59,20 +58,22 @@ TEPHRA_DEVICE void factor_columns(View a, int rows, int cols, Scalar* taus) {
         device::sync_block();
         if (H.tau == Scalar{}) continue;
 
-        for (int first = k + 1; first < cols; first += device::thread_count() / column_lanes) {
-            const int j = first + device::Group<column_lanes>::index();
-            apply_reflector(v, H.tau, a.from(k, lesser(j, cols - 1)), j < cols ? rows - k : 0);
+        for (int first = k + 1; first < cols; first += device::thread_count() >> shift) {
+            const int j = first + (device::thread() >> shift);
+            apply_reflector(v, H.tau, a.from(k, lesser(j, cols - 1)), j < cols ? rows - k : 0,
+                            lanes);
         }
         device::sync_block();
     }
 }
 
 constexpr int unblocked_threads = 512;
+constexpr int column_lanes = 16;
 
 TEPHRA_KERNEL(unblocked_threads)
 unblocked_kernel(Reflecting task) {
     const Index member = device::block();
-    factor_columns(task.A[member], task.A.rows, task.A.cols, task.taus[member].data);
+    factor_columns(task.A[member], task.A.rows, task.A.cols, task.taus[member].data, column_lanes);
     if (device::thread() == 0) task.info[member] = 0;
 }
 

@@ -4,9 +4,11 @@
 // make one, the column is spread over the lanes. Each step moves all columns up by a row, so that
 // every step is the same code.
 
+#include <bit>
+
 #include "runtime/device/group.hpp"
+#include "runtime/device/reflector.hpp"
 #include "runtime/device/tray.hpp"
-#include "runtime/reflector.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
@@ -23,7 +25,7 @@ struct Storage {
 
 /// What is below the diagonal: an entry in each lane, or zero.
 template <int Lanes>
-struct Tail {
+struct Tail : device::QuickArithmetic {
     Scalar entry;
 
     template <class Measure, class Combine>
@@ -36,12 +38,12 @@ struct Tail {
 
 /// A column from the step's row down. It goes by runs, and what the last has beyond `rows` meets
 /// only zeros of v.
-template <int Lanes>
+template <int Order>
 class Column {
 public:
     TEPHRA_DEVICE Column(Slab source, int rows) {
         TEPHRA_UNROLL
-        for (int i = 0; i < Lanes; ++i) entries_[i] = i < rows ? source(i, 0) : Scalar{};
+        for (int i = 0; i < Order; ++i) entries_[i] = i < rows ? source(i, 0) : Scalar{};
     }
 
     [[nodiscard]] TEPHRA_DEVICE Scalar first() const { return entries_[0]; }
@@ -79,40 +81,44 @@ public:
     }
 
 private:
-    static constexpr int length = 4;
+    static constexpr int length = Order > 8 && sizeof(Scalar) < 16 ? 8 : 4;
     using Run = device::Run<Scalar, length>;
 
     template <class Visit>
     static TEPHRA_DEVICE void for_each_run(int rows, Visit visit) {
         TEPHRA_UNROLL
-        for (int first = 0; first < Lanes; first += length) {
+        for (int first = 0; first < Order; first += length) {
             if (first > 0 && first >= rows) break;
             visit(first);
         }
     }
 
-    Scalar entries_[Lanes];
+    Scalar entries_[Order];
 };
 
-template <int Lanes>
-constexpr int registers =
-    Lanes * static_cast<int>(sizeof(Scalar)) / 4 + (sizeof(Scalar) == 16 ? 64 : 40);
+template <int Order>
+constexpr int lanes_for = static_cast<int>(std::bit_ceil(unsigned{Order}));
 
-template <int Lanes>
+template <int Order>
+constexpr int registers =
+    Order * static_cast<int>(sizeof(Scalar)) / 4 + (sizeof(Scalar) == 16 ? 64 : 40);
+
+template <int Order>
 TEPHRA_KERNEL(device::most_tray_threads,
-              device::blocks_that_fit(device::most_tray_threads, registers<Lanes>))
+              device::blocks_that_fit(device::most_tray_threads, registers<Order>))
 geqrf_kernel(Reflecting task, device::Trays trays) {
+    constexpr int lanes = lanes_for<Order>;
     device::Tray tray(trays);
     const int m = task.A.rows;
     const int n = task.A.cols;
-    const int lane = device::Group<Lanes>::lane();
-    const auto [A, mail] = Storage(tray.arena, m, n, Lanes);
+    const int lane = device::Group<lanes>::lane();
+    const auto [A, mail] = Storage(tray.arena, m, n, lanes);
     const Strided<Scalar> a = Operand<Scalar>{task.A}.unconjugated(tray.item);
     Scalar* const taus = task.taus[tray.item].data;
     tray.start_load(A, a, m, n);
     device::Tray::await_loads();
 
-    Column<Lanes> own(A.from(0, lane), lane < n ? m : 0);
+    Column<Order> own(A.from(0, lane), lane < n ? m : 0);
     Scalar own_tau{};
     TEPHRA_NO_UNROLL
     for (int k = 0; k < task.taus.rows; ++k) {
@@ -124,7 +130,7 @@ geqrf_kernel(Reflecting task, device::Trays trays) {
         if (lane == k) own.send(mail, rows);
         device::sync_warp();
         const Scalar below = lane > 0 && lane < rows ? mail(0, lane) : Scalar{};
-        const auto H = Reflector<Scalar>::of(mail(0, 0), Tail<Lanes>{below});
+        const auto H = Reflector<Scalar>::of(mail(0, 0), Tail<lanes>{{}, below});
         mail(1, lane) = lane == 0 ? make_scalar<Scalar>(1) : H(below);
         if (lane < rows) A(k + lane, k) = lane == 0 ? make_scalar<Scalar>(H.beta) : H(below);
         if (lane == k) own_tau = H.tau;
@@ -138,14 +144,16 @@ geqrf_kernel(Reflecting task, device::Trays trays) {
     if (lane == 0) task.info[tray.item] = 0;
 }
 
-template <int Lanes>
+template <int Order>
 void launch_geqrf(const Reflecting& task, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
-    if constexpr (Lanes < largest_order) {
-        if (std::max(A.rows, A.cols) > Lanes) return launch_geqrf<2 * Lanes>(task, queue);
+    if constexpr (Order < largest_order) {
+        if (std::max(A.rows, A.cols) > Order)
+            return launch_geqrf<Order + lesser(Order, 8)>(task, queue);
     }
-    const auto trays = device::Trays::of<Storage>(A.count, Lanes, A.rows, A.cols, Lanes);
-    device::launch<geqrf_kernel<Lanes>>(queue, trays.launch(queue), task, trays);
+    constexpr int lanes = lanes_for<Order>;
+    const auto trays = device::Trays::of<Storage>(A.count, lanes, A.rows, A.cols, lanes);
+    device::launch<geqrf_kernel<Order>>(queue, trays.launch(queue), task, trays);
 }
 
 }  // namespace
