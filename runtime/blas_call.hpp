@@ -20,6 +20,13 @@ Starts<T> spaced(const T* first, int stride = 0) {
     return strided(const_cast<T*>(first), stride);
 }
 
+/// Without the first `members`.
+template <class T>
+Starts<T> after(Starts<T> starts, int members) {
+    return starts.pointers != nullptr ? listed(starts.pointers + members)
+                                      : spaced(starts[members], starts.stride);
+}
+
 /// Checks arguments one after another, since the forms of a routine have them in different places.
 class ArgumentList {
 public:
@@ -64,6 +71,20 @@ private:
     int position_;
     bool has_strides_;
 };
+
+/// Calls visit(part) for parts of a request that cuBLAS takes in one launch each. Left to itself it
+/// may end with a part of one member, whose kernel rounds differently; so these are nearly equal.
+template <class Request, class Visit, class... Operand>
+void for_each_cublas_part(Request request, Visit visit, Operand Request::*... operands) {
+    constexpr int most_members = 65535;
+    int left = request.count;
+    for (Index parts = ceil_div(left, most_members); parts > 0; --parts) {
+        request.count = static_cast<int>(left / parts);
+        visit(request);
+        left -= request.count;
+        if (left > 0) ((request.*operands = after(request.*operands, request.count)), ...);
+    }
+}
 
 /// Calls the host's BLAS for each member, by body(b), in its turn on the queue.
 template <class Body>

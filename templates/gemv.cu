@@ -5,12 +5,13 @@
 
 namespace tephra::z::gemv {
 
-/// By max(m, n). On a CPU, dots is loops on OpenMP's threads.
-enum class Way { dots, vendor };
-inline constexpr std::array<std::string_view, 2> ways{"dots", "vendor"};
+/// By max(m, n). mixed is vendor for A, and dots for a transpose. On a CPU, dots is loops on
+/// OpenMP's threads.
+enum class Way { dots, vendor, mixed };
+inline constexpr std::array<std::string_view, 3> ways{"dots", "vendor", "mixed"};
 inline constinit tuning::Parameter way({"gemv_batched", precision, "variant", ways});
 
-/// By max(m, n): the largest batch for which dots gives way to vendor.
+/// By max(m, n): the largest batch for which the others give way to vendor.
 inline constexpr std::array<std::string_view, 5> counts{"0", "4", "32", "256", "2048"};
 inline constinit tuning::Parameter few({"gemv_batched", precision, "batch", counts});
 

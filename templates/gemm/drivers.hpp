@@ -1,6 +1,7 @@
 // Chooses the way in which products are taken.
 
 #include <algorithm>
+#include <climits>
 
 #include "generated/blas.hpp"
 #include "generated/gemv.hpp"
@@ -70,7 +71,10 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
 
 void by_vendor(const Request& r, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
-    if (cuda::in_use()) return cuda::check(by_cublas(r, cuda::blas_handle(queue)));
+    const auto take = [&](const Request& part) {
+        cuda::check(by_cublas(part, cuda::blas_handle(queue)));
+    };
+    if (cuda::in_use()) return for_each_cublas_part(r, take, &Request::A, &Request::B, &Request::C);
 #endif
     each_by_host_blas(r.count, {r.A.first, r.B.first, r.C.first}, queue, [r](Index b) {
         blasf77_zgemm(lapack_trans_const(r.trans_a), lapack_trans_const(r.trans_b), &r.m, &r.n,
@@ -82,20 +86,27 @@ Way way_for(const Products& task, const Queue& queue) {
     return static_cast<Way>(way.choice(queue.device, std::max({task.m, task.n, task.k})));
 }
 
-/// The queue is one without_handles. The vendor gets no call that has nothing to multiply, and so
-/// no null pointer.
+/// The vendor gets no call that has nothing to multiply, and so no null pointer. Nor does it get a
+/// leading dimension of which OpenBLAS's kernels would take multiples that overflow.
+bool is_safe_for_vendor(const Request& r) {
+    constexpr int largest_ld = INT_MAX / 16;
+    return r.k > 0 && r.alpha != Scalar{} && std::max({r.lda, r.ldb, r.ldc}) <= largest_ld;
+}
+
+/// The queue is one without_handles.
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     if (task.m == 0 || task.n == 0 || task.count == 0) return;
     const Way chosen = way_for(task, queue);
     const auto on_device = [&] {
         const bool vendors =
-            task.n == 1 ? gemv::suits_the_vendor(task, queue) : chosen == Way::vendor && task.k > 0;
-        if (vendors && blas::is_usable(queue)) return by_vendor(request, queue);
+            task.n == 1 ? gemv::suits_the_vendor(task, queue) : chosen == Way::vendor;
+        if (vendors && is_safe_for_vendor(request) && blas::is_usable(queue))
+            return by_vendor(request, queue);
         multiply_by_kernels(task, queue);
     };
     const auto on_host = [&] {
-        if (chosen == Way::smallsq || task.k == 0) return multiply_by_loops(task);
+        if (chosen == Way::smallsq || !is_safe_for_vendor(request)) return multiply_by_loops(task);
         by_vendor(request, queue);
     };
     run_step(on_device, on_host);

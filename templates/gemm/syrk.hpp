@@ -22,7 +22,8 @@ void multiply_triangle(magma_uplo_t uplo, const Request& request, const Queue& q
     Products task = request.products();
     task.lower_only = true;
     if (uplo == MagmaUpper) task.C = task.C.transpose();
-    if (task.k > 0 && way_for(task, queue) == Way::vendor && blas::is_usable(queue))
+    if (way_for(task, queue) == Way::vendor && is_safe_for_vendor(request) &&
+        blas::is_usable(queue))
         return syrk_by_vendor(uplo, request, queue);
     run_step([&] { kernels::by_squares(task, queue); }, [&] { multiply_by_loops(task); });
 }

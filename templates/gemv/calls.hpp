@@ -66,7 +66,10 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
 
 void by_vendor(const Request& r, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
-    if (cuda::in_use()) return cuda::check(by_cublas(r, cuda::blas_handle(queue)));
+    const auto take = [&](const Request& part) {
+        cuda::check(by_cublas(part, cuda::blas_handle(queue)));
+    };
+    if (cuda::in_use()) return for_each_cublas_part(r, take, &Request::A, &Request::x, &Request::y);
 #endif
     each_by_host_blas(r.count, {r.A.first, r.x.first, r.y.first}, queue, [r](Index b) {
         blasf77_zgemv(lapack_trans_const(r.trans), &r.m, &r.n, &r.alpha, r.A[b], &r.lda, r.x[b],
@@ -104,7 +107,8 @@ bool suits_the_vendor(const Products& task, const Queue& queue) {
     // OpenBLAS works out in an int where a backward vector starts, and counts in reals.
     if (task.k == 0 || std::max(task.B.offset, task.C.offset) > INT_MAX / 2) return false;
     const int size = std::max(task.m, task.k);
-    return static_cast<Way>(way.choice(queue.device, size)) == Way::vendor ||
+    const auto chosen = static_cast<Way>(way.choice(queue.device, size));
+    return chosen == Way::vendor || (chosen == Way::mixed && task.A.column_step != 1) ||
            task.count <= few.number(queue.device, size);
 }
 

@@ -31,7 +31,10 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
 
 void by_vendor(const Request& r, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
-    if (cuda::in_use()) return cuda::check(by_cublas(r, cuda::blas_handle(queue)));
+    const auto take = [&](const Request& part) {
+        cuda::check(by_cublas(part, cuda::blas_handle(queue)));
+    };
+    if (cuda::in_use()) return for_each_cublas_part(r, take, &Request::A, &Request::B);
 #endif
     each_by_host_blas(r.count, {r.A.first, r.B.first}, queue, [r](Index b) {
         blasf77_ztrsm(lapack_side_const(r.side), lapack_uplo_const(r.uplo),
