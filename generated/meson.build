@@ -49,8 +49,9 @@ foreach name : run_command(generate, 'find', templates, check: true).stdout().sp
     elif output.endswith('.cu')
       family_kernels += family[index]
       # Such as getrf_steps.cu, for getrf_d_steps.cu and its like.
-      words = output.substring(fs.stem(name).length()).split('_')
-      group = fs.stem(name) + output.substring((fs.stem(name) + '_' + words[1]).length())
+      prefix = fs.stem(name) + '_'
+      precision = output.split(prefix)[1].split('_')[0]
+      group = output.replace(prefix + precision + '_', prefix)
       kernel_groups += {group: kernel_groups.get(group, []) + [family[index]]}
     else
       generated_headers += family[index]

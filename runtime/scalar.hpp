@@ -30,6 +30,13 @@ TEPHRA_HOST_DEVICE T conj_if(bool conjugated, T value) {
     return conjugated ? conj(value) : value;
 }
 
+/// factor * value. A factor that is real acts on each part alone, and so makes no NaN of an
+/// infinity.
+template <class T>
+TEPHRA_HOST_DEVICE T scaled_by(T factor, T value) {
+    return imag(factor) == 0 ? value * real(factor) : factor * value;
+}
+
 /// The square of the modulus.
 template <class T>
 TEPHRA_HOST_DEVICE RealOf<T> abs2(T value) {

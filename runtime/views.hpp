@@ -40,24 +40,10 @@ TEPHRA_HOST_DEVICE T* in_global_memory(T* pointer) {
     return pointer;
 }
 
-template <class T>
-struct Matrix {
-    T* data;
-    int ld;
-
-    TEPHRA_HOST_DEVICE T& operator()(Index i, Index j) const { return data[i + j * ld]; }
-    TEPHRA_HOST_DEVICE T& operator[](Index i) const { return data[i]; }
-
-    /// In entries, from (0, 0) to (i, j).
-    [[nodiscard]] TEPHRA_HOST_DEVICE Index distance(int i, int j) const {
-        return i + Index{j} * ld;
-    }
-
-    /// The part that starts at (i, j).
-    [[nodiscard]] TEPHRA_HOST_DEVICE Matrix from(Index i, Index j) const {
-        return {data + i + j * ld, ld};
-    }
-};
+/// Whether a step leads to a neighbour in memory, forward or back.
+TEPHRA_HOST_DEVICE constexpr bool is_unit_step(int step) {
+    return step == 1 || step == -1;
+}
 
 /// A matrix with any steps between its rows and its columns. With these, one forward substitution
 /// serves for both triangles of a matrix and of its transpose.
@@ -85,6 +71,27 @@ struct Strided {
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided reversed(int n) const {
         return {from(n - 1, n - 1).data, -row_step, -column_step};
     }
+};
+
+template <class T>
+struct Matrix {
+    T* data;
+    int ld;
+
+    TEPHRA_HOST_DEVICE T& operator()(Index i, Index j) const { return data[i + j * ld]; }
+    TEPHRA_HOST_DEVICE T& operator[](Index i) const { return data[i]; }
+
+    /// In entries, from (0, 0) to (i, j).
+    [[nodiscard]] TEPHRA_HOST_DEVICE Index distance(int i, int j) const {
+        return i + Index{j} * ld;
+    }
+
+    /// The part that starts at (i, j).
+    [[nodiscard]] TEPHRA_HOST_DEVICE Matrix from(Index i, Index j) const {
+        return {data + i + j * ld, ld};
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> strided() const { return {data, 1, ld}; }
 };
 
 /// `count` matrices of one shape, reached through an array of pointers.

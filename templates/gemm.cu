@@ -26,7 +26,7 @@ struct Products {
     Scalar beta;
     bool conjugates_a = false;
     bool conjugates_b = false;
-    bool lower_only = false;  ///< for squares alone: C has no entries above its diagonal
+    bool lower_only = false;  ///< C has no entries above its diagonal
 
     [[nodiscard]] TEPHRA_HOST_DEVICE bool reads_c() const { return beta != Scalar{}; }
 
@@ -38,8 +38,8 @@ struct Products {
     /// C's new entry, given its old one and what subtracting all its products from 0 left.
     [[nodiscard]] TEPHRA_HOST_DEVICE Scalar blended(Scalar negated_sum, const Scalar& old) const {
         Scalar entry{};
-        if (reads_c()) entry = beta == Real(1) ? old : beta * old;
-        return k > 0 ? subtract_product(entry, alpha, conj_if(conjugates_a, negated_sum)) : entry;
+        if (reads_c()) entry = scaled_by(beta, old);
+        return k > 0 ? entry - scaled_by(alpha, conj_if(conjugates_a, negated_sum)) : entry;
     }
 };
 
@@ -59,10 +59,8 @@ inline constinit tuning::Parameter square({"gemm_batched", precision, "square", 
 inline constexpr std::array<std::string_view, 4> lane_counts{"32", "16", "8", "4"};
 inline constinit tuning::Parameter lanes({"gemm_batched", precision, "lanes", lane_counts});
 
-// For batches that are not empty.
-
-void multiply_by_kernels(const Products& task, const Queue& queue);
-void multiply_by_loops(const Products& task);
+/// By our kernels, or on a CPU by loops. The batch is not empty.
+void multiply_without_vendor(const Products& task, const Queue& queue);
 
 namespace kernels {
 void by_squares(const Products& task, const Queue& queue);

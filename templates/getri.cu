@@ -31,22 +31,28 @@ inline constinit tuning::Parameter way({"getri_batched", precision, "variant", w
 inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
 inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
 
-/// What comes before the solves, or after them, for row i of member b.
-struct RowStep {
-    Inverting task;
-    bool after;
+// What comes before the solves and after them, for row i of member b.
+
+struct SetIdentity {
+    Batch<Scalar> X;
 
     TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
-        const Matrix<Scalar> row = task.X[b].from(i, 0);
-        for (int j = task.X.cols - 1; j >= 0; --j) {
-            if (after) {
-                Scalar& other = row(0, task.pivots[b][j] - 1);
-                const Scalar held = other;
-                other = row(0, j);
-                row(0, j) = held;
-            } else {
-                row(0, j) = make_scalar<Scalar>(i == j ? 1 : 0);
-            }
+        const Matrix<Scalar> row = X[b].from(i, 0);
+        for (int j = 0; j < X.cols; ++j) row(0, j) = make_scalar<Scalar>(i == j ? 1 : 0);
+    }
+};
+
+struct SwapColumns {
+    Batch<Scalar> X;
+    Batch<int> pivots;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
+        const Matrix<Scalar> row = X[b].from(i, 0);
+        for (int j = X.cols - 1; j >= 0; --j) {
+            Scalar& other = row(0, pivots[b][j] - 1);
+            const Scalar held = other;
+            other = row(0, j);
+            row(0, j) = held;
         }
     }
 };
@@ -66,7 +72,8 @@ bool invert_by_slabs(const Inverting& task, const Queue& queue);
 
 //% include "getri/slabs.cuh"
 
-TEPHRA_ENTRYWISE(tephra::z::getri::RowStep);
+TEPHRA_ENTRYWISE(tephra::z::getri::SetIdentity);
+TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 
 //% output host
 #include "generated/getri.hpp"
@@ -80,8 +87,9 @@ TEPHRA_ENTRYWISE(tephra::z::getri::RowStep);
 namespace tephra::z::getri {
 namespace {
 
-void for_each_row(const RowStep& step, const Queue& queue) {
-    const Batch<Scalar>& X = step.task.X;
+template <class Step>
+void for_each_row(const Step& step, const Queue& queue) {
+    const Batch<Scalar>& X = step.X;
     const auto on_host = [&](Index b) {
         for (Index i = 0; i < X.rows; ++i) step(i, b);
     };
@@ -96,10 +104,10 @@ void by_solves(const Inverting& task, const Queue& queue) {
                      Starts<Scalar>{LU.pointers}, LU.ld, Starts<Scalar>{X.pointers}, X.ld, X.count},
                     queue);
     };
-    for_each_row({task, /*after=*/false}, queue);
+    for_each_row(SetIdentity{task.X}, queue);
     solve(MagmaUpper, MagmaNonUnit);
     solve(MagmaLower, MagmaUnit);
-    for_each_row({task, /*after=*/true}, queue);
+    for_each_row(SwapColumns{task.X, task.pivots}, queue);
 }
 
 void invert(const Inverting& task, const Queue& queue) {
@@ -115,7 +123,8 @@ void invert(const Inverting& task, const Queue& queue) {
 
 }  // namespace
 
-/// Inverts each matrix of a batch, from the output of magma_zgetrf_batched. Only enqueues.
+/// Inverts each matrix of a batch, from the output of magma_zgetrf_batched. Only enqueues, but an
+/// order that is too large for shared memory may first have to start cuBLAS.
 ///
 /// dA_array     The n x n factors, with leading dimension ldda >= max(1, n). Not changed. A
 ///              singular one gives its own member infinities or NaNs.

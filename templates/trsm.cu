@@ -16,13 +16,13 @@ struct TriangularSystems {
     int cols;
     int count;
     Scalar alpha;
-    bool unit;        ///< L's diagonal is ones, and is not read
+    bool unit;        ///< L's diagonal is ones, whatever is stored there
     bool conjugates;  ///< L's entries stand for their conjugates
 
     // conj(L) x = b says that L conj(x) = conj(b), so a solve conjugates these and not L.
 
     [[nodiscard]] TEPHRA_HOST_DEVICE Scalar entering(Scalar entry) const {
-        return conj_if(conjugates, alpha == Real(1) ? entry : alpha * entry);
+        return conj_if(conjugates, scaled_by(alpha, entry));
     }
 
     [[nodiscard]] TEPHRA_HOST_DEVICE Scalar leaving(Scalar entry) const {

@@ -68,10 +68,10 @@ private:
 
     Strided<T> matrix_;
     Region region_;
-    Place first_ = matrix_.row_step == 1 ? Place{thread() % gap, thread() / gap}
-                                         : Place{thread() / Depth, thread() % Depth};
+    Place first_ = is_unit_step(matrix_.row_step) ? Place{thread() % gap, thread() / gap}
+                                                  : Place{thread() / Depth, thread() % Depth};
     Place second_ =
-        matrix_.row_step == 1 ? Place{0, octet} : Place{gap / 2, 0};  ///< from the first
+        is_unit_step(matrix_.row_step) ? Place{0, octet} : Place{gap / 2, 0};  ///< from the first
     T* far_;
     int done_ = 0;
 };

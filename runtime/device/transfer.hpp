@@ -69,7 +69,7 @@ template <class T, class Visit>
 TEPHRA_DEVICE void for_each_stored(Slab<T> slab, Strided<T> matrix, int rows, int cols, Visit visit,
                                    Crew crew = {}) {
     Strided<T, int> near{slab.data, slab.pitch, 1};
-    if (matrix.row_step != 1 && matrix.row_step != -1) {
+    if (!is_unit_step(matrix.row_step)) {
         near = near.transpose();
         matrix = matrix.transpose();
         swap(rows, cols);

@@ -82,6 +82,22 @@ void by_vendor(const Request& r, const Queue& queue) {
     });
 }
 
+void by_loops(const Products& task) {
+    for_each_member(task.count, [&](Index b) {
+        const Strided<Scalar> A = task.k > 0 ? task.A[b] : Strided<Scalar>{};
+        const Strided<Scalar> B = task.k > 0 ? task.B[b] : Strided<Scalar>{};
+        const Strided<Scalar> C = task.C[b];
+        for (int j = 0; j < task.n; ++j) {
+            for (int i = task.lower_only ? j : 0; i < task.m; ++i) {
+                Scalar sum{};
+                for (int l = 0; l < task.k; ++l)
+                    sum = subtract_product(sum, A(i, l), task.right(B(l, j)));
+                C(i, j) = task.blended(sum, C(i, j));
+            }
+        }
+    });
+}
+
 Way way_for(const Products& task, const Queue& queue) {
     return static_cast<Way>(way.choice(queue.device, std::max({task.m, task.n, task.k})));
 }
@@ -98,45 +114,26 @@ void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     if (task.m == 0 || task.n == 0 || task.count == 0) return;
     const Way chosen = way_for(task, queue);
-    const auto on_device = [&] {
-        const bool vendors =
-            task.n == 1 ? gemv::suits_the_vendor(task, queue) : chosen == Way::vendor;
-        if (vendors && is_safe_for_vendor(request) && blas::is_usable(queue))
-            return by_vendor(request, queue);
-        multiply_by_kernels(task, queue);
-    };
-    const auto on_host = [&] {
-        if (chosen == Way::smallsq || !is_safe_for_vendor(request)) return multiply_by_loops(task);
-        by_vendor(request, queue);
-    };
-    run_step(on_device, on_host);
+    bool vendors = chosen == Way::vendor;
+    if (!backend().runs_kernels()) {
+        vendors = chosen != Way::smallsq;
+    } else if (task.n == 1) {
+        vendors = gemv::suits_the_vendor(task, queue);
+    }
+    if (vendors && is_safe_for_vendor(request) && blas::is_usable(queue))
+        return by_vendor(request, queue);
+    multiply_without_vendor(task, queue);
 }
 
 }  // namespace
 
-void multiply_by_kernels(const Products& task, const Queue& queue) {
+void multiply_without_vendor(const Products& task, const Queue& queue) {
     const auto by_kernels = [&] {
         if (task.n == 1) return gemv::kernels::by_dots(task, queue);
-        if (way_for(task, queue) == Way::smallsq && smallsq::gemm(task, queue)) return;
-        kernels::by_squares(task, queue);
+        const bool small = way_for(task, queue) == Way::smallsq && !task.lower_only;
+        if (!small || !smallsq::gemm(task, queue)) kernels::by_squares(task, queue);
     };
-    run_step(by_kernels, [] {});
-}
-
-void multiply_by_loops(const Products& task) {
-    for_each_member(task.count, [&](Index b) {
-        const Strided<Scalar> A = task.k > 0 ? task.A[b] : Strided<Scalar>{};
-        const Strided<Scalar> B = task.k > 0 ? task.B[b] : Strided<Scalar>{};
-        const Strided<Scalar> C = task.C[b];
-        for (int j = 0; j < task.n; ++j) {
-            for (int i = task.lower_only ? j : 0; i < task.m; ++i) {
-                Scalar sum{};
-                for (int l = 0; l < task.k; ++l)
-                    sum = subtract_product(sum, A(i, l), task.right(B(l, j)));
-                C(i, j) = task.blended(sum, C(i, j));
-            }
-        }
-    });
+    run_step(by_kernels, [&] { by_loops(task); });
 }
 
 }  // namespace tephra::z::gemm

@@ -25,7 +25,7 @@ void multiply_triangle(magma_uplo_t uplo, const Request& request, const Queue& q
     if (way_for(task, queue) == Way::vendor && is_safe_for_vendor(request) &&
         blas::is_usable(queue))
         return syrk_by_vendor(uplo, request, queue);
-    run_step([&] { kernels::by_squares(task, queue); }, [&] { multiply_by_loops(task); });
+    multiply_without_vendor(task, queue);
 }
 
 void call_syrk(const char* routine, magma_uplo_t uplo, magma_trans_t trans, int n, int k,
@@ -59,11 +59,15 @@ extern "C" void magma_zsyrk(magma_uplo_t uplo, magma_trans_t trans, magma_int_t 
     call_syrk(__func__, uplo, trans, n, k, alpha, dA, ldda, beta, dC, lddc, queue);
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): MAGMA's signature
+
 /// The same as magma_zsyrk.
 extern "C" void magmablas_zsyrk(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n,
-                                magma_int_t k, Scalar alpha, const Scalar* dA, magma_int_t ldda,
+                                magma_int_t k, Scalar alpha, Scalar* dA, magma_int_t ldda,
                                 Scalar beta, Scalar* dC, magma_int_t lddc, magma_queue_t queue) {
     call_syrk(__func__, uplo, trans, n, k, alpha, dA, ldda, beta, dC, lddc, queue);
 }
+
+// NOLINTEND(readability-non-const-parameter)
 
 }  // namespace tephra::z::gemm

@@ -81,7 +81,7 @@ void by_vendor(const Request& r, const Queue& queue) {
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     if (suits_the_vendor(task, queue) && blas::is_usable(queue)) return by_vendor(request, queue);
-    run_step([&] { kernels::by_dots(task, queue); }, [&] { gemm::multiply_by_loops(task); });
+    gemm::multiply_without_vendor(task, queue);
 }
 
 void call(const char* routine, const Request& r, magma_queue_t queue, bool has_strides = false) {

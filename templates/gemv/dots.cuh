@@ -58,7 +58,8 @@ dots_kernel(Products task, int lanes) {
 }  // namespace
 
 void by_dots(const Products& task, const Queue& queue) {
-    const int each = (task.A.column_step == 1 ? lanes : across).number(queue.device, task.k);
+    const int each =
+        (is_unit_step(task.A.column_step) ? lanes : across).number(queue.device, task.k);
     const Index threads = Index{task.m} * task.count * each;
     device::launch<dots_kernel>(queue, {ceil_div(threads, dots_threads), dots_threads}, task, each);
 }

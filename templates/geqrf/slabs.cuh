@@ -94,7 +94,7 @@ private:
         auto dots = dots_.run(octet + j, 0);
         TEPHRA_UNROLL
         for (int k = 0; k < octet; ++k) {
-            const Scalar weight = conj(taus_[k]) * dots[k];
+            const Scalar weight = taus_[k] == Scalar{} ? Scalar{} : conj(taus_[k]) * dots[k];
             weights_(k, j) = weight;
             const auto overlaps = dots_.run(k, 0);
             TEPHRA_UNROLL

@@ -24,7 +24,7 @@ slabs_kernel(Inverting task, int width, unsigned slabs) {
     const int n = task.LU.rows;
     const auto first = static_cast<int>(block % slabs * width);
     const int count = lesser(width, n - first);
-    const Strided<Scalar> factors = Operand<Scalar>{task.LU, MagmaTrans}.unconjugated(member);
+    const Strided<Scalar> factors = task.LU[member].strided().transpose();
     const Matrix<Scalar> rows = task.X[member].from(first, 0);
     auto arena = device::SharedArena::of_block();
     const Storage shared(arena, n, width);

@@ -62,7 +62,7 @@ Range panel_at(const Task& task, int first, const Queue& queue) {
     int width = task.nb > 0 ? task.nb : stride.number(queue.device, left);
     if (task.mode == MagmaHybrid) {
         width = task.nb > 0 ? std::min(task.nb, widest_on_host)
-                            : hybrid_stride.number(queue.device, task.n);
+                            : public_nb.number(queue.device, task.n);
     }
     return {first, first + std::min(width, left)};
 }

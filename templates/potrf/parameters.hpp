@@ -18,11 +18,11 @@ inline constinit tuning::Parameter leaf({"potrf", precision, "leaf", widths});
 /// of magma_zpotrf_mgpu's layout.
 inline constexpr std::array<std::string_view, 9> blocks{"256",  "32",   "64",   "128", "512",
                                                         "1024", "2048", "4096", "8192"};
-inline constinit tuning::Parameter hybrid_stride({"potrf", precision, "nb", blocks});
+inline constinit tuning::Parameter public_nb({"potrf", precision, "nb", blocks});
 
 /// Device 0's, since a caller who deals a matrix out has each device current in turn.
 inline int public_block(int n) {
-    return hybrid_stride.number(0, n);
+    return public_nb.number(0, n);
 }
 
 /// By a kernel's rows: the order of the squares that its blocks take.

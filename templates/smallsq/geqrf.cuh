@@ -4,16 +4,12 @@
 // make one, the column is spread over the lanes. Each step moves all columns up by a row, so that
 // every step is the same code.
 
-#include <bit>
-
-#include "runtime/device/group.hpp"
 #include "runtime/device/reflector.hpp"
-#include "runtime/device/tray.hpp"
+
+//% include "smallsq/vector_shape.cuh"
 
 namespace tephra::z::smallsq {
 namespace {
-
-using Slab = device::Slab<Scalar>;
 
 struct Storage {
     Slab A;
@@ -96,29 +92,21 @@ private:
     Scalar entries_[Order];
 };
 
-template <int Order>
-constexpr int lanes_for = static_cast<int>(std::bit_ceil(unsigned{Order}));
-
-template <int Order>
-constexpr int registers =
-    Order * static_cast<int>(sizeof(Scalar)) / 4 + (sizeof(Scalar) == 16 ? 64 : 40);
-
-template <int Order>
-TEPHRA_KERNEL(device::most_tray_threads,
-              device::blocks_that_fit(device::most_tray_threads, registers<Order>))
+template <class Shape>
+TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(40))
 geqrf_kernel(Reflecting task, device::Trays trays) {
-    constexpr int lanes = lanes_for<Order>;
+    constexpr int lanes = Shape::lanes;
     device::Tray tray(trays);
     const int m = task.A.rows;
     const int n = task.A.cols;
-    const int lane = device::Group<lanes>::lane();
+    const int lane = Shape::Group::lane();
     const auto [A, mail] = Storage(tray.arena, m, n, lanes);
-    const Strided<Scalar> a = Operand<Scalar>{task.A}.unconjugated(tray.item);
+    const Strided<Scalar> a = task.A[tray.item].strided();
     Scalar* const taus = task.taus[tray.item].data;
     tray.start_load(A, a, m, n);
     device::Tray::await_loads();
 
-    Column<Order> own(A.from(0, lane), lane < n ? m : 0);
+    Column<Shape::order> own(A.from(0, lane), lane < n ? m : 0);
     Scalar own_tau{};
     TEPHRA_NO_UNROLL
     for (int k = 0; k < task.taus.rows; ++k) {
@@ -144,22 +132,15 @@ geqrf_kernel(Reflecting task, device::Trays trays) {
     if (lane == 0) task.info[tray.item] = 0;
 }
 
-template <int Order>
-void launch_geqrf(const Reflecting& task, const Queue& queue) {
-    const Batch<Scalar>& A = task.A;
-    if constexpr (Order < largest_order) {
-        if (std::max(A.rows, A.cols) > Order)
-            return launch_geqrf<Order + lesser(Order, 8)>(task, queue);
-    }
-    constexpr int lanes = lanes_for<Order>;
-    const auto trays = device::Trays::of<Storage>(A.count, lanes, A.rows, A.cols, lanes);
-    device::launch<geqrf_kernel<Order>>(queue, trays.launch(queue), task, trays);
-}
-
 }  // namespace
 
 void geqrf(const Reflecting& task, const Queue& queue) {
-    launch_geqrf<4>(task, queue);
+    const Batch<Scalar>& A = task.A;
+    with_vector_shape(std::max(A.rows, A.cols), [&]<class Shape>(Shape) {
+        const auto trays =
+            device::Trays::of<Storage>(A.count, Shape::lanes, A.rows, A.cols, Shape::lanes);
+        device::launch<geqrf_kernel<Shape>>(queue, trays.launch(queue), task, trays);
+    });
 }
 
 }  // namespace tephra::z::smallsq

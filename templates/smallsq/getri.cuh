@@ -15,31 +15,31 @@ struct Factors {
         : LU(device::tray_slab<Scalar>(arena, n, order)) {}
 };
 
-template <class Vector>
-TEPHRA_KERNEL(device::most_tray_threads, Vector::min_blocks)
+template <class Shape>
+TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(32))
 getri_kernel(Inverting task, device::Trays trays) {
-    using Group = device::Group<Vector::lanes>;
+    using Group = Shape::Group;
     device::Tray tray(trays);
     const int n = task.LU.rows;
     const int lane = Group::lane();
-    const Slab LU = Factors(tray.arena, n, Vector::order).LU;
+    const Slab LU = Factors(tray.arena, n, Shape::order).LU;
     const Matrix<Scalar> X = task.X[tray.item];
     const int* const pivots = task.pivots[tray.item].data;
 
-    tray.start_load(LU, Operand<Scalar>{task.LU}.unconjugated(tray.item), n, n);
-    const int column = device::source_row<Vector::lanes>(lane < n ? pivots[lane] - 1 : 0, n, false);
+    tray.start_load(LU, task.LU[tray.item].strided(), n, n);
+    const int column = device::source_row<Shape::lanes>(lane < n ? pivots[lane] - 1 : 0, n, false);
     device::Tray::await_loads();
     if (lane < n) LU(lane, lane) = device::Divisor(LU(lane, lane))(make_scalar<Scalar>(1));
     device::sync_warp();
 
-    Vector row;
+    Vector<Shape::order> row;
     TEPHRA_UNROLL
-    for (int j = 0; j < Vector::order; ++j) row.entries[j] = make_scalar<Scalar>(j == lane ? 1 : 0);
+    for (int j = 0; j < Shape::order; ++j) row.entries[j] = make_scalar<Scalar>(j == lane ? 1 : 0);
     row.solve_upper(LU, n, [&](int k, Scalar entry) { return device::multiply(entry, LU(k, k)); });
     row.solve_unit_lower(LU, n);
 
     TEPHRA_UNROLL
-    for (int j = 0; j < Vector::order; ++j) {
+    for (int j = 0; j < Shape::order; ++j) {
         const int place = device::shuffle(column, Group::first_lane() + j);
         if (j < n && lane < n && !tray.shadow) X(lane, place) = row.entries[j];
     }
@@ -48,10 +48,10 @@ getri_kernel(Inverting task, device::Trays trays) {
 }  // namespace
 
 void getri(const Inverting& task, const Queue& queue) {
-    with_vector_for(task.LU.rows, [&]<class Vector>(const Vector&) {
+    with_vector_shape(task.LU.rows, [&]<class Shape>(Shape) {
         const auto trays =
-            device::Trays::of<Factors>(task.LU.count, Vector::lanes, task.LU.rows, Vector::order);
-        device::launch<getri_kernel<Vector>>(queue, trays.launch(queue), task, trays);
+            device::Trays::of<Factors>(task.LU.count, Shape::lanes, task.LU.rows, Shape::order);
+        device::launch<getri_kernel<Shape>>(queue, trays.launch(queue), task, trays);
     });
 }
 

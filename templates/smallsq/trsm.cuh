@@ -24,7 +24,7 @@ struct System {
 /// What is below L's diagonal. Neighbouring lanes take neighbours in memory.
 TEPHRA_DEVICE void start_triangle(Slab U, Strided<Scalar> L, int n, int lane) {
     if (lane >= n) return;
-    const bool by_rows = L.row_step == 1 || L.row_step == -1;
+    const bool by_rows = is_unit_step(L.row_step);
     Scalar* near = by_rows ? &U(0, lane) : &U(lane, 0);
     const Scalar* far = by_rows ? &L(lane, 0) : &L(0, lane);
     TEPHRA_UNROLL_BY(4)
@@ -35,16 +35,16 @@ TEPHRA_DEVICE void start_triangle(Slab U, Strided<Scalar> L, int n, int lane) {
     }
 }
 
-template <class Vector>
-TEPHRA_KERNEL(device::most_tray_threads, Vector::min_blocks)
+template <class Shape>
+TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(32))
 trsm_kernel(TriangularSystems task, device::Trays trays, int parts) {
     device::Tray tray(trays);
     const int n = task.n;
-    const int lane = device::Group<Vector::lanes>::lane();
+    const int lane = Shape::Group::lane();
     const Index member = parts == 1 ? tray.item : tray.item / parts;
-    const auto first = static_cast<int>(tray.item - member * parts) * Vector::lanes;
-    const int cols = lesser(Vector::lanes, task.cols - first);
-    const System on_tray(tray.arena, n, Vector::order, lesser(Vector::lanes, task.cols));
+    const auto first = static_cast<int>(tray.item - member * parts) * Shape::lanes;
+    const int cols = lesser(Shape::lanes, task.cols - first);
+    const System on_tray(tray.arena, n, Shape::order, lesser(Shape::lanes, task.cols));
     const Strided<Scalar> L = task.L[member];
     const Strided<Scalar> X = task.X[member].from(0, first);
 
@@ -54,9 +54,9 @@ trsm_kernel(TriangularSystems task, device::Trays trays, int parts) {
     device::Tray::await_loads();
 
     if (lane < cols) {
-        Vector x;
+        Vector<Shape::order> x;
         TEPHRA_UNROLL
-        for (int i = 0; i < Vector::order; ++i)
+        for (int i = 0; i < Shape::order; ++i)
             x.entries[i] = i < n ? task.entering(on_tray.X(i, lane)) : Scalar{};
         x.solve_upper(on_tray.U, n, [&](int k, Scalar entry) {
             if (!task.unit) entry = on_tray.divisors[k](entry);
@@ -70,12 +70,12 @@ trsm_kernel(TriangularSystems task, device::Trays trays, int parts) {
 }  // namespace
 
 void trsm(const TriangularSystems& task, const Queue& queue) {
-    with_vector_for(task.n, [&]<class Vector>(const Vector&) {
-        const auto parts = static_cast<int>(ceil_div(task.cols, Vector::lanes));
+    with_vector_shape(task.n, [&]<class Shape>(Shape) {
+        const auto parts = static_cast<int>(ceil_div(task.cols, Shape::lanes));
         const auto trays =
-            device::Trays::of<System>(Index{task.count} * parts, Vector::lanes, task.n,
-                                      Vector::order, lesser(Vector::lanes, task.cols));
-        device::launch<trsm_kernel<Vector>>(queue, trays.launch(queue), task, trays, parts);
+            device::Trays::of<System>(Index{task.count} * parts, Shape::lanes, task.n, Shape::order,
+                                      lesser(Shape::lanes, task.cols));
+        device::launch<trsm_kernel<Shape>>(queue, trays.launch(queue), task, trays, parts);
     });
 }
 

@@ -1,25 +1,14 @@
 // Substitution with a whole vector in each lane's registers. The triangle is on the group's tray,
 // where all its lanes read the same entries, so no lane waits for another.
 
-#include <bit>
-
-#include "runtime/device/group.hpp"
-#include "runtime/device/tray.hpp"
+//% include "smallsq/vector_shape.cuh"
 
 namespace tephra::z::smallsq {
 namespace {
 
-using Slab = device::Slab<Scalar>;
-
 /// Entries beyond the matrix's order are garbage, which never reaches the others.
 template <int Order>
 struct Vector {
-    static constexpr int order = Order;
-    static constexpr int lanes = static_cast<int>(std::bit_ceil(unsigned{Order}));
-    static constexpr int min_blocks = device::blocks_that_fit(
-        device::most_tray_threads,
-        Order* static_cast<int>(sizeof(Scalar)) / 4 + (sizeof(Scalar) == 16 ? 56 : 32));
-
     Scalar entries[Order];
 
     /// x = x U^-1, for the upper triangle of a slab. divide(k, entry) divides by U(k, k).
@@ -56,16 +45,6 @@ private:
         }
     }
 };
-
-/// Calls visit(vector) with the shortest that holds n entries.
-template <class Visit>
-void with_vector_for(int n, Visit visit) {
-    if (n <= 4) return visit(Vector<4>{});
-    if (n <= 8) return visit(Vector<8>{});
-    if (n <= 16) return visit(Vector<16>{});
-    if (n <= 24) return visit(Vector<24>{});
-    visit(Vector<largest_order>{});
-}
 
 }  // namespace
 }  // namespace tephra::z::smallsq

@@ -1,5 +1,7 @@
 // Chooses the way in which triangular systems are solved.
 
+#include <algorithm>
+
 #include "generated/blas.hpp"
 #include "generated/smallsq.hpp"
 #include "magma_lapack.h"
@@ -78,19 +80,19 @@ Way way_for(const TriangularSystems& task, const Queue& queue) {
 
 /// Halves the triangle until it is no larger than `leaf`, and a kernel can hold it.
 void by_halves(const TriangularSystems& task, int leaf, const Queue& queue) {
-    bool solved = false;
+    bool solved = true;
     const auto by_one_kernel = [&] {
-        solved = way_for(task, queue) == Way::smallsq && task.n <= smallsq::largest_order;
-        if (solved) return smallsq::trsm(task, queue);
+        if (way_for(task, queue) == Way::smallsq && task.n <= smallsq::largest_order)
+            return smallsq::trsm(task, queue);
         solved = task.n <= leaf && kernels::solve_by_slabs(task, queue);
     };
-    run_step(by_one_kernel, [] {});
+    run_step(by_one_kernel, [&] { by_loops(task); });
     if (solved) return;
 
     TriangularSystems early = task;
     early.n = round_up(task.n / 2, smallsq::largest_order);
     by_halves(early, leaf, queue);
-    gemm::multiply_by_kernels(update_from(task, early.n), queue);
+    gemm::multiply_without_vendor(update_from(task, early.n), queue);
 
     TriangularSystems late = task;
     late.L = task.L.from(early.n, early.n);
@@ -124,17 +126,13 @@ TriangularSystems Request::systems() const {
 
 void solve(const Request& request, const Queue& queue) {
     const TriangularSystems task = request.systems();
-    if (task.alpha == Scalar{}) {
-        const Products zeroing = update_from(task, 0);
-        return run_step([&] { gemm::multiply_by_kernels(zeroing, queue); },
-                        [&] { gemm::multiply_by_loops(zeroing); });
-    }
+    if (task.alpha == Scalar{}) return gemm::multiply_without_vendor(update_from(task, 0), queue);
     const Way chosen = way_for(task, queue);
     const auto on_device = [&] {
         const bool vendors =
             chosen == Way::vendor || task.count <= few.number(queue.device, task.n);
-        if (vendors && request.lda <= blas::safe_triangle_ld && blas::is_usable(queue))
-            return by_vendor(request, queue);
+        const bool safe = std::max(request.lda, request.ldb) <= blas::safe_triangle_ld;
+        if (vendors && safe && blas::is_usable(queue)) return by_vendor(request, queue);
         by_halves(task, triangle.number(queue.device, task.n), queue);
     };
     run_step(on_device,

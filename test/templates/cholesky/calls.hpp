@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(earlier_work_on_either_queue_comes_first) {
 
 BOOST_AUTO_TEST_CASE(host_matrices) {
     Random random(1);
-    const tuning::Force nb(potrf::hybrid_stride, "128");
+    const tuning::Force nb(potrf::public_nb, "128");
     const tuning::Force mode(potrf::mode, backend_is("emulated") ? "hybrid" : "native");
     const int large = 2 * magma_get_zpotrf_nb(0) + 1;
     for (const magma_uplo_t uplo : triangles) {

@@ -42,7 +42,7 @@ constexpr std::array<Way, 4> ways{
 
 struct SmallBlocks : DevicesFixture {
     static constexpr int nb = 32;
-    tuning::Force force{potrf::hybrid_stride, "32"};
+    tuning::Force force{potrf::public_nb, "32"};
 };
 
 BOOST_FIXTURE_TEST_SUITE(potrf_mgpu_$precision$, SmallBlocks, *needs_devices())
@@ -68,7 +68,7 @@ BOOST_AUTO_TEST_CASE(every_device_has_several_blocks) {
 
 BOOST_AUTO_TEST_CASE(blocks_of_several_squares) {
     Random random(4);
-    const tuning::Force wider(potrf::hybrid_stride, "64");
+    const tuning::Force wider(potrf::public_nb, "64");
     for (const Way& way : std::span(ways).subspan(1, 2)) {
         const tuning::Force square(potrf::square, "32");
         way.check(random_triangle(way.uplo, up_to(450, 200), random), 2);

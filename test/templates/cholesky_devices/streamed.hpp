@@ -199,7 +199,7 @@ BOOST_AUTO_TEST_CASE(the_fullest_device_sets_the_size, *only_on({"emulated"})) {
 
 BOOST_AUTO_TEST_CASE(potrf_streams_what_does_not_fit) {
     Random random(5);
-    const tuning::Force large_from_65(potrf::hybrid_stride, "32");
+    const tuning::Force large_from_65(potrf::public_nb, "32");
     const int n = up_to(500, 258);
     for (const int rows : {256, 255}) {
         const ScopedVariable variable = limited_to(bytes_for(rows, n));

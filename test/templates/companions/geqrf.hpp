@@ -103,6 +103,13 @@ BOOST_AUTO_TEST_CASE(a_triangle_needs_no_reflection) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(an_infinity_that_nothing_reflects_stays_put) {
+    Entries R = embedded(Entries(1, 1, MAGMA_Z_ONE), 12);
+    R(0, 10) = make_scalar<Scalar>(Limits::infinity());
+    for_each_way(&geqrf::way,
+                 [&] { BOOST_TEST(same_values(output_for(reflecting, R, queue).A, R)); });
+}
+
 BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
     Random random(2);
     // From columns whose squares underflow to ones whose squares overflow.
