@@ -66,6 +66,7 @@ void solve(const Solving& task, const Queue& queue) {
 }  // namespace tephra::z::potrf_batched::kernels
 
 //% output host
+#include "generated/host_batches.hpp"
 #include "generated/potrs.hpp"
 #include "generated/potrs_batched.hpp"
 #include "runtime/batched.hpp"
@@ -91,6 +92,7 @@ void substitute_on_host(const Solving& task, Oriented<Scalar> L, Scalar* x) {
 
 void solve_on_host(const Solving& task, const Queue& queue) {
     const Batch<Scalar>& B = task.B;
+    if (host_batches::solve_cholesky(task.uplo, task.factors, B, task.skip, queue)) return;
     const bool without_blas = B.cols == 1 || B.rows <= small.number(queue.device, 1);
     const auto by_loops = [&](Index b) {
         for (int j = 0; j < B.cols && !task.skip(b); ++j)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generated/host_batches.hpp"
 #include "runtime/scratch.hpp"
 
 namespace tephra::z::getrf {
@@ -93,7 +94,10 @@ Progress factor(const Factoring& task, const Queue& queue, const Product& produc
     const int leaf = panel_width.number(queue.device, std::max(A.rows, A.cols));
     const BlockedLU blocked{task, leaf, {queue, task.pivots, Skip{}, product}};
     Progress progress = Progress::none;
-    run_step([&] { progress = factor_by_kernels(task, blocked, queue); }, [] {});
+    const auto by_vectors = [&] {
+        if (host_batches::factor_lu(task, queue)) progress = Progress::complete;
+    };
+    run_step([&] { progress = factor_by_kernels(task, blocked, queue); }, by_vectors);
     if (progress != Progress::none) return progress;
     blocked.run();
     return Progress::factored;
@@ -101,7 +105,10 @@ Progress factor(const Factoring& task, const Queue& queue, const Product& produc
 
 void solve(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product) {
-    if (B.empty()) return;
+    bool solved = B.empty();
+    run_step([] {}, [&] { solved = solved || host_batches::solve_lu(LU, pivots, B, skip, queue); });
+    if (solved) return;
+
     const int n = B.rows;
     const int leaf =
         triangle_leaf(is_few(LU.stored, queue) ? spread_triangle : triangle_width, n, queue);

@@ -1,5 +1,6 @@
 // Chooses the way in which a batch is factored.
 
+#include "generated/host_batches.hpp"
 #include "generated/potrf.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/scratch.hpp"
@@ -87,7 +88,10 @@ void factor_varied(const Factoring& task, const Queue& queue) {
 
 void factor(const Factoring& task, const Queue& queue) {
     if (task.n.common == 0 || task.count == 0) return set_info(task.info, task.count, 0, queue);
-    run_step([&] { on_device(task, queue); }, [&] { on_host(task, queue); });
+    const auto by_host = [&] {
+        if (!host_batches::factor_cholesky(task, queue)) on_host(task, queue);
+    };
+    run_step([&] { on_device(task, queue); }, by_host);
 }
 
 }  // namespace tephra::z::potrf_batched

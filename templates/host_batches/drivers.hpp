@@ -1,0 +1,60 @@
+// Chooses the way and the instruction set.
+
+namespace tephra::z::host_batches {
+namespace {
+
+template <class Task>
+bool run(const Task& task, const tuning::Parameter& parameter, int size, int count,
+         const Queue& queue) {
+    const auto way = static_cast<Way>(parameter.choice(queue.device, size));
+    if (way == Way::steps || count <= few.number(queue.device, size)) return false;
+
+    using cpu::InstructionSet;
+    const auto allowed = static_cast<InstructionSet>(instructions.choice(queue.device, size));
+    switch (std::max(allowed, cpu::widest_instruction_set())) {
+#ifdef TEPHRA_HAVE_WIDE_VECTORS
+        case InstructionSet::avx512: avx512::run(task, count, way, queue); return true;
+        case InstructionSet::avx2: avx2::run(task, count, way, queue); return true;
+#endif
+        default: baseline::run(task, count, way, queue); return true;
+    }
+}
+
+Solving solving_with(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B,
+                     Skip skip) {
+    const bool conjugated = is_complex<Scalar> && LU.trans == MagmaConjTrans;
+    const Sweep L{LU.transposed(), Diagonal::ones, conjugated};
+    const Sweep U{LU.transposed(), Diagonal::general, conjugated};
+    return {LU.stored, MagmaFull, pivots, B, LU.transposed() ? U : L, LU.transposed() ? L : U, skip};
+}
+
+}  // namespace
+
+bool factor_lu(const getrf::Factoring& task, const Queue& queue) {
+    const bool raises_pivots = task.tolerances.each != nullptr || task.tolerances.common > 0;
+    if (raises_pivots || task.first != 0) return false;
+    const Batch<Scalar>& A = task.A;
+    return run(Eliminating{task, solving_with({A}, task.pivots, task.b, Skip{task.info})}, getrf_way,
+               std::max(A.rows, A.cols), A.count, queue);
+}
+
+bool solve_lu(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
+           const Queue& queue) {
+    return run(solving_with(LU, pivots, B, skip), getrs_way, B.rows, B.count, queue);
+}
+
+bool factor_cholesky(const potrf_batched::Factoring& task, const Queue& queue) {
+    return run(task, potrf_way, task.n.common, task.count, queue);
+}
+
+bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch<Scalar>& B, Skip skip,
+           const Queue& queue) {
+    const Sweep factor{false, Diagonal::real, false};
+    const Sweep adjoint{true, Diagonal::real, is_complex<Scalar>};
+    const bool lower = uplo == MagmaLower;
+    return run(Solving{factors, uplo, getrf::no_pivots, B, lower ? factor : adjoint,
+                       lower ? adjoint : factor, skip},
+               potrs_way, B.rows, B.count, queue);
+}
+
+}  // namespace tephra::z::host_batches

@@ -1,0 +1,37 @@
+// All that is compiled for one instruction set.
+
+namespace tephra::z::host_batches {
+namespace {
+namespace $instructions$ {
+
+// clang-format off
+constexpr int vector_bytes = $vector_bytes$;
+constexpr int vector_registers = $registers$;
+// clang-format on
+
+//% include "host_batches/packs.hpp"
+//% include "host_batches/transfer.hpp"
+//% include "host_batches/lanes.hpp"
+//% include "host_batches/lanes_solve.hpp"
+//% include "host_batches/lanes_lu.hpp"
+//% include "host_batches/lanes_cholesky.hpp"
+//% include "host_batches/strips.hpp"
+//% include "host_batches/strips_solve.hpp"
+//% include "host_batches/strips_lu.hpp"
+//% include "host_batches/strips_cholesky.hpp"
+
+template <class Task>
+void run(const Task& task, int count, Way way, const Queue& queue) {
+    constexpr Index pack_bytes = sizeof(Pack);
+    if (way == Way::lanes) {
+        cpu::for_each_share(count, width, lanes::room(task) * pack_bytes, queue,
+                            [&](Share share) { lanes::work(task, share); });
+    } else {
+        cpu::for_each_share(count, 1, strips::room(task) * pack_bytes, queue,
+                            [&](Share share) { strips::work(task, share); });
+    }
+}
+
+}  // namespace $instructions$
+}  // namespace
+}  // namespace tephra::z::host_batches

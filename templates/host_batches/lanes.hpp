@@ -1,0 +1,115 @@
+// One matrix in each lane: a matrix of packs holds `width` members, and scalar code factors them
+// all at once.
+
+namespace lanes {
+
+/// The members in a pack. Lanes past the end of the share repeat its last member, so that every
+/// member meets the same instructions.
+struct Members {
+    Index first;
+    Index end;
+
+    Index operator[](int lane) const { return std::min(first + lane, end - 1); }
+    [[nodiscard]] int count() const { return static_cast<int>(std::min<Index>(width, end - first)); }
+    [[nodiscard]] Members next() const { return {first + width, end}; }
+
+    [[nodiscard]] Starts starts(const Batch<Scalar>& A) const {
+        Starts all;
+        for (int lane = 0; lane < width; ++lane) all[lane] = A[(*this)[lane]].data;
+        return all;
+    }
+};
+
+/// Odd, so that a row's entries fall in different sets of the cache.
+int pitch(int rows) {
+    return rows | 1;
+}
+
+void load(const Batch<Scalar>& A, magma_uplo_t part, Members members, Matrix<Pack> a) {
+    const Starts starts = members.starts(A);
+    for (int j = 0; j < A.cols; ++j) {
+        const auto [first, count] = Rows::of(part, A.rows, j);
+        gather(starts, first + Index{j} * A.ld, count, &a(first, j));
+    }
+}
+
+void store(Matrix<Pack> a, const Batch<Scalar>& A, magma_uplo_t part, Members members) {
+    const Starts starts = members.starts(A);
+    for (int j = 0; j < A.cols; ++j) {
+        const auto [first, count] = Rows::of(part, A.rows, j);
+        scatter(&a(first, j), count, starts, first + Index{j} * A.ld);
+    }
+}
+
+/// Brings the next pack into the cache a column at a time, while this one is being factored.
+class Prefetcher {
+public:
+    Prefetcher(const Batch<Scalar>& A, magma_uplo_t part, Members members)
+        : starts_(members.next().starts(A)), part_(part), rows_(A.rows), ld_(A.ld) {}
+
+    [[gnu::always_inline]] void fetch(int j) const {
+        constexpr int per_line = cpu::cache_line / sizeof(Scalar);
+        const auto [first, count] = Rows::of(part_, rows_, j);
+        for (int i = first; i < first + count; i += per_line) {
+            for (const Scalar* start : starts_) __builtin_prefetch(start + i + Index{j} * ld_);
+        }
+    }
+
+private:
+    Starts starts_;
+    magma_uplo_t part_;
+    int rows_;
+    int ld_;
+};
+
+template <int rows, bool conjugated>
+[[gnu::always_inline]] inline void update_rows(Strided<Pack> a, Strided<Pack> x, int depth) {
+    std::array<Pack, rows> sums;
+    for (int i = 0; i < rows; ++i) sums[i] = a(i, depth);
+    for (int k = 0; k < depth; ++k) {
+        const Pack known = conjugated ? conjugate(x(k, 0)) : x(k, 0);
+        for (int i = 0; i < rows; ++i) sums[i] = minus_product(sums[i], a(i, k), known);
+    }
+    for (int i = 0; i < rows; ++i) a(i, depth) = sums[i];
+}
+
+/// Takes from a's column `depth` the product of its earlier columns and x's first column.
+template <bool conjugated = false>
+[[gnu::always_inline]] inline void update_column(Strided<Pack> a, int rows, Strided<Pack> x,
+                                                 int depth) {
+    constexpr int at_once = 4;
+    int i = 0;
+    for (; i + at_once <= rows; i += at_once) update_rows<at_once, conjugated>(a.from(i, 0), x, depth);
+    for (; i < rows; ++i) update_rows<1, conjugated>(a.from(i, 0), x, depth);
+}
+
+/// In each lane, swaps row k of one column with that lane's row `other`, which is not above it.
+[[gnu::always_inline]] inline void swap_in_column(Pack* column, int k, int rows, Integers other) {
+    const Pack upper = column[k];
+    Pack lower = upper;
+    Integers row = Integers{} + k;
+    for (int i = k + 1; i < rows; ++i) {
+        row += 1;
+        const Pack entry = column[i];
+        lower = select(other == row, entry, lower);
+        column[i] = select(other == row, upper, entry);
+    }
+    column[k] = lower;
+}
+
+/// A thread's memory: the matrix, a right-hand side, and each step's pivot rows, from 0.
+struct Space {
+    Matrix<Pack> a;
+    Pack* x;
+    Integers* pivots;
+
+    Space(void* memory, int m, int n)
+        : a{static_cast<Pack*>(memory), pitch(m)},
+          x(&a(0, n)),
+          pivots(reinterpret_cast<Integers*>(&a(0, n + 1))) {}
+
+    /// In packs.
+    static Index room(int m, int n) { return pitch(m) * (n + Index{2}); }
+};
+
+}  // namespace lanes

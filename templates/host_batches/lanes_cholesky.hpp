@@ -1,0 +1,39 @@
+// Cholesky of a pack of matrices, left-looking.
+
+namespace lanes {
+
+/// Returns each lane's info. A lane that fails keeps that pivot, and runs on with nothing to lose.
+Integers factor(Strided<Pack> L, int n, const Prefetcher& next) {
+    const Strided<Pack> transpose{L.data, L.column_step, L.row_step};
+    Integers info{};
+    for (int j = 0; j < n; ++j) {
+        next.fetch(j);
+        update_column</*conjugated=*/true>(L.from(j, 0), n - j, transpose.from(0, j), j);
+        const Vector pivot = L(j, j).re;
+        const Vector root = square_root(pivot > 0 ? pivot : 1);
+        L(j, j) = Pack::of(pivot > 0 ? root : pivot);
+        info = (info == 0) & ~(pivot > 0) ? j + 1 : info;
+        const Vector inverse = 1 / root;  // even a subnormal number's root has one
+        for (int i = j + 1; i < n; ++i) L(i, j) = L(i, j) * inverse;
+    }
+    return info;
+}
+
+Index room(const Cholesky& task) {
+    return Space::room(task.n.common, task.n.common);
+}
+
+void work(const Cholesky& task, Share share) {
+    const int n = task.n.common;
+    const Batch<Scalar> A{task.A, n, n, task.ld.common, task.count};
+    const Matrix<Pack> a = Space(share.memory, n, n).a;
+    for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
+        load(A, task.uplo, members, a);
+        const Integers info = factor(strided(a, task.uplo == MagmaUpper), n, {A, task.uplo, members});
+        store(a, A, task.uplo, members);
+        for (int lane = 0; lane < members.count(); ++lane)
+            task.info[members[lane]] = static_cast<int>(info[lane]);
+    }
+}
+
+}  // namespace lanes

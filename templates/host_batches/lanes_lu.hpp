@@ -1,0 +1,91 @@
+// LU of a pack of matrices, in Crout's order: each entry is summed in a register and stored once.
+
+namespace lanes {
+
+/// LAPACK's scan: only a larger entry takes over, so a NaN wins on the diagonal and nowhere else.
+Integers find_pivots(const Pack* column, int k, int m) {
+    Vector largest = magnitude(column[k]);
+    Integers row = Integers{} + k;
+    Integers winner = row;
+    for (int i = k + 1; i < m; ++i) {
+        row += 1;
+        const Vector size = magnitude(column[i]);
+        winner = size > largest ? row : winner;
+        largest = size > largest ? size : largest;
+    }
+    return winner;
+}
+
+void swap_rows(Matrix<Pack> a, int m, int n, int k, Integers others) {
+#ifdef BLEND
+    for (int j = 0; j < n; ++j) swap_in_column(&a(0, j), k, m, others);
+#else
+    (void)m;
+    for (int lane = 0; lane < width; ++lane) {
+        const Index other = others[lane];
+        for (int j = 0; j < n; ++j) {
+            const Scalar held = a(k, j)[lane];
+            a(k, j).set(lane, a(other, j)[lane]);
+            a(other, j).set(lane, held);
+        }
+    }
+#endif
+}
+
+/// Divides the rest of a column by its first entry, unless that is zero.
+void divide_below(Pack* column, int rows) {
+    const Pack pivot = column[0];
+    const Integers moderate = are_moderate(magnitude(pivot));
+    const Pack inverse = reciprocal(pivot);
+    const bool all_moderate = !any(~moderate);
+    for (int i = 1; i < rows; ++i) {
+        const Pack entry = column[i];
+        column[i] = entry * inverse;
+        if (all_moderate) continue;
+        column[i] = select(moderate, column[i], select(magnitude(pivot) == 0, entry, entry / pivot));
+    }
+}
+
+/// Returns each lane's first step, from 1, whose pivot is zero; or 0.
+Integers factor(const Space& space, int m, int n, bool pivoting, const Prefetcher& next) {
+    const Matrix<Pack> a = space.a;
+    Integers first_zero{};
+    for (int k = 0; k < std::min(m, n); ++k) {
+        next.fetch(k);
+        update_column(strided(a.from(k, 0)), m - k, strided(a.from(0, k)), k);
+        if (pivoting) {
+            space.pivots[k] = find_pivots(&a(0, k), k, m);
+            swap_rows(a, m, n, k, space.pivots[k]);
+        }
+        first_zero = (first_zero == 0) & (magnitude(a(k, k)) == 0) ? k + 1 : first_zero;
+        divide_below(&a(k, k), m - k);
+        update_column(strided(a.from(0, k + 1), true), n - k - 1, strided(a.from(k, 0), true), k);
+    }
+    return first_zero;
+}
+
+Index room(const Eliminating& task) {
+    return Space::room(task.factoring.A.rows, task.factoring.A.cols);
+}
+
+void work(const Eliminating& both, Share share) {
+    const getrf::Factoring& task = both.factoring;
+    const int m = task.A.rows;
+    const int n = task.A.cols;
+    const Space space(share.memory, m, n);
+    for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
+        load(task.A, MagmaFull, members, space.a);
+        const Integers first_zero =
+            factor(space, m, n, task.pivots.given(), {task.A, MagmaFull, members});
+        store(space.a, task.A, MagmaFull, members);
+        for (int lane = 0; lane < members.count(); ++lane) {
+            task.report(members[lane], static_cast<int>(first_zero[lane]));
+            int* const pivots = task.pivots.start_if_given(members[lane]);
+            for (int k = 0; k < std::min(m, n) && pivots != nullptr; ++k)
+                pivots[k] = static_cast<int>(space.pivots[k][lane]) + 1;
+        }
+        if (!both.solving.B.empty()) solve(both.solving, members, space);
+    }
+}
+
+}  // namespace lanes

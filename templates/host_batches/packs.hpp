@@ -1,0 +1,189 @@
+// A pack is a scalar in each lane of a vector. No lane's arithmetic depends on another's values.
+
+constexpr int width = vector_bytes / sizeof(Real);
+using Vector [[gnu::vector_size(vector_bytes)]] = Real;
+
+/// Integers with as many lanes. A comparison gives -1 where it holds, and 0 elsewhere.
+using Integers = decltype(Vector{} < Vector{});
+
+Vector broadcast(Real x) {
+    return x - Vector{};
+}
+
+/// The `size` lanes source(0), source(1) and so on, of a followed by b.
+template <int size, auto source, class V, int... lane>
+auto shuffled(V a, V b, std::integer_sequence<int, lane...> /*lanes*/ = {}) {
+    if constexpr (sizeof...(lane) == 0) {
+        return shuffled<size, source>(a, b, std::make_integer_sequence<int, size>{});
+    } else {
+        return __builtin_shufflevector(a, b, source(lane)...);
+    }
+}
+
+template <int first, int step = 1>
+constexpr int counting_from(int lane) {
+    return first + lane * step;
+}
+
+template <int size = width, class V>
+bool any(V holds) {
+    if constexpr (size == 2) {
+        return (holds[0] | holds[1]) != 0;
+    } else {
+        return any<size / 2>(shuffled<size / 2, counting_from<0>>(holds, holds) |
+                             shuffled<size / 2, counting_from<size / 2>>(holds, holds));
+    }
+}
+
+Integers lane_numbers() {
+    Integers numbers{};
+    for (int lane = 0; lane < width; ++lane) numbers[lane] = lane;
+    return numbers;
+}
+
+Vector absolute(Vector x) {
+    const auto sign = reinterpret_cast<Integers>(-Vector{});
+    return reinterpret_cast<Vector>(reinterpret_cast<Integers>(x) & ~sign);
+}
+
+Vector square_root(Vector x) {
+    //% if instructions == "baseline"
+    for (int lane = 0; lane < width; ++lane) x[lane] = std::sqrt(x[lane]);
+    //% else
+    // The compiler would take std::sqrt a lane at a time, in case it has to set errno.
+    //% set suffix = "ps" if single else "pd"
+    asm("vsqrt$suffix$ %0, %0" : "+v"(x));
+    //% endif
+    return x;
+}
+
+/// As is_moderate, given abs1.
+Integers are_moderate(Vector magnitude) {
+    return (magnitude >= 1 / moderate_limit<Real>) & (magnitude < moderate_limit<Real>);
+}
+
+//% if complex
+struct Pack {
+    Vector re;
+    Vector im;
+
+    static Pack of(Scalar x) { return {broadcast(x.x), broadcast(x.y)}; }
+    static Pack of(Vector x) { return {x, Vector{}}; }
+
+    Scalar operator[](int lane) const { return {re[lane], im[lane]}; }
+
+    void set(int lane, Scalar x) {
+        re[lane] = x.x;
+        im[lane] = x.y;
+    }
+};
+
+Pack select(Integers holds, Pack a, Pack b) {
+    return {holds ? a.re : b.re, holds ? a.im : b.im};
+}
+
+Vector magnitude(Pack a) {
+    return absolute(a.re) + absolute(a.im);
+}
+
+Pack conjugate(Pack a) {
+    return {a.re, -a.im};
+}
+
+Pack operator*(Pack a, Vector b) {
+    return {a.re * b, a.im * b};
+}
+
+Pack operator/(Pack a, Vector b) {
+    return {a.re / b, a.im / b};
+}
+
+Pack operator*(Pack a, Pack b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/// c - a * b.
+Pack minus_product(Pack c, Pack a, Pack b) {
+    return {(c.re - a.re * b.re) + a.im * b.im, (c.im - a.re * b.im) - a.im * b.re};
+}
+
+/// For moderate numbers.
+Pack reciprocal(Pack a) {
+    return conjugate(a) / (a.re * a.re + a.im * a.im);
+}
+
+/// For any numbers. Lanes in which a product could overflow or underflow go the slow, safe way.
+[[gnu::noinline]] Pack operator/(Pack a, Pack b) {
+    Pack quotient = a * conjugate(b) / (b.re * b.re + b.im * b.im);
+    const Integers unsafe =
+        ~(are_moderate(magnitude(b)) & (are_moderate(magnitude(a)) | (magnitude(a) == 0)));
+    if (!any(unsafe)) return quotient;
+    for (int lane = 0; lane < width; ++lane) {
+        if (unsafe[lane] != 0) quotient.set(lane, safe_quotient(a[lane], b[lane]));
+    }
+    return quotient;
+}
+//% else
+struct Pack {
+    Vector re;
+
+    static Pack of(Scalar x) { return {broadcast(x)}; }
+    static Pack of(Vector x) { return {x}; }
+
+    Scalar operator[](int lane) const { return re[lane]; }
+    void set(int lane, Scalar x) { re[lane] = x; }
+};
+
+Pack select(Integers holds, Pack a, Pack b) {
+    return {holds ? a.re : b.re};
+}
+
+Vector magnitude(Pack a) {
+    return absolute(a.re);
+}
+
+Pack conjugate(Pack a) {
+    return a;
+}
+
+Pack operator*(Pack a, Vector b) {
+    return {a.re * b};
+}
+
+Pack operator/(Pack a, Vector b) {
+    return {a.re / b};
+}
+
+Pack operator*(Pack a, Pack b) {
+    return a * b.re;
+}
+
+/// c - a * b.
+Pack minus_product(Pack c, Pack a, Pack b) {
+    return {c.re - a.re * b.re};
+}
+
+Pack reciprocal(Pack a) {
+    return {1 / a.re};
+}
+
+Pack operator/(Pack a, Pack b) {
+    return a / b.re;
+}
+//% endif
+
+/// A solve divides, since a product with the reciprocal would round twice.
+Pack divided(Pack x, Pack entry, Diagonal diagonal) {
+    if (diagonal == Diagonal::ones) return x;
+    return diagonal == Diagonal::real ? x / entry.re : x / entry;
+}
+
+void conjugate_all(Pack* packs, Index count) {
+    for (Index i = 0; i < count; ++i) packs[i] = conjugate(packs[i]);
+}
+
+void exchange(Pack& a, Pack& b) {
+    const Pack held = a;
+    a = b;
+    b = held;
+}

@@ -1,0 +1,97 @@
+// One matrix for a thread, copied into strips. A strip is `width` columns, and each of its rows is
+// a pack. So rows are swapped and combined by whole vectors, and zeros pad every edge.
+
+namespace strips {
+
+/// A tile of sums stays in registers, and leaves enough of them for its operands.
+constexpr int tile_rows = std::min(width, vector_registers / 4 / reals_per_scalar);
+constexpr int tile_strips = is_complex<Scalar> && vector_registers < 32 ? 2 : 3;
+
+int strips_for(int columns) {
+    return static_cast<int>(ceil_div(columns, width));
+}
+
+/// Whole tiles; and odd, so that a row's packs fall in different sets of the cache.
+int pitch(int rows) {
+    return round_up(rows, width) + 1;
+}
+
+/// A thread's memory: a column for the spare lanes of a last strip, and then strips.
+struct Space {
+    Scalar* spare;
+    Matrix<Pack> a;
+
+    Space(void* memory, int rows)
+        : spare(static_cast<Scalar*>(memory)),
+          a{static_cast<Pack*>(memory) + strips_for(rows), pitch(rows)} {}
+
+    /// In packs.
+    static Index room(int rows, int strips) {
+        return strips_for(rows) + Index{pitch(rows)} * strips;
+    }
+
+    /// Where the columns of strip s start, in a matrix that has n.
+    [[nodiscard]] Starts columns(Matrix<Scalar> A, int n, int s) const {
+        Starts starts;
+        for (int lane = 0; lane < width; ++lane)
+            starts[lane] = s * width + lane < n ? &A(0, s * width + lane) : spare;
+        return starts;
+    }
+
+    /// Copies the top rows of A's strip s, and pads them with zeros.
+    void load(Matrix<Scalar> A, int rows, int n, int s, Pack* strip) const {
+        if ((s + 1) * width > n) std::fill_n(spare, rows, Scalar{});
+        gather(columns(A, n, s), 0, rows, strip);
+        for (int i = rows; i % tile_rows != 0; ++i) strip[i] = Pack{};
+    }
+
+    void store(const Pack* strip, Matrix<Scalar> A, int rows, int n, int s) const {
+        scatter(strip, rows, columns(A, n, s), 0);
+    }
+};
+
+/// Takes from a tile of x, at row i, T(i.., k) x(k, ..) for each k from `begin` up to `end`.
+template <int strips, class Factor>
+[[gnu::noinline]] void update_tile(Factor T, int i, int begin, int end, Matrix<Pack> x) {
+    std::array<std::array<Pack, strips>, tile_rows> sums;
+#pragma GCC unroll 8
+    for (int r = 0; r < tile_rows; ++r) {
+        for (int s = 0; s < strips; ++s) sums[r][s] = x(i + r, s);
+    }
+    for (Index k = begin; k < end; ++k) {
+        T.prefetch(i, k);
+#pragma GCC unroll 8
+        for (int r = 0; r < tile_rows; ++r) {
+            const Pack entry = Pack::of(T(i, r, k));
+            for (int s = 0; s < strips; ++s) sums[r][s] = minus_product(sums[r][s], entry, x(k, s));
+        }
+    }
+#pragma GCC unroll 8
+    for (int r = 0; r < tile_rows; ++r) {
+        for (int s = 0; s < strips; ++s) x(i + r, s) = sums[r][s];
+    }
+}
+
+/// The same for any number of strips up to tile_strips.
+template <int most = tile_strips, class Factor>
+void update(Factor T, int i, int begin, int end, Matrix<Pack> x, int strips) {
+    if (strips == most) return update_tile<most>(T, i, begin, end, x);
+    if constexpr (most > 1) update<most - 1>(T, i, begin, end, x, strips);
+}
+
+/// Solves with the triangle of T at (i, i) for a tile of x. finish(r, row) divides by its diagonal.
+template <class Factor, class Finish>
+void solve_tile(Factor T, int i, Matrix<Pack> x, int strips, Finish finish) {
+    for (int s = 0; s < strips; ++s) {
+        std::array<Pack, tile_rows> rows;
+#pragma GCC unroll 8
+        for (int r = 0; r < tile_rows; ++r) {
+            Pack sum = x(i + r, s);
+#pragma GCC unroll 8
+            for (int k = 0; k < r; ++k) sum = minus_product(sum, Pack::of(T(i, r, i + k)), rows[k]);
+            x(i + r, s) = rows[r] = finish(r, sum);
+        }
+    }
+}
+
+}  // namespace strips

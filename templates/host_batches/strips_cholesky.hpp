@@ -1,0 +1,130 @@
+// Cholesky of one matrix as U^H U, a tile's width of strips at a time, from the top down. A lower
+// triangle is transposed on its way in and out: see runtime/oriented.hpp.
+
+namespace strips {
+
+/// U^H, where the factorisation has left U.
+struct Adjoint {
+    Matrix<Pack> u;
+
+    Scalar operator()(int i, int r, Index k) const {
+        const auto column = static_cast<unsigned>(i);
+        return conj(u(k, column / width)[static_cast<int>(column % width) + r]);
+    }
+
+    void prefetch(int /*i*/, Index /*k*/) const {}
+};
+
+class Triangle {
+public:
+    Triangle(Matrix<Scalar> A, int n, magma_uplo_t uplo, const Space& space)
+        : A_(A), n_(n), upper_(uplo == MagmaUpper), space_(space), u_(space.a) {}
+
+    /// Returns LAPACK's info.
+    [[nodiscard]] int run() const {
+        load();
+        int info = 0;
+        for (int first = 0; first < strips_ && info == 0; first += tile_strips)
+            info = factor_strips(first, std::min(first + tile_strips, strips_));
+        store();
+        return info;
+    }
+
+private:
+    [[nodiscard]] int factor_strips(int first, int end) const {
+        const Adjoint L{u_};
+        for (int s = 0; s < end; ++s) {
+            const int top = s * width;
+            const int bottom = std::min(top + width, n_);
+            if (s >= first) {
+                for (int i = top; i < bottom; i += tile_rows) update(L, i, 0, top, u_.from(0, s), 1);
+                if (const int failed = factor_square(&u_(top, s), bottom - top); failed != 0)
+                    return top + failed;
+            }
+            const int right = std::max(first, s + 1);
+            for (int i = top; i < bottom && right < end; i += tile_rows)
+                solve_rows(i, u_.from(0, right), end - right);
+        }
+        return 0;
+    }
+
+    void solve_rows(int i, Matrix<Pack> x, int strips) const {
+        const Adjoint L{u_};
+        std::array<Real, tile_rows> inverses;
+        for (int r = 0; r < tile_rows; ++r) inverses[r] = 1 / real(L(i, r, i + r));
+        update(L, i, 0, i, x, strips);
+        solve_tile(L, i, x, strips, [&](int r, Pack row) { return row * broadcast(inverses[r]); });
+    }
+
+    /// A square on the diagonal. What it leaves below the diagonal is never used.
+    static int factor_square(Pack* rows, int order) {
+        for (int k = 0; k < order; ++k) {
+            const Real pivot = real(rows[k][k]);
+            if (!(pivot > 0)) {
+                rows[k].set(k, make_scalar<Scalar>(pivot));
+                return k + 1;
+            }
+            const Real root = std::sqrt(pivot);
+            const Pack row = rows[k] * broadcast(1 / root);
+            rows[k] = select(lane_numbers() == k, Pack::of(broadcast(root)), row);
+            for (int i = k + 1; i < order; ++i)
+                rows[i] = minus_product(rows[i], Pack::of(conj(rows[k][i])), row);
+        }
+        return 0;
+    }
+
+    /// Calls copy(entry, pack, lane) for strip s's entries from row `top` down to the diagonal.
+    template <class Copy>
+    void for_each_entry(int s, int top, Copy copy) const {
+        const Strided<Scalar> U = strided(A_, !upper_);
+        for (int j = s * width; j < std::min((s + 1) * width, n_); ++j) {
+            for (int i = top; i <= j; ++i) copy(U(i, j), u_(i, s), j % width);
+        }
+    }
+
+    /// The rows of strip s that move as whole packs.
+    [[nodiscard]] int whole_rows(int s) const { return upper_ || s < n_ / width ? s * width : 0; }
+
+    void load() const {
+        for (int s = 0; s < strips_; ++s) {
+            if (upper_) space_.load(A_, s * width, n_, s, &u_(0, s));
+            for (int i = whole_rows(s); i < (s + 1) * width; ++i) u_(i, s) = Pack{};
+            for_each_entry(s, whole_rows(s),
+                           [](Scalar entry, Pack& pack, int lane) { pack.set(lane, entry); });
+        }
+        for (int i = 0; i < n_ && !upper_; ++i) {
+            for (Index s = i / width + 1; s < n_ / width; ++s) u_(i, s) = load_whole(&A_(s * width, i));
+        }
+    }
+
+    void store() const {
+        for (int s = 0; s < strips_; ++s) {
+            if (upper_) space_.store(&u_(0, s), A_, s * width, n_, s);
+            for_each_entry(s, whole_rows(s),
+                           [](Scalar& entry, const Pack& pack, int lane) { entry = pack[lane]; });
+        }
+        for (int i = 0; i < n_ && !upper_; ++i) {
+            for (Index s = i / width + 1; s < n_ / width; ++s) store_whole(u_(i, s), &A_(s * width, i));
+        }
+    }
+
+    Matrix<Scalar> A_;
+    int n_;
+    int strips_ = strips_for(n_);
+    bool upper_;
+    Space space_;
+    Matrix<Pack> u_;
+};
+
+Index room(const Cholesky& task) {
+    return Space::room(task.n.common, strips_for(task.n.common));
+}
+
+void work(const Cholesky& task, Share share) {
+    const int n = task.n.common;
+    const Space space(share.memory, n);
+    for (Index b = share.begin; b < share.end; ++b)
+        task.info[b] = Triangle({task.A[b], task.ld.common}, n, task.uplo, space).run();
+}
+
+}  // namespace strips

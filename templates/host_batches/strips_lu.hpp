@@ -1,0 +1,135 @@
+// LU of one matrix, left-looking: a tile's width of strips takes all earlier steps in one pass, and
+// then each of those strips is a panel.
+
+namespace strips {
+
+/// L, where the factorisation has left it.
+struct Multipliers {
+    Matrix<Pack> a;
+
+    Scalar operator()(int i, int r, Index k) const { return at(i, k)[r][lane_of(k)]; }
+
+    /// The next tile's, a row for each k. They are too scattered for the processor to foresee.
+    void prefetch(int i, Index k) const { __builtin_prefetch(at(i, k) + tile_rows + k % tile_rows); }
+
+private:
+    static int lane_of(Index k) { return static_cast<int>(static_cast<std::size_t>(k) % width); }
+    [[nodiscard]] const Pack* at(int i, Index k) const {
+        return &a(i, static_cast<Index>(static_cast<std::size_t>(k) / width));
+    }
+};
+
+/// LAPACK's scan, a row at a time: only a larger entry takes over.
+struct Search {
+    Real largest = -1;
+    int row = 0;
+
+    void consider(Scalar entry, int i) {
+        const Real size = abs1(entry);
+        row = size > largest ? i : row;
+        largest = size > largest ? size : largest;
+    }
+};
+
+class LU {
+public:
+    LU(const getrf::Member& member, const Space& space)
+        : member_(member), space_(space), a_(space.a), m_(member.m), n_(member.n) {}
+
+    /// Returns the first step, from 1, whose pivot is zero; or 0.
+    int run() {
+        const int all = strips_for(n_);
+        for (int first = 0; first < all; first += tile_strips) {
+            const int end = std::min(first + tile_strips, all);
+            for (int s = first; s < end; ++s) space_.load(member_.a, m_, n_, s, &a_(0, s));
+            apply(0, steps_before(first), first, end);
+            for (int s = first; s < end; ++s) {
+                apply(steps_before(first), steps_before(s), s, s + 1);
+                factor_panel(s);
+                for (int left = first; left < s; ++left)
+                    swap_rows(&a_(0, left), member_.pivots, steps_before(s), steps_before(s + 1));
+            }
+            for (int left = 0; left < first; ++left)
+                swap_rows(&a_(0, left), member_.pivots, steps_before(first), steps_before(end));
+        }
+        for (int s = 0; s < all; ++s) space_.store(&a_(0, s), member_.a, m_, n_, s);
+        return first_zero_;
+    }
+
+private:
+    [[nodiscard]] int steps_before(int strip) const { return std::min({strip * width, m_, n_}); }
+
+    /// Applies the steps from `begin` up to `end` to the strips from `first` up to `last`.
+    void apply(int begin, int end, int first, int last) const {
+        if (begin == end) return;
+        for (int s = first; s < last; ++s) swap_rows(&a_(0, s), member_.pivots, begin, end);
+        const Multipliers L{a_};
+        const Matrix<Pack> x = a_.from(0, first);
+        for (int i = begin; i < m_; i += tile_rows) {
+            if (i > begin) update(L, i, begin, std::min(i, end), x, last - first);
+            if (i < end) solve_tile(L, i, x, last - first, [](int, Pack row) { return row; });
+        }
+    }
+
+    void factor_panel(int s) {
+        Pack* const strip = &a_(0, s);
+        Search search;
+        for (int i = steps_before(s); i < m_; ++i) search.consider(strip[i][0], i);
+        for (int k = steps_before(s); k < steps_before(s + 1); ++k) {
+            const int lane = k % width;
+            if (member_.pivots != nullptr) {
+                const int row = std::isnan(abs1(strip[k][lane])) ? k : search.row;
+                member_.pivots[k] = row + 1;
+                exchange(strip[k], strip[row]);
+            }
+            if (strip[k][lane] == Scalar{} && first_zero_ == 0) first_zero_ = k + 1;
+            search = eliminate(strip, k, m_);
+        }
+    }
+
+    /// Step k within its strip. It searches the next column on the way.
+    static Search eliminate(Pack* strip, int k, int m) {
+        const int lane = k % width;
+        const int next = (k + 1) % width;
+        const Pack top = strip[k];
+        const Scalar pivot = strip[k][lane];
+        Pack inverse = Pack::of(make_scalar<Scalar>(1));
+        if (is_moderate(pivot)) {
+            inverse = reciprocal(Pack::of(pivot));
+        } else if (pivot != Scalar{}) {
+            for (int i = k + 1; i < m; ++i) strip[i].set(lane, safe_quotient(strip[i][lane], pivot));
+        }
+
+        const Integers column = lane_numbers() - lane;
+        Search search;
+        for (int i = k + 1; i < m; ++i) {
+            const Pack multiplier = Pack::of(strip[i][lane]) * inverse;
+            const Pack left = select(column == 0, multiplier, strip[i]);
+            strip[i] = select(column > 0, minus_product(left, multiplier, top), left);
+            search.consider(strip[i][next], i);
+        }
+        return search;
+    }
+
+    getrf::Member member_;
+    Space space_;
+    Matrix<Pack> a_;
+    int m_;
+    int n_;
+    int first_zero_ = 0;
+};
+
+Index room(const Eliminating& task) {
+    const Batch<Scalar>& A = task.factoring.A;
+    return Space::room(A.rows, std::max(strips_for(A.cols), tile_strips));
+}
+
+void work(const Eliminating& task, Share share) {
+    const Space space(share.memory, task.factoring.A.rows);
+    for (Index b = share.begin; b < share.end; ++b) {
+        task.factoring.report(b, LU(task.factoring[b], space).run());
+        if (!task.solving.B.empty()) solve(task.solving, b, space);
+    }
+}
+
+}  // namespace strips
