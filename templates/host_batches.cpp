@@ -29,6 +29,7 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
 //% output host
 #include "generated/host_batches.hpp"
 
+#include <bit>
 #include <cstring>
 #include <utility>
 

@@ -15,6 +15,7 @@ constexpr int vector_registers = $registers$;
 //% include "host_batches/lanes_solve.hpp"
 //% include "host_batches/lanes_lu.hpp"
 //% include "host_batches/lanes_cholesky.hpp"
+//% include "host_batches/column_solve.hpp"
 //% include "host_batches/strips.hpp"
 //% include "host_batches/strips_solve.hpp"
 //% include "host_batches/strips_lu.hpp"

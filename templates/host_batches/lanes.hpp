@@ -25,42 +25,62 @@ int pitch(int rows) {
     return rows | 1;
 }
 
-void load(const Batch<Scalar>& A, magma_uplo_t part, Members members, Matrix<Pack> a) {
+/// Brings the next pack into the cache in `steps` portions, while this one is being worked on. It
+/// goes in the order of the addresses, which lets the processor's own prefetcher join in.
+class Prefetcher {
+public:
+    Prefetcher(const Batch<Scalar>& A, Members members, int steps) : A_(A), members_(members.next()) {
+        // Padding that is shorter than a line comes along anyway.
+        if (A.ld - A.rows < per_line) {
+            run_ += Index{A.ld} * (A.cols - 1);
+            runs_ = 1;
+        }
+        portion_ = std::max<Index>(ceil_div(Index{width} * runs_ * (run_ / per_line + 1), steps), 8);
+    }
+
+    void step() {
+        for (Index lines = portion_; lines > 0 && lane_ < members_.count();) {
+            const Scalar* const start = &A_[members_.first + lane_](0, column_);
+            const Index end = std::min(run_, entry_ + lines * per_line);
+            for (; entry_ < end; entry_ += per_line, --lines) __builtin_prefetch(start + entry_, 0, 2);
+            if (entry_ < run_) return;
+            __builtin_prefetch(start + run_ - 1, 0, 2);
+            entry_ = 0;
+            if (++column_ < runs_) continue;
+            column_ = 0;
+            ++lane_;
+        }
+    }
+
+private:
+    static constexpr int per_line = cpu::cache_line / sizeof(Scalar);
+    const Batch<Scalar>& A_;
+    Members members_;
+    Index run_ = A_.rows;
+    int runs_ = A_.cols;
+    Index portion_;
+    int lane_ = 0;
+    int column_ = 0;
+    Index entry_ = 0;
+};
+
+void load(const Batch<Scalar>& A, magma_uplo_t part, Members members, Matrix<Pack> a, Prefetcher* next = nullptr) {
     const Starts starts = members.starts(A);
     for (int j = 0; j < A.cols; ++j) {
+        if (next != nullptr) next->step();
         const auto [first, count] = Rows::of(part, A.rows, j);
         gather(starts, first + Index{j} * A.ld, count, &a(first, j));
     }
 }
 
-void store(Matrix<Pack> a, const Batch<Scalar>& A, magma_uplo_t part, Members members) {
+void store(Matrix<Pack> a, const Batch<Scalar>& A, magma_uplo_t part, Members members, Prefetcher* next = nullptr) {
     const Starts starts = members.starts(A);
     for (int j = 0; j < A.cols; ++j) {
+        if (next != nullptr) next->step();
         const auto [first, count] = Rows::of(part, A.rows, j);
         scatter(&a(first, j), count, starts, first + Index{j} * A.ld);
     }
 }
-
-/// Brings the next pack into the cache a column at a time, while this one is being factored.
-class Prefetcher {
-public:
-    Prefetcher(const Batch<Scalar>& A, magma_uplo_t part, Members members)
-        : starts_(members.next().starts(A)), part_(part), rows_(A.rows), ld_(A.ld) {}
-
-    [[gnu::always_inline]] void fetch(int j) const {
-        constexpr int per_line = cpu::cache_line / sizeof(Scalar);
-        const auto [first, count] = Rows::of(part_, rows_, j);
-        for (int i = first; i < first + count; i += per_line) {
-            for (const Scalar* start : starts_) __builtin_prefetch(start + i + Index{j} * ld_);
-        }
-    }
-
-private:
-    Starts starts_;
-    magma_uplo_t part_;
-    int rows_;
-    int ld_;
-};
 
 template <int rows, bool conjugated>
 [[gnu::always_inline]] inline void update_rows(Strided<Pack> a, Strided<Pack> x, int depth) {
@@ -80,7 +100,9 @@ template <bool conjugated = false>
     constexpr int at_once = 4;
     int i = 0;
     for (; i + at_once <= rows; i += at_once) update_rows<at_once, conjugated>(a.from(i, 0), x, depth);
-    for (; i < rows; ++i) update_rows<1, conjugated>(a.from(i, 0), x, depth);
+    if (rows - i == 3) update_rows<3, conjugated>(a.from(i, 0), x, depth);
+    if (rows - i == 2) update_rows<2, conjugated>(a.from(i, 0), x, depth);
+    if (rows - i == 1) update_rows<1, conjugated>(a.from(i, 0), x, depth);
 }
 
 /// In each lane, swaps row k of one column with that lane's row `other`, which is not above it.

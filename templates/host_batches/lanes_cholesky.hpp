@@ -3,11 +3,11 @@
 namespace lanes {
 
 /// Returns each lane's info. A lane that fails keeps that pivot, and runs on with nothing to lose.
-Integers factor(Strided<Pack> L, int n, const Prefetcher& next) {
+Integers factor(Strided<Pack> L, int n, Prefetcher& next) {
     const Strided<Pack> transpose{L.data, L.column_step, L.row_step};
     Integers info{};
     for (int j = 0; j < n; ++j) {
-        next.fetch(j);
+        next.step();
         update_column</*conjugated=*/true>(L.from(j, 0), n - j, transpose.from(0, j), j);
         const Vector pivot = L(j, j).re;
         const Vector root = square_root(pivot > 0 ? pivot : 1);
@@ -28,9 +28,11 @@ void work(const Cholesky& task, Share share) {
     const Batch<Scalar> A{task.A, n, n, task.ld.common, task.count};
     const Matrix<Pack> a = Space(share.memory, n, n).a;
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
-        load(A, task.uplo, members, a);
-        const Integers info = factor(strided(a, task.uplo == MagmaUpper), n, {A, task.uplo, members});
-        store(a, A, task.uplo, members);
+        // The arithmetic alone is too short to hide the wait for memory.
+        Prefetcher next(A, members, 3 * n);
+        load(A, task.uplo, members, a, &next);
+        const Integers info = factor(strided(a, task.uplo == MagmaUpper), n, next);
+        store(a, A, task.uplo, members, &next);
         for (int lane = 0; lane < members.count(); ++lane)
             task.info[members[lane]] = static_cast<int>(info[lane]);
     }

@@ -16,20 +16,16 @@ Integers find_pivots(const Pack* column, int k, int m) {
     return winner;
 }
 
-void swap_rows(Matrix<Pack> a, int m, int n, int k, Integers others) {
-#ifdef BLEND
-    for (int j = 0; j < n; ++j) swap_in_column(&a(0, j), k, m, others);
-#else
-    (void)m;
+void swap_rows(Matrix<Pack> a, int n, int k, Integers others) {
     for (int lane = 0; lane < width; ++lane) {
         const Index other = others[lane];
+#pragma GCC unroll 4
         for (int j = 0; j < n; ++j) {
             const Scalar held = a(k, j)[lane];
             a(k, j).set(lane, a(other, j)[lane]);
             a(other, j).set(lane, held);
         }
     }
-#endif
 }
 
 /// Divides the rest of a column by its first entry, unless that is zero.
@@ -47,15 +43,15 @@ void divide_below(Pack* column, int rows) {
 }
 
 /// Returns each lane's first step, from 1, whose pivot is zero; or 0.
-Integers factor(const Space& space, int m, int n, bool pivoting, const Prefetcher& next) {
+Integers factor(const Space& space, int m, int n, bool pivoting, Prefetcher& next) {
     const Matrix<Pack> a = space.a;
     Integers first_zero{};
     for (int k = 0; k < std::min(m, n); ++k) {
-        next.fetch(k);
+        next.step();
         update_column(strided(a.from(k, 0)), m - k, strided(a.from(0, k)), k);
         if (pivoting) {
             space.pivots[k] = find_pivots(&a(0, k), k, m);
-            swap_rows(a, m, n, k, space.pivots[k]);
+            swap_rows(a, n, k, space.pivots[k]);
         }
         first_zero = (first_zero == 0) & (magnitude(a(k, k)) == 0) ? k + 1 : first_zero;
         divide_below(&a(k, k), m - k);
@@ -74,9 +70,10 @@ void work(const Eliminating& both, Share share) {
     const int n = task.A.cols;
     const Space space(share.memory, m, n);
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
+        Prefetcher next(task.A, members, std::min(m, n));
         load(task.A, MagmaFull, members, space.a);
         const Integers first_zero =
-            factor(space, m, n, task.pivots.given(), {task.A, MagmaFull, members});
+            factor(space, m, n, task.pivots.given(), next);
         store(space.a, task.A, MagmaFull, members);
         for (int lane = 0; lane < members.count(); ++lane) {
             task.report(members[lane], static_cast<int>(first_zero[lane]));

@@ -49,7 +49,8 @@ void work(const Solving& task, Share share) {
     const int n = task.B.rows;
     const Space space(share.memory, n, n);
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
-        load(task.factors, task.stored, members, space.a);
+        Prefetcher next(task.factors, members, n);
+        load(task.factors, task.stored, members, space.a, &next);
         for (int lane = 0; lane < width && task.pivots.given(); ++lane) {
             const int* const pivots = task.pivots[members[lane]].data;
             for (int k = 0; k < n; ++k) space.pivots[k][lane] = pivots[k] - 1;

@@ -25,14 +25,19 @@ constexpr int counting_from(int lane) {
     return first + lane * step;
 }
 
+/// The sum of the lanes, by halving.
 template <int size = width, class V>
-bool any(V holds) {
+auto total(V x) {
     if constexpr (size == 2) {
-        return (holds[0] | holds[1]) != 0;
+        return x[0] + x[1];
     } else {
-        return any<size / 2>(shuffled<size / 2, counting_from<0>>(holds, holds) |
-                             shuffled<size / 2, counting_from<size / 2>>(holds, holds));
+        return total<size / 2>(shuffled<size / 2, counting_from<0>>(x, x) +
+                               shuffled<size / 2, counting_from<size / 2>>(x, x));
     }
+}
+
+bool any(Integers holds) {
+    return total(holds) != 0;
 }
 
 Integers lane_numbers() {
@@ -70,7 +75,7 @@ struct Pack {
     static Pack of(Scalar x) { return {broadcast(x.x), broadcast(x.y)}; }
     static Pack of(Vector x) { return {x, Vector{}}; }
 
-    Scalar operator[](int lane) const { return {re[lane], im[lane]}; }
+    Scalar operator[](Index lane) const { return {re[lane], im[lane]}; }
 
     void set(int lane, Scalar x) {
         re[lane] = x.x;
@@ -84,6 +89,10 @@ Pack select(Integers holds, Pack a, Pack b) {
 
 Vector magnitude(Pack a) {
     return absolute(a.re) + absolute(a.im);
+}
+
+Scalar sum_of_lanes(Pack a) {
+    return {total(a.re), total(a.im)};
 }
 
 Pack conjugate(Pack a) {
@@ -130,7 +139,7 @@ struct Pack {
     static Pack of(Scalar x) { return {broadcast(x)}; }
     static Pack of(Vector x) { return {x}; }
 
-    Scalar operator[](int lane) const { return re[lane]; }
+    Scalar operator[](Index lane) const { return re[lane]; }
     void set(int lane, Scalar x) { re[lane] = x; }
 };
 
@@ -140,6 +149,10 @@ Pack select(Integers holds, Pack a, Pack b) {
 
 Vector magnitude(Pack a) {
     return absolute(a.re);
+}
+
+Scalar sum_of_lanes(Pack a) {
+    return total(a.re);
 }
 
 Pack conjugate(Pack a) {

@@ -7,8 +7,21 @@ namespace strips {
 constexpr int tile_rows = std::min(width, vector_registers / 4 / reals_per_scalar);
 constexpr int tile_strips = is_complex<Scalar> && vector_registers < 32 ? 2 : 3;
 
+/// The strips that take earlier steps together, so that a factor is read once for all of them.
+constexpr int group_strips = (64 / vector_bytes) * tile_strips;
+
 int strips_for(int columns) {
     return static_cast<int>(ceil_div(columns, width));
+}
+
+// Where a column lies. The compiler cannot know that it is not negative, and would divide.
+
+Index strip_of(Index column) {
+    return column >> std::countr_zero(unsigned{width});
+}
+
+Index lane_of(Index column) {
+    return column & (width - 1);
 }
 
 /// Whole tiles; and odd, so that a row's packs fall in different sets of the cache.
@@ -50,20 +63,28 @@ struct Space {
     }
 };
 
-/// Takes from a tile of x, at row i, T(i.., k) x(k, ..) for each k from `begin` up to `end`.
+// A Factor is a lower triangle T, in squares of order tile_rows. T.square(i, k) is the one whose
+// first entry is (i, k), as a function from a row and a column of it to that entry.
+
+/// Takes from the tile of x at row i the product of T's columns and x's rows from `begin` to `end`.
 template <int strips, class Factor>
-[[gnu::noinline]] void update_tile(Factor T, int i, int begin, int end, Matrix<Pack> x) {
+[[gnu::noinline]] void update_tile(Factor T, Index i, Index begin, Index end, Matrix<Pack> x) {
     std::array<std::array<Pack, strips>, tile_rows> sums;
 #pragma GCC unroll 8
     for (int r = 0; r < tile_rows; ++r) {
         for (int s = 0; s < strips; ++s) sums[r][s] = x(i + r, s);
     }
-    for (Index k = begin; k < end; ++k) {
-        T.prefetch(i, k);
+    for (Index first = begin; first < end; first += tile_rows) {
+        const auto square = T.square(i, first);
+#pragma GCC unroll 4
+        for (Index k = 0; k < tile_rows; ++k) {
+            T.prefetch(i + tile_rows + k, first);
 #pragma GCC unroll 8
-        for (int r = 0; r < tile_rows; ++r) {
-            const Pack entry = Pack::of(T(i, r, k));
-            for (int s = 0; s < strips; ++s) sums[r][s] = minus_product(sums[r][s], entry, x(k, s));
+            for (int r = 0; r < tile_rows; ++r) {
+                const Pack entry = Pack::of(square(r, k));
+                for (int s = 0; s < strips; ++s)
+                    sums[r][s] = minus_product(sums[r][s], entry, x(first + k, s));
+            }
         }
     }
 #pragma GCC unroll 8
@@ -72,23 +93,25 @@ template <int strips, class Factor>
     }
 }
 
-/// The same for any number of strips up to tile_strips.
+/// The same for any number of strips.
 template <int most = tile_strips, class Factor>
 void update(Factor T, int i, int begin, int end, Matrix<Pack> x, int strips) {
-    if (strips == most) return update_tile<most>(T, i, begin, end, x);
-    if constexpr (most > 1) update<most - 1>(T, i, begin, end, x, strips);
+    int s = 0;
+    for (; s + most <= strips; s += most) update_tile<most>(T, i, begin, end, x.from(0, s));
+    if constexpr (most > 1) update<most - 1>(T, i, begin, end, x.from(0, s), strips - s);
 }
 
 /// Solves with the triangle of T at (i, i) for a tile of x. finish(r, row) divides by its diagonal.
 template <class Factor, class Finish>
 void solve_tile(Factor T, int i, Matrix<Pack> x, int strips, Finish finish) {
+    const auto square = T.square(i, i);
     for (int s = 0; s < strips; ++s) {
         std::array<Pack, tile_rows> rows;
 #pragma GCC unroll 8
         for (int r = 0; r < tile_rows; ++r) {
             Pack sum = x(i + r, s);
 #pragma GCC unroll 8
-            for (int k = 0; k < r; ++k) sum = minus_product(sum, Pack::of(T(i, r, i + k)), rows[k]);
+            for (int k = 0; k < r; ++k) sum = minus_product(sum, Pack::of(square(r, k)), rows[k]);
             x(i + r, s) = rows[r] = finish(r, sum);
         }
     }

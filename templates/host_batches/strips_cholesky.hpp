@@ -7,12 +7,11 @@ namespace strips {
 struct Adjoint {
     Matrix<Pack> u;
 
-    Scalar operator()(int i, int r, Index k) const {
-        const auto column = static_cast<unsigned>(i);
-        return conj(u(k, column / width)[static_cast<int>(column % width) + r]);
+    [[nodiscard]] auto square(Index i, Index k) const {
+        return [rows = &u(k, strip_of(i)), lane = lane_of(i)](int r, Index c) { return conj(rows[c][lane + r]); };
     }
 
-    void prefetch(int /*i*/, Index /*k*/) const {}
+    void prefetch(Index /*i*/, Index /*k*/) const {}
 };
 
 class Triangle {
@@ -24,8 +23,8 @@ public:
     [[nodiscard]] int run() const {
         load();
         int info = 0;
-        for (int first = 0; first < strips_ && info == 0; first += tile_strips)
-            info = factor_strips(first, std::min(first + tile_strips, strips_));
+        for (int first = 0; first < strips_ && info == 0; first += group_strips)
+            info = factor_strips(first, std::min(first + group_strips, strips_));
         store();
         return info;
     }
@@ -51,7 +50,7 @@ private:
     void solve_rows(int i, Matrix<Pack> x, int strips) const {
         const Adjoint L{u_};
         std::array<Real, tile_rows> inverses;
-        for (int r = 0; r < tile_rows; ++r) inverses[r] = 1 / real(L(i, r, i + r));
+        for (int r = 0; r < tile_rows; ++r) inverses[r] = 1 / real(L.square(i, i)(r, r));
         update(L, i, 0, i, x, strips);
         solve_tile(L, i, x, strips, [&](int r, Pack row) { return row * broadcast(inverses[r]); });
     }
@@ -93,7 +92,10 @@ private:
                            [](Scalar entry, Pack& pack, int lane) { pack.set(lane, entry); });
         }
         for (int i = 0; i < n_ && !upper_; ++i) {
-            for (Index s = i / width + 1; s < n_ / width; ++s) u_(i, s) = load_whole(&A_(s * width, i));
+            for (Index s = i / width + 1; s < n_ / width; ++s) {
+                __builtin_prefetch(&A_(s * width, std::min(i + 2, n_ - 1)));
+                u_(i, s) = load_whole(&A_(s * width, i));
+            }
         }
     }
 

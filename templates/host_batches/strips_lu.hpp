@@ -7,16 +7,12 @@ namespace strips {
 struct Multipliers {
     Matrix<Pack> a;
 
-    Scalar operator()(int i, int r, Index k) const { return at(i, k)[r][lane_of(k)]; }
-
-    /// The next tile's, a row for each k. They are too scattered for the processor to foresee.
-    void prefetch(int i, Index k) const { __builtin_prefetch(at(i, k) + tile_rows + k % tile_rows); }
-
-private:
-    static int lane_of(Index k) { return static_cast<int>(static_cast<std::size_t>(k) % width); }
-    [[nodiscard]] const Pack* at(int i, Index k) const {
-        return &a(i, static_cast<Index>(static_cast<std::size_t>(k) / width));
+    [[nodiscard]] auto square(Index i, Index k) const {
+        return [rows = &a(i, strip_of(k)), lane = lane_of(k)](int r, Index c) { return rows[r][lane + c]; };
     }
+
+    /// A tile's squares are too far apart for the processor to foresee the next tile's.
+    void prefetch(Index i, Index k) const { __builtin_prefetch(&a(i, strip_of(k))); }
 };
 
 /// LAPACK's scan, a row at a time: only a larger entry takes over.
@@ -39,25 +35,31 @@ public:
     /// Returns the first step, from 1, whose pivot is zero; or 0.
     int run() {
         const int all = strips_for(n_);
-        for (int first = 0; first < all; first += tile_strips) {
-            const int end = std::min(first + tile_strips, all);
-            for (int s = first; s < end; ++s) space_.load(member_.a, m_, n_, s, &a_(0, s));
-            apply(0, steps_before(first), first, end);
-            for (int s = first; s < end; ++s) {
-                apply(steps_before(first), steps_before(s), s, s + 1);
-                factor_panel(s);
-                for (int left = first; left < s; ++left)
-                    swap_rows(&a_(0, left), member_.pivots, steps_before(s), steps_before(s + 1));
-            }
-            for (int left = 0; left < first; ++left)
-                swap_rows(&a_(0, left), member_.pivots, steps_before(first), steps_before(end));
-        }
+        for (int s = 0; s < all; ++s) space_.load(member_.a, m_, n_, s, &a_(0, s));
+        factor<group_strips, tile_strips, 1>(0, all);
         for (int s = 0; s < all; ++s) space_.store(&a_(0, s), member_.a, m_, n_, s);
         return first_zero_;
     }
 
 private:
     [[nodiscard]] int steps_before(int strip) const { return std::min({strip * width, m_, n_}); }
+
+    /// Factors the strips from `begin` up to `end`, to which all earlier ones have been applied, by
+    /// parts of each of these sizes in turn.
+    template <int size, int... smaller>
+    void factor(int begin, int end) {
+        for (int first = begin; first < end; first += size) {
+            const int last = std::min(first + size, end);
+            apply(steps_before(begin), steps_before(first), first, last);
+            if constexpr (sizeof...(smaller) > 0) {
+                factor<smaller...>(first, last);
+            } else {
+                factor_panel(first);
+            }
+            for (int s = begin; s < first; ++s)
+                swap_rows(&a_(0, s), member_.pivots, steps_before(first), steps_before(last));
+        }
+    }
 
     /// Applies the steps from `begin` up to `end` to the strips from `first` up to `last`.
     void apply(int begin, int end, int first, int last) const {

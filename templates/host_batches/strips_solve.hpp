@@ -7,11 +7,13 @@ struct InPlace {
     Strided<Scalar> T;
     int n;
 
-    Scalar operator()(int i, int r, Index k) const {
-        return T.data[Index{std::min(i + r, n - 1)} * T.row_step + k * T.column_step];
+    [[nodiscard]] auto square(Index i, Index k) const {
+        return [*this, i, k](int r, Index c) {
+            return T.data[std::min<Index>(i + r, n - 1) * T.row_step + (k + c) * T.column_step];
+        };
     }
 
-    void prefetch(int /*i*/, Index /*k*/) const {}
+    void prefetch(Index /*i*/, Index /*k*/) const {}
 };
 
 /// Overwrites x with T^-1 x.
@@ -52,6 +54,7 @@ void solve(const Solving& task, Index b, const Space& space) {
     if (task.skip(b)) return;
     const int n = task.B.rows;
     const int* const pivots = task.pivots.start_if_given(b);
+    if (task.B.cols == 1) return column::solve(task, b);
     const Matrix<Pack> x = space.a;
     for (Index first = 0; first < task.B.cols; first += Index{tile_strips} * width) {
         const Matrix<Scalar> B = task.B[b].from(0, first);

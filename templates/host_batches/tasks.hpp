@@ -51,8 +51,11 @@ struct Rows {
     }
 };
 
-/// Out of line: it is long, and wanted only at the ends of the range.
-[[gnu::noinline]] Scalar safe_quotient(Scalar a, Scalar b) {
+//% if complex
+/// Out of line, since it is long: it scales its operands at the ends of the range.
+[[gnu::noinline]]
+//% endif
+Scalar safe_quotient(Scalar a, Scalar b) {
     return a / b;
 }
 

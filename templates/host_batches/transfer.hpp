@@ -52,34 +52,40 @@ template <int first = 0>
 }
 
 /// Gives each lane of `count` packs its consecutive entries from `offset` on.
-void gather(const Starts& starts, Index offset, int count, Pack* packs) {
-    int i = 0;
-    for (; i + scalars_per_piece <= count; i += scalars_per_piece) {
+[[gnu::always_inline]] inline void gather(const Starts& starts, Index offset, Index count,
+                                          Pack* packs) {
+    if (count < scalars_per_piece) {
+        for (Index i = 0; i < count; ++i) {
+            for (int lane = 0; lane < width; ++lane) packs[i].set(lane, starts[lane][offset + i]);
+        }
+        return;
+    }
+    for (Index next = 0; next < count; next += scalars_per_piece) {
+        const Index i = std::min(next, count - scalars_per_piece);  // the last piece may overlap
         Square square;
         for (int k = 0; k < piece_size; ++k) square[k] = join_pieces<width>(&starts[k], offset + i);
         transpose_pieces(square);
         auto* const vectors = reinterpret_cast<Vector*>(packs + i);
         for (int k = 0; k < piece_size; ++k) vectors[k] = square[k];
     }
-    for (; i < count; ++i) {
-        Pack pack{};
-        for (int lane = 0; lane < width; ++lane) pack.set(lane, starts[lane][offset + i]);
-        packs[i] = pack;
-    }
 }
 
 /// The reverse.
-void scatter(const Pack* packs, int count, const Starts& starts, Index offset) {
-    int i = 0;
-    for (; i + scalars_per_piece <= count; i += scalars_per_piece) {
+[[gnu::always_inline]] inline void scatter(const Pack* packs, Index count, const Starts& starts,
+                                           Index offset) {
+    if (count < scalars_per_piece) {
+        for (Index i = 0; i < count; ++i) {
+            for (int lane = 0; lane < width; ++lane) starts[lane][offset + i] = packs[i][lane];
+        }
+        return;
+    }
+    for (Index next = 0; next < count; next += scalars_per_piece) {
+        const Index i = std::min(next, count - scalars_per_piece);
         Square square;
         const auto* const vectors = reinterpret_cast<const Vector*>(packs + i);
         for (int k = 0; k < piece_size; ++k) square[k] = vectors[k];
         transpose_pieces(square);
         for (int k = 0; k < piece_size; ++k) split_pieces(square[k], &starts[k], offset + i);
-    }
-    for (; i < count; ++i) {
-        for (int lane = 0; lane < width; ++lane) starts[lane][offset + i] = packs[i][lane];
     }
 }
 

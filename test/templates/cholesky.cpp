@@ -10,3 +10,5 @@
 //% include "cholesky/calls.hpp"
 //% include "contract/mixed_batch.hpp"
 //% include "cholesky/batches.hpp"
+//% include "contract/host_ways.hpp"
+//% include "cholesky/host.hpp"

@@ -5,6 +5,8 @@
 //% include "lu/routines.hpp"
 //% include "lu/known_answers.hpp"
 //% include "lu/geometries.hpp"
+//% include "contract/host_ways.hpp"
+//% include "lu/host.hpp"
 
 namespace tephra::z::testing {
 
