@@ -48,7 +48,7 @@ void substitute(Strided<Scalar> T, Diagonal diagonal, int n, Strided<Scalar> x) 
 
 /// The one block that may be narrow lies in the corner where its columns end, so it is a triangle
 /// and nothing else.
-void sweep(Matrix<Scalar> A, int n, Sweep how, bool backward, Scalar* x) {
+[[gnu::noinline]] void sweep(Matrix<Scalar> A, int n, Sweep how, bool backward, Scalar* x) {
     for (int i = 0; i < n && how.conjugated; ++i) x[i] = conj(x[i]);
     const bool lower = backward == how.transposed;
     const int blocks = static_cast<int>(ceil_div(n, block));

@@ -4,20 +4,25 @@ namespace tephra::z::host_batches {
 namespace {
 
 template <class Task>
+Plan<Task> plan_for([[maybe_unused]] cpu::InstructionSet set, const Task& task, Way way) {
+#ifdef TEPHRA_HAVE_WIDE_VECTORS
+    if (set == cpu::InstructionSet::avx512) return avx512::plan(task, way);
+    if (set == cpu::InstructionSet::avx2) return avx2::plan(task, way);
+#endif
+    return baseline::plan(task, way);
+}
+
+template <class Task>
 bool run(const Task& task, const tuning::Parameter& parameter, int size, int count,
          const Queue& queue) {
     const auto way = static_cast<Way>(parameter.choice(queue.device, size));
     if (way == Way::steps || count <= few.number(queue.device, size)) return false;
 
-    using cpu::InstructionSet;
-    const auto allowed = static_cast<InstructionSet>(instructions.choice(queue.device, size));
-    switch (std::max(allowed, cpu::widest_instruction_set())) {
-#ifdef TEPHRA_HAVE_WIDE_VECTORS
-        case InstructionSet::avx512: avx512::run(task, count, way, queue); return true;
-        case InstructionSet::avx2: avx2::run(task, count, way, queue); return true;
-#endif
-        default: baseline::run(task, count, way, queue); return true;
-    }
+    const auto allowed = static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
+    const Plan<Task> plan = plan_for(std::max(allowed, cpu::widest_instruction_set()), task, way);
+    cpu::for_each_share(count, plan.group, plan.bytes, queue,
+                        [&](Share share) { plan.work(task, share); });
+    return true;
 }
 
 Solving solving_with(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B,

@@ -22,15 +22,10 @@ constexpr int vector_registers = $registers$;
 //% include "host_batches/strips_cholesky.hpp"
 
 template <class Task>
-void run(const Task& task, int count, Way way, const Queue& queue) {
+Plan<Task> plan(const Task& task, Way way) {
     constexpr Index pack_bytes = sizeof(Pack);
-    if (way == Way::lanes) {
-        cpu::for_each_share(count, width, lanes::room(task) * pack_bytes, queue,
-                            [&](Share share) { lanes::work(task, share); });
-    } else {
-        cpu::for_each_share(count, 1, strips::room(task) * pack_bytes, queue,
-                            [&](Share share) { strips::work(task, share); });
-    }
+    if (way == Way::lanes) return {lanes::work, width, lanes::room(task) * pack_bytes};
+    return {strips::work, 1, strips::room(task) * pack_bytes};
 }
 
 }  // namespace $instructions$

@@ -12,7 +12,7 @@ namespace lanes {
     }
 }
 
-void sweep(const Space& space, int n, Sweep how, bool backward) {
+[[gnu::noinline]] void sweep(const Space& space, int n, Sweep how, bool backward) {
     const Strided<Pack> T = strided(space.a, how.transposed);
     const Strided<Pack> x{space.x, 1, 0};
     if (how.conjugated) conjugate_all(space.x, n);

@@ -62,7 +62,7 @@ private:
     }
 
     /// Applies the steps from `begin` up to `end` to the strips from `first` up to `last`.
-    void apply(int begin, int end, int first, int last) const {
+    [[gnu::noinline]] void apply(int begin, int end, int first, int last) const {
         if (begin == end) return;
         for (int s = first; s < last; ++s) swap_rows(&a_(0, s), member_.pivots, begin, end);
         const Multipliers L{a_};

@@ -31,7 +31,7 @@ void substitute(InPlace T, Diagonal diagonal, Matrix<Pack> x, int strips) {
 }
 
 /// Backward is forward with the rows in reverse order.
-void sweep(Matrix<Scalar> factors, int n, Sweep how, bool backward, Matrix<Pack> x, int strips) {
+[[gnu::noinline]] void sweep(Matrix<Scalar> factors, int n, Sweep how, bool backward, Matrix<Pack> x, int strips) {
     const auto turn = [&] {
         for (int s = 0; s < strips; ++s) {
             if (how.conjugated) conjugate_all(&x(0, s), n);

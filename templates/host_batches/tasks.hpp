@@ -40,6 +40,14 @@ struct Eliminating {
 
 using Cholesky = potrf_batched::Factoring;
 
+/// What each thread does, the members that it takes at once, and the memory that it needs.
+template <class Task>
+struct Plan {
+    void (*work)(const Task& task, Share share);
+    int group;
+    Index bytes;
+};
+
 /// The rows of an m-row matrix's column j that lie in a triangle, or in MagmaFull.
 struct Rows {
     int first;
