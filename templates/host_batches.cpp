@@ -37,6 +37,7 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
 #include "runtime/cpu/shares.hpp"
 
 //% include "host_batches/tasks.hpp"
+//% include "host_batches/prefetcher.hpp"
 
 // The same text is compiled for each instruction set, in a namespace of its own. Every header is
 // included above, so no function that other files share can pick up the wider instructions.

@@ -18,51 +18,16 @@ struct Members {
         for (int lane = 0; lane < width; ++lane) all[lane] = A[(*this)[lane]].data;
         return all;
     }
+
+    [[nodiscard]] Prefetcher prefetcher(const Batch<Scalar>& A, magma_uplo_t part, int steps) const {
+        return {A, part, first, first + count(), steps};
+    }
 };
 
 /// Odd, so that a row's entries fall in different sets of the cache.
 int pitch(int rows) {
     return rows | 1;
 }
-
-/// Brings the next pack into the cache in `steps` portions, while this one is being worked on. It
-/// goes in the order of the addresses, which lets the processor's own prefetcher join in.
-class Prefetcher {
-public:
-    Prefetcher(const Batch<Scalar>& A, Members members, int steps) : A_(A), members_(members.next()) {
-        // Padding that is shorter than a line comes along anyway.
-        if (A.ld - A.rows < per_line) {
-            run_ += Index{A.ld} * (A.cols - 1);
-            runs_ = 1;
-        }
-        portion_ = std::max<Index>(ceil_div(Index{width} * runs_ * (run_ / per_line + 1), steps), 8);
-    }
-
-    void step() {
-        for (Index lines = portion_; lines > 0 && lane_ < members_.count();) {
-            const Scalar* const start = &A_[members_.first + lane_](0, column_);
-            const Index end = std::min(run_, entry_ + lines * per_line);
-            for (; entry_ < end; entry_ += per_line, --lines) __builtin_prefetch(start + entry_, 0, 2);
-            if (entry_ < run_) return;
-            __builtin_prefetch(start + run_ - 1, 0, 2);
-            entry_ = 0;
-            if (++column_ < runs_) continue;
-            column_ = 0;
-            ++lane_;
-        }
-    }
-
-private:
-    static constexpr int per_line = cpu::cache_line / sizeof(Scalar);
-    const Batch<Scalar>& A_;
-    Members members_;
-    Index run_ = A_.rows;
-    int runs_ = A_.cols;
-    Index portion_;
-    int lane_ = 0;
-    int column_ = 0;
-    Index entry_ = 0;
-};
 
 void load(const Batch<Scalar>& A, magma_uplo_t part, Members members, Matrix<Pack> a, Prefetcher* next = nullptr) {
     const Starts starts = members.starts(A);

@@ -29,7 +29,7 @@ void work(const Cholesky& task, Share share) {
     const Matrix<Pack> a = Space(share.memory, n, n).a;
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
         // The arithmetic alone is too short to hide the wait for memory.
-        Prefetcher next(A, members, 3 * n);
+        Prefetcher next = members.next().prefetcher(A, task.uplo, 3 * n);
         load(A, task.uplo, members, a, &next);
         const Integers info = factor(strided(a, task.uplo == MagmaUpper), n, next);
         store(a, A, task.uplo, members, &next);

@@ -70,7 +70,7 @@ void work(const Eliminating& both, Share share) {
     const int n = task.A.cols;
     const Space space(share.memory, m, n);
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
-        Prefetcher next(task.A, members, std::min(m, n));
+        Prefetcher next = members.next().prefetcher(task.A, MagmaFull, std::min(m, n));
         load(task.A, MagmaFull, members, space.a);
         const Integers first_zero =
             factor(space, m, n, task.pivots.given(), next);

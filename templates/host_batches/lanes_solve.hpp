@@ -49,7 +49,7 @@ void work(const Solving& task, Share share) {
     const int n = task.B.rows;
     const Space space(share.memory, n, n);
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
-        Prefetcher next(task.factors, members, n);
+        Prefetcher next = members.next().prefetcher(task.factors, task.stored, n);
         load(task.factors, task.stored, members, space.a, &next);
         for (int lane = 0; lane < width && task.pivots.given(); ++lane) {
             const int* const pivots = task.pivots[members[lane]].data;

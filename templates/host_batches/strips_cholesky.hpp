@@ -16,11 +16,11 @@ struct Adjoint {
 
 class Triangle {
 public:
-    Triangle(Matrix<Scalar> A, int n, magma_uplo_t uplo, const Space& space)
-        : A_(A), n_(n), upper_(uplo == MagmaUpper), space_(space), u_(space.a) {}
+    Triangle(Matrix<Scalar> A, int n, magma_uplo_t uplo, const Space& space, const Prefetcher& next)
+        : A_(A), n_(n), upper_(uplo == MagmaUpper), space_(space), next_(next), u_(space.a) {}
 
     /// Returns LAPACK's info.
-    [[nodiscard]] int run() const {
+    [[nodiscard]] int run() {
         load();
         int info = 0;
         for (int first = 0; first < strips_ && info == 0; first += group_strips)
@@ -30,7 +30,7 @@ public:
     }
 
 private:
-    [[nodiscard]] int factor_strips(int first, int end) const {
+    [[nodiscard]] int factor_strips(int first, int end) {
         const Adjoint L{u_};
         for (int s = 0; s < end; ++s) {
             const int top = s * width;
@@ -47,7 +47,8 @@ private:
         return 0;
     }
 
-    void solve_rows(int i, Matrix<Pack> x, int strips) const {
+    void solve_rows(int i, Matrix<Pack> x, int strips) {
+        next_.step();
         const Adjoint L{u_};
         std::array<Real, tile_rows> inverses;
         for (int r = 0; r < tile_rows; ++r) inverses[r] = 1 / real(L.square(i, i)(r, r));
@@ -56,8 +57,9 @@ private:
     }
 
     /// A square on the diagonal. What it leaves below the diagonal is never used.
-    static int factor_square(Pack* rows, int order) {
+    int factor_square(Pack* rows, int order) {
         for (int k = 0; k < order; ++k) {
+            next_.step();
             const Real pivot = real(rows[k][k]);
             if (!(pivot > 0)) {
                 rows[k].set(k, make_scalar<Scalar>(pivot));
@@ -115,6 +117,7 @@ private:
     int strips_ = strips_for(n_);
     bool upper_;
     Space space_;
+    Prefetcher next_;
     Matrix<Pack> u_;
 };
 
@@ -125,8 +128,12 @@ Index room(const Cholesky& task) {
 void work(const Cholesky& task, Share share) {
     const int n = task.n.common;
     const Space space(share.memory, n);
-    for (Index b = share.begin; b < share.end; ++b)
-        task.info[b] = Triangle({task.A[b], task.ld.common}, n, task.uplo, space).run();
+    const Batch<Scalar> A{task.A, n, n, task.ld.common, task.count};
+    const Index steps = n + Index{n} * n / (Index{2} * tile_rows * group_strips * width);  // columns and tiles
+    for (Index b = share.begin; b < share.end; ++b) {
+        const Prefetcher next(A, task.uplo, b + 1, std::min(b + 2, share.end), steps);
+        task.info[b] = Triangle(A[b], n, task.uplo, space, next).run();
+    }
 }
 
 }  // namespace strips

@@ -29,8 +29,8 @@ struct Search {
 
 class LU {
 public:
-    LU(const getrf::Member& member, const Space& space)
-        : member_(member), space_(space), a_(space.a), m_(member.m), n_(member.n) {}
+    LU(const getrf::Member& member, const Space& space, const Prefetcher& next)
+        : member_(member), space_(space), next_(next), a_(space.a), m_(member.m), n_(member.n) {}
 
     /// Returns the first step, from 1, whose pivot is zero; or 0.
     int run() {
@@ -78,6 +78,7 @@ private:
         Search search;
         for (int i = steps_before(s); i < m_; ++i) search.consider(strip[i][0], i);
         for (int k = steps_before(s); k < steps_before(s + 1); ++k) {
+            next_.step();
             const int lane = k % width;
             if (member_.pivots != nullptr) {
                 const int row = std::isnan(abs1(strip[k][lane])) ? k : search.row;
@@ -115,6 +116,7 @@ private:
 
     getrf::Member member_;
     Space space_;
+    Prefetcher next_;
     Matrix<Pack> a_;
     int m_;
     int n_;
@@ -127,9 +129,11 @@ Index room(const Eliminating& task) {
 }
 
 void work(const Eliminating& task, Share share) {
-    const Space space(share.memory, task.factoring.A.rows);
+    const Batch<Scalar>& A = task.factoring.A;
+    const Space space(share.memory, A.rows);
     for (Index b = share.begin; b < share.end; ++b) {
-        task.factoring.report(b, LU(task.factoring[b], space).run());
+        const Prefetcher next(A, MagmaFull, b + 1, std::min(b + 2, share.end), std::min(A.rows, A.cols));
+        task.factoring.report(b, LU(task.factoring[b], space, next).run());
         if (!task.solving.B.empty()) solve(task.solving, b, space);
     }
 }
