@@ -1,8 +1,8 @@
 // LU with partial pivoting, and the solves that use it.
 //
 // getrf/drivers.hpp chooses among the kernels, each of which has a part in getrf/. The recursion in
-// getrf/recursive.hpp takes what none of them can, and is the whole of the cpu back end. The other
-// getrf_* templates call the same drivers.
+// getrf/recursive.hpp takes what none of them can, and on a CPU what host_batches.cpp leaves. The
+// other getrf_* templates call the same drivers.
 
 //% output interface
 #include <functional>

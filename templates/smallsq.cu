@@ -73,6 +73,7 @@ void getrf_two_rows(const getrf::Factoring& task, const Queue& queue) {
 //% include "smallsq/tiny.cuh"
 
 //% output host
+#include "generated/host_batches.hpp"
 #include "generated/smallsq.hpp"
 #include "runtime/batched.hpp"
 
@@ -98,7 +99,10 @@ extern "C" magma_int_t magma_zgetrf_batched_smallsq_$variant$(
 
         const getrf::Factoring task{
             {dA_array, n, n, ldda, batchCount}, vectors(ipiv_array, n, batchCount), info_array};
-        run_step([&] { getrf_$variant$(task, q); }, [&] { host::factor_panel(task); });
+        const auto by_host = [&] {
+            if (!host_batches::factor_lu(task, q)) host::factor_panel(task);
+        };
+        run_step([&] { getrf_$variant$(task, q); }, by_host);
     });
 }
 

@@ -4,6 +4,7 @@
 #include "bench/cusolver.hpp"
 #include "bench/lapack_peer.hpp"
 #include "bench/varied.hpp"
+#include "generated/host_batches.hpp"
 #include "generated/potrs_batched.hpp"
 #include "magma_lapack.h"
 #include "test/support/definite.hpp"
@@ -170,12 +171,14 @@ Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*
 
 const Registration factor_rows(rows_of("potrf_batched", Call::factor,
                                        {&potrf_batched::way, &potrf_batched::square,
-                                        &potrf_batched::few, &potrf_batched::warps}));
+                                        &potrf_batched::few, &potrf_batched::warps,
+                                        &host_batches::potrf_way, &host_batches::instructions}));
 const Registration varied_rows(rows_of("potrf_vbatched", Call::factor_varied,
                                        {&potrf_batched::class_way, &potrf_batched::square,
                                         &potrf_batched::warps}));
 const Registration solve_rows(rows_of("potrs_batched", Call::solve,
-                                      {&potrf_batched::solver, &potrf_batched::solve_warps}));
+                                      {&potrf_batched::solver, &potrf_batched::solve_warps,
+                                       &host_batches::potrs_way}));
 
 }  // namespace
 }  // namespace tephra::z::timed

@@ -3,6 +3,7 @@
 #include "bench/common.hpp"
 #include "bench/lapack_peer.hpp"
 #include "generated/getrf.hpp"
+#include "generated/host_batches.hpp"
 #include "magma_lapack.h"
 #include "test/support/residuals.hpp"
 
@@ -214,14 +215,16 @@ const Registration getrf_rows({.routine = "getrf_batched",
                                .make = maker(LuProblem::factor_only),
                                .gemm_flops_per_second = gemm_flops_per_second,
                                .parameters = {&getrf::variant, &getrf::warps, &getrf::blocks,
-                                              &getrf::stride, &getrf::panel_width, &getrf::few}});
+                                              &getrf::stride, &getrf::panel_width, &getrf::few,
+                                              &host_batches::getrf_way,
+                                              &host_batches::instructions}});
 const Registration getrs_rows({.routine = "getrs_batched",
                                .precision = precision,
                                .sizes = getrs_sizes,
                                .make = maker(LuProblem::solve_only),
                                .gemm_flops_per_second = gemm_flops_per_second,
                                .parameters = {&getrf::triangle_width, &getrf::solver,
-                                              &getrf::solve_warps},
+                                              &getrf::solve_warps, &host_batches::getrs_way},
                                .solves = true});
 const Registration gesv_rows({.routine = "gesv_batched",
                               .precision = precision,

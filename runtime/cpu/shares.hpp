@@ -29,9 +29,8 @@ void for_each_share(int count, int group, Index bytes, const Queue& queue, Work 
     const auto shares = static_cast<int>(std::min<Index>(groups, magma_get_omp_numthreads()));
     const Scratch<std::byte> memory(shares * pitch, queue);
     const auto start = [&](Index s) { return std::min<Index>(groups * s / shares * group, count); };
-    for_each_member(shares, [&](Index s) {
-        work(Share{start(s), start(s + 1), memory.data() + s * pitch});
-    });
+    for_each_member(
+        shares, [&](Index s) { work(Share{start(s), start(s + 1), memory.data() + s * pitch}); });
 }
 
 }  // namespace tephra::cpu

@@ -27,7 +27,8 @@ void subtract_dots(Matrix<Scalar> A, int rows, Scalar* y, const Scalar* x) {
     int i = 0;
     for (; i + width <= rows; i += width) {
         const Pack known = load_whole(x + i);
-        for (int j = 0; j < block; ++j) sums[j] = minus_product(sums[j], load_whole(&A(i, j)), known);
+        for (int j = 0; j < block; ++j)
+            sums[j] = minus_product(sums[j], load_whole(&A(i, j)), known);
     }
     for (int j = 0; j < block; ++j) {
         Scalar sum = y[j] + sum_of_lanes(sums[j]);
@@ -64,8 +65,10 @@ void substitute(Strided<Scalar> T, Diagonal diagonal, int n, Strided<Scalar> x) 
         const Strided<Scalar> T = strided(A.from(begin, begin), how.transposed);
         const Strided<Scalar> y{x + begin, 1, 0};
         const int order = end - begin;
-        substitute(backward ? T.reversed(order) : T, how.diagonal, order, backward ? y.reversed(order) : y);
-        if (!how.transposed && rows > 0) subtract_columns(A.from(top, begin), rows, x + begin, x + top);
+        substitute(backward ? T.reversed(order) : T, how.diagonal, order,
+                   backward ? y.reversed(order) : y);
+        if (!how.transposed && rows > 0)
+            subtract_columns(A.from(top, begin), rows, x + begin, x + top);
     }
     for (int i = 0; i < n && how.conjugated; ++i) x[i] = conj(x[i]);
 }

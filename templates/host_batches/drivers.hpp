@@ -12,15 +12,18 @@ Plan<Task> plan_for([[maybe_unused]] cpu::InstructionSet set, const Task& task, 
     return baseline::plan(task, way);
 }
 
+/// For the matrices A, and `nrhs` right-hand sides.
 template <class Task>
-bool run(const Task& task, const tuning::Parameter& parameter, int size, int count,
+bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scalar>& A, int nrhs,
          const Queue& queue) {
+    const int size = std::max(A.rows, A.cols);
     const auto way = static_cast<Way>(parameter.choice(queue.device, size));
-    if (way == Way::steps || count <= few.number(queue.device, size)) return false;
+    if (way == Way::steps || A.count <= few.number(queue.device, std::max(size, nrhs)))
+        return false;
 
     const auto allowed = static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
     const Plan<Task> plan = plan_for(std::max(allowed, cpu::widest_instruction_set()), task, way);
-    cpu::for_each_share(count, plan.group, plan.bytes, queue,
+    cpu::for_each_share(A.count, plan.group, plan.bytes, queue,
                         [&](Share share) { plan.work(task, share); });
     return true;
 }
@@ -30,7 +33,8 @@ Solving solving_with(const Operand<Scalar>& LU, const Batch<int>& pivots, const 
     const bool conjugated = is_complex<Scalar> && LU.trans == MagmaConjTrans;
     const Sweep L{LU.transposed(), Diagonal::ones, conjugated};
     const Sweep U{LU.transposed(), Diagonal::general, conjugated};
-    return {LU.stored, MagmaFull, pivots, B, LU.transposed() ? U : L, LU.transposed() ? L : U, skip};
+    return {LU.stored, MagmaFull, pivots, B, LU.transposed() ? U : L, LU.transposed() ? L : U,
+            skip};
 }
 
 }  // namespace
@@ -39,27 +43,29 @@ bool factor_lu(const getrf::Factoring& task, const Queue& queue) {
     const bool raises_pivots = task.tolerances.each != nullptr || task.tolerances.common > 0;
     if (raises_pivots || task.first != 0) return false;
     const Batch<Scalar>& A = task.A;
-    return run(Eliminating{task, solving_with({A}, task.pivots, task.b, Skip{task.info})}, getrf_way,
-               std::max(A.rows, A.cols), A.count, queue);
+    return run(Eliminating{task, solving_with({A}, task.pivots, task.b, Skip{task.info})},
+               getrf_way, A, task.b.cols, queue);
 }
 
-bool solve_lu(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
-           const Queue& queue) {
-    return run(solving_with(LU, pivots, B, skip), getrs_way, B.rows, B.count, queue);
+bool solve_lu(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B,
+              Skip skip, const Queue& queue) {
+    return run(solving_with(LU, pivots, B, skip), getrs_way, LU.stored, B.cols, queue);
 }
 
 bool factor_cholesky(const potrf_batched::Factoring& task, const Queue& queue) {
-    return run(task, potrf_way, task.n.common, task.count, queue);
+    const int n = task.n.common;
+    const Batch<Scalar> A{task.A, n, n, task.ld.common, task.count};
+    return run(Cholesky{A, task.uplo, task.info}, potrf_way, A, 0, queue);
 }
 
-bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch<Scalar>& B, Skip skip,
-           const Queue& queue) {
+bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch<Scalar>& B,
+                    Skip skip, const Queue& queue) {
     const Sweep factor{false, Diagonal::real, false};
     const Sweep adjoint{true, Diagonal::real, is_complex<Scalar>};
     const bool lower = uplo == MagmaLower;
     return run(Solving{factors, uplo, getrf::no_pivots, B, lower ? factor : adjoint,
                        lower ? adjoint : factor, skip},
-               potrs_way, B.rows, B.count, queue);
+               potrs_way, factors, B.cols, queue);
 }
 
 }  // namespace tephra::z::host_batches

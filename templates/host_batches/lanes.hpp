@@ -10,7 +10,9 @@ struct Members {
     Index end;
 
     Index operator[](int lane) const { return std::min(first + lane, end - 1); }
-    [[nodiscard]] int count() const { return static_cast<int>(std::min<Index>(width, end - first)); }
+    [[nodiscard]] int count() const {
+        return static_cast<int>(std::min<Index>(width, end - first));
+    }
     [[nodiscard]] Members next() const { return {first + width, end}; }
 
     [[nodiscard]] Starts starts(const Batch<Scalar>& A) const {
@@ -19,7 +21,8 @@ struct Members {
         return all;
     }
 
-    [[nodiscard]] Prefetcher prefetcher(const Batch<Scalar>& A, magma_uplo_t part, int steps) const {
+    [[nodiscard]] Prefetcher prefetcher(const Batch<Scalar>& A, magma_uplo_t part,
+                                        int steps) const {
         return {A, part, first, first + count(), steps};
     }
 };
@@ -29,8 +32,8 @@ int pitch(int rows) {
     return rows | 1;
 }
 
-void load(const Batch<Scalar>& A, magma_uplo_t part, Members members, Matrix<Pack> a, Prefetcher* next = nullptr) {
-    const Starts starts = members.starts(A);
+void load(const Batch<Scalar>& A, magma_uplo_t part, const Starts& starts, Matrix<Pack> a,
+          Prefetcher* next = nullptr) {
     for (int j = 0; j < A.cols; ++j) {
         if (next != nullptr) next->step();
         const auto [first, count] = Rows::of(part, A.rows, j);
@@ -38,8 +41,8 @@ void load(const Batch<Scalar>& A, magma_uplo_t part, Members members, Matrix<Pac
     }
 }
 
-void store(Matrix<Pack> a, const Batch<Scalar>& A, magma_uplo_t part, Members members, Prefetcher* next = nullptr) {
-    const Starts starts = members.starts(A);
+void store(Matrix<Pack> a, const Batch<Scalar>& A, magma_uplo_t part, const Starts& starts,
+           Prefetcher* next = nullptr) {
     for (int j = 0; j < A.cols; ++j) {
         if (next != nullptr) next->step();
         const auto [first, count] = Rows::of(part, A.rows, j);
@@ -64,24 +67,25 @@ template <bool conjugated = false>
                                                  int depth) {
     constexpr int at_once = 4;
     int i = 0;
-    for (; i + at_once <= rows; i += at_once) update_rows<at_once, conjugated>(a.from(i, 0), x, depth);
+    for (; i + at_once <= rows; i += at_once)
+        update_rows<at_once, conjugated>(a.from(i, 0), x, depth);
     if (rows - i == 3) update_rows<3, conjugated>(a.from(i, 0), x, depth);
     if (rows - i == 2) update_rows<2, conjugated>(a.from(i, 0), x, depth);
     if (rows - i == 1) update_rows<1, conjugated>(a.from(i, 0), x, depth);
 }
 
-/// In each lane, swaps row k of one column with that lane's row `other`, which is not above it.
-[[gnu::always_inline]] inline void swap_in_column(Pack* column, int k, int rows, Integers other) {
-    const Pack upper = column[k];
-    Pack lower = upper;
-    Integers row = Integers{} + k;
-    for (int i = k + 1; i < rows; ++i) {
-        row += 1;
-        const Pack entry = column[i];
-        lower = select(other == row, entry, lower);
-        column[i] = select(other == row, upper, entry);
+/// Swaps row k with each lane's own other row. Masks would have to pass over every row for that.
+[[gnu::always_inline]] inline void swap_rows(Matrix<Pack> a, int cols, int k,
+                                             const Integers& others) {
+    for (int lane = 0; lane < width; ++lane) {
+        const Index other = others[lane];
+#pragma GCC unroll 4
+        for (int j = 0; j < cols; ++j) {
+            const Scalar held = a(k, j)[lane];
+            a(k, j).set(lane, a(other, j)[lane]);
+            a(other, j).set(lane, held);
+        }
     }
-    column[k] = lower;
 }
 
 /// A thread's memory: the matrix, a right-hand side, and each step's pivot rows, from 0.

@@ -10,7 +10,7 @@ Integers factor(Strided<Pack> L, int n, Prefetcher& next) {
         next.step();
         update_column</*conjugated=*/true>(L.from(j, 0), n - j, transpose.from(0, j), j);
         const Vector pivot = L(j, j).re;
-        const Vector root = square_root(pivot > 0 ? pivot : 1);
+        const Vector root = square_root(absolute(pivot));
         L(j, j) = Pack::of(pivot > 0 ? root : pivot);
         info = (info == 0) & ~(pivot > 0) ? j + 1 : info;
         const Vector inverse = 1 / root;  // even a subnormal number's root has one
@@ -20,19 +20,20 @@ Integers factor(Strided<Pack> L, int n, Prefetcher& next) {
 }
 
 Index room(const Cholesky& task) {
-    return Space::room(task.n.common, task.n.common);
+    return Space::room(task.A.cols, task.A.cols);
 }
 
 void work(const Cholesky& task, Share share) {
-    const int n = task.n.common;
-    const Batch<Scalar> A{task.A, n, n, task.ld.common, task.count};
+    const Batch<Scalar>& A = task.A;
+    const int n = A.cols;
     const Matrix<Pack> a = Space(share.memory, n, n).a;
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
         // The arithmetic alone is too short to hide the wait for memory.
         Prefetcher next = members.next().prefetcher(A, task.uplo, 3 * n);
-        load(A, task.uplo, members, a, &next);
+        const Starts starts = members.starts(A);
+        load(A, task.uplo, starts, a, &next);
         const Integers info = factor(strided(a, task.uplo == MagmaUpper), n, next);
-        store(a, A, task.uplo, members, &next);
+        store(a, A, task.uplo, starts, &next);
         for (int lane = 0; lane < members.count(); ++lane)
             task.info[members[lane]] = static_cast<int>(info[lane]);
     }

@@ -16,18 +16,6 @@ Integers find_pivots(const Pack* column, int k, int m) {
     return winner;
 }
 
-void swap_rows(Matrix<Pack> a, int n, int k, Integers others) {
-    for (int lane = 0; lane < width; ++lane) {
-        const Index other = others[lane];
-#pragma GCC unroll 4
-        for (int j = 0; j < n; ++j) {
-            const Scalar held = a(k, j)[lane];
-            a(k, j).set(lane, a(other, j)[lane]);
-            a(other, j).set(lane, held);
-        }
-    }
-}
-
 /// Divides the rest of a column by its first entry, unless that is zero.
 void divide_below(Pack* column, int rows) {
     const Pack pivot = column[0];
@@ -38,7 +26,8 @@ void divide_below(Pack* column, int rows) {
         const Pack entry = column[i];
         column[i] = entry * inverse;
         if (all_moderate) continue;
-        column[i] = select(moderate, column[i], select(magnitude(pivot) == 0, entry, entry / pivot));
+        column[i] =
+            select(moderate, column[i], select(magnitude(pivot) == 0, entry, entry / pivot));
     }
 }
 
@@ -71,10 +60,10 @@ void work(const Eliminating& both, Share share) {
     const Space space(share.memory, m, n);
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
         Prefetcher next = members.next().prefetcher(task.A, MagmaFull, std::min(m, n));
-        load(task.A, MagmaFull, members, space.a);
-        const Integers first_zero =
-            factor(space, m, n, task.pivots.given(), next);
-        store(space.a, task.A, MagmaFull, members);
+        const Starts starts = members.starts(task.A);
+        load(task.A, MagmaFull, starts, space.a);
+        const Integers first_zero = factor(space, m, n, task.pivots.given(), next);
+        store(space.a, task.A, MagmaFull, starts);
         for (int lane = 0; lane < members.count(); ++lane) {
             task.report(members[lane], static_cast<int>(first_zero[lane]));
             int* const pivots = task.pivots.start_if_given(members[lane]);

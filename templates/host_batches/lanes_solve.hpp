@@ -28,11 +28,11 @@ void solve(const Solving& task, Members members, const Space& space) {
         const Index offset = Index{j} * task.B.ld;
         gather(starts, offset, n, space.x);
         for (int k = 0; k < n && task.swaps_first(); ++k)
-            swap_in_column(space.x, k, n, space.pivots[k]);
+            swap_rows({space.x, n}, 1, k, space.pivots[k]);
         sweep(space, n, task.forward, false);
         sweep(space, n, task.backward, true);
         for (int k = n - 1; k >= 0 && task.swaps_last(); --k)
-            swap_in_column(space.x, k, n, space.pivots[k]);
+            swap_rows({space.x, n}, 1, k, space.pivots[k]);
 
         for (int lane = 0; lane < members.count(); ++lane) {
             if (task.skip(members[lane])) continue;
@@ -50,7 +50,7 @@ void work(const Solving& task, Share share) {
     const Space space(share.memory, n, n);
     for (Members members{share.begin, share.end}; members.count() > 0; members = members.next()) {
         Prefetcher next = members.next().prefetcher(task.factors, task.stored, n);
-        load(task.factors, task.stored, members, space.a, &next);
+        load(task.factors, task.stored, members.starts(task.factors), space.a, &next);
         for (int lane = 0; lane < width && task.pivots.given(); ++lane) {
             const int* const pivots = task.pivots[members[lane]].data;
             for (int k = 0; k < n; ++k) space.pivots[k][lane] = pivots[k] - 1;

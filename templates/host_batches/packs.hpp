@@ -64,7 +64,7 @@ Vector square_root(Vector x) {
 
 /// As is_moderate, given abs1.
 Integers are_moderate(Vector magnitude) {
-    return (magnitude >= 1 / moderate_limit<Real>) & (magnitude < moderate_limit<Real>);
+    return (magnitude >= 1 / moderate_limit<Real>)&(magnitude < moderate_limit<Real>);
 }
 
 //% if complex

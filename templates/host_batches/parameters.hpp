@@ -13,11 +13,11 @@ inline constexpr std::array<std::string_view, 3> ways{"steps", "lanes", "strips"
 inline constinit tuning::Parameter $routine$_way({"host_batches", precision, "$routine$", ways});
 //% endfor
 
-/// By the same: the largest batch that takes `steps` in any case, for the sake of BLAS's threads.
+/// By max(m, n, nrhs): the largest batch that takes `steps` in any case, for BLAS's threads.
 inline constexpr std::array<std::string_view, 6> counts{"0", "1", "2", "4", "8", "16"};
 inline constinit tuning::Parameter few({"host_batches", precision, "batch", counts});
 
-/// By the same: the widest cpu::InstructionSet to use, if the processor has it.
+/// By max(m, n): the widest cpu::InstructionSet to use, if the processor has it.
 inline constexpr std::array<std::string_view, 3> instruction_sets{"avx512", "avx2", "baseline"};
 inline constinit tuning::Parameter instructions({"host_batches", precision, "instructions",
                                                  instruction_sets});

@@ -8,11 +8,17 @@ namespace {
 class Prefetcher {
 public:
     /// For a part of the members from `begin` up to `end`, in about so many steps.
-    Prefetcher(const Batch<Scalar>& A, magma_uplo_t part, Index begin, Index end, Index steps)
+    [[gnu::always_inline]] Prefetcher(const Batch<Scalar>& A, magma_uplo_t part, Index begin,
+                                      Index end, Index steps)
         : A_(A), part_(part), member_(begin), end_(end) {
         const Index entries = Index{A.rows} * A.cols / (part == MagmaFull || is_one_run_ ? 1 : 2);
         const Index lines = entries / per_line + (is_one_run_ ? 1 : A.cols);
-        portion_ = std::clamp(ceil_div((end - begin) * lines, steps), least_portion, most_portion);
+        if (is_one_run_ && (end - begin) * lines <= few_lines) {
+            fetch_all();
+        } else {
+            portion_ =
+                std::clamp(ceil_div((end - begin) * lines, steps), least_portion, most_portion);
+        }
     }
 
     [[gnu::always_inline]] void step() {
@@ -28,12 +34,26 @@ public:
 private:
     static constexpr Index per_line = cpu::cache_line / sizeof(Scalar);
 
+    static constexpr Index few_lines = 64;
+
     // The upper limit also keeps a large matrix from pushing the current one out of the cache.
     static constexpr Index least_portion = 8;
     static constexpr Index most_portion = 32;
 
     /// Into the second level, which has room for it.
-    [[gnu::always_inline]] static void fetch(const Scalar* entry) { __builtin_prefetch(entry, 0, 2); }
+    [[gnu::always_inline]] static void fetch(const Scalar* entry) {
+        __builtin_prefetch(entry, 0, 2);
+    }
+
+    /// For so few lines, keeping count would cost more than it saves.
+    [[gnu::always_inline]] void fetch_all() const {
+        for (Index b = member_; b < end_; ++b) {
+            const Scalar* const last = &A_[b](A_.rows - 1, A_.cols - 1);
+            for (Index before = last - A_[b].data; before > 0; before -= per_line)
+                fetch(last - before);
+            fetch(last);
+        }
+    }
 
     bool start_run() {
         if (member_ >= end_) return false;
@@ -56,7 +76,7 @@ private:
 
     Index member_;
     Index end_;
-    Index portion_;
+    Index portion_ = 0;
     int column_ = 0;
     const Scalar* run_ = nullptr;
     Index length_ = 0;

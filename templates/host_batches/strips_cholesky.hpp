@@ -8,7 +8,9 @@ struct Adjoint {
     Matrix<Pack> u;
 
     [[nodiscard]] auto square(Index i, Index k) const {
-        return [rows = &u(k, strip_of(i)), lane = lane_of(i)](int r, Index c) { return conj(rows[c][lane + r]); };
+        return [rows = &u(k, strip_of(i)), lane = lane_of(i)](int r, Index c) {
+            return conj(rows[c][lane + r]);
+        };
     }
 
     void prefetch(Index /*i*/, Index /*k*/) const {}
@@ -36,7 +38,8 @@ private:
             const int top = s * width;
             const int bottom = std::min(top + width, n_);
             if (s >= first) {
-                for (int i = top; i < bottom; i += tile_rows) update(L, i, 0, top, u_.from(0, s), 1);
+                for (int i = top; i < bottom; i += tile_rows)
+                    update(L, i, 0, top, u_.from(0, s), 1);
                 if (const int failed = factor_square(&u_(top, s), bottom - top); failed != 0)
                     return top + failed;
             }
@@ -108,7 +111,8 @@ private:
                            [](Scalar& entry, const Pack& pack, int lane) { entry = pack[lane]; });
         }
         for (int i = 0; i < n_ && !upper_; ++i) {
-            for (Index s = i / width + 1; s < n_ / width; ++s) store_whole(u_(i, s), &A_(s * width, i));
+            for (Index s = i / width + 1; s < n_ / width; ++s)
+                store_whole(u_(i, s), &A_(s * width, i));
         }
     }
 
@@ -122,14 +126,15 @@ private:
 };
 
 Index room(const Cholesky& task) {
-    return Space::room(task.n.common, strips_for(task.n.common));
+    return Space::room(task.A.cols, strips_for(task.A.cols));
 }
 
 void work(const Cholesky& task, Share share) {
-    const int n = task.n.common;
+    const Batch<Scalar>& A = task.A;
+    const int n = A.cols;
     const Space space(share.memory, n);
-    const Batch<Scalar> A{task.A, n, n, task.ld.common, task.count};
-    const Index steps = n + Index{n} * n / (Index{2} * tile_rows * group_strips * width);  // columns and tiles
+    const Index steps =
+        n + Index{n} * n / (Index{2} * tile_rows * group_strips * width);  // columns and tiles
     for (Index b = share.begin; b < share.end; ++b) {
         const Prefetcher next(A, task.uplo, b + 1, std::min(b + 2, share.end), steps);
         task.info[b] = Triangle(A[b], n, task.uplo, space, next).run();

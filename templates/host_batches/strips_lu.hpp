@@ -8,7 +8,9 @@ struct Multipliers {
     Matrix<Pack> a;
 
     [[nodiscard]] auto square(Index i, Index k) const {
-        return [rows = &a(i, strip_of(k)), lane = lane_of(k)](int r, Index c) { return rows[r][lane + c]; };
+        return [rows = &a(i, strip_of(k)), lane = lane_of(k)](int r, Index c) {
+            return rows[r][lane + c];
+        };
     }
 
     /// A tile's squares are too far apart for the processor to foresee the next tile's.
@@ -100,7 +102,8 @@ private:
         if (is_moderate(pivot)) {
             inverse = reciprocal(Pack::of(pivot));
         } else if (pivot != Scalar{}) {
-            for (int i = k + 1; i < m; ++i) strip[i].set(lane, safe_quotient(strip[i][lane], pivot));
+            for (int i = k + 1; i < m; ++i)
+                strip[i].set(lane, safe_quotient(strip[i][lane], pivot));
         }
 
         const Integers column = lane_numbers() - lane;
@@ -132,7 +135,8 @@ void work(const Eliminating& task, Share share) {
     const Batch<Scalar>& A = task.factoring.A;
     const Space space(share.memory, A.rows);
     for (Index b = share.begin; b < share.end; ++b) {
-        const Prefetcher next(A, MagmaFull, b + 1, std::min(b + 2, share.end), std::min(A.rows, A.cols));
+        const Prefetcher next(A, MagmaFull, b + 1, std::min(b + 2, share.end),
+                              std::min(A.rows, A.cols));
         task.factoring.report(b, LU(task.factoring[b], space, next).run());
         if (!task.solving.B.empty()) solve(task.solving, b, space);
     }

@@ -23,7 +23,8 @@ void substitute(InPlace T, Diagonal diagonal, Matrix<Pack> x, int strips) {
         for (int row = i; row < std::min(i + tile_rows, T.n); ++row) {
             for (int s = 0; s < strips; ++s) {
                 Pack sum = x(row, s);
-                for (int k = i; k < row; ++k) sum = minus_product(sum, Pack::of(T.T(row, k)), x(k, s));
+                for (int k = i; k < row; ++k)
+                    sum = minus_product(sum, Pack::of(T.T(row, k)), x(k, s));
                 x(row, s) = divided(sum, Pack::of(T.T(row, row)), diagonal);
             }
         }
@@ -31,7 +32,8 @@ void substitute(InPlace T, Diagonal diagonal, Matrix<Pack> x, int strips) {
 }
 
 /// Backward is forward with the rows in reverse order.
-[[gnu::noinline]] void sweep(Matrix<Scalar> factors, int n, Sweep how, bool backward, Matrix<Pack> x, int strips) {
+[[gnu::noinline]] void sweep(Matrix<Scalar> factors, int n, Sweep how, bool backward,
+                             Matrix<Pack> x, int strips) {
     const auto turn = [&] {
         for (int s = 0; s < strips; ++s) {
             if (how.conjugated) conjugate_all(&x(0, s), n);
@@ -58,7 +60,8 @@ void solve(const Solving& task, Index b, const Space& space) {
     const Matrix<Pack> x = space.a;
     for (Index first = 0; first < task.B.cols; first += Index{tile_strips} * width) {
         const Matrix<Scalar> B = task.B[b].from(0, first);
-        const auto cols = static_cast<int>(std::min(Index{tile_strips} * width, task.B.cols - first));
+        const auto cols =
+            static_cast<int>(std::min(Index{tile_strips} * width, task.B.cols - first));
         const int strips = strips_for(cols);
         for (int s = 0; s < strips; ++s) {
             space.load(B, n, cols, s, &x(0, s));

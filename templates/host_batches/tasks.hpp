@@ -38,7 +38,11 @@ struct Eliminating {
     Solving solving;
 };
 
-using Cholesky = potrf_batched::Factoring;
+struct Cholesky {
+    Batch<Scalar> A;
+    magma_uplo_t uplo;
+    int* info;
+};
 
 /// What each thread does, the members that it takes at once, and the memory that it needs.
 template <class Task>

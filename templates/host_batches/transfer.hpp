@@ -27,7 +27,8 @@ template <int unit, std::size_t order>
             const std::array<Vector, order> old = rows;
             for (std::size_t i = 0; i < order / 2; ++i) {
                 rows[2 * i] = shuffled<width, zipping<order, unit, 0>>(old[i], old[i + order / 2]);
-                rows[2 * i + 1] = shuffled<width, zipping<order, unit, 1>>(old[i], old[i + order / 2]);
+                rows[2 * i + 1] =
+                    shuffled<width, zipping<order, unit, 1>>(old[i], old[i + order / 2]);
             }
         }
     }
@@ -69,7 +70,8 @@ template <int first = 0>
 [[gnu::always_inline]] inline void split_pieces(Vector whole, Scalar* const* starts, Index offset) {
     const Piece piece = shuffled<piece_size, counting_from<first>>(whole, whole);
     std::memcpy(starts[first] + offset, &piece, sizeof piece);
-    if constexpr (first + piece_size < width) split_pieces<first + piece_size>(whole, starts, offset);
+    if constexpr (first + piece_size < width)
+        split_pieces<first + piece_size>(whole, starts, offset);
 }
 
 Vector load_vector(const Scalar* entries) {
@@ -99,7 +101,9 @@ void store_vector(Vector whole, Scalar* entries) {
         for (int k = 0; k < piece_size; ++k) vectors()[k] = rows[k];
     }
     for (; i < count; ++i) {
-        for (int lane = 0; lane < width; ++lane) packs[i].set(lane, starts[lane][offset + i]);
+        Pack pack{};
+        for (int lane = 0; lane < width; ++lane) pack.set(lane, starts[lane][offset + i]);
+        packs[i] = pack;
     }
 }
 
@@ -108,8 +112,9 @@ void store_vector(Vector whole, Scalar* entries) {
     Index i = 0;
     const auto vectors = [&] { return reinterpret_cast<const Vector*>(packs + i); };
     for (; i + scalars_per_vector <= count; i += scalars_per_vector) {
-        transpose_whole([&](int k) { return vectors()[k]; },
-                        [&](int lane, Vector row) { store_vector(row, starts[lane] + offset + i); });
+        transpose_whole(
+            [&](int k) { return vectors()[k]; },
+            [&](int lane, Vector row) { store_vector(row, starts[lane] + offset + i); });
     }
     for (; i < count && count >= scalars_per_piece; i += scalars_per_piece) {
         i = std::min(i, count - scalars_per_piece);
@@ -139,7 +144,8 @@ Pack load_whole(const Scalar* entries) {
 
 void store_whole(Pack pack, Scalar* entries) {
     store_vector(shuffled<width, alternating<0>>(pack.re, pack.im), entries);
-    store_vector(shuffled<width, alternating<width / 2>>(pack.re, pack.im), entries + scalars_per_vector);
+    store_vector(shuffled<width, alternating<width / 2>>(pack.re, pack.im),
+                 entries + scalars_per_vector);
 }
 //% else
 /// A pack of `width` consecutive entries.

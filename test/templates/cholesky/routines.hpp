@@ -1,5 +1,6 @@
 // The Cholesky routines in the contract's terms.
 
+#include "generated/host_batches.hpp"
 #include "generated/potrf.hpp"
 #include "generated/potrs_batched.hpp"
 
@@ -198,7 +199,7 @@ Routine potrf_batch(magma_uplo_t uplo) {
     };
     Routine routine = factoring("magma_zpotrf_batched", usual_and(), call, {uplo});
     routine.parameters = {&potrf_batched::way, &potrf_batched::square};
-    routine.geometry = {&potrf_batched::small, &potrf_batched::warps};
+    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &host_batches::potrf_way};
     return for_batches(Form::batched, routine);
 }
 
@@ -236,7 +237,7 @@ Routine potrs_batch(magma_uplo_t uplo) {
         BOOST_TEST(same_bits(output.A.entries, problem.A.entries));
     };
     routine.parameters = {&potrf_batched::solver};
-    routine.geometry = {&potrf_batched::solve_warps};
+    routine.geometry = {&potrf_batched::solve_warps, &host_batches::potrs_way};
     return for_batches(Form::batched, routine);
 }
 

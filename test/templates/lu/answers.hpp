@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "generated/getrf.hpp"
+#include "generated/host_batches.hpp"
 #include "magma_lapack.h"
 #include "test/contract.hpp"
 #include "test/support/against_lapack.hpp"

@@ -13,7 +13,8 @@ const Routine getrf_batched{
         },
     .verify = verify_factors,
     .parameters = {&getrf::variant},
-    .geometry = {&getrf::warps, &getrf::blocks, &getrf::stride, &getrf::panel_width},
+    .geometry = {&getrf::warps, &getrf::blocks, &getrf::stride, &getrf::panel_width,
+                 &host_batches::getrf_way},
 };
 
 //% for variant in ["shfl", "noshfl"]
@@ -43,7 +44,7 @@ const Routine getrs_batched{
     .verify = verify_solve,
     .prepare = take_lapacks_factors,
     .parameters = {&getrf::triangle_width, &getrf::solver},
-    .geometry = {&getrf::solve_warps},
+    .geometry = {&getrf::solve_warps, &host_batches::getrs_way},
 };
 
 const Routine gesv_batched{
