@@ -54,7 +54,7 @@ def main() -> int:
         # The analyser takes most of the time, and far more on Boost.Test's macros.
         if "libsuites" in " ".join(flags) or _has_the_paths_of_z(build / file):
             command.insert(1, "--checks=-clang-analyzer-*")
-        if file.endswith(".cu.cpp"):
+        if file.endswith(".cu.cpp") or "/host_batches_" in file:
             command += _KERNEL_BUDGET
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:

@@ -32,6 +32,8 @@ int pitch(int rows) {
     return rows | 1;
 }
 
+// With a prefetcher, these take one of its steps for each column.
+
 void load(const Batch<Scalar>& A, magma_uplo_t part, const Starts& starts, Matrix<Pack> a,
           Prefetcher* next = nullptr) {
     for (int j = 0; j < A.cols; ++j) {

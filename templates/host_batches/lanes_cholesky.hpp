@@ -12,7 +12,7 @@ Integers factor(Strided<Pack> L, int n, Prefetcher& next) {
         const Vector pivot = L(j, j).re;
         const Vector root = square_root(absolute(pivot));
         L(j, j) = Pack::of(pivot > 0 ? root : pivot);
-        info = (info == 0) & ~(pivot > 0) ? j + 1 : info;
+        info = ((info == 0) & ~(pivot > 0)) ? j + 1 : info;
         const Vector inverse = 1 / root;  // even a subnormal number's root has one
         for (int i = j + 1; i < n; ++i) L(i, j) = L(i, j) * inverse;
     }

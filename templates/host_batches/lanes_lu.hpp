@@ -16,19 +16,19 @@ Integers find_pivots(const Pack* column, int k, int m) {
     return winner;
 }
 
-/// Divides the rest of a column by its first entry, unless that is zero.
+/// Divides the rest of a column by its first entry, unless that is zero. A lane whose pivot has no
+/// safe reciprocal is divided on its own first, so the others meet the same code as ever.
 void divide_below(Pack* column, int rows) {
     const Pack pivot = column[0];
     const Integers moderate = are_moderate(magnitude(pivot));
-    const Pack inverse = reciprocal(pivot);
-    const bool all_moderate = !any(~moderate);
-    for (int i = 1; i < rows; ++i) {
-        const Pack entry = column[i];
-        column[i] = entry * inverse;
-        if (all_moderate) continue;
-        column[i] =
-            select(moderate, column[i], select(magnitude(pivot) == 0, entry, entry / pivot));
+    const Pack inverse = reciprocal(select(moderate, pivot, Pack::of(broadcast(1))));
+    if (any(~moderate)) {
+        for (int lane = 0; lane < width; ++lane) {
+            if (moderate[lane] != 0 || column[0][lane] == Scalar{}) continue;
+            divide_lane(column + 1, rows - 1, lane, column[0][lane]);
+        }
     }
+    for (int i = 1; i < rows; ++i) column[i] = column[i] * inverse;
 }
 
 /// Returns each lane's first step, from 1, whose pivot is zero; or 0.
@@ -42,7 +42,7 @@ Integers factor(const Space& space, int m, int n, bool pivoting, Prefetcher& nex
             space.pivots[k] = find_pivots(&a(0, k), k, m);
             swap_rows(a, n, k, space.pivots[k]);
         }
-        first_zero = (first_zero == 0) & (magnitude(a(k, k)) == 0) ? k + 1 : first_zero;
+        first_zero = ((first_zero == 0) & (magnitude(a(k, k)) == 0)) ? k + 1 : first_zero;
         divide_below(&a(k, k), m - k);
         update_column(strided(a.from(0, k + 1), true), n - k - 1, strided(a.from(k, 0), true), k);
     }

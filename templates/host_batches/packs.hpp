@@ -68,6 +68,11 @@ Integers are_moderate(Vector magnitude) {
 }
 
 //% if complex
+/// Out of line, since it is long: it scales its operands at the ends of the range.
+[[gnu::noinline]] Scalar safe_quotient(Scalar a, Scalar b) {
+    return a / b;
+}
+
 struct Pack {
     Vector re;
     Vector im;
@@ -133,6 +138,10 @@ Pack reciprocal(Pack a) {
     return quotient;
 }
 //% else
+Scalar safe_quotient(Scalar a, Scalar b) {
+    return a / b;
+}
+
 struct Pack {
     Vector re;
 
@@ -189,6 +198,11 @@ Pack operator/(Pack a, Pack b) {
 Pack divided(Pack x, Pack entry, Diagonal diagonal) {
     if (diagonal == Diagonal::ones) return x;
     return diagonal == Diagonal::real ? x / entry.re : x / entry;
+}
+
+/// The slow way, for a pivot at an end of the range.
+[[gnu::noinline]] void divide_lane(Pack* packs, int count, int lane, Scalar pivot) {
+    for (int i = 0; i < count; ++i) packs[i].set(lane, safe_quotient(packs[i][lane], pivot));
 }
 
 void conjugate_all(Pack* packs, Index count) {

@@ -34,9 +34,9 @@ public:
 private:
     static constexpr Index per_line = cpu::cache_line / sizeof(Scalar);
 
+    // In lines: what is fetched all at once, and the limits on a step. The upper one also keeps a
+    // large matrix from pushing the current one out of the cache.
     static constexpr Index few_lines = 64;
-
-    // The upper limit also keeps a large matrix from pushing the current one out of the cache.
     static constexpr Index least_portion = 8;
     static constexpr Index most_portion = 32;
 

@@ -8,7 +8,7 @@ constexpr int tile_rows = std::min(width, vector_registers / 4 / reals_per_scala
 constexpr int tile_strips = is_complex<Scalar> && vector_registers < 32 ? 2 : 3;
 
 /// The strips that take earlier steps together, so that a factor is read once for all of them.
-constexpr int group_strips = (64 / vector_bytes) * tile_strips;
+constexpr int group_strips = cpu::cache_line / vector_bytes * tile_strips;
 
 int strips_for(int columns) {
     return static_cast<int>(ceil_div(columns, width));

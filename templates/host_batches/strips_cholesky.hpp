@@ -1,4 +1,4 @@
-// Cholesky of one matrix as U^H U, a tile's width of strips at a time, from the top down. A lower
+// Cholesky of one matrix as U^H U, a group of strips at a time, from the top down. A lower
 // triangle is transposed on its way in and out: see runtime/oriented.hpp.
 
 namespace strips {
@@ -32,6 +32,7 @@ public:
     }
 
 private:
+    /// Factors the strips from `first` up to `end`, once all earlier ones are factored.
     [[nodiscard]] int factor_strips(int first, int end) {
         const Adjoint L{u_};
         for (int s = 0; s < end; ++s) {
@@ -40,8 +41,7 @@ private:
             if (s >= first) {
                 for (int i = top; i < bottom; i += tile_rows)
                     update(L, i, 0, top, u_.from(0, s), 1);
-                if (const int failed = factor_square(&u_(top, s), bottom - top); failed != 0)
-                    return top + failed;
+                if (const int info = factor_square(s); info != 0) return info;
             }
             const int right = std::max(first, s + 1);
             for (int i = top; i < bottom && right < end; i += tile_rows)
@@ -50,6 +50,7 @@ private:
         return 0;
     }
 
+    /// Finishes the rows of a tile, in strips that lie to the right of its square on the diagonal.
     void solve_rows(int i, Matrix<Pack> x, int strips) {
         next_.step();
         const Adjoint L{u_};
@@ -59,14 +60,17 @@ private:
         solve_tile(L, i, x, strips, [&](int r, Pack row) { return row * broadcast(inverses[r]); });
     }
 
-    /// A square on the diagonal. What it leaves below the diagonal is never used.
-    int factor_square(Pack* rows, int order) {
+    /// Strip s's square on the diagonal. What this leaves below the diagonal is never used.
+    int factor_square(int s) {
+        const int top = s * width;
+        const int order = lesser(width, n_ - top);
+        Pack* const rows = &u_(top, s);
         for (int k = 0; k < order; ++k) {
             next_.step();
             const Real pivot = real(rows[k][k]);
             if (!(pivot > 0)) {
                 rows[k].set(k, make_scalar<Scalar>(pivot));
-                return k + 1;
+                return top + k + 1;
             }
             const Real root = std::sqrt(pivot);
             const Pack row = rows[k] * broadcast(1 / root);
@@ -89,6 +93,7 @@ private:
     /// The rows of strip s that move as whole packs.
     [[nodiscard]] int whole_rows(int s) const { return upper_ || s < n_ / width ? s * width : 0; }
 
+    /// A lower triangle moves by its own columns, which are the rows here.
     void load() const {
         for (int s = 0; s < strips_; ++s) {
             if (upper_) space_.load(A_, s * width, n_, s, &u_(0, s));
@@ -133,10 +138,9 @@ void work(const Cholesky& task, Share share) {
     const Batch<Scalar>& A = task.A;
     const int n = A.cols;
     const Space space(share.memory, n);
-    const Index steps =
-        n + Index{n} * n / (Index{2} * tile_rows * group_strips * width);  // columns and tiles
+    const Index tiles = Index{n} * n / 2 / tile_rows / group_strips / width;
     for (Index b = share.begin; b < share.end; ++b) {
-        const Prefetcher next(A, task.uplo, b + 1, std::min(b + 2, share.end), steps);
+        const Prefetcher next(A, task.uplo, b + 1, std::min(b + 2, share.end), n + tiles);
         task.info[b] = Triangle(A[b], n, task.uplo, space, next).run();
     }
 }

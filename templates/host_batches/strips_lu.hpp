@@ -1,5 +1,5 @@
-// LU of one matrix, left-looking: a tile's width of strips takes all earlier steps in one pass, and
-// then each of those strips is a panel.
+// LU of one matrix, left-looking. A group of strips takes all earlier steps in one pass; so, within
+// it, does a tile's width of strips, and within that one strip, which is then factored as a panel.
 
 namespace strips {
 
@@ -63,7 +63,8 @@ private:
         }
     }
 
-    /// Applies the steps from `begin` up to `end` to the strips from `first` up to `last`.
+    /// Applies the steps from `begin` up to `end` to the strips from `first` up to `last`. The
+    /// steps end between two tiles, unless the rows end there too.
     [[gnu::noinline]] void apply(int begin, int end, int first, int last) const {
         if (begin == end) return;
         for (int s = first; s < last; ++s) swap_rows(&a_(0, s), member_.pivots, begin, end);
@@ -102,8 +103,7 @@ private:
         if (is_moderate(pivot)) {
             inverse = reciprocal(Pack::of(pivot));
         } else if (pivot != Scalar{}) {
-            for (int i = k + 1; i < m; ++i)
-                strip[i].set(lane, safe_quotient(strip[i][lane], pivot));
+            divide_lane(strip + k + 1, m - k - 1, lane, pivot);
         }
 
         const Integers column = lane_numbers() - lane;

@@ -63,14 +63,6 @@ struct Rows {
     }
 };
 
-//% if complex
-/// Out of line, since it is long: it scales its operands at the ends of the range.
-[[gnu::noinline]]
-//% endif
-Scalar safe_quotient(Scalar a, Scalar b) {
-    return a / b;
-}
-
 template <class T>
 Strided<T> strided(Matrix<T> a, bool transposed = false) {
     return Oriented<T>{a, transposed}.strided();

@@ -1,6 +1,6 @@
 // Copies between the caller's matrices and packs. They touch only the entries that they are given.
 
-constexpr int reals_per_scalar = sizeof(Scalar) / sizeof(Real);
+constexpr int reals_per_scalar = is_complex<Scalar> ? 2 : 1;
 
 /// Vectors are made of pieces of 16 bytes, within which every instruction set shuffles cheaply.
 constexpr int piece_size = 16 / sizeof(Real);
