@@ -56,7 +56,9 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
 #pragma GCC pop_options
 #endif
 
+#ifdef TEPHRA_HAVE_VECTORS
 //% set instructions, vector_bytes, registers = "baseline", 16, 16
 //% include "host_batches/instruction_set.hpp"
+#endif
 
 //% include "host_batches/drivers.hpp"

@@ -2,9 +2,13 @@
 // library built on one machine runs on another.
 #pragma once
 
-// Code for the wider sets is compiled under GCC's target pragma. The emulator has no use for it.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(TEPHRA_EMULATOR_HEADER)
+// The emulated build runs kernels, and is spared compiling vector code. That for the wider sets
+// needs GCC's target pragma.
+#ifndef TEPHRA_EMULATOR_HEADER
+#define TEPHRA_HAVE_VECTORS
+#if defined(__x86_64__) && !defined(__clang__)
 #define TEPHRA_HAVE_WIDE_VECTORS
+#endif
 #endif
 
 namespace tephra::cpu {

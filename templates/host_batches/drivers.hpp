@@ -3,13 +3,19 @@
 namespace tephra::z::host_batches {
 namespace {
 
+/// It has no work in a build without vector code.
 template <class Task>
-Plan<Task> plan_for([[maybe_unused]] cpu::InstructionSet set, const Task& task, Way way) {
+Plan<Task> plan_for([[maybe_unused]] cpu::InstructionSet set, [[maybe_unused]] const Task& task,
+                    [[maybe_unused]] Way way) {
 #ifdef TEPHRA_HAVE_WIDE_VECTORS
     if (set == cpu::InstructionSet::avx512) return avx512::plan(task, way);
     if (set == cpu::InstructionSet::avx2) return avx2::plan(task, way);
 #endif
+#ifdef TEPHRA_HAVE_VECTORS
     return baseline::plan(task, way);
+#else
+    return {};
+#endif
 }
 
 /// For the matrices A, and `nrhs` right-hand sides.
@@ -23,6 +29,7 @@ bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scala
 
     const auto allowed = static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
     const Plan<Task> plan = plan_for(std::max(allowed, cpu::widest_instruction_set()), task, way);
+    if (plan.work == nullptr) return false;
     cpu::for_each_share(A.count, plan.group, plan.bytes, queue,
                         [&](Share share) { plan.work(task, share); });
     return true;
