@@ -2,9 +2,9 @@
 
 namespace tephra::z::host_batches {
 namespace {
+// clang-format off
 namespace $instructions$ {
 
-// clang-format off
 constexpr int vector_bytes = $vector_bytes$;
 constexpr int vector_registers = $registers$;
 // clang-format on
@@ -28,6 +28,8 @@ Plan<Task> plan(const Task& task, Way way) {
     return {strips::work, 1, strips::room(task) * pack_bytes};
 }
 
+// clang-format off
 }  // namespace $instructions$
+// clang-format on
 }  // namespace
 }  // namespace tephra::z::host_batches
