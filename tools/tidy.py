@@ -56,7 +56,7 @@ def main() -> int:
         # kernel in z alone.
         if "libsuites" in " ".join(flags) or _KERNEL_IN_D.search(file):
             command.insert(1, "--checks=-clang-analyzer-*")
-        if file.endswith(".cu.cpp"):
+        if file.endswith(".cu.cpp") or "/host_batches_" in file:
             command += _KERNEL_BUDGET
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:
