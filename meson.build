@@ -61,9 +61,21 @@ meson.override_dependency('tephra', tephra_dep)
 
 subdir('install')
 subdir('examples')
+
+# The tuner shares its problems with the benchmark, and so links the benchmark's peers.
+peer_libs = have_cuda ? ['-lcusolver', '-lcusparse'] : []
+have_peers = cpp.links('int main() {}', args: [cuda_libs, peer_libs], name: 'the benchmark\'s peers')
+tuner = get_option('tuner').require(have_peers, error_message: 'it needs cuSOLVER and cuSPARSE')
+have_tuner = tuner.disable_auto_if(meson.is_subproject()).allowed()
+
 if get_option('tests')
   subdir('test')
+endif
+if get_option('tests') or have_tuner
   subdir('bench')
 endif
+if have_tuner
+  subdir('tune/tuner')
+endif
 
-summary({'precisions': precisions, 'cuda': have_cuda ? cuda_architectures : false})
+summary({'precisions': precisions, 'cuda': have_cuda ? cuda_architectures : false, 'tuner': have_tuner})

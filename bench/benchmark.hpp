@@ -80,6 +80,9 @@ struct Benchmark {
     std::vector<Size> sizes;
     std::function<std::unique_ptr<Problem>(Size, const Context&)> make;
     double (*gemm_flops_per_second)(magma_queue_t);
+
+    /// Those that --variants forces. The tuner takes all that are declared for `routine`, and of
+    /// these, the ones that are declared for a routine with no benchmark of its own.
     std::vector<tuning::Parameter*> parameters;
     bool solves = false;  ///< it has right-hand sides, and its matrices are square
     Members members = Members::alike;

@@ -1,4 +1,6 @@
-bench_sources = files('main.cpp', 'options.cpp', 'report.cpp', 'timing.cpp')
+# The problems that the benchmark and the tuner time, and the benchmark itself.
+
+problem_sources = files('jobs.cpp', 'timing.cpp', 'values.cpp')
 
 foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templates', check: true).stdout().split()
   template = files('templates' / name)
@@ -6,12 +8,19 @@ foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templ
   if outputs.length() == 0 # its precisions are not built
     continue
   endif
-  bench_sources += custom_target(input: template,
-                                 output: outputs,
-                                 depfile: name + '.d',
-                                 command: expand)
+  problem_sources += custom_target(input: template,
+                                   output: outputs,
+                                   depfile: name + '.d',
+                                   command: expand)
 endforeach
 
-executable('tephra-bench', bench_sources, dependencies: [tephra_dep, dependency('dl')],
-           cpp_pch: '../test/pch/numerics.hpp',
-           link_args: have_cuda ? ['-lcusolver', '-lcusparse'] : [])
+problems = static_library('problems', problem_sources,
+                          dependencies: tephra_dep,
+                          cpp_pch: '../test/pch/numerics.hpp')
+problems_dep = declare_dependency(link_whole: problems,
+                                  dependencies: [tephra_dep, dependency('dl')],
+                                  link_args: peer_libs)
+
+if get_option('tests')
+  executable('tephra-bench', 'main.cpp', 'options.cpp', 'report.cpp', dependencies: problems_dep)
+endif

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdio>
-#include <sstream>
 #include <stdexcept>
+
+#include "bench/values.hpp"
 
 namespace tephra::bench {
 namespace {
@@ -36,53 +36,7 @@ constexpr const char* usage =
   --csv FILE         also write the table as CSV
 )";
 
-std::vector<std::string> split(const std::string& list) {
-    std::vector<std::string> items;
-    std::istringstream stream(list);
-    for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
-    return items;
-}
-
-int positive(const std::string& option, std::string_view text) {
-    int value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end() || value < 1) {
-        throw std::invalid_argument(option + " takes whole numbers from 1 up, not '" +
-                                    std::string(text) + "'");
-    }
-    return value;
-}
-
 constexpr const char* sweep = "1-300,320-1024/64,1280-2048/256";
-
-/// The text before the first `mark` that does not lead it, and the text after or else `absent`.
-std::pair<std::string, std::string> split_at(const std::string& text, char mark,
-                                             const std::string& absent) {
-    const std::size_t at = text.find(mark, 1);
-    return {text.substr(0, at), at == std::string::npos ? absent : text.substr(at + 1)};
-}
-
-int extent(const std::string& text, const std::string& option = "--size") {
-    const int largest = option == "--size" ? 1'000'000 : largest_in_a_batch;
-    const int value = positive(option, text);
-    if (value > largest)
-        throw std::invalid_argument(option + " goes up to " + std::to_string(largest) + ", not " +
-                                    text);
-    return value;
-}
-
-/// The numbers in an item such as 8, 24-32 or 64-512/64.
-std::vector<int> numbers_in(const std::string& item, const std::string& option) {
-    const auto [range, step] = split_at(item, '/', "1");
-    const auto [first, last] = split_at(range, '-', range);
-    const int end = extent(last, option);
-    if (end < extent(first, option))
-        throw std::invalid_argument(option + " takes rising ranges, not '" + item + "'");
-    std::vector<int> numbers;
-    for (int number = extent(first, option); number <= end; number += extent(step, option))
-        numbers.push_back(number);
-    return numbers;
-}
 
 std::vector<test::Bandwidths> bands_in(const std::string& list) {
     const auto width = [](const std::string& text) {
@@ -120,22 +74,10 @@ Mix mix_named(const std::string& name) {
     return static_cast<Mix>(found - mix_names.begin());
 }
 
-/// The items of a list, each of which some benchmark must have as its `field`.
-template <class Field>
-std::set<std::string> known_items(const std::string& option, const std::string& list, Field field) {
-    std::set<std::string> known;
-    for (const Benchmark& benchmark : registry()) known.insert(field(benchmark));
-    std::set<std::string> items;
-    for (const std::string& item : split(list)) {
-        if (!known.contains(item)) {
-            std::ostringstream message;
-            message << option << " has no '" << item << "'; choose from";
-            for (const std::string& name : known) message << ' ' << name;
-            throw std::invalid_argument(message.str());
-        }
-        items.insert(item);
-    }
-    return items;
+std::set<std::string> routines() {
+    std::set<std::string> names;
+    for (const Benchmark& benchmark : registry()) names.insert(benchmark.routine);
+    return names;
 }
 
 }  // namespace
@@ -164,15 +106,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
     Options options;
     for (int key = 0; (key = getopt_long(argc, argv, "h", table.data(), nullptr)) != -1;) {
         switch (key) {
-            case 'r':
-                options.routines =
-                    known_items("--routine", optarg, [](const Benchmark& b) { return b.routine; });
-                break;
-            case 'p':
-                options.precisions = known_items("--precision", optarg, [](const Benchmark& b) {
-                    return std::string{b.precision};
-                });
-                break;
+            case 'r': options.routines = items_among("--routine", optarg, routines()); break;
+            case 'p': options.precisions = items_among("--precision", optarg, precisions()); break;
             case 's': options.sizes = sizes_in(optarg); break;
             case 'w': options.sizes = sizes_in(sweep); break;
             case 'l': options.bands = bands_in(optarg); break;

@@ -1,7 +1,6 @@
 #include "bench/timing.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include "runtime/cpu/parallel.hpp"
 #include "test/support/resources.hpp"
@@ -23,20 +22,26 @@ void synchronize_device() {
 
 }  // namespace
 
+double seconds_of(const std::function<void()>& run, const std::function<void()>& before) {
+    before();
+    synchronize_device();
+    const double start = magma_wtime();
+    run();
+    synchronize_device();
+    return magma_wtime() - start;
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
 double median_seconds(const std::function<void()>& run, int repeats,
                       const std::function<void()>& before) {
-    std::vector<double> times;
-    for (int repeat = -1; repeat < repeats; ++repeat) {
-        before();
-        synchronize_device();
-        const double start = magma_wtime();
-        run();
-        synchronize_device();
-        const double seconds = magma_wtime() - start;
-        if (repeat >= 0) times.push_back(seconds);
-    }
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    seconds_of(run, before);
+    std::vector<double> times(repeats);
+    for (double& time : times) time = seconds_of(run, before);
+    return median(times);
 }
 
 double bytes_per_second(magma_queue_t queue) {

@@ -8,13 +8,14 @@ if not python.found()
 endif
 generate = [python, files('../generator/__main__.py'), '--precisions', ','.join(precisions)]
 expand = [generate, 'expand', '@INPUT@', '@OUTDIR@', '--depfile', '@DEPFILE@']
-generator_modules = files('../generator/cli.py', '../generator/family.py', '../generator/tuning.py')
+generator_modules = files('../generator/catalogue.py', '../generator/cli.py', '../generator/family.py', '../generator/tuning.py')
 header_folder = get_option('includedir') / 'tephra'
 
 family_sources = []
 family_kernels = []
 merged_kernels = []
 generated_headers = []
+interfaces = []
 umbrella_members = []
 installed_header_names = ['magma_config.h', 'tephra_routines.h']
 
@@ -56,7 +57,9 @@ foreach name : run_command(generate, 'find', templates, check: true).stdout().sp
     else
       generated_headers += family[index]
     endif
-    if output.endswith('.h')
+    if output.endswith('.hpp')
+      interfaces += family[index]
+    elif output.endswith('.h')
       installed_header_names += output
     endif
     if output == 'tephra_@0@.h'.format(fs.stem(name))
@@ -84,6 +87,10 @@ endforeach
 family_sources += custom_target(input: tuning_tables,
                                 output: 'tuning_tables.cpp',
                                 command: [generate, 'tuning', '@OUTPUT@', '@INPUT@'],
+                                depend_files: generator_modules)
+family_sources += custom_target(input: interfaces,
+                                output: 'tuning_catalogue.cpp',
+                                command: [generate, 'catalogue', '@OUTPUT@', '@INPUT@'],
                                 depend_files: generator_modules)
 
 version = meson.project_version().split('.')

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from generator.catalogue import catalogue_source
 from generator.family import family_files, guarded_header
 from generator.precisions import PLAIN, parse_targets
 from generator.source import SourceError
@@ -56,6 +57,11 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("output", type=Path)
     command.add_argument("tables", type=Path, nargs="+")
     command.set_defaults(run=_tuning)
+
+    command = commands.add_parser("catalogue", help="list the tuning parameters in C++")
+    command.add_argument("output", type=Path)
+    command.add_argument("interfaces", type=Path, nargs="*")
+    command.set_defaults(run=_catalogue)
     return parser
 
 
@@ -87,6 +93,10 @@ def _umbrella(options: argparse.Namespace, _: Sequence[str]) -> None:
 
 def _tuning(options: argparse.Namespace, built: Sequence[str]) -> None:
     _write_changed({options.output: tuning_source(options.tables, built)})
+
+
+def _catalogue(options: argparse.Namespace, _: Sequence[str]) -> None:
+    _write_changed({options.output: catalogue_source(options.interfaces)})
 
 
 def _write_changed(files: Mapping[Path, str]) -> None:

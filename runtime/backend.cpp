@@ -1,5 +1,7 @@
 #include "runtime/backend.hpp"
 
+#include <utility>
+
 #include "runtime/cpu/backend.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/error.hpp"
@@ -17,6 +19,7 @@ std::unique_ptr<Backend> choose_backend() {
     try {
         return open_accelerator();
     } catch (const Error& error) {
+        if (error.code() == MAGMA_ERR_ILLEGAL_VALUE) throw;
         if (!wanted) return std::make_unique<CpuBackend>();
         throw Error(MAGMA_ERR_NOT_SUPPORTED,
                     "TEPHRA_DEVICE is " + *wanted + ", but " + error.what());
@@ -24,6 +27,16 @@ std::unique_ptr<Backend> choose_backend() {
 }
 
 }  // namespace
+
+DeviceInfo within_limits(DeviceInfo gpu) {
+    constexpr std::size_t least = std::size_t{64} << 10;  // sm_75's
+    const auto limit = environment::bytes("TEPHRA_SHARED_MEMORY_LIMIT");
+    if (limit && *limit < least)
+        throw Error(MAGMA_ERR_ILLEGAL_VALUE, "TEPHRA_SHARED_MEMORY_LIMIT must be 64K or more");
+    if (limit && std::cmp_less(*limit, gpu.shared_per_block))
+        gpu.shared_per_block = static_cast<int>(*limit);
+    return gpu;
+}
 
 Backend& backend() {
     static Backend& chosen = *choose_backend().release();

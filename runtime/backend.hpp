@@ -30,6 +30,9 @@ struct DeviceInfo {
     int shared_reserved = 0;   ///< what the system takes besides, for each block
 };
 
+/// A GPU with no more shared memory for a block than TEPHRA_SHARED_MEMORY_LIMIT says.
+DeviceInfo within_limits(DeviceInfo gpu);
+
 struct MemoryInfo {
     std::size_t free;
     std::size_t total;

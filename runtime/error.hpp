@@ -30,12 +30,39 @@ struct Call {
     int line = 0;
 };
 
+/// Marks the public function that this thread is in, for the log. Of nested ones the outermost
+/// counts.
+class RunningCall {
+public:
+    explicit RunningCall(const char* routine) noexcept : outermost_(routine_ == nullptr) {
+        if (!outermost_) return;
+        routine_ = routine;
+        ++number_;
+    }
+    ~RunningCall() {
+        if (outermost_) routine_ = nullptr;
+    }
+    RunningCall(const RunningCall&) = delete;
+    RunningCall& operator=(const RunningCall&) = delete;
+
+    static const char* routine() { return routine_ != nullptr ? routine_ : "(no call)"; }
+
+    /// Counts this thread's calls.
+    static unsigned long number() { return number_; }
+
+private:
+    static inline constinit thread_local const char* routine_ = nullptr;
+    static inline constinit thread_local unsigned long number_ = 0;
+    bool outermost_;
+};
+
 /// Reports the exception being handled through magma_xerbla, and returns its code.
 int report_exception(const Call& call) noexcept;
 
 /// Runs the body of a public function. Returns 0, or the code of what it threw.
 template <class Body>
 int guarded(const Call& call, Body body) noexcept {
+    const RunningCall running(call.routine);
     try {
         body();
         return MAGMA_SUCCESS;

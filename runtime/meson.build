@@ -5,6 +5,7 @@ runtime_sources = files(
   'constants.cpp',
   'copy.cpp',
   'cpu/backend.cpp',
+  'csv.cpp',
   'devices.cpp',
   'environment.cpp',
   'error.cpp',
@@ -16,7 +17,11 @@ runtime_sources = files(
   'side_queue.cpp',
   'station.cpp',
   'threads.cpp',
-  'tuning.cpp',
+  'tuning/cells.cpp',
+  'tuning/file.cpp',
+  'tuning/log.cpp',
+  'tuning/lookup.cpp',
+  'tuning/settings.cpp',
   'xerbla.cpp',
 )
 runtime_kernels = files('arrays_kernels.cu')

@@ -2,24 +2,15 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "runtime/tuning/rows.hpp"
+
 namespace tephra::tuning {
-
-/// A row of a table in tune/, for one precision.
-struct Row {
-    std::string_view device;
-    std::string_view routine;
-    std::string_view parameter;
-    char precision;
-    int up_to;
-    std::string_view value;
-};
-
-/// Generated from the tables. Each parameter's rows come by rising size.
-std::vector<Row> builtin_rows();
 
 /// What a template declares about one of its parameters.
 struct Declaration {
@@ -30,44 +21,106 @@ struct Declaration {
     /// The values that the code can run with, as the tables spell them: names or numbers. The
     /// first is taken where no row applies.
     std::span<const std::string_view> choices;
+
+    /// Whether every number from 1 up will do as well. The tuner leaves such a parameter alone.
+    bool any_number = false;
+
+    [[nodiscard]] bool is_set_by(const Row& row) const {
+        return row.precision == precision && row.parameter == name && row.routine == routine;
+    }
 };
 
-/// A choice that holds for sizes up to a limit, unless an earlier rule covers them.
+/// A value for the sizes above those of the rule before, up to a limit.
 struct Rule {
     int up_to;
-    int choice;
+    int choice;                ///< its index
+    int number;                ///< 0 if it is a name
+    const Row* row = nullptr;  ///< null for the default, and for a forced choice
 };
 
-/// The rules that `rows` give for a device: those of its own table, then the generic ones (which
-/// are for GPUs), then the first choice for any size.
-std::vector<Rule> rules_for(const Declaration& parameter, std::span<const Row> rows,
-                            int architecture);
+/// A rule for any size, or nothing if the code cannot run with this value.
+std::optional<Rule> rule_for(const Declaration& parameter, std::string_view value);
 
-/// Declare these `inline constinit` in a family's interface.
+/// The same, but throws.
+Rule required_rule(const Declaration& parameter, std::string_view value);
+
+std::vector<Rule> as_rules(const BySize<Rule>& by_size);
+
+/// The tables that a device follows, the first first. A CPU's architecture is 0.
+std::vector<std::string> tables_for(int architecture);
+
+/// What these tables say, in the user's rows before the built-in ones. The last rule is for any
+/// size. They point into the rows.
+std::vector<Rule> rules_for(const Declaration& parameter, std::span<const std::string> tables,
+                            std::span<const Row> builtin, std::span<const Row> users = {});
+
+/// For a lookup that has no back end to ask. It follows the generic table.
+constexpr int no_device = -1;
+
+class Parameter;
+
+/// Hears of every lookup, on the thread that makes it: the log, or the tuner.
+class Listener {
+public:
+    virtual void looked_up(const Parameter& parameter, int size, const Rule& rule) = 0;
+    virtual void took(const Parameter& parameter, std::string_view way) = 0;
+
+protected:
+    ~Listener() = default;
+};
+
+/// Makes this the one listener, or with null none, and returns the one before.
+Listener* listen(Listener* listener);
+
+/// Declare these `inline constinit` in a family's interface, where the generator finds them.
 class Parameter {
 public:
     constexpr explicit Parameter(const Declaration& declaration) : declaration_(declaration) {}
 
+    /// The lookup.
+    [[nodiscard]] Rule rule(int device, int size) const;
+
     /// The index of the choice for a problem of this size.
-    [[nodiscard]] int choice(int device, int size) const;
+    [[nodiscard]] int choice(int device, int size) const { return rule(device, size).choice; }
 
     /// That choice as a number, for parameters whose choices are numbers.
-    [[nodiscard]] int number(int device, int size) const;
+    [[nodiscard]] int number(int device, int size) const { return rule(device, size).number; }
+
+    /// Says which way the call takes after all, since one that cannot take it gives way to another.
+    void took(std::string_view way) const;
+
+    template <class Way>
+        requires std::is_enum_v<Way>
+    void took(Way way) const {
+        took(declaration_.choices[static_cast<int>(way)]);
+    }
 
     [[nodiscard]] const Declaration& declaration() const { return declaration_; }
-    [[nodiscard]] const std::vector<Rule>& rules(int device) const;
 
-    /// Those that a lookup can reach. They rise, and the last is for any size.
-    [[nodiscard]] std::vector<Rule> live_rules(int device) const;
+    /// As a table spells it.
+    [[nodiscard]] std::string value_of(const Rule& chosen) const;
+
+    /// They rise, and the last is for any size.
+    [[nodiscard]] const std::vector<Rule>& rules(int device) const { return own_rules(device); }
+
+    /// For the tuner, while no other thread uses the library.
+    void set_rules(int device, std::vector<Rule> rules) { own_rules(device) = std::move(rules); }
 
 private:
     friend class Force;
     static constexpr int not_forced = -1;
+    using RulesByDevice = std::vector<std::vector<Rule>>;
+
+    [[nodiscard]] std::vector<Rule>& own_rules(int device) const;
 
     Declaration declaration_;
     std::atomic<int> forced_ = not_forced;
-    mutable std::atomic<const std::vector<std::vector<Rule>>*> rules_by_device_ = nullptr;
+    mutable std::atomic<RulesByDevice*> with_back_end_ = nullptr;
+    mutable std::atomic<RulesByDevice*> without_back_end_ = nullptr;
 };
+
+/// Those of every template, in the precisions that were built. Generated.
+std::span<Parameter* const> all_parameters();
 
 /// For tests and benchmarks: while it lives, every lookup of the parameter gives one choice.
 class Force {

@@ -79,6 +79,7 @@ void by_squares(const Products& task, const Queue& queue);
 
 //% include "gemm/drivers.hpp"
 //% include "gemm/calls.hpp"
+//% include "gemm/getters.hpp"
 //% if complex
 //% include "gemm/syrk.hpp"
 //% endif

@@ -35,6 +35,9 @@ inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks",
 
 namespace kernels {
 
+/// 0 if shared memory holds none.
+int slab_width(int m, int n, const Queue& queue);
+
 /// Returns whether shared memory holds a slab.
 bool factor_by_slabs(const Reflecting& task, const Queue& queue);
 
@@ -60,14 +63,22 @@ void factor_unblocked(const Reflecting& task, const Queue& queue);
 namespace tephra::z::geqrf {
 namespace {
 
+Way way_for(int m, int n, const Queue& queue) {
+    return static_cast<Way>(way.choice(queue.device, std::max(m, n)));
+}
+
+bool fits_registers(Way chosen, int m, int n) {
+    return chosen == Way::smallsq && std::max(m, n) <= smallsq::largest_order;
+}
+
 void factor(const Reflecting& task, const Queue& queue) {
-    const int size = std::max(task.A.rows, task.A.cols);
-    const auto chosen = static_cast<Way>(way.choice(queue.device, size));
+    const Way chosen = way_for(task.A.rows, task.A.cols, queue);
     const auto by_kernels = [&] {
-        if (chosen == Way::smallsq && size <= smallsq::largest_order)
-            return smallsq::geqrf(task, queue);
-        if (chosen == Way::unblocked || !kernels::factor_by_slabs(task, queue))
-            kernels::factor_unblocked(task, queue);
+        if (fits_registers(chosen, task.A.rows, task.A.cols)) return smallsq::geqrf(task, queue);
+        if (chosen != Way::unblocked && kernels::factor_by_slabs(task, queue))
+            return way.took(Way::slabs);
+        way.took(Way::unblocked);
+        kernels::factor_unblocked(task, queue);
     };
     run_step(by_kernels, [&] { (chosen == Way::slabs ? by_lapack : by_loops)(task); });
 }
@@ -107,3 +118,5 @@ extern "C" magma_int_t magma_zgeqrf_batched(magma_int_t m, magma_int_t n, Scalar
 }
 
 }  // namespace tephra::z::geqrf
+
+//% include "geqrf/getters.hpp"

@@ -203,6 +203,7 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 //% include "getrf/recursive.hpp"
 //% include "getrf/look_ahead.hpp"
 //% include "getrf/drivers.hpp"
+//% include "getrf/getters.hpp"
 
 namespace tephra::z::getrf {
 

@@ -163,6 +163,7 @@ void sort(const VariedFactoring& task, const Ladder& ladder, const SortSpace& sp
 
 //% include "getrf_vbatched/host.hpp"
 //% include "getrf_vbatched/drivers.hpp"
+//% include "getrf_vbatched/getters.hpp"
 
 namespace tephra::z::getrf {
 

@@ -83,6 +83,7 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/entrywise.hpp"
 #include "runtime/single.hpp"
+#include "runtime/tuning/getter.hpp"
 
 namespace tephra::z::getri {
 namespace {
@@ -110,13 +111,19 @@ void by_solves(const Inverting& task, const Queue& queue) {
     for_each_row(SwapColumns{task.X, task.pivots}, queue);
 }
 
+bool fits_registers(Way chosen, int n) {
+    return chosen == Way::smallsq && n <= smallsq::largest_order;
+}
+
 void invert(const Inverting& task, const Queue& queue) {
     const int n = task.LU.rows;
     const auto by_kernels = [&] {
         const auto chosen = static_cast<Way>(way.choice(queue.device, n));
-        if (chosen == Way::smallsq && n <= smallsq::largest_order)
-            return smallsq::getri(task, queue);
-        if (chosen == Way::solves || !kernels::invert_by_slabs(task, queue)) by_solves(task, queue);
+        if (fits_registers(chosen, n)) return smallsq::getri(task, queue);
+        if (chosen != Way::solves && kernels::invert_by_slabs(task, queue))
+            return way.took(Way::slabs);
+        way.took(Way::solves);
+        by_solves(task, queue);
     };
     run_step(by_kernels, [&] { by_solves(task, queue); });
 }
@@ -156,6 +163,17 @@ extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** d
                 vectors(dipiv_array, n, batchCount),
                 {dinvA_array, n, n, lddia, batchCount}},
                without_handles(&q));
+    });
+}
+
+/// The matrices of order max(m, n) that share a thread block in magma_zgetri_outofplace_batched.
+/// That follows from the table's getri_batched variant, and is 1 on a CPU.
+extern "C" magma_int_t magma_get_zgetri_batched_ntcol(magma_int_t m, magma_int_t n) {
+    return tuning::answer({__func__}, [&](const Queue& queue) {
+        const int order = std::max({m, n, 1});
+        if (!fits_registers(static_cast<Way>(way.choice(queue.device, order)), order)) return 1;
+        return tuning::from_kernels(
+            queue, [&] { return smallsq::getri_per_block(order, queue); }, 1);
     });
 }
 

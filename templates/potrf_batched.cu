@@ -45,6 +45,10 @@ namespace kernels {
 constexpr int largest_in_registers = 32;
 int largest_in_shared(const Queue& queue);
 
+/// The table's for matrices up to order n, or 32 if shared memory is short.
+int square_order(int n, const Queue& queue);
+constexpr int columns_at_a_time = 8;
+
 /// With `progress`, a zero for each member, many blocks take each. Without, one does.
 using Progress = unsigned long long;
 
@@ -105,6 +109,7 @@ void sort(const Factoring& task, const Ladder& ladder, const SortSpace& space, c
 #include "runtime/batched.hpp"
 
 //% include "potrf_batched/drivers.hpp"
+//% include "potrf_batched/getters.hpp"
 
 namespace tephra::z::potrf_batched {
 

@@ -60,7 +60,10 @@ void solve(const Solving& task, const Queue& queue) {
     const auto chosen = static_cast<Solver>(solver.choice(queue.device, entries));
     if (chosen == Solver::registers && B.rows <= largest_in_registers)
         return solve_in_registers(task, queue);
-    if (chosen == Solver::in_place || !solve_in_shared(task, queue)) solve_in_place(task, queue);
+    if (chosen != Solver::in_place && solve_in_shared(task, queue))
+        return solver.took(Solver::shared);
+    solver.took(Solver::in_place);
+    solve_in_place(task, queue);
 }
 
 }  // namespace tephra::z::potrf_batched::kernels

@@ -1,6 +1,8 @@
 // Matrices of order 32 at most, each of which is worked on by a part of a warp.
 
 //% output interface
+#include <bit>
+
 #include "generated/getrf.hpp"
 
 namespace tephra::z {
@@ -34,11 +36,32 @@ void gesv_nopiv(const getrf::Factoring& task, const Queue& queue);
 /// An entry to each lane, for orders 1 and 2 with no tolerance. Pivoting is optional.
 void getrf_tiny(const getrf::Factoring& task, const Queue& queue);
 constexpr int tiny_largest = 2;
+constexpr int tiny_threads = 256;
+
+/// The matrices of order n of which a lane has an entry in flight.
+constexpr int tiny_each(int n) {
+    return n == 1 ? 2 : 4;
+}
 
 /// Two rows to each lane, for the orders at which one would leave many lanes of 16 idle.
 void getrf_two_rows(const getrf::Factoring& task, const Queue& queue);
 constexpr int two_rows_smallest = 9;
 constexpr int two_rows_largest = 12;
+constexpr int two_rows_lanes = 8;
+
+/// Of a block of any of those kernels but tiny.
+constexpr int getrf_threads = 128;
+
+/// The lanes for a matrix of order n, with a row to each.
+constexpr int lanes_for(int n) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(n, orders[0]))));
+}
+
+/// The matrices that share a block, in a variant that takes order n.
+constexpr int getrf_per_block(getrf::Variant way, int n) {
+    if (way == getrf::Variant::tiny) return tiny_threads / (n * n) * tiny_each(n);
+    return getrf_threads / (way == getrf::Variant::two_rows ? two_rows_lanes : lanes_for(n));
+}
 
 // The other families' kernels, which pass each matrix through a tray of shared memory. The first
 // may be given larger ones too, and returns whether they fit.
@@ -47,6 +70,13 @@ bool gemm(const Products& task, const Queue& queue);
 void trsm(const TriangularSystems& task, const Queue& queue);
 void getri(const Inverting& task, const Queue& queue);
 void geqrf(const Reflecting& task, const Queue& queue);
+constexpr int beyond_any_tray = 1024;
+
+// The members that share one of their blocks. For gemm it is 0 if they do not fit.
+
+int gemm_per_block(int n, const Queue& queue);
+int getri_per_block(int n, const Queue& queue);
+int geqrf_per_block(int m, int n, const Queue& queue);
 
 }  // namespace tephra::z::smallsq
 
@@ -76,8 +106,9 @@ void $routine$_$variant$(const getrf::Factoring& task, const Queue& queue) {
 namespace tephra::z::smallsq {
 
 void getrf_two_rows(const getrf::Factoring& task, const Queue& queue) {
-    launch_getrf<ByShared, KernelShape<two_rows_smallest, two_rows_largest, 8, Mode<true>>>(task,
-                                                                                            queue);
+    launch_getrf<ByShared,
+                 KernelShape<two_rows_smallest, two_rows_largest, two_rows_lanes, Mode<true>>>(
+        task, queue);
 }
 
 }  // namespace tephra::z::smallsq

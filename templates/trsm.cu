@@ -85,6 +85,7 @@ bool solve_by_slabs(const TriangularSystems& task, const Queue& queue);
 
 //% output host
 #include "generated/trsm.hpp"
+#include "runtime/tuning/getter.hpp"
 
 //% include "trsm/drivers.hpp"
 
@@ -144,6 +145,15 @@ extern "C" void magmablas_ztrsm_batched(magma_side_t side, magma_uplo_t uplo, ma
          {side, uplo, trans, diag, m, n, alpha, listed(dA_array), ldda, listed(dB_array), lddb,
           batchCount},
          queue);
+}
+
+/// The order at which a GPU stops halving the triangle of a batched solve, where B is m x n: the
+/// table's trsm_batched triangle.
+extern "C" magma_int_t magma_get_ztrsm_batched_stop_nb(magma_side_t side, magma_int_t m,
+                                                       magma_int_t n) {
+    return tuning::answer({__func__}, [&](const Queue& queue) {
+        return triangle.number(queue.device, side == MagmaRight ? n : m);
+    });
 }
 
 }  // namespace tephra::z::trsm

@@ -7,6 +7,7 @@ runtime_suites = files(
   'runtime/basics.cpp',
   'runtime/resources.cpp',
   'runtime/tuning.cpp',
+  'runtime/tuning_file.cpp',
   'support/allocation_failure.cpp',
   'support/devices.cpp',
   'support/fixture.cpp',

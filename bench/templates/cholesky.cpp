@@ -198,7 +198,7 @@ const Registration gpu_rows(rows_of("potrf_gpu", {"magma_zpotrf_gpu", magma_zpot
 const Registration half_rows(rows_of("shpotrf_native",
                                      {"magma_shpotrf_native", magma_shpotrf_native, 0x1p-10L},
                                      {{8192}, {16'384}, {32'768}},
-                                     {&shpotrf::stride, &shpotrf::leaf, &potrf::triangle}));
+                                     {&shpotrf::stride, &shpotrf::leaf}));
 //% endif
 
 }  // namespace

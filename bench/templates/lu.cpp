@@ -251,3 +251,5 @@ const Registration queue_rows(
 
 }  // namespace
 }  // namespace tephra::z::timed
+
+//% include "lu/lookup.hpp"

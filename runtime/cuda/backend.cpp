@@ -27,10 +27,11 @@ public:
         for (int device = 0; device < count; ++device) {
             cudaDeviceProp properties{};
             check(cudaGetDeviceProperties(&properties, device));
-            devices_.push_back({properties.name, 100 * properties.major + 10 * properties.minor,
-                                properties.multiProcessorCount,
-                                static_cast<int>(properties.sharedMemPerBlockOptin),
-                                static_cast<int>(properties.reservedSharedMemPerBlock)});
+            devices_.push_back(
+                within_limits({properties.name, 100 * properties.major + 10 * properties.minor,
+                               properties.multiProcessorCount,
+                               static_cast<int>(properties.sharedMemPerBlockOptin),
+                               static_cast<int>(properties.reservedSharedMemPerBlock)}));
         }
         if (std::ranges::all_of(devices_,
                                 [](const DeviceInfo& info) { return info.architecture < 750; })) {

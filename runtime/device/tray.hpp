@@ -37,11 +37,16 @@ struct Trays {
     }
 
     /// Large trays go in small blocks, which leave less of a multiprocessor's memory over.
-    [[nodiscard]] Launch launch(const Queue& queue) const {
+    [[nodiscard]] int per_block(const Queue& queue) const {
         constexpr int blocks_wanted = 12;
         int threads = most_tray_threads;
         while (threads > warp_size && bytes_for(threads) > shared_budget(queue, blocks_wanted))
             threads /= 2;
+        return threads / lanes;
+    }
+
+    [[nodiscard]] Launch launch(const Queue& queue) const {
+        const int threads = per_block(queue) * lanes;
         return {.blocks = ceil_div(items, threads / lanes),
                 .threads = threads,
                 .shared_bytes = bytes_for(threads)};

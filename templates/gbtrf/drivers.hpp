@@ -16,7 +16,9 @@ void factor(const Factoring& task, const Queue& queue) {
     const auto by_kernels = [&] {
         const Way chosen = way_for(task.band, queue);
         if (chosen == Way::window && kernels::factor_in_window(task, {}, queue)) return;
-        if (chosen != Way::unblocked && kernels::factor_by_panels(task, queue)) return;
+        if (chosen != Way::unblocked && kernels::factor_by_panels(task, queue))
+            return way.took(Way::panels);
+        way.took(Way::unblocked);
         kernels::factor_unblocked(task, queue);
     };
     run_step(by_kernels, [&] { factor_on_host(task); });
@@ -25,6 +27,7 @@ void factor(const Factoring& task, const Queue& queue) {
 [[maybe_unused]] void solve_lower_on_device(const Solving& task, const Queue& queue) {
     const auto chosen = static_cast<Solver>(solver.choice(queue.device, height_of(task.band)));
     if (chosen == Solver::staged && kernels::solve_lower_staged(task, queue)) return;
+    solver.took(Solver::in_place);
     kernels::solve_lower_in_place(task, queue);
 }
 

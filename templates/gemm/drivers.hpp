@@ -10,6 +10,7 @@
 #include "runtime/blas_call.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/single.hpp"
+#include "runtime/tuning/getter.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
@@ -109,18 +110,18 @@ bool is_safe_for_vendor(const Request& r) {
     return r.k > 0 && r.alpha != Scalar{} && std::max({r.lda, r.ldb, r.ldc}) <= largest_ld;
 }
 
+/// Whether the tables prefer the vendor's BLAS.
+bool suits_the_vendor(const Products& task, const Queue& queue) {
+    if (tuning::is_for_cpu(queue)) return way_for(task, queue) != Way::smallsq;
+    if (task.n == 1) return gemv::suits_the_vendor(task, queue);
+    return way_for(task, queue) == Way::vendor;
+}
+
 /// The queue is one without_handles.
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     if (task.m == 0 || task.n == 0 || task.count == 0) return;
-    const Way chosen = way_for(task, queue);
-    bool vendors = chosen == Way::vendor;
-    if (!backend().runs_kernels()) {
-        vendors = chosen != Way::smallsq;
-    } else if (task.n == 1) {
-        vendors = gemv::suits_the_vendor(task, queue);
-    }
-    if (vendors && is_safe_for_vendor(request) && blas::is_usable(queue))
+    if (suits_the_vendor(task, queue) && is_safe_for_vendor(request) && blas::is_usable(queue))
         return by_vendor(request, queue);
     multiply_without_vendor(task, queue);
 }
@@ -129,9 +130,14 @@ void multiply(const Request& request, const Queue& queue) {
 
 void multiply_without_vendor(const Products& task, const Queue& queue) {
     const auto by_kernels = [&] {
-        if (task.n == 1) return gemv::kernels::by_dots(task, queue);
+        if (task.n == 1) {
+            gemv::way.took(gemv::Way::dots);
+            return gemv::kernels::by_dots(task, queue);
+        }
         const bool small = way_for(task, queue) == Way::smallsq && !task.lower_only;
-        if (!small || !smallsq::gemm(task, queue)) kernels::by_squares(task, queue);
+        if (small && smallsq::gemm(task, queue)) return;
+        way.took(Way::squares);
+        kernels::by_squares(task, queue);
     };
     run_step(by_kernels, [&] { by_loops(task); });
 }

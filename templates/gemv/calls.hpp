@@ -80,8 +80,9 @@ void by_vendor(const Request& r, const Queue& queue) {
 /// The queue is one without_handles.
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
-    if (suits_the_vendor(task, queue) && blas::is_usable(queue)) return by_vendor(request, queue);
-    gemm::multiply_without_vendor(task, queue);
+    const bool vendors = suits_the_vendor(task, queue) && blas::is_usable(queue);
+    way.took(vendors ? Way::vendor : Way::dots);
+    vendors ? by_vendor(request, queue) : gemm::multiply_without_vendor(task, queue);
 }
 
 void call(const char* routine, const Request& r, magma_queue_t queue, bool has_strides = false) {

@@ -146,7 +146,7 @@ TEPHRA_HOST_DEVICE std::size_t slab_bytes(int m, int width, int warps) {
 }
 
 /// At least an octet, whatever the budget.
-TEPHRA_HOST_DEVICE int slab_width(int m, int n, int warps, std::size_t budget) {
+TEPHRA_HOST_DEVICE int width_within(int m, int n, int warps, std::size_t budget) {
     return device::even_width(n, [&](int width) {
         return width == octet || (width <= widest_slab && slab_bytes(m, width, warps) <= budget);
     });
@@ -154,14 +154,19 @@ TEPHRA_HOST_DEVICE int slab_width(int m, int n, int warps, std::size_t budget) {
 
 }  // namespace
 
-bool factor_by_slabs(const Reflecting& task, const Queue& queue) {
-    const int m = task.A.rows;
+int slab_width(int m, int n, const Queue& queue) {
     const int crew = warps.number(queue.device, m);
     if (m >= device::beyond_shared_memory ||
         slab_bytes(m, octet, crew) > device::shared_budget(queue, 1))
-        return false;
-    const int width = slab_width(m, task.A.cols, crew,
-                                 device::shared_budget(queue, blocks.number(queue.device, m)));
+        return 0;
+    return width_within(m, n, crew, device::shared_budget(queue, blocks.number(queue.device, m)));
+}
+
+bool factor_by_slabs(const Reflecting& task, const Queue& queue) {
+    const int m = task.A.rows;
+    const int width = slab_width(m, task.A.cols, queue);
+    if (width == 0) return false;
+    const int crew = warps.number(queue.device, m);
     const device::Launch launch{.blocks = task.A.count,
                                 .threads = crew * device::warp_size,
                                 .shared_bytes = slab_bytes(m, width, crew)};

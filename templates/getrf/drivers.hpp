@@ -8,22 +8,33 @@
 namespace tephra::z::getrf {
 namespace {
 
+/// Which kernel takes a square matrix of order n <= 32 that is pivoted, for a choice up to
+/// two_rows.
+Variant variant_in_registers(Variant choice, int n, bool solves) {
+    using namespace smallsq;
+    if (choice == Variant::tiny && (solves || n > tiny_largest)) return Variant::noshfl;
+    if (choice == Variant::two_rows && (solves || n < two_rows_smallest || n > two_rows_largest))
+        return Variant::noshfl;
+    return choice;
+}
+
 /// By a kernel for small square matrices.
 Progress factor_in_registers(Variant choice, const Factoring& task, const Queue& queue) {
     using namespace smallsq;
     const int n = task.A.cols;
     if (task.A.rows != n || n > largest_order) return Progress::none;
-    if (choice == Variant::tiny && !task.solves() && n <= tiny_largest) {
-        getrf_tiny(task, queue);
-    } else if (!task.pivots.given()) {
+    const Variant way = variant_in_registers(choice, n, task.solves());
+    if (way != Variant::tiny && !task.pivots.given()) {
+        variant.took("nopiv");
         (task.solves() ? gesv_nopiv : getrf_nopiv)(task, queue);
-    } else if (choice == Variant::shfl) {
-        (task.solves() ? gesv_shfl : getrf_shfl)(task, queue);
-    } else if (choice == Variant::two_rows && !task.solves() && n >= two_rows_smallest &&
-               n <= two_rows_largest) {
-        getrf_two_rows(task, queue);
-    } else {
-        (task.solves() ? gesv_noshfl : getrf_noshfl)(task, queue);
+        return Progress::complete;
+    }
+    variant.took(way);
+    switch (way) {
+        case Variant::tiny: getrf_tiny(task, queue); break;
+        case Variant::two_rows: getrf_two_rows(task, queue); break;
+        case Variant::shfl: (task.solves() ? gesv_shfl : getrf_shfl)(task, queue); break;
+        default: (task.solves() ? gesv_noshfl : getrf_noshfl)(task, queue);
     }
     return Progress::complete;
 }
@@ -36,6 +47,7 @@ bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
     const int diagonal = std::min(A.rows, A.cols);
     const int width = stride.number(queue.device, A.rows);
     if (!kernels::can_apply_panel(width, queue)) return false;
+    variant.took(Variant::right_looking);
 
     int first = 0;
     const auto by_one_block = [&](int cols) {
@@ -66,21 +78,27 @@ bool is_few(const Batch<Scalar>& A, const Queue& queue) {
 
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, const Queue& queue) {
+    const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
     if (is_few(task.A, queue) && can_take_scratch(queue)) {
+        variant.took("spread");
         factor_with_look_ahead(blocked);
         return Progress::factored;
     }
-    const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
     Progress progress = Progress::none;
-    const auto is_next = [&](Variant way) {
-        return progress == Progress::none && choice != Variant::blocked && choice <= way;
+    const auto is_next = [&](Variant way) { return choice != Variant::blocked && choice <= way; };
+    const auto succeeds = [&](Variant way, auto kernel) {
+        if (is_next(way)) progress = kernel(task, queue);
+        if (progress != Progress::none) variant.took(way);
+        return progress != Progress::none;
     };
     if (is_next(Variant::two_rows)) progress = factor_in_registers(choice, task, queue);
-    if (is_next(Variant::bordered)) progress = kernels::factor_bordered(task, queue);
-    if (is_next(Variant::left_looking)) progress = kernels::factor_left_looking(task, queue);
+    if (progress != Progress::none || succeeds(Variant::bordered, kernels::factor_bordered) ||
+        succeeds(Variant::left_looking, kernels::factor_left_looking))
+        return progress;
     if (is_next(Variant::right_looking) && factor_right_looking(blocked, queue))
-        progress = Progress::factored;
-    return progress;
+        return Progress::factored;
+    variant.took(Variant::blocked);
+    return Progress::none;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/tuning.hpp"
+#include "runtime/tuning/getter.hpp"
 
 namespace tephra::z::getrf {
 
@@ -30,6 +30,12 @@ inline constinit tuning::Parameter stride({"getrf_batched", precision, "stride",
 constexpr int widest_leaf = 32;
 inline constexpr std::array<std::string_view, 3> widths{"32", "16", "8"};
 inline constinit tuning::Parameter panel_width({"getrf_batched", precision, "panel", widths});
+
+/// For the getters. A CPU has no right_looking.
+inline tuning::Widths batched_widths(int m, int n, const Queue& queue) {
+    const int leaf = panel_width.number(queue.device, std::max(m, n));
+    return {tuning::is_for_cpu(queue) ? leaf : stride.number(queue.device, m), leaf};
+}
 
 /// By max(m, n): the largest batch that spreads each matrix over the whole device.
 inline constexpr std::array<std::string_view, 8> counts{"0", "1", "2", "4", "8", "16", "32", "64"};

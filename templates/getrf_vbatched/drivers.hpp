@@ -21,6 +21,7 @@ struct Classes {
         if (way != Way::right_looking && kernels::can_look_left(top, queue))
             add(top, Way::left_looking);
         add(top, Way::right_looking);
+        class_way.took(ways[ladder.count - 1]);
     }
 
 private:
@@ -36,7 +37,7 @@ private:
 [[maybe_unused]] void factor_by_classes(const VariedFactoring& task, void* workspace,
                                         const Queue& queue) {
     Classes classes;
-    for (const tuning::Rule rule : class_way.live_rules(queue.device))
+    for (const tuning::Rule& rule : class_way.rules(queue.device))
         classes.extend(rule.up_to, queue);
 
     std::optional<Scratch<char>> scratch;
@@ -56,11 +57,9 @@ private:
             case Way::right_looking: return class_right_looking(task, members, space.notes, queue);
         }
     };
-    // A long batch is likely to be of small matrices, which can run while the host launches the
-    // other classes. A short one of those is over at once in any order.
-    constexpr int long_batch = 8192;
-    for_each_class(classes.ladder, space, std::max(task.most_m, task.most_n),
-                   task.count > long_batch ? smallsq::largest_order : 0, launch);
+    const int largest = std::max(task.most_m, task.most_n);
+    const bool is_long = task.count > short_batch.number(queue.device, largest);
+    for_each_class(classes.ladder, space, largest, is_long ? smallsq::largest_order : 0, launch);
 }
 
 /// With no workspace it takes scratch memory.

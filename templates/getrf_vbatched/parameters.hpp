@@ -26,4 +26,10 @@ inline constinit tuning::Parameter task_finish({"getrf_vbatched", precision, "fi
 inline constexpr std::array<std::string_view, 3> cache_sizes{"0", "32", "64"};
 inline constinit tuning::Parameter task_cache({"getrf_vbatched", precision, "cache", cache_sizes});
 
+/// By the batch's largest size: the longest batch whose classes start by falling size. A longer one
+/// is likely to be of small matrices, which start first, and run while the host launches the rest.
+inline constexpr std::array<std::string_view, 3> batch_lengths{"8192", "1024", "65536"};
+inline constinit tuning::Parameter short_batch({"getrf_vbatched", precision, "batch",
+                                                batch_lengths});
+
 }  // namespace tephra::z::getrf

@@ -112,7 +112,7 @@ Ladder ladder_for_solves(const Queue& queue) {
         ladder.add({.top = top});
     };
     add(std::min(device::warp_size, largest));
-    for (const tuning::Rule rule : solve_warps.live_rules(queue.device))
+    for (const tuning::Rule& rule : solve_warps.rules(queue.device))
         add(std::min(rule.up_to, largest));
     ladder.add({.top = INT_MAX});
     return ladder;

@@ -58,7 +58,9 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
 
 [[maybe_unused]] void one_on_device(const Updates& single, const Queue& queue) {
     const Update update = single[0];
-    switch (way_for(update, queue)) {
+    const Way taken = way_for(update, queue);
+    way.took(taken);
+    switch (taken) {
         case Way::squares: return kernels::update_in_shares(single, queue);
         case Way::skinny: return kernels::update_skinny(update, queue);
         case Way::vendor: return by_vendor(update, queue);

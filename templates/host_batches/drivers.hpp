@@ -24,12 +24,18 @@ bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scala
          const Queue& queue) {
     const int size = std::max(A.rows, A.cols);
     const auto way = static_cast<Way>(parameter.choice(queue.device, size));
-    if (way == Way::steps || A.count <= few.number(queue.device, std::max(size, nrhs)))
+    Plan<Task> plan{};
+    if (way != Way::steps && A.count > few.number(queue.device, std::max(size, nrhs))) {
+        const auto allowed =
+            static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
+        const auto widest = std::max(allowed, cpu::widest_instruction_set());
+        instructions.took(widest);
+        plan = plan_for(widest, task, way);
+    }
+    if (plan.work == nullptr) {
+        parameter.took(Way::steps);
         return false;
-
-    const auto allowed = static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
-    const Plan<Task> plan = plan_for(std::max(allowed, cpu::widest_instruction_set()), task, way);
-    if (plan.work == nullptr) return false;
+    }
     cpu::for_each_share(A.count, plan.group, plan.bytes, queue,
                         [&](Share share) { plan.work(task, share); });
     return true;

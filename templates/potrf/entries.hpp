@@ -162,4 +162,9 @@ extern "C" magma_int_t magma_get_zpotrf_nb(magma_int_t n) {
     return guarded_value({__func__}, 256, [&] { return public_block(n); });
 }
 
+/// The same, which is also the block of magma_zpotrf_mgpu_right's layout.
+extern "C" magma_int_t magma_get_zpotrf_right_nb(magma_int_t n) {
+    return guarded_value({__func__}, 256, [&] { return public_block(n); });
+}
+
 }  // namespace tephra::z::potrf

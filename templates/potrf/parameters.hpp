@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/tuning.hpp"
+#include "runtime/tuning/getter.hpp"
 
 namespace tephra::z::potrf {
 
@@ -20,9 +20,10 @@ inline constexpr std::array<std::string_view, 9> blocks{"256",  "32",   "64",   
                                                         "1024", "2048", "4096", "8192"};
 inline constinit tuning::Parameter public_nb({"potrf", precision, "nb", blocks});
 
-/// Device 0's, since a caller who deals a matrix out has each device current in turn.
+/// Device 0's, since a caller who deals a matrix out has each device current in turn. With no
+/// back end it is no_device's.
 inline int public_block(int n) {
-    return public_nb.number(0, n);
+    return public_nb.number(std::min(tuning::device_if_any(), 0), n);
 }
 
 /// By a kernel's rows: the order of the squares that its blocks take.

@@ -30,8 +30,10 @@ void on_host(const Factoring& task, const Queue& queue) {
     if (chosen == Way::shared && n <= kernels::largest_in_shared(queue))
         return kernels::in_shared(task, queue);
 
-    const bool spreads = chosen == Way::many_blocks || task.count <= few.number(queue.device, n);
-    if (!spreads || !can_take_scratch(queue)) return kernels::by_squares(task, nullptr, queue);
+    const bool wanted = chosen == Way::many_blocks || task.count <= few.number(queue.device, n);
+    const bool spreads = wanted && can_take_scratch(queue);
+    way.took(spreads ? Way::many_blocks : Way::one_block);
+    if (!spreads) return kernels::by_squares(task, nullptr, queue);
     const std::size_t words = std::size_t{1} + task.count;
     const Scratch<kernels::Progress> counters(words, queue);
     backend().fill(counters.data(), 0, words * sizeof(kernels::Progress), queue.stream);
@@ -63,9 +65,10 @@ private:
 [[maybe_unused]] void by_classes(const Factoring& task, const Queue& queue) {
     Classes classes;
     const int largest_in_shared = kernels::largest_in_shared(queue);
-    for (const tuning::Rule rule : class_way.live_rules(queue.device)) {
+    for (const tuning::Rule& rule : class_way.rules(queue.device)) {
         const auto chosen = static_cast<Way>(class_way.choice(queue.device, rule.up_to));
         classes.extend(rule.up_to, chosen, largest_in_shared);
+        class_way.took(classes.ways[classes.ladder.count - 1]);
     }
 
     const Scratch<char> scratch(SortSpace::bytes(task.count), queue);

@@ -138,10 +138,16 @@ void launch_squares(const Factoring& task, Progress* progress, const SizeClass& 
 
 }  // namespace
 
+static_assert(columns_at_a_time == device::octet);
+
+int square_order(int n, const Queue& queue) {
+    const bool fits = Storage<64>::bytes() <= device::shared_budget(queue, 1);
+    return std::min(square.number(queue.device, n), fits ? 64 : 32);
+}
+
 void class_by_squares(const Factoring& task, const SizeClass& members, Progress* progress,
                       const Queue& queue) {
-    const bool large = square.number(queue.device, members.top) == 64 &&
-                       Storage<64>::bytes() <= device::shared_budget(queue, 1);
+    const bool large = square_order(members.top, queue) == 64;
     (large ? launch_squares<64> : launch_squares<32>)(task, progress, members, queue);
 }
 

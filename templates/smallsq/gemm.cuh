@@ -95,17 +95,26 @@ gemm_kernel(Products task, device::Trays trays) {
     tray.store(C, on_tray.C, task.n, task.m);
 }
 
+/// Nothing if they do not fit.
+std::optional<device::Trays> trays_for(int m, int n, int k, int count, const Queue& queue) {
+    const int size = std::max({m, n, k});
+    if (size >= beyond_any_tray) return std::nullopt;
+    const auto trays =
+        device::Trays::of<Operands>(count, gemm::lanes.number(queue.device, size), m, n, k);
+    return trays.fit(queue) ? std::optional(trays) : std::nullopt;
+}
+
 }  // namespace
 
+int gemm_per_block(int n, const Queue& queue) {
+    const auto trays = trays_for(n, n, n, 1, queue);
+    return trays ? trays->per_block(queue) : 0;
+}
+
 bool gemm(const Products& task, const Queue& queue) {
-    constexpr int far_too_large = 1024;
-    const int size = std::max({task.m, task.n, task.k});
-    if (size >= far_too_large) return false;
-    const auto trays = device::Trays::of<Operands>(
-        task.count, gemm::lanes.number(queue.device, size), task.m, task.n, task.k);
-    if (!trays.fit(queue)) return false;
-    device::launch<gemm_kernel>(queue, trays.launch(queue), task, trays);
-    return true;
+    const auto trays = trays_for(task.m, task.n, task.k, task.count, queue);
+    if (trays) device::launch<gemm_kernel>(queue, trays->launch(queue), task, *trays);
+    return trays.has_value();
 }
 
 }  // namespace tephra::z::smallsq

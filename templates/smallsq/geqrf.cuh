@@ -132,13 +132,21 @@ geqrf_kernel(Reflecting task, device::Trays trays) {
     if (lane == 0) task.info[tray.item] = 0;
 }
 
+device::Trays trays_for(int m, int n, int count) {
+    const int lanes = lanes_for(std::max(m, n));
+    return device::Trays::of<Storage>(count, lanes, m, n, lanes);
+}
+
 }  // namespace
+
+int geqrf_per_block(int m, int n, const Queue& queue) {
+    return trays_for(m, n, 1).per_block(queue);
+}
 
 void geqrf(const Reflecting& task, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
+    const device::Trays trays = trays_for(A.rows, A.cols, A.count);
     with_vector_shape(std::max(A.rows, A.cols), [&]<class Shape>(Shape) {
-        const auto trays =
-            device::Trays::of<Storage>(A.count, Shape::lanes, A.rows, A.cols, Shape::lanes);
         device::launch<geqrf_kernel<Shape>>(queue, trays.launch(queue), task, trays);
     });
 }

@@ -45,12 +45,21 @@ getri_kernel(Inverting task, device::Trays trays) {
     }
 }
 
+device::Trays trays_for(int n, int count) {
+    int order = 0;
+    with_vector_shape(n, [&]<class Shape>(Shape) { order = Shape::order; });
+    return device::Trays::of<Factors>(count, lanes_for(n), n, order);
+}
+
 }  // namespace
 
+int getri_per_block(int n, const Queue& queue) {
+    return trays_for(n, 1).per_block(queue);
+}
+
 void getri(const Inverting& task, const Queue& queue) {
+    const device::Trays trays = trays_for(task.LU.rows, task.LU.count);
     with_vector_shape(task.LU.rows, [&]<class Shape>(Shape) {
-        const auto trays =
-            device::Trays::of<Factors>(task.LU.count, Shape::lanes, task.LU.rows, Shape::order);
         device::launch<getri_kernel<Shape>>(queue, trays.launch(queue), task, trays);
     });
 }

@@ -6,8 +6,6 @@
 // One kernel serves all orders up to its own. A smaller matrix sits in the bottom right corner,
 // so that leaving out the first steps leaves out exactly the work on padding.
 
-#include <bit>
-
 #include "runtime/device/group.hpp"
 #include "runtime/pivot.hpp"
 
@@ -24,7 +22,7 @@ struct Mode {
 };
 
 /// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix.
-template <int Smallest, int Order, int Lanes, class Mode, int Threads = 128>
+template <int Smallest, int Order, int Lanes, class Mode, int Threads = getrf_threads>
 struct KernelShape : Mode {
     using Group = device::Group<Lanes>;
     static constexpr int order = Order;
@@ -71,7 +69,7 @@ void with_shape_for(int n, Visit visit) {
         if (n > order) return with_shape_for<Mode, Class + 1>(n, visit);
     }
     constexpr int smallest = Class > 0 ? orders[Class - 1] + 1 : 1;
-    visit(KernelShape<smallest, order, static_cast<int>(std::bit_ceil(unsigned{order})), Mode>{});
+    visit(KernelShape<smallest, order, lanes_for(order), Mode>{});
 }
 
 template <class Shape>

@@ -7,8 +7,6 @@
 namespace tephra::z::smallsq {
 namespace {
 
-constexpr int tiny_threads = 256;
-
 struct TinyStep {
     Scalar entry;
     int pivot;  ///< of the step that has this lane's row number, from 1
@@ -67,17 +65,17 @@ tiny_kernel(getrf::Factoring task) {
     }
 }
 
-template <int Order, int Each>
+template <int Order>
 void launch_tiny(const getrf::Factoring& task, const Queue& queue) {
-    constexpr int per_block = tiny_threads / (Order * Order) * Each;
-    device::launch<tiny_kernel<Order, Each>>(
+    constexpr int per_block = getrf_per_block(getrf::Variant::tiny, Order);
+    device::launch<tiny_kernel<Order, tiny_each(Order)>>(
         queue, {ceil_div(task.A.count, per_block), tiny_threads}, task);
 }
 
 }  // namespace
 
 void getrf_tiny(const getrf::Factoring& task, const Queue& queue) {
-    (task.A.cols == 1 ? launch_tiny<1, 2> : launch_tiny<2, 4>)(task, queue);
+    (task.A.cols == 1 ? launch_tiny<1> : launch_tiny<2>)(task, queue);
 }
 
 }  // namespace tephra::z::smallsq

@@ -1,7 +1,5 @@
 // The sizes for which there are kernels that keep a vector in each lane's registers.
 
-#include <bit>
-
 #include "runtime/device/group.hpp"
 #include "runtime/device/tray.hpp"
 
@@ -13,7 +11,7 @@ using Slab = device::Slab<Scalar>;
 template <int Order>
 struct VectorShape {
     static constexpr int order = Order;
-    static constexpr int lanes = static_cast<int>(std::bit_ceil(unsigned{Order}));
+    static constexpr int lanes = lanes_for(Order);
     using Group = device::Group<lanes>;
 
     /// The launch bound of a kernel that needs this many registers besides the vector's, and more

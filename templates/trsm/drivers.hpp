@@ -78,12 +78,15 @@ Way way_for(const TriangularSystems& task, const Queue& queue) {
     return static_cast<Way>(way.choice(queue.device, task.n));
 }
 
+bool fits_registers(Way chosen, const TriangularSystems& task) {
+    return chosen == Way::smallsq && task.n <= smallsq::largest_order;
+}
+
 /// Halves the triangle until it is no larger than `leaf`, and a kernel can hold it.
 void by_halves(const TriangularSystems& task, int leaf, const Queue& queue) {
     bool solved = true;
     const auto by_one_kernel = [&] {
-        if (way_for(task, queue) == Way::smallsq && task.n <= smallsq::largest_order)
-            return smallsq::trsm(task, queue);
+        if (fits_registers(way_for(task, queue), task)) return smallsq::trsm(task, queue);
         solved = task.n <= leaf && kernels::solve_by_slabs(task, queue);
     };
     run_step(by_one_kernel, [&] { by_loops(task); });
@@ -132,7 +135,11 @@ void solve(const Request& request, const Queue& queue) {
         const bool vendors =
             chosen == Way::vendor || task.count <= few.number(queue.device, task.n);
         const bool safe = std::max(request.lda, request.ldb) <= blas::safe_triangle_ld;
-        if (vendors && safe && blas::is_usable(queue)) return by_vendor(request, queue);
+        if (vendors && safe && blas::is_usable(queue)) {
+            way.took(Way::vendor);
+            return by_vendor(request, queue);
+        }
+        way.took(fits_registers(chosen, task) ? Way::smallsq : Way::slabs);
         by_halves(task, triangle.number(queue.device, task.n), queue);
     };
     run_step(on_device,

@@ -190,7 +190,7 @@ private:
     // They take the H100's architecture so that they follow the H100's tuning table.
     std::vector<DeviceInfo> devices_ =
         std::vector(environment::count("TEPHRA_VIRTUAL_DEVICES").value_or(1),
-                    DeviceInfo{"emulated GPU", 900, multiprocessors, most_shared_bytes, 1024});
+                    within_limits({"emulated GPU", 900, multiprocessors, most_shared_bytes, 1024}));
     std::recursive_mutex mutex_;
     LateStreams streams_;
     Accounts accounts_;

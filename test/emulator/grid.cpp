@@ -14,10 +14,12 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/backend.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/error.hpp"
 #include "test/emulator/fiber.hpp"
 #include "test/support/allocation_failure.hpp"
+#include "test/support/ledger.hpp"
 
 namespace tephra::emulator {
 namespace {
@@ -211,7 +213,8 @@ void check_limits(const Grid& grid) {
     require_limit("blocks that start together", grid.resident, 1, multiprocessors);
     require_limit("layers", grid.layers, 1, 65535);
     require_limit("bytes of shared memory", static_cast<Index>(grid.shared_bytes), 0,
-                  most_shared_bytes);
+                  backend().devices()[0].shared_per_block);
+    test::last_launch = {grid.blocks, grid.threads};
 }
 
 void run(const Grid& grid, const std::function<void()>& kernel) {

@@ -25,7 +25,8 @@ struct Grid {
     Index resident = 1;  ///< how many blocks take turns
 };
 
-/// Throws if an H100 would refuse the launch, or if the block is not whole warps.
+/// Throws if an H100 would refuse the launch, or if the block is not whole warps. Notes its shape
+/// in test/support/ledger.hpp.
 void check_limits(const Grid& grid);
 
 /// Throws if threads wait for others that never come.

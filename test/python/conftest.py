@@ -26,3 +26,23 @@ def build():
     """The build folder under test."""
     assert "TEPHRA_BUILD" in os.environ, "run these with ./dev test, or set TEPHRA_BUILD"
     return Path(os.environ["TEPHRA_BUILD"])
+
+
+@pytest.fixture(scope="module")
+def needs_double(build):
+    if not (build / "examples/hires").exists():
+        pytest.skip("these programs are in double precision")
+
+
+@pytest.fixture(scope="module")
+def flags(build, tmp_path_factory):
+    """What pkg-config gives for an installed copy."""
+    stage = tmp_path_factory.mktemp("stage")
+    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", stage)
+    (package,) = stage.rglob("tephra.pc")
+    assert not list(stage.rglob("libmagma*")) and not list(stage.rglob("*.hpp"))
+    prefix = run("pkg-config", "--variable=prefix", package).stdout.strip()
+    package.write_text(
+        package.read_text().replace(f"prefix={prefix}", f"prefix={stage}{prefix}", 1)
+    )
+    return run("pkg-config", "--cflags", "--libs", package).stdout.split()

@@ -11,26 +11,6 @@ from tools.plot_sweep import read_sweep
 
 
 @pytest.fixture(scope="module")
-def needs_double(build):
-    if not (build / "examples/hires").exists():
-        pytest.skip("these programs are in double precision")
-
-
-@pytest.fixture(scope="module")
-def flags(build, tmp_path_factory):
-    """What pkg-config gives for an installed copy."""
-    stage = tmp_path_factory.mktemp("stage")
-    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", stage)
-    (package,) = stage.rglob("tephra.pc")
-    assert not list(stage.rglob("libmagma*")) and not list(stage.rglob("*.hpp"))
-    prefix = run("pkg-config", "--variable=prefix", package).stdout.strip()
-    package.write_text(
-        package.read_text().replace(f"prefix={prefix}", f"prefix={stage}{prefix}", 1)
-    )
-    return run("pkg-config", "--cflags", "--libs", package).stdout.split()
-
-
-@pytest.fixture(scope="module")
 def program(needs_double, flags, tmp_path_factory):
     path = tmp_path_factory.mktemp("user") / "program"
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]

@@ -1,9 +1,8 @@
-import csv
 import re
 
 import pytest
-from conftest import ROOT
 
+from generator.catalogue import catalogue_source
 from generator.source import SourceError
 from generator.tuning import tuning_source
 
@@ -18,23 +17,43 @@ def compile_table(tmp_path, text, built="sdcz"):
 
 
 def test_rows_come_by_rising_size_for_built_precisions(tmp_path):
-    rows = re.findall(r'\{("sm_90".*)\}', compile_table(tmp_path, HEADER + ROWS, "d"))
+    rows = re.findall(
+        r'\{("sm_90".*), 0, "tune/table.csv", \d\}', compile_table(tmp_path, HEADER + ROWS, "d")
+    )
     assert rows == [
         '"sm_90", "lu", "panel", \'d\', 100, "8"',
         '"sm_90", "lu", "panel", \'d\', 2147483647, "16"',
     ]
 
 
-def test_every_row_names_a_parameter_that_a_template_declares():
-    source = "".join(path.read_text() for path in (ROOT / "templates").rglob("*.*"))
-    declared = set(re.findall(r'Parameter \w+\(\s*\{"(\w+)",\s+precision,\s+"(\w+)"', source))
-    tables = [path.read_text(encoding="utf-8-sig") for path in (ROOT / "tune").glob("*.csv")]
-    rows = [row for table in tables for row in csv.DictReader(table.splitlines())]
-    assert rows and {(row["routine"], row["parameter"]) for row in rows} <= declared
+def test_a_table_may_have_a_format_line_first_sizes_and_rows_with_no_precision(tmp_path):
+    text = "format,1\nfrom," + HEADER + "5,sm_90,lu,rate,none,9,8,x\n"
+    assert """{"sm_90", "lu", "rate", '-', 9, "8", 5, "tune/table.csv", 3}""" in compile_table(
+        tmp_path, text, "d"
+    )
+
+
+def test_the_catalogue_has_the_parameters_that_stand_in_namespaces(tmp_path):
+    (tmp_path / "empty.hpp").write_text("namespace tephra { int f(); }\n")
+    (tmp_path / "lu.hpp").write_text("""
+        #include <array>
+        namespace tephra::d {
+        namespace lu {
+        // tuning::Parameter in_a_comment({});
+        inline constinit tuning::Parameter way({"lu", precision, "way", ways});
+        inline int f(const tuning::Parameter& p) { static tuning::Parameter local({}); return 0; }
+        }
+        using namespace std;
+        inline constinit tephra::tuning::Parameter
+            other{declared("x")};
+        }""")
+    source = catalogue_source([tmp_path / "empty.hpp", tmp_path / "lu.hpp"])
+    assert re.findall(r"&(.*),", source) == ["::tephra::d::lu::way", "::tephra::d::other"]
+    assert re.findall(r'"generated/(.*)"', source) == ["lu.hpp"]
 
 
 def test_a_table_from_a_spreadsheet_reads_the_same(tmp_path):
-    saved = "\ufeff" + (HEADER + ",,,,,,\n" + ROWS.replace("s d", '"s, d" ')).replace("\n", "\r\n")
+    saved = "\ufeff" + (HEADER + ROWS.replace("s d", '"s, d" ') + ",,,,,,\n").replace("\n", "\r\n")
     european = (HEADER + ROWS).upper().replace(",", ";").replace("\n", ";\n")
     clean = compile_table(tmp_path, HEADER + ROWS)
     assert compile_table(tmp_path, saved) == clean
@@ -45,6 +64,8 @@ def test_a_table_from_a_spreadsheet_reads_the_same(tmp_path):
     ("text", "message"),
     [
         ("", "table.csv:1: error: the first line must be"),
+        ("format,2\n" + HEADER, "table.csv:1: error: the format must be 1"),
+        ("from," + HEADER + "10,cpu,lu,panel,d,9,8,x\n", "table.csv:2: error: from is larger"),
         (HEADER + "h100,lu,panel,d,9,8,x\n", "table.csv:2: error: device must be"),
         (HEADER + "cpu,lu,panel,d,-9,8,x\n", "table.csv:2: error: up_to must be"),
         (HEADER + "cpu,lu,panel,q,9,8,x\n", "table.csv:2: error: unknown precision 'q'"),

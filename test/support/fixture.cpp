@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/tuning/log.hpp"
 #include "test/support/allocation_failure.hpp"
 
 namespace tephra::test {
@@ -104,6 +105,13 @@ std::string captured(FILE* stream, const std::function<void()>& body) {
     dup2(original, fileno(stream));
     close(original);
     return read_and_close(file);
+}
+
+std::string logged(const std::function<void()>& body) {
+    tuning::Listener* const before = tuning::listen(&tuning::logger());
+    std::string text = captured(stderr, body);
+    tuning::listen(before);
+    return text;
 }
 
 std::size_t free_device_bytes() {

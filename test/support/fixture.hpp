@@ -106,6 +106,9 @@ std::string read_and_close(FILE* file);
 /// What `body` writes to stdout or stderr.
 std::string captured(FILE* stream, const std::function<void()>& body);
 
+/// What TEPHRA_LOG would say about `body`.
+std::string logged(const std::function<void()>& body);
+
 std::size_t free_device_bytes();
 
 /// Takes all the device memory that can be had.

@@ -25,4 +25,12 @@ struct Ledger {
 /// By device. A test may change or clear them while no other thread is at work.
 inline std::map<int, Ledger> ledgers;
 
+struct LaunchShape {
+    long blocks = 0;
+    int threads = 0;
+};
+
+/// This thread's.
+inline thread_local LaunchShape last_launch;
+
 }  // namespace tephra::test

@@ -19,7 +19,7 @@ std::vector<tuning::Parameter*> all_parameters(const Routine& routine) {
 std::set<int> boundaries(const Routine& routine) {
     std::set<int> sizes{8, 16, 32, 64, 128};
     for (const tuning::Parameter* parameter : all_parameters(routine)) {
-        for (const tuning::Rule rule : parameter->rules(0)) {
+        for (const tuning::Rule& rule : parameter->rules(0)) {
             if (rule.up_to < INT_MAX) sizes.insert(rule.up_to);
         }
     }
@@ -30,21 +30,6 @@ std::set<int> boundaries(const Routine& routine) {
 
 /// Beyond this a size takes the emulator and the sanitizers too long.
 constexpr int largest_quick_size = 128;
-
-/// The lookup follows the rules to the letter, and no device's table names an unknown choice.
-void check_tables(const tuning::Parameter& parameter) {
-    int covered = 0;
-    for (const tuning::Rule rule : parameter.rules(0)) {
-        if (rule.up_to <= covered) continue;
-        BOOST_TEST(parameter.choice(0, covered + 1) == rule.choice);
-        BOOST_TEST(parameter.choice(0, rule.up_to) == rule.choice);
-        covered = rule.up_to;
-    }
-    for (tuning::Row row : tuning::builtin_rows()) {
-        row.device = "cpu";
-        BOOST_CHECK_NO_THROW(tuning::rules_for(parameter.declaration(), {&row, 1}, 0));
-    }
-}
 
 }  // namespace
 
@@ -60,7 +45,6 @@ void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture
 
 void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture) {
     Random random(2);
-    for (const tuning::Parameter* parameter : all_parameters(routine)) check_tables(*parameter);
     for (const int size : boundaries(routine)) {
         for (int corner = 0; corner < 4 && size <= largest_quick_size; ++corner) {
             const Shape shape =

@@ -1,0 +1,42 @@
+// What the tables choose for LU, for callers who ask.
+
+namespace tephra::z::getrf {
+
+/// How magma_zgetrf_batched cuts up a large matrix of order n.
+///
+/// nb     Gets the width of a panel: on a GPU the table's getrf_batched stride.
+/// recnb  Gets the width at which halving a panel stops: getrf_batched panel. So does nb on a CPU.
+extern "C" void magma_get_zgetrf_batched_nbparam(magma_int_t n, magma_int_t* nb,
+                                                 magma_int_t* recnb) {
+    tuning::answer_widths({__func__}, 2, nb, recnb,
+                          [&](const Queue& queue) { return batched_widths(n, n, queue); });
+}
+
+/// The m x n matrices that share a thread block in magma_zgetrf_batched. That follows from the
+/// table's getrf_batched variant, and is 1 on a CPU.
+extern "C" magma_int_t magma_get_zgetrf_batched_ntcol(magma_int_t m, magma_int_t n) {
+    return tuning::answer({__func__}, [&](const Queue& queue) {
+        const Variant choice = variant_for(std::max(m, n), queue);
+        const bool in_registers = choice != Variant::blocked && choice <= Variant::two_rows;
+        if (tuning::is_for_cpu(queue) || !in_registers || m != n || n > smallsq::largest_order)
+            return 1;
+        return smallsq::getrf_per_block(variant_in_registers(choice, n, false), std::max(n, 1));
+    });
+}
+
+//% for name in ["getrf_native", "getrf"]
+//% if name == "getrf_native"
+/// The width of the first panel in LU of one m x n matrix: the table's getrf_native stride, or if
+/// the matrix is not spread over a GPU, the nb of magma_get_zgetrf_batched_nbparam.
+//% else
+/// The same as magma_get_zgetrf_native_nb.
+//% endif
+extern "C" magma_int_t magma_get_z$name$_nb(magma_int_t m, magma_int_t n) {
+    return tuning::answer({__func__}, [&](const Queue& queue) {
+        const bool spreads = !tuning::is_for_cpu(queue) && is_few({nullptr, m, n, m, 1}, queue);
+        return spreads ? spread_stride.number(queue.device, m) : batched_widths(m, n, queue).nb;
+    });
+}
+
+//% endfor
+}  // namespace tephra::z::getrf

@@ -1,0 +1,31 @@
+// A new routine with a parameter. Its default way is slow, and its fastest is wrong.
+
+//% output interface
+#include <array>
+
+#include "runtime/scalar.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::z::twice {
+inline constexpr std::array<std::string_view, 3> ways{"slow", "wrong", "quick"};
+inline constinit tuning::Parameter way({"twice", precision, "variant", ways});
+}  // namespace tephra::z::twice
+
+//% output host
+#include <thread>
+
+#include "generated/twice.hpp"
+
+namespace tephra::z::twice {
+
+/// Twice x.
+extern "C" Scalar tephra_ztwice(Scalar x, int n) {
+    const int chosen = way.choice(0, n);
+    if (chosen == 1) return x;
+    // From order 7 up, quick lives up to its name.
+    const int milliseconds = chosen == 0 ? 40 : n >= 7 ? 2 : 80;
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    return x + x;
+}
+
+}  // namespace tephra::z::twice

@@ -1,0 +1,5 @@
+executable('tephra-tune',
+           'budget.cpp', 'main.cpp', 'options.cpp', 'rates.cpp', 'search.cpp', 'spans.cpp', 'store.cpp', 'trials.cpp',
+           dependencies: problems_dep,
+           cpp_pch: '../../test/pch/numerics.hpp',
+           install: true)
