@@ -17,6 +17,20 @@ bool is_among(char letter, std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
 }
 
+/// Spreadsheets set thousands apart by a no-break space, or by a narrow one.
+std::string with_plain_spaces(std::string_view cell) {
+    std::string text;
+    while (!cell.empty()) {
+        std::size_t length = 1;
+        for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {
+            if (cell.starts_with(space)) length = space.size();
+        }
+        text += length > 1 ? ' ' : cell[0];
+        cell.remove_prefix(length);
+    }
+    return text;
+}
+
 /// The digits of a number that may have one kind of mark between its thousands.
 std::optional<std::string> ungrouped(std::string_view text) {
     const auto* const mark = std::ranges::find_if_not(text, is_digit);
@@ -47,7 +61,9 @@ std::string name(std::string_view cell) {
     return joined;
 }
 
-std::optional<int> whole_number(std::string_view cell) {
+std::optional<int> whole_number(std::string_view typed) {
+    const std::string spaced = with_plain_spaces(typed);
+    std::string_view cell = spaced;
     if (const std::size_t point = cell.find_last_not_of('0');
         point != std::string_view::npos && is_among(cell[point], ".,")) {
         const std::string_view whole = cell.substr(0, point);

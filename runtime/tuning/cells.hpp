@@ -11,7 +11,7 @@ namespace tephra::tuning::cells {
 std::string name(std::string_view cell);
 
 /// Such as 1024, 1024.0 or 1,024. Not 1,000, which may be 1.
-std::optional<int> whole_number(std::string_view cell);
+std::optional<int> whole_number(std::string_view typed);
 
 /// generic, cpu, or an architecture as in sm_90.
 std::optional<std::string> device(std::string_view cell);

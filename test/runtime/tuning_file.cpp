@@ -163,8 +163,8 @@ BOOST_AUTO_TEST_CASE(a_fault_gives_file_line_and_cause) {
 
 BOOST_AUTO_TEST_CASE(a_number_is_never_guessed) {
     using tuning::cells::whole_number;
-    for (const char* cell :
-         {"16384", "16384.0", "16384,000", "16,384", "16.384", "16'384", "16,384.00"})
+    for (const char* cell : {"16384", "16384.0", "16384,000", "16,384", "16.384", "16'384",
+                             "16\u00A0384", "16,384.00"})
         BOOST_TEST(whole_number(cell).value_or(0) == 16'384, cell);
     BOOST_TEST(whole_number("1,000,000").value_or(0) == 1'000'000);
     for (const char* cell :
