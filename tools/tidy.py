@@ -13,8 +13,10 @@ from pathlib import Path
 _REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
 _KERNEL_IN_D = re.compile(r"_d_\w+\.cu\.cpp$")
 # A kernel has more paths than the analyser can follow, so it spends its whole budget on each size
-# class. This is the budget of its shallow mode, a third of the usual one.
-_KERNEL_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+# class; and so it does on the benchmark's and the tuner's containers. This is the budget of its
+# shallow mode, a third of the usual one.
+_MANY_PATHS = re.compile(r"\.cu\.cpp$|/host_batches_|\bbench/|\btune/")
+_SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
 
 
 def _commands(build: Path) -> dict[str, list[str]]:
@@ -56,8 +58,8 @@ def main() -> int:
         # kernel in z alone.
         if "libsuites" in " ".join(flags) or _KERNEL_IN_D.search(file):
             command.insert(1, "--checks=-clang-analyzer-*")
-        if file.endswith(".cu.cpp") or "/host_batches_" in file:
-            command += _KERNEL_BUDGET
+        if _MANY_PATHS.search(file):
+            command += _SHALLOW
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:
             print(process.stdout + process.stderr, flush=True)

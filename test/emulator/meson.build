@@ -19,16 +19,25 @@ scheduler = static_library('tephra-scheduler', 'grid.cpp', generated_headers,
                            implicit_include_directories: false,
                            override_options: ['optimization=2'])
 
+# The time goes into kernels, so the drivers are not worth optimising.
+drivers = static_library('tephra-emulated-drivers', family_sources, generated_headers,
+                         cpp_args: [library_args, emulated_args],
+                         cpp_pch: '../../runtime/pch/standard.hpp',
+                         include_directories: includes,
+                         implicit_include_directories: false,
+                         dependencies: host_dependencies,
+                         override_options: ['optimization=0'])
+
 emulated_library = static_library('tephra-emulated',
                                   'accounts.cpp', 'backend.cpp', 'fiber.cpp', 'streams.cpp',
-                                  runtime_sources, family_sources, generated_headers,
+                                  runtime_sources, generated_headers,
                                   have_cuda ? cuda_interop_sources : [],
                                   as_cpp.process(runtime_kernels, family_kernels),
                                   cpp_args: [library_args, emulated_args],
                                   cpp_pch: '../../runtime/pch/standard.hpp',
                                   include_directories: includes,
                                   implicit_include_directories: false,
-                                  link_whole: scheduler,
+                                  link_whole: [scheduler, drivers],
                                   dependencies: host_dependencies,
                                   override_options: ['optimization=1'])
 emulator_tests = files('faults.cpp')
