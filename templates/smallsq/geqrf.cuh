@@ -92,6 +92,18 @@ private:
     Scalar entries_[Order];
 };
 
+/// From the column in the mail's first row. Puts v in its second, and beta and v in `column`.
+/// Returns tau.
+template <int Lanes>
+TEPHRA_DEVICE Scalar make_reflection(Slab column, Slab mail, int rows) {
+    const int lane = device::Group<Lanes>::lane();
+    const Scalar below = lane > 0 && lane < rows ? mail(0, lane) : Scalar{};
+    const auto H = Reflector<Scalar>::of(mail(0, 0), Tail<Lanes>{{}, below});
+    mail(1, lane) = lane == 0 ? make_scalar<Scalar>(1) : H(below);
+    if (lane < rows) column(lane, 0) = lane == 0 ? make_scalar<Scalar>(H.beta) : H(below);
+    return H.tau;
+}
+
 template <class Shape>
 TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(40))
 geqrf_kernel(Reflecting task, device::Trays trays) {
@@ -117,13 +129,10 @@ geqrf_kernel(Reflecting task, device::Trays trays) {
         }
         if (lane == k) own.send(mail, rows);
         device::sync_warp();
-        const Scalar below = lane > 0 && lane < rows ? mail(0, lane) : Scalar{};
-        const auto H = Reflector<Scalar>::of(mail(0, 0), Tail<lanes>{{}, below});
-        mail(1, lane) = lane == 0 ? make_scalar<Scalar>(1) : H(below);
-        if (lane < rows) A(k + lane, k) = lane == 0 ? make_scalar<Scalar>(H.beta) : H(below);
-        if (lane == k) own_tau = H.tau;
+        const Scalar tau = make_reflection<lanes>(A.from(k, k), mail, rows);
+        if (lane == k) own_tau = tau;
         device::sync_warp();
-        const Scalar finished = own.reflect(mail.from(1, 0), H.tau, rows);
+        const Scalar finished = own.reflect(mail.from(1, 0), tau, rows);
         if (lane > k && lane < n) A(k, lane) = finished;
     }
     tray.store(a, A, m, n);
