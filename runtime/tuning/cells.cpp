@@ -79,7 +79,7 @@ std::optional<int> whole_number(std::string_view typed) {
 }
 
 std::optional<std::string> device(std::string_view cell) {
-    const std::string word = name(cell);
+    std::string word = name(cell);
     if (word == "generic" || word == "cpu") return word;
     if (!word.starts_with("sm")) return std::nullopt;
     const std::string digits = word.substr(word.starts_with("sm_") ? 3 : 2);

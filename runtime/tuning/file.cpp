@@ -39,6 +39,14 @@ Cells words_of(std::string_view line) {
     return words;
 }
 
+/// Whether two neighbours could be the halves of a number such as 8,192.
+bool splits_a_number(const Cells& row) {
+    const auto are_halves = [](const std::string& left, const std::string& right) {
+        return right.size() == 3 && cells::whole_number(left + " " + right);
+    };
+    return std::ranges::adjacent_find(row, are_halves) != row.end();
+}
+
 std::size_t filled(const Cells& row) {
     return std::ranges::count_if(row, [](const std::string& cell) { return !cell.empty(); });
 }
@@ -129,6 +137,14 @@ private:
         return has_device && has_precision && has_size;
     }
 
+    static bool swallows_a_row(std::string_view record) {
+        for (auto end = record.find('\n'); end < record.size(); end = record.find('\n')) {
+            record.remove_prefix(end + 1);
+            if (looks_like_a_row(record.substr(0, record.find('\n')))) return true;
+        }
+        return false;
+    }
+
     void pass_title(std::string_view line) const {
         if (looks_like_a_row(line)) fail(std::string("this row must come after ") + header_wanted);
     }
@@ -136,10 +152,11 @@ private:
     /// Returns its length.
     std::size_t take_record(std::string_view text) {
         const csv::Record record = csv::first_record(text, delimiter_);
-        if (!record.closed) fail("a quote is not closed");
+        const std::string_view whole = text.substr(0, record.length);
+        if (!record.closed || swallows_a_row(whole)) fail("a quote is not closed");
         if (filled(record.cells) > 1) {
             take_row(record.cells);
-        } else if (looks_like_a_row(text.substr(0, record.length))) {
+        } else if (looks_like_a_row(whole)) {
             fail("its cells are not set apart as the header's are, by " + shown({&delimiter_, 1}));
         }
         return record.length;
@@ -177,9 +194,10 @@ private:
                 .file = name_,
                 .line = line_,
                 .source = kept(std::string(cell(source)))};
-        // A comma in a number moves the cells after it, but one in a last note does no harm.
         if (all.size() > width_ && places_[source] != width_ - 1)
             fail("this row has more cells than the header has names");
+        if (delimiter_ == ',' && cells::whole_number(cell(source)) && splits_a_number(all))
+            fail("a comma in a number seems to have moved the cells after it; leave it out");
         if (row.from > row.up_to) fail("from is larger than up_to");
         for (const char letter : required(precision, cells::precisions(cell(precision)),
                                           "some of s, d, c and z, or none")) {

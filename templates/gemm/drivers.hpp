@@ -121,8 +121,10 @@ bool suits_the_vendor(const Products& task, const Queue& queue) {
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     if (task.m == 0 || task.n == 0 || task.count == 0) return;
-    if (suits_the_vendor(task, queue) && is_safe_for_vendor(request) && blas::is_usable(queue))
+    if (suits_the_vendor(task, queue) && is_safe_for_vendor(request) && blas::is_usable(queue)) {
+        way.took(Way::vendor);
         return by_vendor(request, queue);
+    }
     multiply_without_vendor(task, queue);
 }
 

@@ -21,7 +21,7 @@ struct Classes {
         if (way != Way::right_looking && kernels::can_look_left(top, queue))
             add(top, Way::left_looking);
         add(top, Way::right_looking);
-        class_way.took(ways[ladder.count - 1]);
+        if (top > 0) class_way.took(ways[ladder.count - 1]);
     }
 
 private:

@@ -107,13 +107,16 @@ Ladder ladder_for_solves(const Queue& queue) {
         std::min(largest_solve(queue) - octet, triangle_width.number(queue.device, INT_MAX));
     Ladder ladder;
     const auto add = [&](int top) {
-        if (top <= ladder.top() || !ladder.has_room(2)) return;
+        if (top <= ladder.top() || !ladder.has_room(top < largest ? 4 : 2)) return;
         ladder.add({.top = top, .restricted = true});
         ladder.add({.top = top});
     };
     add(std::min(device::warp_size, largest));
-    for (const tuning::Rule& rule : solve_warps.rules(queue.device))
-        add(std::min(rule.up_to, largest));
+    const std::vector<tuning::Rule>& rules = solve_warps.rules(queue.device);
+    for (std::size_t i = 1; i < rules.size(); ++i) {
+        if (rules[i].number != rules[i - 1].number) add(std::min(rules[i - 1].up_to, largest));
+    }
+    add(largest);
     ladder.add({.top = INT_MAX});
     return ladder;
 }

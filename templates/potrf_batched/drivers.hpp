@@ -68,7 +68,7 @@ private:
     for (const tuning::Rule& rule : class_way.rules(queue.device)) {
         const auto chosen = static_cast<Way>(class_way.choice(queue.device, rule.up_to));
         classes.extend(rule.up_to, chosen, largest_in_shared);
-        class_way.took(classes.ways[classes.ladder.count - 1]);
+        if (rule.up_to > 0) class_way.took(classes.ways[classes.ladder.count - 1]);
     }
 
     const Scratch<char> scratch(SortSpace::bytes(task.count), queue);

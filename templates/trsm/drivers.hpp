@@ -142,8 +142,12 @@ void solve(const Request& request, const Queue& queue) {
         way.took(fits_registers(chosen, task) ? Way::smallsq : Way::slabs);
         by_halves(task, triangle.number(queue.device, task.n), queue);
     };
-    run_step(on_device,
-             [&] { chosen == Way::smallsq ? by_loops(task) : by_vendor(request, queue); });
+    const auto on_host = [&] {
+        if (chosen == Way::smallsq) return by_loops(task);
+        way.took(Way::vendor);
+        by_vendor(request, queue);
+    };
+    run_step(on_device, on_host);
 }
 
 }  // namespace tephra::z::trsm

@@ -48,7 +48,7 @@ def test_it_replaces_a_slow_row_for_the_sizes_asked_and_keeps_all_else(tune, tmp
     assert "1 of 1 spans are faster" in output
     low, found, high, other = rows_of(table, "routine", "precision", "from", "up_to", "value")
     assert low == ("gemm_batched", "d", "", "224", "smallsq")
-    assert found[3:] in [("256", "squares"), ("256", "vendor")]
+    assert found[3:] == ("256", "vendor")
     assert high[3:] == ("any", "smallsq")
     assert other == ("future", "s z", "", "9", "on")
     assert rows_of(table, "source")[1][0].startswith("tephra-tune on ")
@@ -59,6 +59,13 @@ def test_it_replaces_a_slow_row_for_the_sizes_asked_and_keeps_all_else(tune, tmp
     tune(*GEMM, "--size=200", TEPHRA_TUNING_FILE="my.csv")
     assert rows_of(table, "up_to")[:4] == [("199",), ("200",), ("224",), ("256",)]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["my.csv", "my.csv.bak"]
+
+
+def test_a_row_covers_only_the_sizes_that_its_problems_look_up(tune, tmp_path):
+    (tmp_path / "my.csv").write_text(SLOW)
+    tune(*GEMM, "--size=113-128", "--depth=500", "--output=my.csv")
+    rows = rows_of(tmp_path / "my.csv", "up_to", "value")
+    assert rows == [("499", "smallsq"), ("500", "vendor"), ("any", "smallsq")]
 
 
 def test_an_interrupted_run_keeps_what_it_found(tuner, tmp_path):

@@ -55,6 +55,11 @@ std::string as_utf16(const std::string& text, bool big_endian) {
 }
 
 std::vector<std::string> spellings() {
+    const std::string typed =
+        "Value;Up to;Notes;PRECISION;Parameter;Routine;Device;From\n"
+        "Left-looking;1.024;x;\"D, S\";Variant;GETRF batched;SM90;33,0\n"
+        "2 048;ANY;;Z;NB;potrf;Generic\n"
+        "25.00;any;;None;smlsize;divideconquer;CPU;any\n";
     const std::string quoted = replaced(replaced(clean, ",", R"(",")"), "\n", "\"\n\"");
     return {
         clean,
@@ -71,10 +76,7 @@ std::vector<std::string> spellings() {
         replaced(clean, "measured", "\"so, \"\"fast\"\"\nand \xE9 \""),
         clean + "\xEF\xBB\xBF" + clean,
         clean.substr(0, clean.size() - 1),
-        "Value;Up to;Notes;PRECISION;Parameter;Routine;Device;From\n"
-        "Left-looking;1.024;x;\"D, S\";Variant;GETRF batched;SM90;33,0\n"
-        "2 048;ANY;;Z;NB;potrf;Generic\n"
-        "25.00;any;;None;smlsize;divideconquer;CPU;any\n",
+        typed,
     };
 }
 
@@ -133,6 +135,7 @@ BOOST_AUTO_TEST_CASE(a_file_with_no_rows_is_no_fault) {
 }
 
 BOOST_AUTO_TEST_CASE(a_fault_gives_file_line_and_cause) {
+    const std::string noted = replaced(header, "\n", ",source\n");
     const std::string row = "cpu,lu,panel,d,9,8\n";
     const std::vector<std::pair<std::string, std::string>> faults{
         {"Dear reader,\nhello\n", "f.csv:1: the file lacks a row that names the columns"},
@@ -155,6 +158,8 @@ BOOST_AUTO_TEST_CASE(a_fault_gives_file_line_and_cause) {
         {header + "cpu,lu,panel,d,9,\"8\n" + row, "f.csv:2: a quote is not closed"},
         {header + "cpu,lu,panel,d,9,\"8\n\"\ncpu,lu,panel,s d,9,4",
          "f.csv:4: this row contradicts line 2"},
+        {noted + "cpu,lu,panel,d,8,192,64,mine\n", "f.csv:2: a comma in a number"},
+        {noted + "cpu,lu,panel,d,8,4,\"mine\n" + row + "\"", "f.csv:2: a quote is not closed"},
         {"from," + header + "10," + row, "f.csv:2: from is larger than up_to"},
     };
     for (const auto& [bytes, message] : faults)

@@ -249,6 +249,26 @@ BOOST_AUTO_TEST_CASE(a_crossover_stops_where_the_kernel_does, *only_on({"emulate
     BOOST_TEST(gives_way(largest + 1));
 }
 
+BOOST_AUTO_TEST_CASE(any_rows_make_size_classes) {
+    std::vector<std::pair<int, const char*>> rows;
+    for (int top = 0; top < 50; ++top) rows.emplace_back(top, "registers");
+    rows.emplace_back(INT_MAX, "registers");
+    const Table lu(getrf::class_way, rows);
+    const Table cholesky(potrf_batched::class_way, rows);
+
+    const Identities problem(45, 2, queue);
+    const DeviceArray<int> sizes({45, 45}, queue);
+    int* const n = sizes.data();
+    for (const bool is_lu : {true, false}) {
+        problem.info.upload({-1, -1}, queue);
+        Scalar** const A = problem.A.pointers();
+        int* const info = problem.info.data();
+        is_lu ? magma_zgetrf_vbatched(n, n, A, n, problem.pivots.pointers(), info, 2, queue)
+              : magma_zpotrf_vbatched(MagmaLower, n, A, n, info, 2, queue);
+        BOOST_TEST(problem.info.download(queue) == std::vector({0, 0}));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(the_log_says_which_way_a_call_took, *only_on({"emulated", "cuda"})) {
     const auto check = [&](tuning::Parameter& parameter, const char* chosen, int n, auto call,
                            const std::string& taken) {
@@ -256,7 +276,8 @@ BOOST_AUTO_TEST_CASE(the_log_says_which_way_a_call_took, *only_on({"emulated", "
         const std::string log = logged([&] { (Identities(n, 2, queue).*call)(); });
         const std::string name = std::string(parameter.declaration().routine) + " variant ";
         BOOST_TEST(contains(log, name + "is " + chosen), log);
-        BOOST_TEST(contains(log, name + chosen + " gives way to " + taken) == !taken.empty(), log);
+        const std::string gives_way = name + chosen + " gives way to ";
+        BOOST_TEST(contains(log, gives_way + taken) == !taken.empty(), log);
     };
     check(getrf::variant, "tiny", 2, &Identities::getrf, "");
     check(getrf::variant, "tiny", 3, &Identities::getrf, "noshfl");

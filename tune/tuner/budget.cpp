@@ -24,7 +24,7 @@ Budget::Budget(double seconds) : start_(magma_wtime()), seconds_(seconds) {
 }
 
 void Budget::check() const {
-    if (caught != 0 || seconds_spent() > seconds_) throw Stop{caught};
+    if (caught != 0 || seconds_spent() > seconds_) throw Stop(caught);
 }
 
 double Budget::seconds_spent() const {

@@ -1,10 +1,13 @@
 // When the tuner must stop: at the end of its time, or when it is interrupted.
 #pragma once
 
+#include <exception>
+
 namespace tephra::tuner {
 
 /// Thrown between two measurements.
-struct Stop {
+struct Stop : std::exception {
+    explicit Stop(int caught) : signal(caught) {}
     int signal;  ///< 0 if the time is up
 };
 

@@ -6,6 +6,7 @@
 
 #include "bench/jobs.hpp"
 #include "runtime/devices.hpp"
+#include "runtime/tuning/settings.hpp"
 #include "tune/tuner/rates.hpp"
 #include "tune/tuner/search.hpp"
 #include "tune/tuner/store.hpp"
@@ -63,14 +64,12 @@ public:
         std::printf("%-9s %5s  %-26s %-12s %9s %9s %6s  %s\n", "done", "s", "routine", "sizes",
                     "before", "after", "gain", "changes");
         try {
-            if (wants_rates)
-                measure_rates(context_.queue, budget_,
-                              [&](const Changes& rows) { keep_rates(rows); });
+            if (wants_rates) take_rates();
             while (!spans_.empty()) tune_next();
         } catch (const Stop& stop) {
             std::printf("%s: sizes from %d up are left\n",
                         stop.signal != 0 ? "interrupted" : "the time is up",
-                        spans_.empty() ? 1 : spans_.front().first);
+                        spans_.empty() ? 1 : std::ranges::min(spans_, {}, &Span::first).first);
             sum_up();
             return stop.signal != 0 ? 128 + stop.signal : 0;
         }
@@ -79,6 +78,14 @@ public:
     }
 
 private:
+    void take_rates() const {
+        try {
+            measure_rates(context_.queue, budget_, [&](const Changes& rows) { keep_rates(rows); });
+        } catch (const std::bad_alloc&) {
+            std::printf("%s: out of memory\n", rates_routine);
+        }
+    }
+
     void keep_rates(const Changes& rows) const {
         store_.add(rows, device_, source_);
         std::printf("%s %s: up to %s GFLOP/s\n", rates_routine,
@@ -145,7 +152,7 @@ private:
     const Store& store_;
     const Budget& budget_;
     bench::Context context_{test::OwnedQueue(), nullptr};
-    std::string device_ = tuning::tables_for(device_info(0).architecture).front();
+    std::string device_ = tuning::settings().tables(device_info(0).architecture).front();
     std::string source_ = std::string("tephra-tune on ") + tephra_getdevice_name();
     std::deque<Span> spans_ = plan(options_);
     std::size_t done_ = 0;

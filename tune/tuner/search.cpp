@@ -6,7 +6,6 @@
 
 #include "bench/jobs.hpp"
 #include "bench/timing.hpp"
-#include "runtime/views.hpp"
 
 namespace tephra::tuner {
 namespace {
@@ -14,11 +13,30 @@ namespace {
 /// A problem that takes no more than this times as long is no slower.
 constexpr double noise = 1.02;
 
+/// The size at which a problem of the span, as a whole, looks the parameter up. Smaller ones are of
+/// its parts, and belong to earlier spans; but a band's solves go by half of its width.
+std::optional<int> key_of(const tuning::Parameter& parameter, const std::vector<Lookup>& lookups,
+                          const Span& span, int size) {
+    const int least = span.benchmark->banded ? size / 2 : size;
+    std::optional<int> key;
+    for (const Lookup& lookup : lookups) {
+        const bool fits = span.class_top > 0 ? lookup.size == span.class_top : lookup.size >= least;
+        if (lookup.parameter == &parameter && fits)
+            key = std::min(lookup.size, key.value_or(lookup.size));
+    }
+    return key;
+}
+
+/// A row that would leave out only size 0 starts there.
+int start_of_row(int size) {
+    return size > 1 ? size : 0;
+}
+
 /// Changes one parameter at a time, at the span's last size, for as long as that helps.
 class Descent {
 public:
-    Descent(const Span& span, Trials trials, double least_gain)
-        : span_(span), trials_(std::move(trials)), least_gain_(least_gain) {}
+    Descent(const Span& span, const bench::Size& problem, Trials trials, double least_gain)
+        : span_(span), problem_(problem), trials_(std::move(trials)), least_gain_(least_gain) {}
 
     Outcome run() {
         lookups_ = trials_.lookups(best_);
@@ -45,32 +63,32 @@ private:
         return times.always_faster && times.before >= least_gain_ * times.after;
     }
 
-    /// The size at which the problem as a whole looks the parameter up. Smaller ones are of its
-    /// parts, and belong to earlier spans; but a band's solves go by half of its width.
     [[nodiscard]] std::optional<int> size_for(const tuning::Parameter& parameter) const {
-        const int least = span_.benchmark->banded ? span_.last / 2 : span_.last;
-        std::optional<int> found;
-        for (const Lookup& lookup : lookups_) {
-            if (lookup.parameter == &parameter && lookup.size >= least)
-                found = std::min(lookup.size, found.value_or(lookup.size));
-        }
-        return found;
+        return key_of(parameter, lookups_, span_, span_.last);
     }
 
-    /// The best so far, with this value for the whole span.
+    /// The best so far, with this value too.
     [[nodiscard]] Changes best_with(tuning::Parameter& parameter, int size,
                                     std::string_view value) const {
-        // The size is that of a class, or in proportion to the problem's, as n times nrhs is.
-        const bool by_class = span_.benchmark->members == bench::Members::varied;
-        const Index below = Index{span_.first - 1} * (by_class ? span_.last : size) / span_.last;
+        const int from = size == span_.last || span_.class_top > 0 ? span_.first : size;
         Changes changes = best_;
         std::erase_if(changes, [&](const Change& other) { return other.parameter == &parameter; });
         if (value != parameter.value_of(parameter.rule(0, size)))
-            changes.push_back({&parameter, static_cast<int>(below + 1), size, std::string(value)});
+            changes.push_back({&parameter, start_of_row(from), size, std::string(value)});
         return changes;
     }
 
-    /// Those that look faster at a glance, by their times.
+    /// The fastest goes first. But all thresholds on one side of the problem's batch or depth run
+    /// the same code, and the nearest says least about problems that were not timed.
+    [[nodiscard]] double rank(const tuning::Declaration& parameter, std::string_view value,
+                              double time) const {
+        const int number = required_rule(parameter, value).number;
+        if (parameter.name == "batch") return std::abs(number - problem_.batch);
+        if (parameter.name == "depth") return std::abs(number - problem_.depth);
+        return time;
+    }
+
+    /// Those that look faster at a glance, by rank.
     std::multimap<double, std::string_view> hopeful_values(tuning::Parameter& parameter, int size) {
         const auto is_own = [&](const Lookup& lookup) {
             return lookup.parameter == &parameter && lookup.size == size;
@@ -84,7 +102,8 @@ private:
             if (std::ranges::any_of(trials_.lookups(changes), gave_way)) continue;
             double time = trials_.seconds(changes);
             if (time < 1.5 * seconds_) time = std::min(time, trials_.seconds(changes));
-            if (time * least_gain_ <= seconds_) hopeful.emplace(time, value);
+            if (time * least_gain_ <= seconds_)
+                hopeful.emplace(rank(parameter.declaration(), value, time), value);
         }
         return hopeful;
     }
@@ -92,7 +111,7 @@ private:
     bool improve(tuning::Parameter& parameter) {
         const std::optional<int> size = size_for(parameter);
         if (!size) return false;
-        for (const auto& [glance, value] : hopeful_values(parameter, *size)) {
+        for (const auto& [place, value] : hopeful_values(parameter, *size)) {
             const Changes changes = best_with(parameter, *size, value);
             const Comparison times = trials_.compare(best_, changes);
             seconds_ = times.before;
@@ -111,6 +130,7 @@ private:
     }
 
     const Span& span_;
+    bench::Size problem_;
     Trials trials_;
     double least_gain_;
     std::vector<std::string> remarks_;
@@ -120,8 +140,16 @@ private:
     std::vector<Lookup> lookups_;
 };
 
+/// Not every parameter goes by the order. So each row starts where the span's first problem looks.
+void start_at_first_size(Changes& changes, const Span& span, Trials& trials) {
+    for (Change& change : changes) {
+        const auto key = key_of(*change.parameter, trials.lookups(changes), span, span.first);
+        if (key && *key <= change.up_to) change.from = start_of_row(*key);
+    }
+}
+
 /// What speaks against the changes on another problem, or nothing.
-std::string objection(Trials trials, const Changes& changes) {
+std::string objection(Trials& trials, const Changes& changes) {
     if (!trials.is_correct(changes)) return "gives a WRONG result";
     const Comparison times = trials.compare({}, changes);
     return times.after > noise * times.before ? "is slower" : "";
@@ -136,13 +164,12 @@ Outcome tune(const Span& span, const Options& options, const bench::Context& con
         budget.check();
         return Trials(benchmark.make(problem, context), budget);
     };
-    Outcome outcome =
-        Descent(span, trials_of(problem_of(benchmark, span.last, options)), options.least_gain)
-            .run();
+    const bench::Size last = problem_of(benchmark, span.last, options);
+    Outcome outcome = Descent(span, last, trials_of(last), options.least_gain).run();
     if (outcome.changes.empty()) return outcome;
 
-    const auto is_vetoed_by = [&](const bench::Size& problem) {
-        const std::string why = objection(trials_of(problem), outcome.changes);
+    const auto is_vetoed_by = [&](const bench::Size& problem, Trials trials) {
+        const std::string why = objection(trials, outcome.changes);
         if (why.empty()) return false;
         std::string remark;
         for (const Change& change : outcome.changes) remark += describe(change) + " ";
@@ -151,11 +178,18 @@ Outcome tune(const Span& span, const Options& options, const bench::Context& con
         outcome.after = outcome.before;
         return true;
     };
-    if (span.first < span.last && is_vetoed_by(problem_of(benchmark, span.first, options))) {
-        const bool is_wide = span.last - span.first >= span.last / 16;
-        outcome.has_crossover = is_wide && benchmark.members != bench::Members::varied;
-    } else if (!options.has_shape()) {
-        static_cast<void>(std::ranges::any_of(benchmark_rows_in(span), is_vetoed_by));
+    if (span.first < span.last) {
+        const bench::Size first = problem_of(benchmark, span.first, options);
+        Trials trials = trials_of(first);
+        if (span.class_top == 0) start_at_first_size(outcome.changes, span, trials);
+        if (is_vetoed_by(first, std::move(trials))) {
+            outcome.has_crossover = span.class_top == 0 && span.last - span.first >= span.last / 16;
+            return outcome;
+        }
+    }
+    if (options.has_shape()) return outcome;
+    for (const bench::Size& problem : bystanders_of(span)) {
+        if (is_vetoed_by(problem, trials_of(problem))) break;
     }
     return outcome;
 }

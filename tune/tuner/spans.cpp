@@ -33,22 +33,36 @@ std::set<int> usual_sizes(const Benchmark& benchmark) {
     return sizes;
 }
 
-/// No span straddles the end of a row. For many sizes those are the classes, which stay whole.
+/// Each class that has one of the sizes, whole. The last class is timed at the largest of them.
+void add_classes(std::deque<Span>& spans, const Benchmark& benchmark, const std::set<int>& sizes,
+                 const std::set<int>& ends) {
+    int first = 1;
+    for (const int top : ends) {
+        const auto within = sizes.lower_bound(first);
+        if (within == sizes.end()) break;
+        const int last = top <= bench::largest_in_a_batch ? top : *sizes.rbegin();
+        if (*within <= top) spans.push_back({&benchmark, first, last, top});
+        if (top > bench::largest_in_a_batch) break;
+        first = top + 1;
+    }
+}
+
+/// No span straddles the end of a row.
 void add_spans(std::deque<Span>& spans, const Benchmark& benchmark, const Options& options) {
     std::set<int> ends;
     for (const tuning::Parameter* parameter : parameters_of(benchmark)) {
         for (const tuning::Rule& rule : parameter->rules(0)) ends.insert(rule.up_to);
     }
     if (ends.empty()) return;
-
     const std::set<int> sizes = options.sizes.empty() ? usual_sizes(benchmark) : options.sizes;
+    if (benchmark.members == Members::varied) return add_classes(spans, benchmark, sizes, ends);
+
     int first = 0;
     for (const int size : sizes) {
         if (size > benchmark.largest_order) break;
         if (first == 0) first = size;
-        const bool on_ladder = benchmark.members != Members::varied && is_on_ladder(size);
         const bool is_last = !sizes.contains(size + 1) || size == benchmark.largest_order;
-        if (on_ladder || is_last || ends.contains(size))
+        if (is_on_ladder(size) || is_last || ends.contains(size))
             spans.push_back({&benchmark, std::exchange(first, 0), size});
     }
 }
@@ -75,7 +89,9 @@ std::deque<Span> plan(const Options& options) {
     std::deque<Span> spans;
     for (const Benchmark* benchmark : chosen_benchmarks(options.problems))
         add_spans(spans, *benchmark, options);
-    std::ranges::stable_sort(spans, {}, &Span::first);
+    std::ranges::sort(spans, {}, [](const Span& span) {
+        return std::tie(span.first, span.benchmark->routine, span.benchmark->precision);
+    });
     for (const Span& span : spans) problem_of(*span.benchmark, span.last, options);  // may throw
     return spans;
 }
@@ -87,12 +103,17 @@ bench::Size problem_of(const Benchmark& benchmark, int size, const Options& opti
     return adjusted(problem, benchmark, options.problems);
 }
 
-std::vector<bench::Size> benchmark_rows_in(const Span& span) {
+std::vector<bench::Size> bystanders_of(const Span& span) {
+    const Benchmark& benchmark = *span.benchmark;
     std::vector<bench::Size> rows;
-    for (const bench::Size& row : default_sizes(*span.benchmark)) {
-        const int size = size_of(row, *span.benchmark);
-        if (size >= span.first && size <= span.last)
-            rows.push_back(adjusted(row, *span.benchmark, {}));
+    for (const bench::Size& row : default_sizes(benchmark)) {
+        const int size = size_of(row, benchmark);
+        if (size >= span.first && size <= span.last) rows.push_back(adjusted(row, benchmark, {}));
+    }
+    if (benchmark.hermitian || benchmark.transposes) {
+        Options other_way;
+        other_way.problems.upper = other_way.problems.transposed = true;
+        rows.push_back(problem_of(benchmark, span.last, other_way));
     }
     return rows;
 }

@@ -15,6 +15,7 @@ struct Span {
     const bench::Benchmark* benchmark;
     int first;
     int last;
+    int class_top = 0;  ///< for a batch of many sizes, whose span is a class
 };
 
 /// Those that this benchmark's problems tune. A routine may follow another's too, and leaves them.
@@ -26,7 +27,7 @@ std::deque<Span> plan(const Options& options);
 /// The problem that stands for a size.
 bench::Size problem_of(const bench::Benchmark& benchmark, int size, const Options& options);
 
-/// The benchmark's own problems within the span.
-std::vector<bench::Size> benchmark_rows_in(const Span& span);
+/// Others that follow the span's rows: the benchmark's own, and the other triangle or transpose.
+std::vector<bench::Size> bystanders_of(const Span& span);
 
 }  // namespace tephra::tuner

@@ -1,5 +1,7 @@
 #include "tune/tuner/store.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -54,7 +56,7 @@ void set_row(std::vector<Row>& rows, const Row& added) {
     std::ranges::sort(own, std::greater(), &Row::up_to);
     tuning::BySize<std::optional<Row>> by_size(std::nullopt);
     for (const Row& row : own) by_size.set(row.from, row.up_to, row);
-    by_size.set(added.from > 1 ? added.from : 0, added.up_to, added);
+    by_size.set(added.from, added.up_to, added);
     rows.erase(own.begin(), own.end());
 
     // A row needs its `from` only if some smaller size has no row.
@@ -105,6 +107,24 @@ private:
     FILE* file_;
 };
 
+/// While it lives, other tuners wait to change files in this one's folder. Where a file system has
+/// no locks, they do not.
+class FolderLock {
+public:
+    explicit FolderLock(const fs::path& file)
+        : folder_(open(fs::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC)) {
+        if (folder_ >= 0) flock(folder_, LOCK_EX);
+    }
+    ~FolderLock() {
+        if (folder_ >= 0) close(folder_);
+    }
+    FolderLock(const FolderLock&) = delete;
+    FolderLock& operator=(const FolderLock&) = delete;
+
+private:
+    int folder_;
+};
+
 void keep_a_copy(const fs::path& path) {
     fs::path copy = path.string() + ".bak";
     for (int number = 2; fs::exists(fs::symlink_status(copy)); ++number)
@@ -129,7 +149,7 @@ Store::Store(const std::string& path)
 }
 
 void Store::add(const Changes& changes, std::string_view device, std::string_view source) const {
-    // Read each time, in case another tuner is at work on the file too.
+    const FolderLock lock(path_);
     const std::string bytes = fs::exists(path_) ? tuning::bytes_of_file(path_) : "";
     const auto file = tuning::File::parse(bytes, path_.native());
     std::vector<Row> rows = file.rows();
