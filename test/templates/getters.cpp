@@ -250,9 +250,8 @@ BOOST_AUTO_TEST_CASE(a_crossover_stops_where_the_kernel_does, *only_on({"emulate
 }
 
 BOOST_AUTO_TEST_CASE(any_rows_make_size_classes) {
-    std::vector<std::pair<int, const char*>> rows;
-    for (int top = 0; top < 50; ++top) rows.emplace_back(top, "registers");
-    rows.emplace_back(INT_MAX, "registers");
+    std::vector rows(51, std::pair(INT_MAX, "registers"));
+    for (int top = 0; top < 50; ++top) rows[top].first = top;
     const Table lu(getrf::class_way, rows);
     const Table cholesky(potrf_batched::class_way, rows);
 
