@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from generator.source import Line, Location
 
@@ -20,8 +20,7 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     kind: str
     text: str
     origin: Location
@@ -35,8 +34,9 @@ def tokenize(lines: Sequence[Line]) -> Iterator[Token]:
     """Tokens whose texts, joined, are the lines again."""
     index = 0
     for match in _TOKEN.finditer("\n".join(line.text for line in lines)):
-        yield Token(match.lastgroup or "symbol", match.group(), lines[index].origin)
-        index += match.group().count("\n")
+        text = match.group()
+        yield Token(match.lastgroup or "symbol", text, lines[index].origin)
+        index += text.count("\n")
 
 
 def has_code(lines: Sequence[Line]) -> bool:
