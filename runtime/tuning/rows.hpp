@@ -1,4 +1,4 @@
-// The rows of the tuning tables, built in or read from a file. docs/tuning.md has the columns.
+// The rows of the tuning tables, built in or from a file. docs/tuning-file.md has the columns.
 #pragma once
 
 #include <climits>
