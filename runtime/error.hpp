@@ -5,6 +5,7 @@
 #include <string>
 
 #include "magma_auxiliary.h"
+#include "runtime/call.hpp"
 
 namespace tephra {
 
@@ -21,40 +22,6 @@ private:
 constexpr bool names_an_argument(int code) {
     return code < 0 && code > MAGMA_ERR;
 }
-
-/// The public function that is running and, if its macro tells us, the place that called it.
-struct Call {
-    const char* routine;
-    const char* function = nullptr;
-    const char* file = nullptr;
-    int line = 0;
-};
-
-/// Marks the public function that this thread is in, for the log. Of nested ones the outermost
-/// counts.
-class RunningCall {
-public:
-    explicit RunningCall(const char* routine) noexcept : outermost_(routine_ == nullptr) {
-        if (!outermost_) return;
-        routine_ = routine;
-        ++number_;
-    }
-    ~RunningCall() {
-        if (outermost_) routine_ = nullptr;
-    }
-    RunningCall(const RunningCall&) = delete;
-    RunningCall& operator=(const RunningCall&) = delete;
-
-    static const char* routine() { return routine_ != nullptr ? routine_ : "(no call)"; }
-
-    /// Counts this thread's calls.
-    static unsigned long number() { return number_; }
-
-private:
-    static inline constinit thread_local const char* routine_ = nullptr;
-    static inline constinit thread_local unsigned long number_ = 0;
-    bool outermost_;
-};
 
 /// Reports the exception being handled through magma_xerbla, and returns its code.
 int report_exception(const Call& call) noexcept;

@@ -2,6 +2,7 @@ runtime_sources = files(
   'arguments.cpp',
   'arrays.cpp',
   'backend.cpp',
+  'call.cpp',
   'constants.cpp',
   'copy.cpp',
   'cpu/backend.cpp',

@@ -59,6 +59,10 @@ inline constinit tuning::Parameter square({"gemm_batched", precision, "square", 
 inline constexpr std::array<std::string_view, 4> lane_counts{"32", "16", "8", "4"};
 inline constinit tuning::Parameter lanes({"gemm_batched", precision, "lanes", lane_counts});
 
+/// By the same: the smallsq blocks that should share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
+inline constinit tuning::Parameter trays({"gemm_batched", precision, "trays", tray_blocks});
+
 /// By our kernels, or on a CPU by loops. The batch is not empty.
 void multiply_without_vendor(const Products& task, const Queue& queue);
 

@@ -33,6 +33,10 @@ inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3",  "4
                                                               "6", "8", "12", "16"};
 inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks", block_counts});
 
+/// By max(m, n): the smallsq blocks that should share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
+inline constinit tuning::Parameter trays({"geqrf_batched", precision, "trays", tray_blocks});
+
 namespace kernels {
 
 /// 0 if shared memory holds none.
@@ -67,14 +71,11 @@ Way way_for(int m, int n, const Queue& queue) {
     return static_cast<Way>(way.choice(queue.device, std::max(m, n)));
 }
 
-bool fits_registers(Way chosen, int m, int n) {
-    return chosen == Way::smallsq && std::max(m, n) <= smallsq::largest_order;
-}
-
 void factor(const Reflecting& task, const Queue& queue) {
     const Way chosen = way_for(task.A.rows, task.A.cols, queue);
     const auto by_kernels = [&] {
-        if (fits_registers(chosen, task.A.rows, task.A.cols)) return smallsq::geqrf(task, queue);
+        if (smallsq::takes(chosen, std::max(task.A.rows, task.A.cols)))
+            return smallsq::geqrf(task, queue);
         if (chosen != Way::unblocked && kernels::factor_by_slabs(task, queue))
             return way.took(Way::slabs);
         way.took(Way::unblocked);

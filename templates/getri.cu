@@ -31,6 +31,10 @@ inline constinit tuning::Parameter way({"getri_batched", precision, "variant", w
 inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
 inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
 
+/// By n: the smallsq blocks that should share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
+inline constinit tuning::Parameter trays({"getri_batched", precision, "trays", tray_blocks});
+
 // What comes before the solves and after them, for row i of member b.
 
 struct SetIdentity {
@@ -111,15 +115,11 @@ void by_solves(const Inverting& task, const Queue& queue) {
     for_each_row(SwapColumns{task.X, task.pivots}, queue);
 }
 
-bool fits_registers(Way chosen, int n) {
-    return chosen == Way::smallsq && n <= smallsq::largest_order;
-}
-
 void invert(const Inverting& task, const Queue& queue) {
     const int n = task.LU.rows;
     const auto by_kernels = [&] {
         const auto chosen = static_cast<Way>(way.choice(queue.device, n));
-        if (fits_registers(chosen, n)) return smallsq::getri(task, queue);
+        if (smallsq::takes(chosen, n)) return smallsq::getri(task, queue);
         if (chosen != Way::solves && kernels::invert_by_slabs(task, queue))
             return way.took(Way::slabs);
         way.took(Way::solves);
@@ -171,7 +171,7 @@ extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** d
 extern "C" magma_int_t magma_get_zgetri_batched_ntcol(magma_int_t m, magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
         const int order = std::max({m, n, 1});
-        if (!fits_registers(static_cast<Way>(way.choice(queue.device, order)), order)) return 1;
+        if (!smallsq::takes(static_cast<Way>(way.choice(queue.device, order)), order)) return 1;
         return tuning::from_kernels(
             queue, [&] { return smallsq::getri_per_block(order, queue); }, 1);
     });

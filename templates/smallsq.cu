@@ -18,6 +18,12 @@ namespace tephra::z::smallsq {
 inline constexpr std::array orders{4, 8, 12, 16, 20, 24, 32};
 constexpr int largest_order = orders.back();
 
+/// Whether a family's table has chosen its way named smallsq, and that can take the order.
+template <class Way>
+constexpr bool takes(Way chosen, int order) {
+    return chosen == Way::smallsq && order <= largest_order;
+}
+
 // The LU kernels. Each takes a whole batch that is square and not empty. Those named gesv also
 // solve for its right-hand sides.
 

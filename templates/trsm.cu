@@ -48,6 +48,10 @@ inline constinit tuning::Parameter warps({"trsm_batched", precision, "warps", wa
 inline constexpr std::array<std::string_view, 5> orders{"2048", "32", "64", "128", "256"};
 inline constinit tuning::Parameter triangle({"trsm_batched", precision, "triangle", orders});
 
+/// By the same: the smallsq blocks that should share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
+inline constinit tuning::Parameter trays({"trsm_batched", precision, "trays", tray_blocks});
+
 /// In BLAS's terms and order.
 struct Request {
     magma_side_t side;

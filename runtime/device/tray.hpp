@@ -36,17 +36,17 @@ struct Trays {
         return bytes_for(warp_size) <= shared_budget(queue, 1);
     }
 
-    /// Large trays go in small blocks, which leave less of a multiprocessor's memory over.
-    [[nodiscard]] int per_block(const Queue& queue) const {
-        constexpr int blocks_wanted = 12;
+    /// Blocks shrink until a multiprocessor's shared memory holds `blocks_wanted` of them: small
+    /// ones leave less of it over.
+    [[nodiscard]] int per_block(int blocks_wanted, const Queue& queue) const {
         int threads = most_tray_threads;
         while (threads > warp_size && bytes_for(threads) > shared_budget(queue, blocks_wanted))
             threads /= 2;
         return threads / lanes;
     }
 
-    [[nodiscard]] Launch launch(const Queue& queue) const {
-        const int threads = per_block(queue) * lanes;
+    [[nodiscard]] Launch launch(int blocks_wanted, const Queue& queue) const {
+        const int threads = per_block(blocks_wanted, queue) * lanes;
         return {.blocks = ceil_div(items, threads / lanes),
                 .threads = threads,
                 .shared_bytes = bytes_for(threads)};

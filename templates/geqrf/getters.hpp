@@ -6,7 +6,7 @@ namespace tephra::z::geqrf {
 namespace {
 
 bool fits_registers(int m, int n, const Queue& queue) {
-    return fits_registers(way_for(m, n, queue), m, n);
+    return smallsq::takes(way_for(m, n, queue), std::max(m, n));
 }
 
 /// 0 unless slabs takes the shape.

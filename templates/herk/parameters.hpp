@@ -15,6 +15,11 @@ inline constinit tuning::Parameter way({"herk", precision, "variant", ways});
 inline constexpr std::array<std::string_view, 4> depths{"0", "1024", "4096", "16384"};
 inline constinit tuning::Parameter depth({"herk", precision, "depth", depths});
 
+/// By n: the least part of k that a block of squares takes. A shorter one saves less time than
+/// adding up the parts takes.
+inline constexpr std::array<std::string_view, 4> share_depths{"256", "128", "512", "1024"};
+inline constinit tuning::Parameter share({"herk", precision, "share", share_depths});
+
 /// By n: the skinny blocks that share a multiprocessor.
 inline constexpr std::array<std::string_view, 4> block_counts{"2", "3", "4", "6"};
 inline constinit tuning::Parameter blocks({"herk", precision, "blocks", block_counts});

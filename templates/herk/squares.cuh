@@ -109,9 +109,8 @@ void launch_squares(const Updates& updates, int group, const Queue& queue) {
 
 template <int Order>
 void launch_shares(const Updates& single, const Queue& queue) {
-    // A shorter share saves less time than adding up the shares takes.
-    constexpr int least_depth = 256;
     const Update update = single[0];
+    const int least_depth = share.number(queue.device, update.n);
     device::Launch launch = launch_for<Order>(update.n);
     const Index room = device::resident_blocks<shares_kernel<Order>>(queue, launch) / launch.blocks;
     const Index wanted = std::min<Index>(room, update.k / least_depth);

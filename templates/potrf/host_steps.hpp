@@ -30,6 +30,17 @@ void update(const Update& whole) {
     }
 }
 
+int factor_by_halves(View A, int n, int leaf) {
+    if (n <= leaf) return factor_by_columns(A, n);
+
+    const int half = round_up(n / 2, 8);
+    if (const int failed = factor_by_halves(A, half, leaf); failed != 0) return failed;
+    solve_rows(A, half, A.from(half, 0), n - half);
+    update({A.from(half, half), A.from(half, 0), n - half, n - half, half});
+    const int failed = factor_by_halves(A.from(half, half), n - half, leaf);
+    return failed != 0 ? half + failed : 0;
+}
+
 void factor_panel(const Panel& panel) {
     const int failed = panel.factored ? 0 : factor_on_host(panel.diagonal, panel.n);
     if (failed != 0 && *panel.info == 0) *panel.info = panel.earlier_columns + failed;
@@ -54,15 +65,7 @@ int factor_by_columns(View A, int n) {
 }
 
 int factor_on_host(View A, int n) {
-    constexpr int too_small_for_blas = 16;
-    if (n <= too_small_for_blas) return factor_by_columns(A, n);
-
-    const int half = round_up(n / 2, 8);
-    if (const int failed = factor_on_host(A, half); failed != 0) return failed;
-    host::solve_rows(A, half, A.from(half, 0), n - half);
-    host::update({A.from(half, half), A.from(half, 0), n - half, n - half, half});
-    const int failed = factor_on_host(A.from(half, half), n - half);
-    return failed != 0 ? half + failed : 0;
+    return host::factor_by_halves(A, n, loops.number(tuning::device_if_any(), n));
 }
 
 }  // namespace tephra::z::potrf

@@ -34,6 +34,10 @@ inline constinit tuning::Parameter square({"potrf", precision, "square", square_
 inline constexpr std::array<std::string_view, 5> triangle_orders{"128", "64", "256", "512", "4096"};
 inline constinit tuning::Parameter triangle({"potrf", precision, "triangle", triangle_orders});
 
+/// By n: on the host, the order at which halving stops and loops take over from BLAS.
+inline constexpr std::array<std::string_view, 4> loop_orders{"16", "8", "32", "64"};
+inline constinit tuning::Parameter loops({"potrf", precision, "loops", loop_orders});
+
 /// By n: for the routines that leave the mode open.
 inline constexpr std::array<std::string_view, 2> modes{"native", "hybrid"};
 inline constinit tuning::Parameter mode({"potrf", precision, "mode", modes});

@@ -108,13 +108,15 @@ std::optional<device::Trays> trays_for(int m, int n, int k, int count, const Que
 
 int gemm_per_block(int n, const Queue& queue) {
     const auto trays = trays_for(n, n, n, 1, queue);
-    return trays ? trays->per_block(queue) : 0;
+    return trays ? trays->per_block(gemm::trays.number(queue.device, n), queue) : 0;
 }
 
 bool gemm(const Products& task, const Queue& queue) {
     const auto trays = trays_for(task.m, task.n, task.k, task.count, queue);
-    if (trays) device::launch<gemm_kernel>(queue, trays->launch(queue), task, *trays);
-    return trays.has_value();
+    if (!trays) return false;
+    const int blocks = gemm::trays.number(queue.device, std::max({task.m, task.n, task.k}));
+    device::launch<gemm_kernel>(queue, trays->launch(blocks, queue), task, *trays);
+    return true;
 }
 
 }  // namespace tephra::z::smallsq

@@ -149,14 +149,16 @@ device::Trays trays_for(int m, int n, int count) {
 }  // namespace
 
 int geqrf_per_block(int m, int n, const Queue& queue) {
-    return trays_for(m, n, 1).per_block(queue);
+    return trays_for(m, n, 1).per_block(geqrf::trays.number(queue.device, std::max(m, n)), queue);
 }
 
 void geqrf(const Reflecting& task, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
     const device::Trays trays = trays_for(A.rows, A.cols, A.count);
-    with_vector_shape(std::max(A.rows, A.cols), [&]<class Shape>(Shape) {
-        device::launch<geqrf_kernel<Shape>>(queue, trays.launch(queue), task, trays);
+    const int order = std::max(A.rows, A.cols);
+    const int blocks = geqrf::trays.number(queue.device, order);
+    with_vector_shape(order, [&]<class Shape>(Shape) {
+        device::launch<geqrf_kernel<Shape>>(queue, trays.launch(blocks, queue), task, trays);
     });
 }
 

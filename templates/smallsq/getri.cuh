@@ -46,21 +46,21 @@ getri_kernel(Inverting task, device::Trays trays) {
 }
 
 device::Trays trays_for(int n, int count) {
-    int order = 0;
-    with_vector_shape(n, [&]<class Shape>(Shape) { order = Shape::order; });
+    const int order = with_vector_shape(n, []<class Shape>(Shape) { return Shape::order; });
     return device::Trays::of<Factors>(count, lanes_for(n), n, order);
 }
 
 }  // namespace
 
 int getri_per_block(int n, const Queue& queue) {
-    return trays_for(n, 1).per_block(queue);
+    return trays_for(n, 1).per_block(getri::trays.number(queue.device, n), queue);
 }
 
 void getri(const Inverting& task, const Queue& queue) {
     const device::Trays trays = trays_for(task.LU.rows, task.LU.count);
+    const int blocks = getri::trays.number(queue.device, task.LU.rows);
     with_vector_shape(task.LU.rows, [&]<class Shape>(Shape) {
-        device::launch<getri_kernel<Shape>>(queue, trays.launch(queue), task, trays);
+        device::launch<getri_kernel<Shape>>(queue, trays.launch(blocks, queue), task, trays);
     });
 }
 

@@ -70,12 +70,13 @@ trsm_kernel(TriangularSystems task, device::Trays trays, int parts) {
 }  // namespace
 
 void trsm(const TriangularSystems& task, const Queue& queue) {
+    const int blocks = trsm::trays.number(queue.device, task.n);
     with_vector_shape(task.n, [&]<class Shape>(Shape) {
         const auto parts = static_cast<int>(ceil_div(task.cols, Shape::lanes));
         const auto trays =
             device::Trays::of<System>(Index{task.count} * parts, Shape::lanes, task.n, Shape::order,
                                       lesser(Shape::lanes, task.cols));
-        device::launch<trsm_kernel<Shape>>(queue, trays.launch(queue), task, trays, parts);
+        device::launch<trsm_kernel<Shape>>(queue, trays.launch(blocks, queue), task, trays, parts);
     });
 }
 

@@ -23,14 +23,14 @@ struct VectorShape {
     }
 };
 
-/// Calls visit(shape) with the smallest that holds n entries.
+/// Returns visit(shape), for the smallest that holds n entries.
 template <class Visit>
-void with_vector_shape(int n, Visit visit) {
+auto with_vector_shape(int n, Visit visit) {
     if (n <= 4) return visit(VectorShape<4>{});
     if (n <= 8) return visit(VectorShape<8>{});
     if (n <= 16) return visit(VectorShape<16>{});
     if (n <= 24) return visit(VectorShape<24>{});
-    visit(VectorShape<largest_order>{});
+    return visit(VectorShape<largest_order>{});
 }
 
 }  // namespace

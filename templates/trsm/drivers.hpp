@@ -78,15 +78,11 @@ Way way_for(const TriangularSystems& task, const Queue& queue) {
     return static_cast<Way>(way.choice(queue.device, task.n));
 }
 
-bool fits_registers(Way chosen, const TriangularSystems& task) {
-    return chosen == Way::smallsq && task.n <= smallsq::largest_order;
-}
-
 /// Halves the triangle until it is no larger than `leaf`, and a kernel can hold it.
 void by_halves(const TriangularSystems& task, int leaf, const Queue& queue) {
     bool solved = true;
     const auto by_one_kernel = [&] {
-        if (fits_registers(way_for(task, queue), task)) return smallsq::trsm(task, queue);
+        if (smallsq::takes(way_for(task, queue), task.n)) return smallsq::trsm(task, queue);
         solved = task.n <= leaf && kernels::solve_by_slabs(task, queue);
     };
     run_step(by_one_kernel, [&] { by_loops(task); });
@@ -139,7 +135,7 @@ void solve(const Request& request, const Queue& queue) {
             way.took(Way::vendor);
             return by_vendor(request, queue);
         }
-        way.took(fits_registers(chosen, task) ? Way::smallsq : Way::slabs);
+        way.took(smallsq::takes(chosen, task.n) ? Way::smallsq : Way::slabs);
         by_halves(task, triangle.number(queue.device, task.n), queue);
     };
     const auto on_host = [&] {

@@ -45,8 +45,8 @@ private:
 };
 
 const Registration geqrf_rows([] {
-    Benchmark rows =
-        rows_of<GeqrfProblem>("geqrf_batched", 256, {&geqrf::way, &geqrf::warps, &geqrf::blocks});
+    Benchmark rows = rows_of<GeqrfProblem>(
+        "geqrf_batched", 256, {&geqrf::way, &geqrf::warps, &geqrf::blocks, &geqrf::trays});
     rows.sizes.insert(rows.sizes.end(), {{32, 8}, {512, 32}, {64, 256}});
     return rows;
 }());

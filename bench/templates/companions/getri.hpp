@@ -50,8 +50,8 @@ private:
 };
 
 const Registration getri_rows([] {
-    Benchmark rows =
-        rows_of<GetriProblem>("getri_outofplace_batched", 256, {&getri::way, &getri::warps});
+    Benchmark rows = rows_of<GetriProblem>("getri_outofplace_batched", 256,
+                                           {&getri::way, &getri::warps, &getri::trays});
     rows.square = true;
     return rows;
 }());

@@ -86,8 +86,8 @@ private:
 };
 
 const Registration gemm_rows([] {
-    Benchmark rows =
-        rows_of<GemmProblem>("gemm_batched", 512, {&gemm::way, &gemm::square, &gemm::lanes});
+    Benchmark rows = rows_of<GemmProblem>("gemm_batched", 512,
+                                          {&gemm::way, &gemm::square, &gemm::lanes, &gemm::trays});
     rows.usual_depth = as_the_order;
     return rows;
 }());
