@@ -1,5 +1,7 @@
 project('tephra', 'cpp',
         version: '0.1.0',
+        license: 'BSD-3-Clause',
+        license_files: 'LICENSE',
         meson_version: '>=1.1',
         default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2', 'b_ndebug=if-release'])
 
@@ -14,18 +16,26 @@ foreach precision : ['s', 'd', 'c', 'z']
 endforeach
 assert(precisions.length() > 0, 'name at least one precision: -Dprecisions=s,d,c,z')
 
-# ---- What the host needs ----
+# ---- What it needs ----
 
 lapack = dependency('openblas', required: false)
 if not lapack.found()
   lapack = declare_dependency(dependencies: [cpp.find_library('lapack'), cpp.find_library('blas')])
 endif
 openmp = dependency('openmp', required: false, language: 'cpp')
-host_dependencies = [lapack, openmp, dependency('threads')]
+host_dependencies = [lapack, openmp, dependency('threads'), dependency('dl')]
+
+subdir('runtime/cuda')
+
+# The tuner shares its problems with the benchmark, and so links the benchmark's peers.
+peer_libs = have_cuda ? ['-lcusolver', '-lcusparse'] : []
+have_peers = cpp.links('int main() {}', args: [cuda_libs, peer_libs], name: 'the benchmark\'s peers')
+tuner = get_option('tuner').require(have_peers, error_message: 'it needs cuSOLVER and cuSPARSE')
+have_tuner = tuner.disable_auto_if(meson.is_subproject()).allowed()
+have_problems = get_option('tests') or have_tuner
 
 # ---- The library ----
 
-subdir('runtime/cuda')
 subdir('runtime')
 subdir('generated')
 
@@ -51,27 +61,20 @@ libtephra = static_library('tephra',
                            pic: true,
                            install: true)
 
-# For programs in this tree, and for projects that take it as a subproject.
-tephra_dep = declare_dependency(link_with: libtephra,
-                                compile_args: cuda_cflags,
-                                sources: generated_headers,
-                                include_directories: includes,
-                                dependencies: [host_dependencies, cuda_dependency])
-meson.override_dependency('tephra', tephra_dep)
+# For the tests, the benchmark and the tuner. Users get install/'s tephra_dep.
+internal_dep = declare_dependency(link_with: libtephra,
+                                  sources: generated_headers,
+                                  include_directories: includes,
+                                  dependencies: [host_dependencies, cuda_dependency])
 
+subdir('cxx')
 subdir('install')
 subdir('examples')
-
-# The tuner shares its problems with the benchmark, and so links the benchmark's peers.
-peer_libs = have_cuda ? ['-lcusolver', '-lcusparse'] : []
-have_peers = cpp.links('int main() {}', args: [cuda_libs, peer_libs], name: 'the benchmark\'s peers')
-tuner = get_option('tuner').require(have_peers, error_message: 'it needs cuSOLVER and cuSPARSE')
-have_tuner = tuner.disable_auto_if(meson.is_subproject()).allowed()
 
 if get_option('tests')
   subdir('test')
 endif
-if get_option('tests') or have_tuner
+if have_problems
   subdir('bench')
 endif
 if have_tuner

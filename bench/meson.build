@@ -1,24 +1,16 @@
 # The problems that the benchmark and the tuner time, and the benchmark itself.
 
-problem_sources = files('jobs.cpp', 'timing.cpp', 'values.cpp')
+problem_sources = files('jobs.cpp', 'timing.cpp', 'values.cpp') + family_benchmarks
 
-foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templates', check: true).stdout().split()
-  template = files('templates' / name)
-  outputs = run_command(generate, 'plan', template, check: true).stdout().split()
-  if outputs.length() == 0 # its precisions are not built
-    continue
-  endif
-  problem_sources += custom_target(input: template,
-                                   output: outputs,
-                                   depfile: name + '.d',
-                                   command: expand)
+foreach name, outputs : plans['bench/templates']
+  problem_sources += custom_target(input: 'templates' / name, output: outputs, depfile: name + '.d', command: expand)
 endforeach
 
 problems = static_library('problems', problem_sources,
-                          dependencies: tephra_dep,
+                          dependencies: internal_dep,
                           cpp_pch: '../test/pch/numerics.hpp')
 problems_dep = declare_dependency(link_whole: problems,
-                                  dependencies: [tephra_dep, dependency('dl')],
+                                  dependencies: internal_dep,
                                   link_args: peer_libs)
 
 if get_option('tests')

@@ -11,31 +11,45 @@ expand = [generate, 'expand', '@INPUT@', '@OUTDIR@', '--depfile', '@DEPFILE@']
 generator_modules = files('../generator/catalogue.py', '../generator/cli.py', '../generator/family.py', '../generator/tuning.py')
 header_folder = get_option('includedir') / 'tephra'
 
+# For each folder of templates, the files that each yields in the precisions that are built.
+plans = {}
+foreach folder, wanted : {'templates': true, 'test/templates': get_option('tests'), 'bench/templates': have_problems}
+  path = meson.project_source_root() / folder
+  found = []
+  foreach name : wanted ? run_command(generate, 'find', path, check: true).stdout().split() : []
+    found += files(path / name) # as a file, so that Meson plans again after each edit of it
+  endforeach
+  answer = run_command(generate, 'plans', found, check: false)
+  assert(answer.returncode() == 0, '\n' + answer.stderr())
+
+  plan = {}
+  foreach line : answer.stdout().split('\n')
+    if ':' in line
+      plan += {line.split(':')[0]: line.split(':')[1].split()}
+    endif
+  endforeach
+  plans += {folder: plan}
+endforeach
+
 family_sources = []
 family_kernels = []
 merged_kernels = []
-generated_headers = []
+family_tests = []
+family_benchmarks = []
 interfaces = []
-umbrella_members = []
-installed_header_names = ['magma_config.h', 'tephra_routines.h']
+generated_public_headers = []
+public_header_names = []
+umbrellas = {'h': [], 'hpp': []}
 
-templates = meson.project_source_root() / 'templates'
-foreach name : run_command(generate, 'find', templates, check: true).stdout().split()
-  # Naming the template here makes Meson plan again after each edit of it.
-  template = files(templates / name)
-  plan = run_command(generate, 'plan', template, check: false)
-  assert(plan.returncode() == 0, '\n' + plan.stderr())
-  outputs = plan.stdout().split()
-  if outputs.length() == 0
-    continue
-  endif
-
+foreach name, outputs : plans['templates']
+  stem = fs.stem(name)
   install_folders = []
   foreach output : outputs
-    install_folders += output.endswith('.h') ? header_folder : false
+    is_public = output.endswith('.h') or output == f'tephra_@stem@.hpp'
+    install_folders += is_public ? header_folder : false
   endforeach
   family = custom_target(name,
-                         input: template,
+                         input: '../templates' / name,
                          output: outputs,
                          depfile: name + '.d',
                          command: expand,
@@ -45,25 +59,28 @@ foreach name : run_command(generate, 'find', templates, check: true).stdout().sp
   kernel_groups = {}
   foreach index : range(outputs.length())
     output = outputs[index]
-    if output.endswith('.cpp')
+    if output.endswith('.test.cpp')
+      family_tests += family[index]
+    elif output.endswith('.benchmark.cpp')
+      family_benchmarks += family[index]
+    elif output.endswith('.cpp')
       family_sources += family[index]
     elif output.endswith('.cu')
       family_kernels += family[index]
       # Such as getrf_steps.cu, for getrf_d_steps.cu and its like.
-      prefix = fs.stem(name) + '_'
+      prefix = stem + '_'
       precision = output.split(prefix)[1].split('_')[0]
       group = output.replace(prefix + precision + '_', prefix)
       kernel_groups += {group: kernel_groups.get(group, []) + [family[index]]}
-    else
-      generated_headers += family[index]
-    endif
-    if output.endswith('.hpp')
+    elif output == stem + '.hpp'
       interfaces += family[index]
-    elif output.endswith('.h')
-      installed_header_names += output
-    endif
-    if output == 'tephra_@0@.h'.format(fs.stem(name))
-      umbrella_members += output
+    else
+      generated_public_headers += family[index]
+      public_header_names += output
+      suffix = output.split('.')[1]
+      if fs.stem(output) == 'tephra_' + stem
+        umbrellas += {suffix: umbrellas[suffix] + [output]}
+      endif
     endif
   endforeach
 
@@ -73,11 +90,15 @@ foreach name : run_command(generate, 'find', templates, check: true).stdout().sp
   endforeach
 endforeach
 
-generated_headers += custom_target(output: 'tephra_routines.h',
-                                   command: [generate, 'umbrella', '@OUTPUT@', umbrella_members],
-                                   depend_files: generator_modules,
-                                   install: true,
-                                   install_dir: header_folder)
+foreach suffix, members : umbrellas
+  public_header_names += 'tephra_routines.' + suffix
+  generated_public_headers += custom_target(output: public_header_names[-1],
+                                            command: [generate, 'umbrella', '@OUTPUT@', members],
+                                            depend_files: generator_modules,
+                                            install: true,
+                                            install_dir: header_folder)
+endforeach
+generated_headers = generated_public_headers + interfaces
 
 tables = meson.project_source_root() / 'tune'
 tuning_tables = []
@@ -99,4 +120,8 @@ config.set('MAGMA_HAVE_CUDA', have_cuda)
 foreach precision : ['s', 'd', 'c', 'z']
   config.set('TEPHRA_HAVE_' + precision.to_upper(), precision in precisions)
 endforeach
-configure_file(input: config_template, output: 'magma_config.h', configuration: config, install_dir: header_folder)
+public_header_names += 'magma_config.h'
+generated_public_headers += configure_file(input: config_template,
+                                           output: public_header_names[-1],
+                                           configuration: config,
+                                           install_dir: header_folder)

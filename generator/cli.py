@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from generator.catalogue import catalogue_source
-from generator.family import family_files, guarded_header
+from generator.family import family_files, family_plan, guarded_header
 from generator.precisions import PLAIN, parse_targets
+from generator.reference import reference_page
 from generator.source import SourceError
 from generator.template import Template
 from generator.tuning import tuning_source
@@ -42,6 +43,10 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("template", type=Path)
     command.set_defaults(run=_plan)
 
+    command = commands.add_parser("plans", help="the same for many, as lines of NAME: FILES")
+    command.add_argument("templates", type=Path, nargs="*")
+    command.set_defaults(run=_plans)
+
     command = commands.add_parser("expand", help="write the files that a template yields")
     command.add_argument("template", type=Path)
     command.add_argument("folder", type=Path)
@@ -52,6 +57,11 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("output", type=Path)
     command.add_argument("headers", nargs="*")
     command.set_defaults(run=_umbrella)
+
+    command = commands.add_parser("reference", help="write the API reference, in Markdown")
+    command.add_argument("output", type=Path)
+    command.add_argument("templates", type=Path, nargs="+")
+    command.set_defaults(run=_reference)
 
     command = commands.add_parser("tuning", help="compile tuning tables to C++")
     command.add_argument("output", type=Path)
@@ -72,8 +82,14 @@ def _find(options: argparse.Namespace, _: Sequence[str]) -> None:
 
 
 def _plan(options: argparse.Namespace, built: Sequence[str]) -> None:
-    for name in family_files(Template(options.template), built):
+    for name in family_plan(Template(options.template), built):
         print(name)
+
+
+def _plans(options: argparse.Namespace, built: Sequence[str]) -> None:
+    for path in options.templates:
+        if outputs := family_plan(Template(path), built):
+            print(f"{path.name}:", *outputs)
 
 
 def _expand(options: argparse.Namespace, built: Sequence[str]) -> None:
@@ -89,6 +105,11 @@ def _umbrella(options: argparse.Namespace, _: Sequence[str]) -> None:
     includes = "\n".join(f'#include "{header}"' for header in options.headers)
     banner = "/* The routines of every template, in the precisions that were built. */\n"
     _write_changed({options.output: banner + guarded_header(options.output.name, [includes])})
+
+
+def _reference(options: argparse.Namespace, built: Sequence[str]) -> None:
+    templates = [Template(path) for path in sorted(options.templates)]
+    _write_changed({options.output: reference_page(templates, built)})
 
 
 def _tuning(options: argparse.Namespace, built: Sequence[str]) -> None:

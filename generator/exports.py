@@ -1,7 +1,8 @@
-"""Derives C declarations from a template's definitions."""
+"""Finds the routines that a template exports, and derives their C declarations."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from generator.lexer import Token, tokenize
@@ -9,8 +10,23 @@ from generator.precisions import Target
 from generator.source import Line, SourceError
 
 
-def prototypes(lines: Sequence[Line], target: Target) -> Iterator[str]:
-    """Each `extern "C"` function defined in the lines: its doc comment and its prototype."""
+@dataclass(frozen=True)
+class Export:
+    """An `extern "C"` function: the lines of its doc comment, and the head of its definition."""
+
+    doc: Sequence[str]
+    head: Sequence[Token]
+
+    @property
+    def name(self) -> str:
+        before = takewhile(lambda token: token.text != "(", self.head)
+        return [token.text for token in before if token.is_code][-1]
+
+    def prototype(self, target: Target) -> str:
+        return _one_parameter_per_line(in_c_types(self.head, target)) + ";"
+
+
+def find_exports(lines: Sequence[Line]) -> Iterator[Export]:
     tokens = list(tokenize(lines))
     code = [index for index, token in enumerate(tokens) if token.is_code]
     conditions = 0
@@ -26,7 +42,7 @@ def prototypes(lines: Sequence[Line], target: Target) -> Iterator[str]:
             raise SourceError(where, "an exported routine needs a /// doc comment")
         if conditions:
             raise SourceError(where, "the header cannot follow an #if: use '//% if'")
-        yield "\n".join([*doc, _one_parameter_per_line(in_c_types(signature, target)) + ";"])
+        yield Export(doc, signature)
 
 
 def _signature(after_linkage: Sequence[Token]) -> list[Token]:

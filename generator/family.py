@@ -2,18 +2,26 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from generator import exports
+from generator.exports import Export, find_exports, in_c_types
 from generator.lexer import has_code, tokenize
+from generator.overloads import overloads
 from generator.precisions import Target
 from generator.rename import rename_lines
 from generator.source import Line, Location
-from generator.template import HOST, Template
+from generator.template import HOST, Section, Template
 
 
-def public_header_name(family: str) -> str:
-    return f"tephra_{family}.h"
+def family_plan(template: Template, built: Sequence[str]) -> list[str]:
+    """The names that family_files gives, in a tenth of its time."""
+    names = set()
+    for target, section, lines in _stretches(template, built):
+        names.add(_file_name(template.family, target, section))
+        headers = _export_headers(template.family, target)
+        if section == HOST and not names.issuperset(headers) and any(find_exports(lines)):
+            names.update(headers)
+    return sorted(names)
 
 
 def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
@@ -22,34 +30,56 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
     A source file holds one precision. A header holds all of them, and no #line directives, so that
     an edit elsewhere in the template does not rebuild the files that include it.
     """
-    family = template.family
-    public = public_header_name(family)
     sources: dict[str, str] = {}
     headers: dict[str, list[str]] = defaultdict(list)
 
-    for target in (target for target in template.targets if target.is_built(built)):
-        stem = f"{family}_{target.name}" if target.name else family
-        for section, original in template.expand(target).items():
-            if not has_code(original):
-                continue
-            lines = rename_lines(original, target)
-            if section == HOST:
-                prototypes = list(exports.prototypes(lines, target))
-                include = f'#include "{public}"\n' if prototypes else ""
-                sources[f"{stem}.cpp"] = include + _with_line_directives(lines)
-                if prototypes:
-                    headers[public].append(_with_c_linkage(prototypes))
-            elif section.kind == "kernels":
-                sources[f"{stem}_{section.name}.cu"] = _with_line_directives(lines)
-            elif section.kind == "interface":
-                headers[f"{family}.hpp"].append("\n".join(line.text for line in lines))
-            else:
-                name = f"{section.name}.h" if section.name else public
-                headers[name].append(_as_c(lines, target))
+    for target, section, original in _stretches(template, built):
+        name = _file_name(template.family, target, section)
+        lines = rename_lines(original, target)
+        if section.kind == "interface":
+            headers[name].append("\n".join(line.text for line in lines))
+        elif section.kind == "public":
+            headers[name].append(in_c_types(list(tokenize(lines)), target))
+        else:
+            sources[name] = _with_line_directives(lines)
+
+        if section == HOST and (exports := list(find_exports(lines))):
+            for_c, *for_cxx = _export_headers(template.family, target)
+            sources[name] = f'#include "{for_c}"\n{sources[name]}'
+            headers[for_c].append(_with_c_linkage(exports, target))
+            for header in for_cxx:
+                as_written = [export.name for export in find_exports(original)]
+                headers[header].append(overloads(exports, as_written, target, for_c))
 
     banner = f"/* Generated from {template.path.name}. Edit that file, not this one. */\n"
     files = sources | {name: guarded_header(name, parts) for name, parts in headers.items()}
     return {name: banner + text for name, text in sorted(files.items())}
+
+
+def _stretches(
+    template: Template, built: Sequence[str]
+) -> Iterator[tuple[Target, Section, list[Line]]]:
+    for target in (target for target in template.targets if target.is_built(built)):
+        for section, lines in template.expand(target).items():
+            if has_code(lines):
+                yield target, section, lines
+
+
+def _file_name(family: str, target: Target, section: Section) -> str:
+    stem = f"{family}_{target.name}" if target.name else family
+    return {
+        "host": f"{stem}.cpp",
+        "kernels": f"{stem}_{section.name}.cu",
+        "interface": f"{family}.hpp",
+        "public": f"{section.name or f'tephra_{family}'}.h",
+        "test": f"{stem}.test.cpp",
+        "benchmark": f"{stem}.benchmark.cpp",
+    }[section.kind]
+
+
+def _export_headers(family: str, target: Target) -> list[str]:
+    """For C, and for C++ if there is a precision to overload on."""
+    return [f"tephra_{family}.h", *([f"tephra_{family}.hpp"] if target.high else [])]
 
 
 def guarded_header(name: str, parts: Sequence[str]) -> str:
@@ -58,11 +88,8 @@ def guarded_header(name: str, parts: Sequence[str]) -> str:
     return f'#ifndef {guard}\n#define {guard}\n\n#include "magma_types.h"\n\n{body}\n\n#endif\n'
 
 
-def _as_c(lines: Sequence[Line], target: Target) -> str:
-    return exports.in_c_types(list(tokenize(lines)), target)
-
-
-def _with_c_linkage(declarations: Sequence[str]) -> str:
+def _with_c_linkage(exports: Sequence[Export], target: Target) -> str:
+    declarations = ["\n".join([*export.doc, export.prototype(target)]) for export in exports]
     opening, closing = '#ifdef __cplusplus\nextern "C" {\n#endif', "#ifdef __cplusplus\n}\n#endif"
     return "\n\n".join([opening, *declarations, closing])
 

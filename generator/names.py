@@ -6,7 +6,7 @@ new routine needs no entry here.
 
 import re
 
-from generator.precisions import C, Precision, Target, Z
+from generator.precisions import C, D, Precision, S, Target, Z
 
 
 class UnmappableName(Exception):
@@ -61,6 +61,36 @@ def rename(name: str, target: Target) -> str:
     if renamed is None and _STILL_DOUBLE_COMPLEX.search(name):
         raise UnmappableName(f"'{name}' is a z-precision name that no rule maps")
     return renamed or name
+
+
+def has_precision(name: str, target: Target) -> bool:
+    """Whether the name changes from one expansion to the next."""
+    try:
+        return rename(name, Target(D, S) if target.low else Target(C)) != name
+    except UnmappableName:  # it has no real form
+        return True
+
+
+def without_precision(name: str, target: Target) -> list[str]:
+    """What C++ calls the routine that a template calls `name`: it has no library and no precision.
+
+    A real routine also keeps its own spelling, so magma_zherk gives herk and syrk.
+    """
+    own = rename(name, target)
+    if target.low:
+        pair = re.fullmatch(rf"(?:{_LOWER_PREFIX}|)zc(?!opy)(\w+)", name)
+        stems = [f"mixed_{pair[1]}" if pair else own]
+    else:
+        # The letters that differ in complex single are the precision.
+        in_single = rename(name, Target(C))
+        stems = [
+            "".join(
+                letter for letter, z, c in zip(spelling, name, in_single, strict=False) if z == c
+            )
+            for spelling in (name, own)
+            if len(spelling) == len(name)
+        ]
+    return list(dict.fromkeys(re.sub(r"^(?:magma|magmablas|tephra)_", "", s) for s in stems))
 
 
 def _rename_pair(name: str, target: Target) -> str | None:

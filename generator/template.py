@@ -22,7 +22,14 @@ _DIRECTIVE = re.compile(r"[ \t]*//%")
 _PRECISIONS = re.compile(r"[ \t]*//%\s*precisions\b(.*)")
 
 # Each kind of output, and whether it takes a name: always, never, or at will.
-_KINDS = {"host": False, "kernels": True, "interface": False, "public": None}
+_KINDS = {
+    "host": False,
+    "kernels": True,
+    "interface": False,
+    "public": None,
+    "test": False,
+    "benchmark": False,
+}
 
 
 @dataclass(frozen=True)

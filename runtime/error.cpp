@@ -4,6 +4,10 @@
 #include <cstdio>
 #include <mutex>
 #include <new>
+#include <utility>
+
+#include "runtime/error_message.hpp"
+#include "tephra_support.h"
 
 namespace tephra {
 namespace {
@@ -17,6 +21,7 @@ struct Handler {
 constinit std::mutex handler_mutex;
 constinit Handler handler;
 constinit thread_local const char* cause_being_reported = nullptr;
+constinit thread_local tephra_error_t* catcher = nullptr;
 
 /// Allocates nothing, since the error may be that there is no memory.
 int report(const Call& call, int code, const char* cause) noexcept {
@@ -25,6 +30,13 @@ int report(const Call& call, int code, const char* cause) noexcept {
         std::snprintf(located.data(), located.size(), "%s (called from %s, %s:%d)", cause,
                       call.function, call.file, call.line);
         cause = located.data();
+    }
+    if (catcher != nullptr) {
+        if (catcher->code == MAGMA_SUCCESS) {
+            catcher->code = code;
+            write_message(catcher->message, call.routine, code, cause);
+        }
+        return code;
     }
     cause_being_reported = cause;
     magma_xerbla(call.routine, -code);
@@ -73,6 +85,10 @@ void call_error_handler(const char* routine, int code, const char* message) noex
 void tephra_set_error_handler(tephra_error_handler_t handler, void* context) {
     const std::scoped_lock lock(tephra::handler_mutex);
     tephra::handler = {handler, context};
+}
+
+tephra_error_t* tephra_catch_errors(tephra_error_t* error) {
+    return std::exchange(tephra::catcher, error);
 }
 
 const char* magma_strerror(magma_int_t error) {

@@ -14,6 +14,7 @@ runtime_sources = files(
   'indices.cpp',
   'library.cpp',
   'memory.cpp',
+  'pointers.cpp',
   'queue.cpp',
   'side_queue.cpp',
   'station.cpp',
@@ -36,4 +37,5 @@ public_headers = files(
   'include/magma_types.h',
   'include/magma_v2.h',
   'include/tephra_scalars.h',
+  'include/tephra_support.h',
 )

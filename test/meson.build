@@ -21,17 +21,9 @@ if have_cuda
 endif
 
 # Suites that have a precision are templates, as the routines are.
-routine_suites = []
-foreach name : run_command(generate, 'find', meson.current_source_dir() / 'templates', check: true).stdout().split()
-  template = files('templates' / name)
-  outputs = run_command(generate, 'plan', template, check: true).stdout().split()
-  if outputs.length() == 0 # its precisions are not built
-    continue
-  endif
-  routine_suites += custom_target(input: template,
-                                  output: outputs,
-                                  depfile: name + '.d',
-                                  command: expand)
+routine_suites = family_tests
+foreach name, outputs : plans['test/templates']
+  routine_suites += custom_target(input: 'templates' / name, output: outputs, depfile: name + '.d', command: expand)
 endforeach
 
 suites = {}
@@ -41,10 +33,14 @@ foreach name, sources : {'runtime': runtime_suites, 'routines': routine_suites}
                                   include_directories: includes,
                                   override_options: ['optimization=1'])}
 endforeach
-all_suites = [suites['runtime'], suites['routines']]
+
+# These see only what a user does.
+user_suites = static_library('suites-users', 'users/cxx.cpp', 'users/callers.cpp', gathered_headers,
+                             override_options: ['optimization=0'])
+all_suites = [suites['runtime'], suites['routines'], user_suites]
 
 test('cpu',
-     executable('tephra-test', link_whole: all_suites, dependencies: tephra_dep, link_args: test_libs),
+     executable('tephra-test', link_whole: all_suites, dependencies: internal_dep, link_args: test_libs),
      env: {'TEPHRA_DEVICE': 'cpu', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
 
 test('emulated',

@@ -6,6 +6,7 @@ cuda_interop_sources = files('interop.cpp')
 cuda_sources = files('backend.cpp', 'check.cpp', 'loading.cpp') + cuda_interop_sources
 cuda_architectures = get_option('gpu_arch')
 cuda_dependency = declare_dependency()
+cuda_includedir = ''
 cuda_cflags = []
 cuda_libs = []
 nvcc_args = []
@@ -19,7 +20,8 @@ settings = run_command(meson.get_compiler('cuda').cmd_array(), '-dryrun', '-E', 
 cuda_root = fs.parent(settings.split('#$ _HERE_=')[1].split('\n')[0])
 foreach folder : ['lib', 'lib64']
   if fs.exists(cuda_root / folder / 'libcudart.so')
-    cuda_cflags = ['-isystem' + cuda_root / 'include']
+    cuda_includedir = cuda_root / 'include'
+    cuda_cflags = ['-isystem' + cuda_includedir]
     cuda_libs = ['-L' + cuda_root / folder, '-Wl,-rpath,' + cuda_root / folder]
   endif
 endforeach

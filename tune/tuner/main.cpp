@@ -93,9 +93,9 @@ private:
                     rows.back().value.c_str());
     }
 
-    Outcome outcome_of(const Span& span) const {
+    Outcome outcome_of(const Span& span) {
         try {
-            return tune(span, options_, context_, budget_);
+            return tune(span, options_, context_, budget_, hopeless_);
         } catch (const std::bad_alloc&) {
             return {NAN, NAN, {}, {"out of memory; try a smaller --batch"}};
         }
@@ -155,6 +155,7 @@ private:
     std::string device_ = tuning::settings().tables(device_info(0).architecture).front();
     std::string source_ = std::string("tephra-tune on ") + tephra_getdevice_name();
     std::deque<Span> spans_ = plan(options_);
+    Hopeless hopeless_;
     std::size_t done_ = 0;
     std::vector<double> gains_;
 };

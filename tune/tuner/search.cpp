@@ -35,8 +35,13 @@ int start_of_row(int size) {
 /// Changes one parameter at a time, at the span's last size, for as long as that helps.
 class Descent {
 public:
-    Descent(const Span& span, const bench::Size& problem, Trials trials, double least_gain)
-        : span_(span), problem_(problem), trials_(std::move(trials)), least_gain_(least_gain) {}
+    Descent(const Span& span, const bench::Size& problem, Trials trials, double least_gain,
+            Hopeless& hopeless)
+        : span_(span),
+          problem_(problem),
+          trials_(std::move(trials)),
+          least_gain_(least_gain),
+          hopeless_(hopeless) {}
 
     Outcome run() {
         lookups_ = trials_.lookups(best_);
@@ -96,11 +101,15 @@ private:
         const std::string current = std::ranges::find_if(lookups_, is_own)->value;
         std::multimap<double, std::string_view> hopeful;
         for (const std::string_view value : parameter.declaration().choices) {
-            if (value == current) continue;
+            if (value == current || hopeless_.has(parameter, value, span_.last)) continue;
             const Changes changes = best_with(parameter, size, value);
             const auto gave_way = [&](const Lookup& l) { return is_own(l) && l.gave_way; };
-            if (std::ranges::any_of(trials_.lookups(changes), gave_way)) continue;
-            double time = trials_.seconds(changes);
+            const Glance first = trials_.glance(changes);
+            if (std::ranges::any_of(first.lookups, gave_way)) continue;
+            const bool is_far_behind =
+                first.seconds > 1 + 20 * seconds_;  // no start takes that long
+            double time = is_far_behind ? first.seconds : trials_.seconds(changes);
+            hopeless_.note(parameter, value, span_.last, time, seconds_);
             if (time < 1.5 * seconds_) time = std::min(time, trials_.seconds(changes));
             if (time * least_gain_ <= seconds_)
                 hopeful.emplace(rank(parameter.declaration(), value, time), value);
@@ -133,6 +142,7 @@ private:
     bench::Size problem_;
     Trials trials_;
     double least_gain_;
+    Hopeless& hopeless_;
     std::vector<std::string> remarks_;
 
     Changes best_;
@@ -157,15 +167,27 @@ std::string objection(Trials& trials, const Changes& changes) {
 
 }  // namespace
 
+void Hopeless::note(const tuning::Parameter& parameter, std::string_view value, int size,
+                    double seconds, double best_seconds) {
+    // Even if it gains with the square of the size, it is still 64 times as slow up to there.
+    if (seconds > 0.1 && std::isfinite(seconds))
+        below_size_[{&parameter, value}] = size * std::sqrt(seconds / best_seconds / 64);
+}
+
+bool Hopeless::has(const tuning::Parameter& parameter, std::string_view value, int size) const {
+    const auto found = below_size_.find({&parameter, value});
+    return found != below_size_.end() && size < found->second;
+}
+
 Outcome tune(const Span& span, const Options& options, const bench::Context& context,
-             const Budget& budget) {
+             const Budget& budget, Hopeless& hopeless) {
     const bench::Benchmark& benchmark = *span.benchmark;
     const auto trials_of = [&](const bench::Size& problem) {
         budget.check();
         return Trials(benchmark.make(problem, context), budget);
     };
     const bench::Size last = problem_of(benchmark, span.last, options);
-    Outcome outcome = Descent(span, last, trials_of(last), options.least_gain).run();
+    Outcome outcome = Descent(span, last, trials_of(last), options.least_gain, hopeless).run();
     if (outcome.changes.empty()) return outcome;
 
     const auto is_vetoed_by = [&](const bench::Size& problem, Trials trials) {

@@ -1,6 +1,7 @@
 // Finds faster choices for one span. docs/tuner.md has the method.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "tune/tuner/spans.hpp"
@@ -18,8 +19,20 @@ struct Outcome {
     bool has_crossover = false;
 };
 
+/// Choices that were so slow that trying them at the next sizes would only use up the budget.
+class Hopeless {
+public:
+    void note(const tuning::Parameter& parameter, std::string_view value, int size, double seconds,
+              double best_seconds);
+    [[nodiscard]] bool has(const tuning::Parameter& parameter, std::string_view value,
+                           int size) const;
+
+private:
+    std::map<std::pair<const tuning::Parameter*, std::string_view>, double> below_size_;
+};
+
 Outcome tune(const Span& span, const Options& options, const bench::Context& context,
-             const Budget& budget);
+             const Budget& budget, Hopeless& hopeless);
 
 /// Such as variant=shfl.
 std::string describe(const Change& change);

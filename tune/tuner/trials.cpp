@@ -84,10 +84,10 @@ void adopt(const Changes& changes) {
     }
 }
 
-std::vector<Lookup> Trials::lookups(const Changes& changes) {
+Glance Trials::glance(const Changes& changes) {
     Recorder recorder;
-    seconds(changes);
-    return std::move(recorder.lookups);
+    const double time = seconds(changes);
+    return {std::move(recorder.lookups), time};
 }
 
 double Trials::seconds(const Changes& changes) {

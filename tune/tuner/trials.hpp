@@ -28,6 +28,12 @@ struct Lookup {
     bool gave_way = false;
 };
 
+/// One run, which recording and a cold start may have slowed.
+struct Glance {
+    std::vector<Lookup> lookups;
+    double seconds;
+};
+
 /// Medians of runs that took turns, so that a drifting clock or a busy neighbour hits both.
 struct Comparison {
     double before;
@@ -42,7 +48,8 @@ public:
     Trials(std::unique_ptr<bench::Problem> problem, const Budget& budget)
         : problem_(std::move(problem)), budget_(budget) {}
 
-    std::vector<Lookup> lookups(const Changes& changes);
+    Glance glance(const Changes& changes);
+    std::vector<Lookup> lookups(const Changes& changes) { return glance(changes).lookups; }
     double seconds(const Changes& changes);
     Comparison compare(const Changes& before, const Changes& after);
     bool is_correct(const Changes& changes);

@@ -1,0 +1,7 @@
+// Tephra for C++17 and later: a thin layer over the C API.
+#pragma once
+
+#include "magma_v2.h"
+#include "tephra_resources.hpp"  // Queue, Buffer
+#include "tephra_routines.hpp"   // each C routine, overloaded on its precision
+#include "tephra_strided.hpp"    // Batch, and routines for batches that have no pointer arrays

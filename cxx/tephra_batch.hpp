@@ -1,0 +1,100 @@
+// Views of device memory: a batch whose members lie a stride apart, and an array that goes with it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+
+#include "tephra_resources.hpp"
+
+TEPHRA_BEGIN_NAMESPACE
+
+/// `count` matrices, stored by columns: entry (i, j) of member b is data[b * stride + j * ld + i].
+/// It owns nothing. An operand that is only read may have a const T, and a stride of 0.
+template <class T>
+struct Batch {
+    using Entry = std::remove_const_t<T>;
+    using Storage = std::conditional_t<std::is_const_v<T>, const Buffer<Entry>, Buffer<Entry>>;
+
+    T* data;
+    int rows;
+    int cols;
+    int count;
+    int ld;
+    std::ptrdiff_t stride;
+
+    Batch(T* data, int rows, int cols, int count, int ld, std::ptrdiff_t stride)
+        : data(data), rows(rows), cols(cols), count(count), ld(ld), stride(stride) {}
+
+    /// End to end, with no padding.
+    Batch(T* data, int rows, int cols, int count)
+        : Batch(data, rows, cols, count, std::max(rows, 1), std::ptrdiff_t{rows} * cols) {}
+
+    /// The same, and throws if the buffer is too short.
+    Batch(Storage& buffer, int rows, int cols, int count)
+        : Batch(buffer.data(), rows, cols, count) {
+        const bool fits =
+            count <= 0 || stride <= 0 || static_cast<std::size_t>(stride) <= buffer.size() / count;
+        detail::require(fits, "Batch", "the buffer has fewer than rows * cols * count elements");
+    }
+
+    template <class Mutable, detail::If<const Mutable, T> = 0>
+    Batch(const Batch<Mutable>& other)
+        : Batch(other.data, other.rows, other.cols, other.count, other.ld, other.stride) {}
+};
+
+template <class T>
+Batch(Buffer<T>&, int, int, int) -> Batch<T>;
+template <class T>
+Batch(const Buffer<T>&, int, int, int) -> Batch<const T>;
+
+/// Pivots, taus or `info` for a batch, end to end. A Buffer is checked for its length, and a
+/// pointer is trusted.
+template <class T>
+class Array {
+public:
+    Array(T* data) : data_(data) {}
+    Array(typename Batch<T>::Storage& buffer) : data_(buffer.data()), size_(buffer.size()) {}
+
+    /// As `count` columns.
+    [[nodiscard]] Batch<T> columns(int length, int count, const char* routine,
+                                   const char* if_short) const {
+        const bool fits = length <= 0 || count <= 0 ||
+                          static_cast<std::size_t>(length) <= size_ / static_cast<unsigned>(count);
+        detail::require(fits, routine, if_short);
+        return {data_, length, 1, count};
+    }
+
+private:
+    T* data_;
+    std::size_t size_ = std::numeric_limits<std::size_t>::max();
+};
+
+namespace detail {
+
+/// A batch's array of pointers, for the work that is enqueued while this object lives.
+template <class T>
+class Pointers {
+    using Entry = std::remove_const_t<T>;
+
+public:
+    Pointers(const Batch<T>& batch, magma_queue_t queue) : queue_(queue) {
+        const auto bytes = batch.stride * static_cast<std::ptrdiff_t>(sizeof(T));
+        const int count = std::max(batch.count, 0);  // the routine reports a negative one
+        checked([&] { return tephra_make_pointers(&array_, batch.data, bytes, count, queue); });
+    }
+    ~Pointers() { tephra_free_pointers(array_, queue_); }
+    Pointers(const Pointers&) = delete;
+    Pointers& operator=(const Pointers&) = delete;
+
+    /// MAGMA's API has no const on most operands that it only reads.
+    operator Entry**() const { return reinterpret_cast<Entry**>(array_); }
+
+private:
+    void** array_ = nullptr;
+    magma_queue_t queue_;
+};
+
+}  // namespace detail
+
+TEPHRA_END_NAMESPACE

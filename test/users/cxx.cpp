@@ -1,0 +1,297 @@
+// tephra.hpp, as a user has it.
+
+#include <functional>
+#include <tephra.hpp>
+#include <thread>
+
+#include "precisions.hpp"
+
+namespace users {
+namespace {
+
+using tephra::Batch;
+using tephra::Buffer;
+
+constexpr int n = 5;
+constexpr int nrhs = 2;
+constexpr int count = 3;
+
+/// On the device too.
+template <class T>
+struct Uploaded {
+    Uploaded(const Matrices<T>& host, magma_queue_t queue)
+        : buffer(host.entries, queue), batch(buffer, host.rows, host.cols, host.count) {}
+
+    Buffer<T> buffer;
+    Batch<T> batch;
+};
+
+/// A X = B, for a known X.
+template <class T>
+struct Systems {
+    explicit Systems(const Matrices<T>& matrices) : A(matrices, queue), B(matrices * X, queue) {}
+
+    void check_solved() { check_close(B.buffer.download(queue), X); }
+    void check_info() { BOOST_TEST((info.download(queue) == std::vector(count, 0))); }
+
+    tephra::Queue queue;
+    Matrices<T> X = Matrices<T>::some(n, nrhs, count);
+    Uploaded<T> A;
+    Uploaded<T> B;
+    Buffer<int> pivots{std::size_t{n} * count};
+    Buffer<int> info{std::vector(count, -1), queue};
+};
+
+/// With a heavy entry in each column: on the diagonal, or where it calls for swaps.
+template <class T>
+Matrices<T> dominant(bool needs_swaps, int width = n) {
+    const auto light = Matrices<T>::some(n, n, count);
+    return Matrices<T>::of(n, n, count, [&](int i, int j, int b) {
+        const int heavy = needs_swaps && (j ^ 1) < n ? j ^ 1 : j;
+        return std::abs(i - j) > width ? T(0) : light(i, j, b) + T(i == heavy ? 40 : 0);
+    });
+}
+
+template <class T>
+Matrices<T> definite() {
+    return dominant<T>(false) * dominant<T>(false).adjoint();
+}
+
+/// Room for the fill, and then one diagonal on either side.
+template <class T>
+Matrices<T> in_band_storage(const Matrices<T>& A) {
+    return Matrices<T>::of(4, n, count, [&](int row, int j, int b) {
+        const int i = j + row - 2;
+        return row > 0 && i >= 0 && i < n ? A(i, j, b) : T(0);
+    });
+}
+
+/// Its code and message.
+std::string thrown(const std::function<void()>& call) {
+    try {
+        call();
+    } catch (const tephra::Error& error) {
+        return std::to_string(error.code()) + " " + error.what();
+    }
+    return "nothing";
+}
+
+void check_throws(const std::function<void()>& call, std::string_view words) {
+    const std::string said = thrown(call);
+    BOOST_TEST(said.find(words) != std::string::npos, said << " lacks " << words);
+}
+
+using First = std::tuple_element_t<0, Scalars>;
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(cxx)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(lu, T, Scalars) {
+    Systems<T> at_once(dominant<T>(true));
+    tephra::gesv(at_once.A.batch, at_once.pivots, at_once.B.batch, at_once.info, at_once.queue);
+    at_once.check_solved();
+    at_once.check_info();
+
+    Systems<T> s(dominant<T>(true).adjoint());
+    Uploaded<T> LU(dominant<T>(true), s.queue);
+    tephra::getrf(LU.batch, s.pivots, s.info, s.queue);
+    tephra::getrs(MagmaConjTrans, LU.batch, s.pivots, s.B.batch, s.queue);
+    s.check_solved();
+    s.check_info();
+
+    tephra::getri(LU.batch, s.pivots, s.A.batch, s.queue);
+    const Matrices<T> inverse{n, n, count, s.A.buffer.download(s.queue)};
+    check_close((inverse * dominant<T>(true) * s.X).entries, s.X);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(lu_without_pivots, T, Scalars) {
+    Systems<T> at_once(dominant<T>(false));
+    tephra::gesv_nopiv(at_once.A.batch, at_once.B.batch, at_once.info, at_once.queue);
+    at_once.check_solved();
+    at_once.check_info();
+
+    Systems<T> s(dominant<T>(false));
+    tephra::getrf_nopiv(s.A.batch, s.info, s.queue);
+    tephra::getrs_nopiv(MagmaNoTrans, s.A.batch, s.B.batch, s.queue);
+    s.check_solved();
+    s.check_info();
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(band_lu, T, Scalars) {
+    const Matrices<T> A = dominant<T>(true, 1);
+    for (const bool at_once : {true, false}) {
+        Systems<T> s(A);
+        Uploaded<T> AB(in_band_storage(A), s.queue);
+        if (at_once) {
+            tephra::gbsv(1, 1, AB.batch, s.pivots, s.B.batch, s.info, s.queue);
+        } else {
+            tephra::gbtrf(1, 1, AB.batch, s.pivots, s.info, s.queue);
+            tephra::gbtrs(MagmaNoTrans, 1, 1, AB.batch, s.pivots, s.B.batch, s.queue);
+        }
+        s.check_solved();
+        s.check_info();
+    }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(cholesky, T, Scalars) {
+    Systems<T> at_once(definite<T>());
+    tephra::posv(MagmaUpper, at_once.A.batch, at_once.B.batch, at_once.info, at_once.queue);
+    at_once.check_solved();
+    at_once.check_info();
+
+    Systems<T> s(definite<T>());
+    tephra::potrf(MagmaLower, s.A.batch, s.info, s.queue);
+    tephra::potrs(MagmaLower, s.A.batch, s.B.batch, s.queue);
+    s.check_solved();
+    s.check_info();
+}
+
+// R is a Cholesky factor of A^H A, so two solves with it undo that matrix.
+BOOST_AUTO_TEST_CASE_TEMPLATE(qr_and_triangular_solves, T, Scalars) {
+    const Matrices<T> A = dominant<T>(true);
+    Systems<T> s(A.adjoint() * A);
+    Uploaded<T> QR(A, s.queue);
+    Buffer<T> taus(s.pivots.size());
+    tephra::geqrf(QR.batch, taus, s.info, s.queue);
+    for (const magma_trans_t trans : {MagmaConjTrans, MagmaNoTrans})
+        tephra::trsm(MagmaLeft, MagmaUpper, trans, MagmaNonUnit, 1, QR.batch, s.B.batch, s.queue);
+    s.check_solved();
+    s.check_info();
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(products, T, Scalars) {
+    const tephra::Queue queue;
+    const auto A = Matrices<T>::some(n, 3, count);
+    const auto B = Matrices<T>::some(n, nrhs, count);
+    const Buffer<T> dA(A.entries, queue);
+    const Buffer<T> dB(B.entries, queue);
+    const Batch as(dA, n, 3, count);
+
+    Uploaded<T> C({3, nrhs, count}, queue);
+    tephra::gemm(MagmaConjTrans, MagmaNoTrans, 1, as, {dB, n, nrhs, count}, 0, C.batch, queue);
+    check_close(C.buffer.download(queue), A.adjoint() * B);
+
+    // One x for all, and a complex alpha.
+    const T alpha = scalar<T>(2, -1);
+    Uploaded<T> y({n, 1, count}, queue);
+    tephra::gemv(MagmaNoTrans, alpha, as, {dB.data(), 3, 1, count, 3, 0}, 0, y.batch, queue);
+    const auto x =
+        Matrices<T>::of(3, 1, count, [&](int i, int, int) { return alpha * B(i, 0, 0); });
+    check_close(y.buffer.download(queue), A * x);
+
+    Uploaded<T> gram({3, 3, count}, queue);
+    for (const magma_uplo_t uplo : {MagmaLower, MagmaUpper})
+        tephra::herk(uplo, MagmaConjTrans, 1, as, 0, gram.batch, queue);
+    check_close(gram.buffer.download(queue), A.adjoint() * A);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(padding_and_a_backward_stride, T, Scalars) {
+    const tephra::Queue queue;
+    const T pad = 7;
+    Buffer<T> A({4, 2, pad, pad, 5, pad, 9, 3, pad, pad, 2, pad}, queue);
+    Buffer<int> info(2);
+    tephra::potrf(MagmaLower, Batch(A.data() + 6, 2, 2, 2, 3, -6), info, queue);
+    check_close(A.download(queue), {12, 1, 1, {2, 1, pad, pad, 2, pad, 3, 1, pad, pad, 1, pad}});
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_c_routines_are_overloaded, T, Scalars) {
+    Systems<T> s(definite<T>());
+    int info = -1;
+    for (int b = 0; b < count; ++b) {
+        BOOST_TEST(tephra::posv_gpu(MagmaLower, n, nrhs, s.A.batch.data + b * s.A.batch.stride, n,
+                                    s.B.batch.data + b * s.B.batch.stride, n, &info) == 0);
+    }
+    s.check_solved();
+
+    std::vector<T> indefinite{1, 2, 2, 1};
+    BOOST_TEST(tephra::potrf(MagmaLower, 2, indefinite.data(), 2, &info) == 2);
+    BOOST_TEST(tephra::get_potrf_nb<T>(1000) >= 32);
+
+    std::vector<T> corner(2);
+    tephra::laset(MagmaFull, 2, 1, scalar<T>(3, 4), scalar<T>(1, 2), s.A.batch.data, n, s.queue);
+    tephra::getmatrix(2, 1, s.A.batch.data, n, corner.data(), 2, s.queue);
+    BOOST_TEST((corner == std::vector{scalar<T>(1, 2), scalar<T>(3, 4)}));
+}
+
+BOOST_AUTO_TEST_CASE(a_singular_matrix_and_an_empty_batch_are_no_errors) {
+    Systems<First> s({n, n, count});
+    tephra::gesv(s.A.batch, s.pivots, s.B.batch, s.info, s.queue);
+    BOOST_TEST((s.info.download(s.queue) == std::vector(count, 1)));
+
+    Buffer<First> nothing;
+    tephra::getrf(Batch(nothing, 0, 0, count), nullptr, s.info, s.queue);
+    s.check_info();
+    tephra::getrf(Batch(nothing, n, n, 0), nullptr, nullptr, s.queue);
+}
+
+BOOST_AUTO_TEST_CASE(operands_that_do_not_fit_throw_and_are_left_alone) {
+    const Matrices<First> A = dominant<First>(true);
+    Systems<First> s(A);
+    const Batch<First> a = s.A.batch;
+    const Batch<First> b = s.B.batch;
+    const magma_queue_t q = s.queue;
+    Buffer<int> few(count - 1);
+    const auto solve = [&](Batch<First> left, Batch<First> right) {
+        return [=, &s] { tephra::gesv(left, s.pivots, right, s.info, q); };
+    };
+
+    check_throws(solve(b, b), "-104 tephra: gesv: A is not square");
+    check_throws(solve(a, {b.data, n - 1, 1, count}), "B has not as many rows");
+    check_throws(solve(a, {b.data, n, 1, count - 1}), "differ in their counts");
+    check_throws(solve({a.data, n, n, count, n, 0}, b), "stride of 0");
+    check_throws(solve(a, {b.data, n, 1, count, n, 0}), "stride of 0");
+    check_throws(solve({a.data, n, n, count, n - 1, a.stride}, b), "ldda is 4");
+    check_throws(solve({nullptr, n, n, count}, b), "dA_array");
+    check_throws(solve({a.data, n, n, -1}, {b.data, n, 1, -1}), "batchCount");
+    check_throws([&] { tephra::getrf(a, few, s.info, q); }, "pivots is too short");
+    check_throws([&] { tephra::getrf(a, s.pivots, few, q); }, "info is too short");
+    check_throws([&] { tephra::getri(a, s.pivots, a, q); }, "overwrite");
+    check_throws([&] { tephra::gbtrf(2, 1, a, s.pivots, s.info, q); }, "2 kl + ku + 1");
+    check_throws([&] { tephra::gemm(MagmaNoTrans, MagmaNoTrans, 1, b, b, 0, a, q); }, "op(B)");
+    check_throws([&] { tephra::gemv(MagmaNoTrans, 1, a, b, 0, b, q); }, "single column");
+    check_throws([&] { tephra::herk(MagmaLower, MagmaConjTrans, 1, b, 0, a, q); }, "shape");
+    check_throws([&] { tephra::trsm(MagmaRight, MagmaLower, MagmaNoTrans, MagmaUnit, 1, a, b, q); },
+                 "that side");
+    check_throws([&] { static_cast<void>(Batch(s.A.buffer, n, n, count + 1)); }, "fewer than");
+
+    BOOST_TEST((s.A.buffer.download(q) == A.entries));
+    BOOST_TEST((s.B.buffer.download(q) == (A * s.X).entries));
+}
+
+BOOST_AUTO_TEST_CASE(an_error_is_thrown_in_place_of_a_report_and_only_on_its_thread) {
+    int reports = 0;
+    tephra_set_error_handler(
+        [](const char*, magma_int_t, const char*, void* sum) { ++*static_cast<int*>(sum); },
+        &reports);
+    First* const none = nullptr;
+    check_throws([&] { tephra::lacpy(MagmaFull, -1, 1, none, 1, none, 1, nullptr); },
+                 "-2 tephra: magmablas_");
+    check_throws([] { const tephra::Queue queue(1000); }, "-1 tephra: magma_queue_create");
+    check_throws([] { const Buffer<int> buffer(-1); }, "its size is negative");
+    BOOST_TEST(reports == 0);
+
+    const auto fail = [] { magma_setdevice(-1); };
+    BOOST_TEST(thrown([&] { tephra::api::detail::checked([&] { std::thread(fail).join(); }); }) ==
+               "nothing");
+    fail();
+    BOOST_TEST(reports == 2);
+    tephra_set_error_handler(nullptr, nullptr);
+}
+
+BOOST_AUTO_TEST_CASE(queues_and_buffers_move) {
+    tephra::Queue first;
+    Buffer<int> source({1, 2, 3}, first);
+    const magma_queue_t handle = first;
+    const tephra::Queue second = std::move(first);
+    Buffer<int> target(7);
+    target = std::move(source);
+    second.sync();
+    BOOST_TEST(second.get() == handle);
+    BOOST_TEST((target.download(second) == std::vector{1, 2, 3}));
+    BOOST_TEST(source.size() == 0U);  // NOLINT(bugprone-use-after-move)
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace users
