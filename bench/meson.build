@@ -1,6 +1,6 @@
 # The problems that the benchmark and the tuner time, and the benchmark itself.
 
-problem_sources = files('jobs.cpp', 'timing.cpp', 'values.cpp') + family_benchmarks
+problem_sources = files('command_line.cpp', 'jobs.cpp', 'timing.cpp', 'values.cpp') + family_benchmarks
 
 foreach name, outputs : plans['bench/templates']
   problem_sources += custom_target(input: 'templates' / name, output: outputs, depfile: name + '.d', command: expand)

@@ -1,12 +1,10 @@
 #include "bench/options.hpp"
 
-#include <getopt.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <stdexcept>
 
+#include "bench/command_line.hpp"
 #include "bench/values.hpp"
 
 namespace tephra::bench {
@@ -83,51 +81,35 @@ std::set<std::string> routines() {
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 18> table{{
+    constexpr std::array<option, 10> table{{
         {"routine", required_argument, nullptr, 'r'},
-        {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
         {"band", required_argument, nullptr, 'l'},
-        {"nrhs", required_argument, nullptr, 'k'},
-        {"depth", required_argument, nullptr, 'd'},
-        {"transposed", no_argument, nullptr, 't'},
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
-        {"upper", no_argument, nullptr, 'u'},
-        {"batch", required_argument, nullptr, 'b'},
         {"repeats", required_argument, nullptr, 'n'},
         {"variants", no_argument, nullptr, 'v'},
         {"magma", required_argument, nullptr, 'm'},
         {"csv", required_argument, nullptr, 'c'},
-        {"help", no_argument, nullptr, 'h'},
-        {},
     }};
     Options options;
-    for (int key = 0; (key = getopt_long(argc, argv, "h", table.data(), nullptr)) != -1;) {
+    const auto take = [&](int key, const char* value) {
         switch (key) {
-            case 'r': options.routines = items_among("--routine", optarg, routines()); break;
-            case 'p': options.precisions = items_among("--precision", optarg, precisions()); break;
-            case 's': options.sizes = sizes_in(optarg); break;
+            case 'r': options.routines = items_among("--routine", value, routines()); break;
+            case 's': options.sizes = sizes_in(value); break;
             case 'w': options.sizes = sizes_in(sweep); break;
-            case 'l': options.bands = bands_in(optarg); break;
-            case 'k': options.nrhs = extent(optarg, "--nrhs"); break;
-            case 'd': options.depth = positive("--depth", optarg); break;
-            case 't': options.transposed = true; break;
-            case 'x': options.mix = mix_named(optarg); break;
+            case 'l': options.bands = bands_in(value); break;
+            case 'x': options.mix = mix_named(value); break;
             case 'o': options.odd_ld = true; break;
-            case 'u': options.upper = true; break;
-            case 'b': options.batch = positive("--batch", optarg); break;
-            case 'n': options.repeats = positive("--repeats", optarg); break;
+            case 'n': options.repeats = positive("--repeats", value); break;
             case 'v': options.variants = true; break;
-            case 'm': options.magma = optarg; break;
-            case 'c': options.csv = optarg; break;
-            case 'h': std::fputs(usage, stdout); return std::nullopt;
-            default: throw std::invalid_argument("see --help");
+            case 'm': options.magma = value; break;
+            case 'c': options.csv = value; break;
+            default: break;
         }
-    }
-    if (optind < argc)
-        throw std::invalid_argument(std::string("'") + argv[optind] + "' is no option; see --help");
+    };
+    if (!read_command_line(argc, argv, {usage, "", table, take}, options)) return std::nullopt;
     return options;
 }
 

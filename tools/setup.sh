@@ -48,12 +48,13 @@ has_header() { has c++ && c++ -E -x c++ -include "$1" /dev/null > /dev/null 2>&1
 
 # need_build_tools [tests]
 need_build_tools() {
-    local packages=() wheels=()
+    local packages=() wheels=() tool
     has c++ || packages+=(g++)
     has python3 || packages+=(python3 python3-venv)
     has pkg-config || packages+=(pkg-config)
     pkg-config --exists openblas 2> /dev/null || packages+=(libopenblas-dev)
     [[ -z ${1:-} ]] || has_header boost/test/unit_test.hpp || packages+=(libboost-dev)
+    for tool in ${1:+cmake git}; do has "$tool" || packages+=("$tool"); done
     ((${#packages[@]} == 0)) || apt_install "${packages[@]}"
     has_header source_location || fail "Tephra needs C++20, as in g++ 12 or later"
 

@@ -1,10 +1,14 @@
+import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+HERE = Path(__file__).parent
+STRICT = ["-pedantic", "-Wall", "-Wextra", "-Werror"]
 
 
 def run(*command, check=True, cwd=None, **environment):
@@ -21,6 +25,36 @@ def run(*command, check=True, cwd=None, **environment):
     return process
 
 
+def samples(page, language):
+    """The fenced blocks of a page of the manual."""
+    return re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / page).read_text(), re.M | re.S)
+
+
+def install(build, folder):
+    """Installs a build, and moves its prefix away from the place that it was made for."""
+    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", folder / "stage")
+    options = json.loads((build / "meson-info/intro-buildoptions.json").read_text())
+    (prefix,) = (option["value"] for option in options if option["name"] == "prefix")
+    return (folder / "stage" / prefix.lstrip("/")).rename(folder / "moved")
+
+
+def flags_of(prefix, package="tephra"):
+    (file,) = prefix.rglob("tephra.pc")
+    asked = ["--static", "--cflags", "--libs", package]
+    return run("pkg-config", *asked, PKG_CONFIG_PATH=file.parent).stdout.split()
+
+
+def check_demo(program):
+    output = run(program, 9).stdout
+    assert float(re.search(r"error: +(\S+)", output)[1]) < 5e-5
+
+
+def check_user_program(program):
+    result = run(program)
+    assert re.fullmatch(r"(cpu|cuda) \d 1 2\n", result.stdout)
+    assert result.stderr == ""
+
+
 @pytest.fixture(scope="session")
 def build():
     """The build folder under test."""
@@ -28,21 +62,27 @@ def build():
     return Path(os.environ["TEPHRA_BUILD"])
 
 
+def needs(build, macro):
+    if f"#define {macro}" not in (build / "generated/magma_config.h").read_text():
+        pytest.skip(f"this build has no {macro}")
+
+
 @pytest.fixture(scope="module")
 def needs_double(build):
-    if not (build / "examples/hires").exists():
-        pytest.skip("these programs are in double precision")
+    needs(build, "TEPHRA_HAVE_D")
 
 
 @pytest.fixture(scope="module")
-def flags(build, tmp_path_factory):
+def needs_cuda(build):
+    needs(build, "MAGMA_HAVE_CUDA")
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    return install(build, tmp_path_factory.mktemp("installed"))
+
+
+@pytest.fixture(scope="module")
+def flags(prefix):
     """What pkg-config gives for an installed copy."""
-    stage = tmp_path_factory.mktemp("stage")
-    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", stage)
-    (package,) = stage.rglob("tephra.pc")
-    assert not list(stage.rglob("libmagma*")) and not list(stage.rglob("*.hpp"))
-    prefix = run("pkg-config", "--variable=prefix", package).stdout.strip()
-    package.write_text(
-        package.read_text().replace(f"prefix={prefix}", f"prefix={stage}{prefix}", 1)
-    )
-    return run("pkg-config", "--cflags", "--libs", package).stdout.split()
+    return flags_of(prefix)

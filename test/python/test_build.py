@@ -1,92 +1,134 @@
-"""A copy of the project is built, edited and installed, as a user would."""
+"""The archive of `meson dist` is unpacked, given new routines, built in d, installed and edited."""
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
-from conftest import ROOT, run
+from conftest import HERE, STRICT, check_demo, check_user_program, flags_of, install, run, samples
+from scratch import (
+    QUICKLY,
+    check_its_tests_pass,
+    check_only_these_are_there,
+    commit_project,
+    follow_the_tutorial,
+)
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project") / "tephra"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns("build", ".*", "__pycache__"))
+def repository(tmp_path_factory):
+    return commit_project(tmp_path_factory.mktemp("repository") / "tephra")
+
+
+@pytest.fixture(scope="module")
+def project(repository, tmp_path_factory):
+    run("meson", "setup", "build", "-Dprecisions=d", *QUICKLY, cwd=repository)
+    run("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=repository)
+    (archive,) = (repository / "build/meson-dist").glob("*.tar.gz")
+    elsewhere = tmp_path_factory.mktemp("with a space")
+    run("tar", "-xf", archive, cwd=elsewhere)
+    (folder,) = elsewhere.iterdir()
+
     for problems in (folder / "bench/templates").glob("*.cpp"):
         if problems.name != "common.cpp":  # the others only take time
             problems.unlink()
-    options = ["-Dprecisions=d", "-Dcuda=disabled", "-Dmagma_names=true", "-Doptimization=0"]
+    (folder / "templates/logdet.cu").touch()
+    run("meson", "setup", "build", "-Dprecisions=d", "-Dtests=true", *QUICKLY, cwd=folder)
+
+    # A new file needs Meson to look again. An edit, even of what a template yields, does not.
+    shutil.copy(HERE / "twice.cpp", folder / "templates")
+    run("meson", "setup", "--reconfigure", "build", cwd=folder)
+    follow_the_tutorial(folder)
     run(
-        "meson", "setup", "build", *options, f"--prefix={folder}/prefix", "--libdir=lib", cwd=folder
+        "ninja",
+        "-C",
+        "build",
+        "test/tephra-test",
+        "tune/tuner/tephra-tune",
+        "examples/hires",
+        cwd=folder,
     )
-    run("ninja", "-C", "build", cwd=folder)
     return folder
 
 
-def compiled_after_editing(project, file):
-    with (project / file).open("a") as template:
-        template.write("\nstatic_assert(true);\n")
-    output = run("ninja", "-C", "build", cwd=project).stdout
-    return sorted(re.findall(r"Compiling .*?(?:generated_)?([a-z0-9]+(?:_d)?)\.cpp\.o", output))
-
-
-def test_an_edit_rebuilds_only_its_own_outputs(project):
-    assert compiled_after_editing(project, "templates/smallsq.cu") == ["smallsq_d"]
-    assert compiled_after_editing(project, "templates/getrf/drivers.hpp") == ["getrf_d"]
-    assert "no work to do" in run("ninja", "-C", "build", cwd=project).stdout
-
-
-def test_only_the_chosen_precision_is_there(project):
-    symbols = run("nm", "--defined-only", project / "build/libtephra.a").stdout
-    assert re.findall(r"T magma_(.)getrf_batched$", symbols, re.M) == ["d"]
-    header = (project / "build/generated/tephra_getrf.h").read_text()
-    assert set(re.findall(r"magma_(.)getrf_batched", header)) == {"d"}
-
-
 @pytest.fixture(scope="module")
-def with_new_routine(project):
-    here = Path(__file__).parent
-    shutil.copy(here / "twice.cpp", project / "templates")
-    shutil.copy(here / "twice_problem.cpp", project / "bench/templates")
-    run("meson", "setup", "--reconfigure", "build", cwd=project)
-    run("meson", "install", "-C", "build", cwd=project)
+def prefix(project, tmp_path_factory):
+    return install(project / "build", tmp_path_factory.mktemp("installed"))
 
 
-@pytest.mark.usefixtures("with_new_routine")
-@pytest.mark.parametrize(
-    ("package", "version"), [("tephra", r"0\.\d+\.\d+"), ("magma", r"2\.9\.0")]
-)
-def test_a_new_template_can_be_called_from_c(project, package, version):
-    search = {"PKG_CONFIG_PATH": project / "prefix/lib/pkgconfig"}
-    assert re.fullmatch(
-        version, run("pkg-config", "--modversion", package, **search).stdout.strip()
-    )
-    flags = run("pkg-config", "--cflags", "--libs", package, **search).stdout.split()
-    (project / "use.c").write_text(
-        "#include <magma.h>\nint main() { return tephra_dtwice(21, 1) != 42 || magma_init(); }\n"
-    )
-    run("cc", "use.c", *flags, "-o", "use", cwd=project)
-    run(project / "use")
+def test_it_runs_the_demo_and_passes_its_tests(project):
+    check_demo(project / "build/examples/hires")
+    check_only_these_are_there(project / "build", ["d"])
+    check_its_tests_pass(project / "build", ["d"])
 
 
-@pytest.mark.usefixtures("with_new_routine")
-def test_the_installed_tuner_tunes_a_new_routine(project):
-    tuner = project / "prefix/bin/tephra-tune"
-    output = run(tuner, "--routine=twice", "--size=5-8", "--gain=50", cwd=project).stdout
+def test_the_tutorials_routine_can_be_called_from_c_and_cxx(prefix, tmp_path):
+    (program,) = samples("docs/tutorial.md", "c")
+    in_cxx = program.replace("magma_v2.h", "tephra.hpp").replace("tephra_d", "tephra::")
+    for compiler, name, text in [("cc", "use.c", program), ("c++", "use.cpp", in_cxx)]:
+        (tmp_path / name).write_text(text)
+        run(compiler, *STRICT, name, *flags_of(prefix), "-o", "use", cwd=tmp_path)
+        assert run(tmp_path / "use").stdout == "0.6931\n"
+    header = (prefix / "include/tephra/tephra_logdet.h").read_text()
+    assert "each A that magma_dgetrf_batched has factored" in header
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs the CUDA toolkit")
+def test_the_tutorials_kernel_compiles(project):
+    includes = [f"-I{folder}" for folder in (".", "build", "build/generated", "runtime/include")]
+    kernel = "build/generated/logdet_d_sums.cu"
+    options = ["-std=c++20", "-DMAGMA_HAVE_CUDA", "-Werror=all-warnings"]
+    run("nvcc", *options, *includes, "-ptx", kernel, cwd=project)
+    assert (project / "logdet_d_sums.ptx").read_text().count(".entry") == 3
+
+
+def test_the_installed_tuner_tunes_new_routines(prefix, tmp_path):
+    tuner = prefix / "bin/tephra-tune"
+    assert re.search(r"logdet_batched +lanes +logdet_batched +8 1 32", run(tuner, "--list").stdout)
+    output = run(tuner, "--routine=twice", "--size=5-8", "--gain=50", cwd=tmp_path).stdout
     assert "variant=wrong gives a WRONG result" in output
     assert "variant=quick is slower on 5x" in output
-    rows = (project / "tephra-tuning.csv").read_text().splitlines()[2:]
+    rows = (tmp_path / "tephra-tuning.csv").read_text().splitlines()[2:]
     assert [row.partition(",tephra-tune")[0] for row in rows] == ["cpu,twice,variant,d,7,8,quick"]
 
 
-def test_mixed_routines_and_their_tests_need_both_precisions(project):
-    run("meson", "setup", "sz", "-Dprecisions=s,z", "-Dcuda=disabled", "-Dtests=true", cwd=project)
-    targets = run("ninja", "-C", "sz", "-t", "targets", "all", cwd=project).stdout
-    assert "shpotrf_s.cpp" in targets and "cholesky_half_s.cpp" in targets
-    assert "_mixed_" not in targets
+def test_the_benchmark_times_and_checks_the_tutorials_routine(project):
+    run("ninja", "-C", "build", "bench/tephra-bench", cwd=project)
+    output = run(
+        project / "build/bench/tephra-bench", "--routine=logdet_batched", "--batch=9"
+    ).stdout
+    assert re.findall(r"^logdet_batched +d +(\S+) +\d", output, re.M) == ["8x9", "64x9"]
 
 
-def test_a_wrong_precision_names_the_right_ones(project):
-    result = run("meson", "setup", "wrong", "-Dprecisions=d,q", cwd=project, check=False)
-    assert result.returncode != 0
-    assert "s, d, c, z" in result.stdout
+def test_an_edit_rebuilds_only_its_own_outputs(project):
+    def compiled():
+        output = run("ninja", "-C", "build", "libtephra.a", cwd=project).stdout
+        return re.findall(r"Compiling .*?(?:generated_)?([a-z0-9]+(?:_d)?)\.cpp\.o", output)
+
+    for file, own in [("smallsq.cu", "smallsq_d"), ("getrf/drivers.hpp", "getrf_d")]:
+        with (project / "templates" / file).open("a") as template:
+            template.write("\nstatic_assert(true);\n")
+        assert compiled() == [own]
+    assert "no work to do" in run("ninja", "-C", "build", "libtephra.a", cwd=project).stdout
+
+
+def test_as_a_subproject_from_a_git_url(repository, tmp_path):
+    (wrap,) = samples("docs/linking.md", "ini")
+    (rules,) = samples("docs/linking.md", "meson")
+    (tmp_path / "subprojects").mkdir()
+    (tmp_path / "subprojects/tephra.wrap").write_text(
+        wrap.replace("/path/to/tephra", str(repository))
+    )
+    (tmp_path / "meson.build").write_text(
+        rules + "add_languages('cpp', native: false)\n"
+        "executable('demo', 'hires.cpp', dependencies: tephra, override_options: 'cpp_std=c++20')\n"
+    )
+    # Tephra has a blas.hpp of its own, which must not be seen from here.
+    hidden = '#if __has_include("blas.hpp") || __has_include("runtime/queue.hpp")\n#error\n#endif\n'
+    (tmp_path / "program.c").write_text(hidden + (HERE / "user_program.c").read_text())
+    shutil.copy(repository / "examples/hires.cpp", tmp_path)
+
+    options = ["-Dtephra:cuda=disabled", "-Doptimization=0", "--wrap-mode=forcefallback"]
+    run("meson", "setup", "build", *options, cwd=tmp_path)
+    run("ninja", "-C", "build", cwd=tmp_path)
+    check_user_program(tmp_path / "build/program")
+    check_demo(tmp_path / "build/demo")

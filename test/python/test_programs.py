@@ -2,10 +2,9 @@
 
 import csv
 import re
-from pathlib import Path
 
 import pytest
-from conftest import run
+from conftest import HERE, STRICT, run
 
 from tools.plot_sweep import read_sweep
 
@@ -13,17 +12,16 @@ from tools.plot_sweep import read_sweep
 @pytest.fixture(scope="module")
 def program(needs_double, flags, tmp_path_factory):
     path = tmp_path_factory.mktemp("user") / "program"
-    strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    run("cc", *strict, Path(__file__).with_name("user_program.c"), *flags, "-o", path)
+    run("cc", "-std=c99", *STRICT, HERE / "user_program.c", *flags, "-o", path)
     return path
 
 
 @pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
 def test_the_headers_compile_cleanly(flags, tmp_path, compiler, standard):
-    headers = ("magma.h", "magma_v2.h", "magma_lapack.h", "magma_operators.h")
+    headers = ("magma.h", "magma_v2.h", "magma_lapack.h", "magma_operators.h", "tephra_support.h")
     source = tmp_path / "use.c"
     source.write_text("".join(f"#include <{name}>\n" for name in headers) + "int main() {}\n")
-    strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+    strict = [f"-std={standard}", *STRICT]
     assert run(compiler, *strict, source, *flags, "-o", tmp_path / "use").stderr == ""
 
 
@@ -38,15 +36,8 @@ def test_the_headers_compile_cleanly(flags, tmp_path, compiler, standard):
     ids=["panel", "band"],
 )
 def test_both_signatures_of_a_routine(flags, tmp_path, compiler, standard, name, output):
-    strict = [f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    run(compiler, *strict, Path(__file__).with_name(name), *flags, "-o", tmp_path / "calls")
+    run(compiler, f"-std={standard}", *STRICT, HERE / name, *flags, "-o", tmp_path / "calls")
     assert run(tmp_path / "calls").stdout == output
-
-
-def test_a_c99_program_needs_no_init(program):
-    result = run(program)
-    assert re.fullmatch(r"(cpu|cuda) \d 1 2\n", result.stdout)
-    assert result.stderr == ""
 
 
 def test_the_environment_picks_back_end_and_devices(program):

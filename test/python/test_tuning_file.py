@@ -1,10 +1,9 @@
 """TEPHRA_TUNING_FILE and TEPHRA_LOG, as a user's program meets them."""
 
 import re
-from pathlib import Path
 
 import pytest
-from conftest import ROOT, run
+from conftest import HERE, ROOT, needs, run
 
 HEADER = "device,routine,parameter,precision,up_to,value\n"
 BUILT_IN = "256 32\n"
@@ -13,7 +12,7 @@ BUILT_IN = "256 32\n"
 @pytest.fixture(scope="module")
 def program(needs_double, flags, tmp_path_factory):
     path = tmp_path_factory.mktemp("user") / "program"
-    run("cc", "-std=c99", Path(__file__).with_name("tuned_program.c"), *flags, "-o", path)
+    run("cc", "-std=c99", HERE / "tuned_program.c", *flags, "-o", path)
     return path
 
 
@@ -98,3 +97,17 @@ def test_getters_need_no_gpu_even_where_one_is_demanded(program, tmp_path):
     no_gpu = {"TEPHRA_DEVICE": "cuda", "CUDA_VISIBLE_DEVICES": "", "TEPHRA_TUNING_FILE": table}
     result = run(program, "getters only", **no_gpu)
     assert (result.stdout, result.stderr) == ("128 32\n", "")
+
+
+def test_a_gpu_can_stand_in_for_a_smaller_one(build):
+    def solve(**settings):
+        case = "--run_test=mfem"
+        emulator = {"TEPHRA_DEVICE": "emulated", "TEPHRA_LOG": 1}
+        return run(build / "test/tephra-test-emulated", case, check=False, **emulator, **settings)
+
+    needs(build, "TEPHRA_HAVE_D")
+    assert "from tune/sm_90.csv" in solve().stderr
+    smaller = solve(TEPHRA_TUNING_TABLE="generic", TEPHRA_SHARED_MEMORY_LIMIT="64K")
+    assert smaller.returncode == 0
+    assert "from tune/generic.csv" in smaller.stderr and "sm_90" not in smaller.stderr
+    assert "must be 64K or more" in solve(TEPHRA_SHARED_MEMORY_LIMIT="48K").stdout

@@ -1,12 +1,10 @@
 #include "tune/tuner/options.hpp"
 
-#include <getopt.h>
-
 #include <array>
 #include <charconv>
-#include <cstdio>
 #include <cstdlib>
 
+#include "bench/command_line.hpp"
 #include "bench/values.hpp"
 #include "tune/tuner/rates.hpp"
 #include "tune/tuner/spans.hpp"
@@ -71,46 +69,30 @@ std::set<std::string> routines() {
 
 std::optional<Options> parse_options(int argc, char** argv) {
     using namespace bench;
-    constexpr std::array<option, 14> table{{
+    constexpr std::array<option, 6> table{{
         {"routine", required_argument, nullptr, 'r'},
-        {"precision", required_argument, nullptr, 'p'},
         {"size", required_argument, nullptr, 's'},
         {"budget", required_argument, nullptr, 'B'},
         {"output", required_argument, nullptr, 'o'},
         {"gain", required_argument, nullptr, 'g'},
         {"list", no_argument, nullptr, 'l'},
-        {"batch", required_argument, nullptr, 'b'},
-        {"nrhs", required_argument, nullptr, 'k'},
-        {"depth", required_argument, nullptr, 'd'},
-        {"upper", no_argument, nullptr, 'u'},
-        {"transposed", no_argument, nullptr, 't'},
-        {"help", no_argument, nullptr, 'h'},
-        {},
     }};
     Options options;
     const char* const in_use = std::getenv("TEPHRA_TUNING_FILE");
     options.output = in_use != nullptr && *in_use != '\0' ? in_use : "tephra-tuning.csv";
     bench::Options& problems = options.problems;
-    for (int key = 0; (key = getopt_long(argc, argv, "ho:", table.data(), nullptr)) != -1;) {
+    const auto take = [&](int key, const char* value) {
         switch (key) {
-            case 'r': problems.routines = items_among("--routine", optarg, routines()); break;
-            case 'p': problems.precisions = items_among("--precision", optarg, precisions()); break;
-            case 's': options.sizes = sizes_in(optarg); break;
-            case 'B': options.seconds = seconds_in(optarg); break;
-            case 'o': options.output = optarg; break;
-            case 'g': options.least_gain = 1 + positive("--gain", optarg) / 100.0; break;
+            case 'r': problems.routines = items_among("--routine", value, routines()); break;
+            case 's': options.sizes = sizes_in(value); break;
+            case 'B': options.seconds = seconds_in(value); break;
+            case 'o': options.output = value; break;
+            case 'g': options.least_gain = 1 + positive("--gain", value) / 100.0; break;
             case 'l': options.list = true; break;
-            case 'b': problems.batch = positive("--batch", optarg); break;
-            case 'k': problems.nrhs = extent(optarg, "--nrhs"); break;
-            case 'd': problems.depth = positive("--depth", optarg); break;
-            case 'u': problems.upper = true; break;
-            case 't': problems.transposed = true; break;
-            case 'h': std::fputs(usage, stdout); return std::nullopt;
-            default: throw std::invalid_argument("see --help");
+            default: break;
         }
-    }
-    if (optind < argc)
-        throw std::invalid_argument(std::string("'") + argv[optind] + "' is no option; see --help");
+    };
+    if (!read_command_line(argc, argv, {usage, "o:", table, take}, problems)) return std::nullopt;
     return options;
 }
 

@@ -1,0 +1,50 @@
+"""Copies of the project to build as a user would, and the checks that every subset must pass."""
+
+import re
+import shutil
+import sys
+
+from conftest import ROOT, run, samples
+
+# Nothing here is timed, and CI is short of time.
+QUICKLY = ["-Dcuda=disabled", "-Doptimization=0"]
+
+
+def copy_project(folder):
+    ignored = shutil.ignore_patterns("build", ".*", "__pycache__")
+    return shutil.copytree(ROOT, folder, ignore=ignored)
+
+
+def commit_project(folder):
+    """A repository of the working tree, with what is not yet committed in it."""
+    copy_project(folder)
+    author = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "A copy"]):
+        run("git", *command, cwd=folder)
+    return folder
+
+
+def follow_the_tutorial(project):
+    (project / "templates/logdet.cu").write_text("\n".join(samples("docs/tutorial.md", "cpp")))
+
+
+def check_only_these_are_there(build, precisions):
+    """In the library's C and C++ symbols, and in its headers."""
+    symbols = run("nm", "--demangle", build / "libtephra.a").stdout
+    headers = "".join(path.read_text() for path in (build / "install/include").glob("tephra_*"))
+    routine = r"\b(?:magma|magmablas|tephra)_(?:get_)?([sdcz])(?:ge|gb|po|tr|he|sy|la|logdet)"
+    declared = re.sub(r"//.*|/\*.*?\*/", "", headers, flags=re.M)
+    assert set(re.findall(routine, symbols)) == set(precisions)
+    assert set(re.findall(routine, declared)) == set(precisions)
+    assert set(re.findall(r"\btephra::([sdcz]|ds|zc)::", symbols)) == set(precisions)
+    assert not re.search("dsposv|dshposv|zcposv", symbols + declared)
+    assert ("shpotrf" in symbols) == ("s" in precisions)
+
+
+def check_its_tests_pass(build, precisions):
+    """The emulator's are left to the build of all four: each precision's sources are the same."""
+    runner = [sys.executable, "-m", "tools.run_tests", "--build", build, "--only", "cpu"]
+    passed = re.search(r"^(\d+) passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)
+    assert int(passed[1]) > 300 * len(precisions)
+    suites = run(build / "test/tephra-test", "--list_content").stderr
+    assert set(re.findall(r"^logdet_(.)", suites, re.M)) == set(precisions)

@@ -1,0 +1,48 @@
+"""Subsets of the precisions, each with the tutorial's routine. test_build.py has d."""
+
+import pytest
+from conftest import install, run
+from scratch import (
+    QUICKLY,
+    check_its_tests_pass,
+    check_only_these_are_there,
+    copy_project,
+    follow_the_tutorial,
+)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = copy_project(tmp_path_factory.mktemp("subsets") / "tephra")
+    follow_the_tutorial(folder)
+    return folder
+
+
+def configure(project, precisions, *options, check=True):
+    folder = project / precisions.replace(",", "")
+    command = ["meson", "setup", folder, f"-Dprecisions={precisions}", *QUICKLY, *options]
+    return folder, run(*command, cwd=project, check=check)
+
+
+@pytest.mark.parametrize("precisions", ["s,c", "z"])
+def test_a_subset_builds_and_passes_its_tests(project, precisions, tmp_path):
+    build, _ = configure(project, precisions, "-Dtests=true", "-Dtuner=disabled")
+    run("ninja", "-C", build, "test/tephra-test")
+    check_only_these_are_there(build, precisions.split(","))
+    check_its_tests_pass(build, precisions.split(","))
+    assert not list(install(build, tmp_path).rglob("libmagma*"))
+
+
+@pytest.mark.parametrize(("precisions", "pairs"), [("s,z", []), ("s,d", ["ds"]), ("c,z,d", ["zc"])])
+def test_mixed_routines_and_their_tests_need_both_precisions(project, precisions, pairs):
+    build, _ = configure(project, precisions, "-Dtests=true")
+    targets = run("ninja", "-C", build, "-t", "targets", "all").stdout
+    for name in ("generated/posv_mixed", "test/cholesky_mixed", "bench/cholesky_mixed"):
+        assert [pair for pair in ("ds", "zc") if f"{name}_{pair}.cpp" in targets] == pairs
+
+
+@pytest.mark.parametrize("precisions", ["d,q", "double", "[]"])
+def test_a_wrong_precision_names_the_right_ones(project, precisions):
+    _, result = configure(project, precisions, check=False)
+    assert result.returncode != 0
+    assert "s,d,c,z" in result.stdout.replace(" ", "")
