@@ -49,7 +49,7 @@ foreach name, outputs : plans['templates']
     install_folders += is_public ? header_folder : false
   endforeach
   family = custom_target(name,
-                         input: '../templates' / name,
+                         input: meson.project_source_root() / 'templates' / name,
                          output: outputs,
                          depfile: name + '.d',
                          command: expand,
