@@ -41,7 +41,7 @@ private:
             return Timing{seconds, problem.correct()};
         };
         const auto time_peer = [&](const std::function<void()>& call) {
-            return call ? std::optional(time(call)) : std::nullopt;
+            return call && !options_.alone ? std::optional(time(call)) : std::nullopt;
         };
 
         const double floor = std::max(problem.bytes / bytes_per_second_,

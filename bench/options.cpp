@@ -30,6 +30,7 @@ constexpr const char* usage =
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
   --variants         also time Tephra with each tuning choice forced
+  --alone            time no peer, as when two builds or tuning files are compared
   --magma FILE       also time this MAGMA shared library
   --csv FILE         also write the table as CSV
 )";
@@ -81,7 +82,7 @@ std::set<std::string> routines() {
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 10> table{{
+    constexpr std::array<option, 11> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
@@ -90,6 +91,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
         {"odd-ld", no_argument, nullptr, 'o'},
         {"repeats", required_argument, nullptr, 'n'},
         {"variants", no_argument, nullptr, 'v'},
+        {"alone", no_argument, nullptr, 'a'},
         {"magma", required_argument, nullptr, 'm'},
         {"csv", required_argument, nullptr, 'c'},
     }};
@@ -104,6 +106,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'o': options.odd_ld = true; break;
             case 'n': options.repeats = positive("--repeats", value); break;
             case 'v': options.variants = true; break;
+            case 'a': options.alone = true; break;
             case 'm': options.magma = value; break;
             case 'c': options.csv = value; break;
             default: break;

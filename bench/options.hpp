@@ -27,6 +27,7 @@ struct Options {
     bool transposed = false;
     int repeats = 7;
     bool variants = false;
+    bool alone = false;
     std::string magma;
     std::string csv;
 };

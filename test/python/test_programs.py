@@ -128,6 +128,13 @@ def test_the_benchmark_takes_steps_rectangles_and_odd_leading_dimensions(build, 
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_can_leave_the_peers_out(build, tmp_path):
+    bench(build, "--routine=getrf_batched", "--size=5", "--alone", "--csv", tmp_path / "table.csv")
+    (row,) = read_rows(tmp_path / "table.csv")
+    assert float(row["tephra_ms"]) > 0 and row["vendor_ms"] == row["speedup"] == ""
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_mixes_sizes(build, tmp_path):
     table = tmp_path / "table.csv"
     routines = "--routine=getrf_batched,getrf_vbatched,getrf_vbatched_work,getrs_vbatched"

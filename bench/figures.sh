@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Measures every GPU figure of the manual into one file, for ./dev docs to set out.
+# usage: bench/figures.sh TEPHRA_BENCH CSV
+set -euo pipefail
+bench=${1:?name the tephra-bench program} table=${2:?name the file to write}
+part=$(mktemp)
+trap 'rm -f "$part"' EXIT
+
+# run NAME OPTIONS. The name becomes the first column.
+lines_to_skip=0
+run() {
+    "$bench" "${@:2}" --csv "$part"
+    sed "1s/^/run,/; 2,\$s/^/$1,/" "$part" | tail -n "+$((lines_to_skip + 1))" >> "$table"
+    lines_to_skip=1
+}
+
+: > "$table"
+run batches --routine getrf_batched,getrs_batched,gesv_batched,getrf_nopiv_batched,gesv_nopiv_batched
+run batches --routine getrf_vbatched,getrf_vbatched_work,getrs_vbatched,gbtrf_batched,gbtrs_batched,gbsv_batched
+run batches --routine potrf_batched,potrs_batched,potrf_vbatched,herk_small_reduce,herk_batched
+run batches --routine gemm_batched,gemv_batched,trsm_batched,getri_outofplace_batched,geqrf_batched
+run batches --routine queue_per_call,tuning_lookup,tuning_getter --precision d
+run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-3
+run upper --routine potrf_batched --upper --precision d
+
+# One matrix takes up to seconds.
+run one --repeats 3 --routine potrf_native,shpotrf_native,herk
+run one --repeats 3 --routine getrf_native,getrf_nopiv_gpu --size 1024,2048,4096,8192,16384
+run one --repeats 3 --routine getrf_native --precision d --size 32768
+run one --repeats 3 --routine posv_mixed,shposv_native --precision d
+run one --repeats 3 --routine potrf_gpu,potrf_mgpu,potrf_mgpu_right,potrf_m,potrf_m_pageable \
+    --precision d --size 16384
+
+run sweep --repeats 3 --routine getrf_batched --precision d --odd-ld --size 1-130,136-320/8,384-1024/128
