@@ -50,6 +50,9 @@ else
   backend_args = []
 endif
 
+# With no kernels, the drivers that would launch them must be dropped as unused, which -O0 does not do.
+least_optimization = not have_cuda and get_option('optimization') == '0' ? ['optimization=g'] : []
+
 libtephra = static_library('tephra',
                            runtime_sources, family_sources, generated_headers, backend_sources,
                            cpp_args: [library_args, backend_args],
@@ -58,6 +61,7 @@ libtephra = static_library('tephra',
                            include_directories: includes,
                            dependencies: [host_dependencies, cuda_dependency],
                            link_language: 'cpp',
+                           override_options: least_optimization,
                            pic: true,
                            install: true)
 

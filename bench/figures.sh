@@ -22,6 +22,8 @@ run batches --routine gemm_batched,gemv_batched,trsm_batched,getri_outofplace_ba
 run batches --routine queue_per_call,tuning_lookup,tuning_getter --precision d
 run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-3
 run upper --routine potrf_batched --upper --precision d
+run equal --routine getrf_vbatched --mix equal --precision d --size 4,8,16,32,64,128,256,512
+run widths --routine gbtrf_batched --precision d --size 256 --batch 4000 --band 1,2,4,7,8,16,32,64,128,4:60,60:4
 
 # One matrix takes up to seconds.
 run one --repeats 3 --routine potrf_native,shpotrf_native,herk
@@ -30,5 +32,7 @@ run one --repeats 3 --routine getrf_native --precision d --size 32768
 run one --repeats 3 --routine posv_mixed,shposv_native --precision d
 run one --repeats 3 --routine potrf_gpu,potrf_mgpu,potrf_mgpu_right,potrf_m,potrf_m_pageable \
     --precision d --size 16384
+TEPHRA_VIRTUAL_DEVICES=4 MAGMA_NUM_GPUS=4 run virtual --repeats 3 --routine potrf_mgpu --precision d --size 32768
+TEPHRA_DEVICE_MEMORY_LIMIT=5G run streamed --repeats 1 --routine potrf_m --precision d --size 49152
 
 run sweep --repeats 3 --routine getrf_batched --precision d --odd-ld --size 1-130,136-320/8,384-1024/128

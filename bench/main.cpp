@@ -1,4 +1,4 @@
-// The benchmark. docs/performance.md describes its method.
+// The benchmark. docs/benchmark.md describes its method.
 
 #include <algorithm>
 #include <cstdio>

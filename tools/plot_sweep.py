@@ -8,6 +8,10 @@ import sys
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # Below this, the lanes that a matrix gets double from one order to the next.
 SMOOTH_FROM = 17
@@ -76,10 +80,9 @@ def summarise(points: list[Point]) -> str:
 
 def draw(curves: dict[str, list[Point]], path: Path) -> None:
     """Divides by the order squared, so that the floor is flat while memory sets it."""
-    import matplotlib  # here, so that the report can be tested without it
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure  # here, so that the report can be tested without it
 
-    figure = Figure(figsize=(9, 2.3 * len(curves)), layout="constrained")
+    figure = Figure(figsize=(9, 1 + 2.3 * len(curves)), layout="constrained")
     panels = figure.subplots(len(curves), sharex=True, squeeze=False)[:, 0]
     styles = {
         "vendor": ("cuBLAS (LAPACK on a CPU)", "tab:green"),
@@ -99,6 +102,13 @@ def draw(curves: dict[str, list[Point]], path: Path) -> None:
         axes.grid(which="both", linewidth=0.3)
     panels[0].legend(ncols=len(styles))
     panels[-1].set_xlabel("order")
+    save(figure, path)
+
+
+def save(figure: "Figure", path: Path) -> None:
+    """With the same bytes on every run."""
+    import matplotlib
+
     with matplotlib.rc_context({"svg.hashsalt": "tephra", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
 

@@ -11,6 +11,10 @@ HERE = Path(__file__).parent
 STRICT = ["-pedantic", "-Wall", "-Wextra", "-Werror"]
 
 
+def without_progress(output):
+    return re.sub(r"^\[\d+/\d+\] .*\n", "", output, flags=re.M)
+
+
 def run(*command, check=True, cwd=None, **environment):
     """Runs a program with no TEPHRA_ setting but those given."""
     inherited = {name: value for name, value in os.environ.items() if "TEPHRA" not in name}
@@ -21,7 +25,7 @@ def run(*command, check=True, cwd=None, **environment):
         capture_output=True,
         text=True,
     )
-    assert not check or process.returncode == 0, process.stdout + process.stderr
+    assert not check or process.returncode == 0, without_progress(process.stdout + process.stderr)
     return process
 
 

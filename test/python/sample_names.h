@@ -12,3 +12,8 @@ extern magma_uplo_t uplo;
 extern magma_mode_t mode;
 extern magma_queue_t queue, queues[MagmaMaxGPUs];
 extern magma_event_t events[2];
+
+#ifdef __cplusplus
+#include <tephra.hpp>
+extern std::vector<double> matrices, right_sides;
+#endif

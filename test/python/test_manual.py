@@ -6,6 +6,7 @@ import pytest
 from conftest import HERE, ROOT, STRICT, needs, run, samples
 
 from generator.cli import main as generate
+from tools.figures import Row, read_rows, with_tables
 
 PAGES = [str(p.relative_to(ROOT)) for p in (*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")))]
 
@@ -22,7 +23,6 @@ COMPILERS = {"c": ["cc", "-std=c99"], "cpp": ["c++", "-std=c++17"]}
 def test_a_pages_samples_link_and_its_programs_run(flags, tmp_path, page, language):
     source = tmp_path / f"sample.{language}"
     fragments = [f'#include "{HERE}/sample_names.h"']
-    fragments += ["#include <tephra.hpp>"] if language == "cpp" else []
     for number, text in enumerate(samples(page, language)):
         if "int main(" not in text:
             fragments.append(f"void sample_{number}(void) {{\n{text}}}")
@@ -67,6 +67,22 @@ def test_the_references_prototypes_agree_with_the_header(build, flags, tmp_path)
     source = tmp_path / "again.c"
     source.write_text("#include <magma_v2.h>\n" + "".join(samples("docs/api.md", "c")))
     run("cc", "-std=c99", *STRICT, "-c", source, "-o", tmp_path / "again.o", *flags)
+
+
+def test_the_tables_of_figures_are_current():
+    page = (ROOT / "docs/performance.md").read_text()
+    is_current = with_tables(page, read_rows(ROOT / "docs/figures")) == page
+    assert is_current, "run ./dev docs"
+
+
+def test_a_table_compares_with_the_better_peer_that_has_a_time():
+    def row(precision, **peers):
+        return Row("run", "lu", precision, "8x1", 2.0, 0.5, peers)
+
+    rows = [row("s", NVIDIA=300.0, MAGMA=5.0), row("d", MAGMA=1.0)]
+    page = with_tables("<!-- figures run lu -->\nstale\n<!-- end -->", rows)
+    assert "stale" not in page
+    assert "| 8 | 2.00 / 300 / 5.00 (**2.50**) | 2.00 / - / 1.00 (**0.50**) |" in page
 
 
 def anchors(path):

@@ -1,0 +1,158 @@
+"""Sets out the times in docs/figures/ as the manual's tables and plots.
+
+A table is what stands between `<!-- figures RUN ROUTINE -->` and `<!-- end -->` in a page.
+"""
+
+import csv
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+from tools import plot_sweep
+
+_TABLE = re.compile(r"(<!-- figures (\w+) (\w+) -->\n).*?(<!-- end -->)", re.S)
+
+# For the plot: the routines that have a peer at each order.
+_PLOTTED = (
+    "getrf_batched",
+    "getrs_batched",
+    "potrf_batched",
+    "getri_outofplace_batched",
+    "geqrf_batched",
+    "trsm_batched",
+    "gemm_batched",
+    "getrf_native",
+    "potrf_native",
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    """Times are in milliseconds. A peer that is absent, or gave a wrong result, has none."""
+
+    run: str
+    routine: str
+    precision: str
+    shape: str
+    tephra: float
+    floor: float
+    peers: dict[str, float]
+
+    @property
+    def speedup(self) -> float | None:
+        return min(self.peers.values()) / self.tephra if self.peers else None
+
+
+def read_rows(folder: Path) -> list[Row]:
+    def records(name: str) -> list[dict[str, str]]:
+        with (folder / name).open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def key(record: dict[str, str]) -> tuple[str, str, str]:
+        return record["routine"], record["precision"], record["shape"]
+
+    magma = {key(record): record["magma_ms"] for record in records("magma-h100.csv")}
+    rows = []
+    for record in records("h100.csv"):
+        cells = {"NVIDIA": record["vendor_ms"], "MAGMA": magma.get(key(record), "")}
+        peers = {name: float(cell) for name, cell in cells.items() if cell not in ("", "WRONG")}
+        times = float(record["tephra_ms"]), float(record["floor_ms"])
+        rows.append(Row(record["run"], *key(record), *times, peers))
+    return rows
+
+
+def _time(milliseconds: float) -> str:
+    """To three digits."""
+    return f"{milliseconds:.0f}" if milliseconds >= 99.95 else f"{milliseconds:#.3g}"
+
+
+def table(rows: Sequence[Row]) -> str:
+    """A line for each shape, and a column for each precision."""
+    peers = [name for name in ("NVIDIA", "MAGMA") if any(name in row.peers for row in rows)]
+    precisions = list(dict.fromkeys(row.precision for row in rows))
+
+    def cell(row: Row) -> str:
+        if not peers:
+            return f"{_time(row.tephra)} / {_time(row.floor)}"
+        others = (_time(row.peers[name]) if name in row.peers else "-" for name in peers)
+        times = " / ".join([_time(row.tephra), *others])
+        return f"{times} (**{row.speedup:.2f}**)" if row.speedup else times
+
+    def mean(precision: str) -> str:
+        speedups = [row.speedup for row in rows if row.precision == precision and row.speedup]
+        return f"**{geometric_mean(speedups):.2f}**" if speedups else ""
+
+    cells = {(row.shape, row.precision): cell(row) for row in rows}
+    lines = [
+        [" / ".join(["Tephra", *(peers or ["floor"])]), *precisions],
+        ["---", *["--:"] * len(precisions)],
+    ]
+    for shape in dict.fromkeys(row.shape for row in rows):
+        label = re.sub(r"x1\b", "", shape).replace("x", " x ")
+        lines.append([label, *(cells.get((shape, precision), "") for precision in precisions)])
+    if peers and len(lines) > 5:
+        lines.append(["geometric mean", *map(mean, precisions)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def with_tables(page: str, rows: Sequence[Row]) -> str:
+    def fill(match: re.Match[str]) -> str:
+        chosen = [row for row in rows if (row.run, row.routine) == (match[2], match[3])]
+        if not chosen:
+            raise ValueError(f"the run {match[2]} has no rows of {match[3]}")
+        return match[1] + table(chosen) + match[4]
+
+    return _TABLE.sub(fill, page)
+
+
+def _order(row: Row) -> int | None:
+    """Of a square problem that fills the device, in its routine's usual form."""
+    match = re.fullmatch(r"(\d+)x(\d+)(?: k=\1N| nrhs=\1)?", row.shape)
+    is_many_sides = row.routine == "getrs_batched" and "nrhs" in row.shape
+    return int(match[1]) if match and match[2] != "100" and not is_many_sides else None
+
+
+def draw_speedups(rows: Sequence[Row], path: Path) -> None:
+    from matplotlib.figure import Figure  # here, so that the tables can be checked without it
+
+    figure = Figure(figsize=(10, 7.5), layout="constrained")
+    for axes, routine in zip(figure.subplots(3, 3).flat, _PLOTTED, strict=True):
+        own = [row for row in rows if row.routine == routine and row.run in ("batches", "one")]
+        for precision in "sdcz":
+            points = [(n, r.speedup) for r in own if r.precision == precision and (n := _order(r))]
+            axes.plot(*zip(*points, strict=True), marker=".", linewidth=1, label=precision)
+        axes.axhline(1, color="gray", linewidth=0.8)
+        axes.set_xscale("log", base=2)
+        axes.set_ylim(bottom=0)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.set_title(routine, loc="left")
+        axes.grid(linewidth=0.3)
+    figure.axes[0].legend(ncols=2)
+    figure.supxlabel("order")
+    figure.supylabel("speed-up over the better peer")
+    plot_sweep.save(figure, path)
+
+
+def draw_sweep(rows: Sequence[Row], path: Path) -> None:
+    curves: dict[str, list[plot_sweep.Point]] = {}
+    for row in (row for row in rows if row.run == "sweep"):
+        order, batch = map(int, row.shape.partition(" ")[0].split("x"))
+        times = (time * 1e3 / batch for time in (row.tephra, row.peers["NVIDIA"], row.floor))
+        curves.setdefault(row.precision, []).append(plot_sweep.Point(order, *times))
+    plot_sweep.draw(curves, path)
+
+
+def main() -> None:
+    docs = Path(sys.argv[1])
+    rows = read_rows(docs / "figures")
+    for page in docs.glob("*.md"):
+        page.write_text(with_tables(page.read_text(encoding="utf-8"), rows), encoding="utf-8")
+    draw_speedups(rows, docs / "figures/speedups.svg")
+    draw_sweep(rows, docs / "figures/sweep.svg")
+
+
+if __name__ == "__main__":
+    main()
