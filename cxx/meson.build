@@ -1,7 +1,9 @@
+# A template's headers have an underscore, so with a hyphen these take no template's name.
 cxx_headers = files(
   'tephra.hpp',
-  'tephra_batch.hpp',
-  'tephra_call.hpp',
-  'tephra_resources.hpp',
-  'tephra_strided.hpp',
+  'tephra-batch.hpp',
+  'tephra-call.hpp',
+  'tephra-operands.hpp',
+  'tephra-resources.hpp',
+  'tephra-strided.hpp',
 )

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "magma_v2.h"
-#include "tephra_resources.hpp"  // Queue, Buffer
+#include "tephra-resources.hpp"  // Queue, Buffer
+#include "tephra-strided.hpp"    // Batch, and routines for batches that have no pointer arrays
 #include "tephra_routines.hpp"   // each C routine, overloaded on its precision
-#include "tephra_strided.hpp"    // Batch, and routines for batches that have no pointer arrays

@@ -13,13 +13,17 @@ _CXX_TYPES = {
     "magmaDoubleComplex": "std::complex<double>",
 }
 _COMPLEX_TYPE = re.compile(rf"\b(?:{'|'.join(_CXX_TYPES)})\b")
-_PARAMETER = re.compile(r"[\w\s*]*?\w[\w\s*]*?[\s*](?P<name>\w+)(?:\[\w*\])*")
-_TYPE_WORDS = re.compile(r"const|char|short|int|long|float|double|signed|unsigned|\w+_t|magma\w+")
+_PARAMETER = re.compile(r"(?P<type>[\w\s*]*[\s*])(?P<name>\w+)(?P<extents>(?:\[\w*\])*)")
+_QUALIFIERS = {"const", "struct", "enum"}
 
-# Those that a routine might well be named after.
-_KEYWORDS = re.compile(
-    r"and|bool|case|default|delete|do|double|float|for|if|int|long|new|not|or|return|short|signed"
-    r"|switch|this|try|union|void|xor|\d.*"
+# The keywords, and what else a function in tephra.hpp cannot be called.
+_RESERVED = re.compile(
+    r"align(as|of)|and|api|asm|assert|auto|bit(and|or)|bool|break|case|catch|char|class|compl"
+    r"|concept|const(eval|expr|init)?|continue|decltype|default|delete|detail|do|double|else|enum"
+    r"|explicit|export|extern|false|float|for|friend|goto|if|inline|int|long|mutable|namespace|new"
+    r"|not|operator|or|private|protected|public|register|requires|return|short|signed|sizeof|static"
+    r"|std|struct|switch|template|this|throw|true|try|type(def|id|name)|union|unsigned|using"
+    r"|virtual|void|volatile|while|xor"
 )
 
 # What TEPHRA_CALLER supplies to a routine whose name ends in _internal.
@@ -31,6 +35,11 @@ class _Parameter:
     declaration: str
     name: str
 
+    @property
+    def kind(self) -> str:
+        """Its type, but for what is const."""
+        return re.sub(rf"\bconst\b|\b{self.name}\b|\s", "", self.declaration)
+
 
 def overloads(
     exports: Sequence[Export], as_written: Sequence[str], target: Target, c_header: str
@@ -39,21 +48,23 @@ def overloads(
 
     Of twins such as magma_zgemm and magmablas_zgemm, the first is taken.
     """
-    definitions: dict[tuple[str, int], str] = {}
+    definitions: dict[tuple[str, ...], str] = {}
     for export, written in zip(exports, as_written, strict=True):
-        for name, arity, definition in _definitions(export, written, target):
-            definitions.setdefault((name, arity), definition)
-    opening = f'#include "{c_header}"\n#include "tephra_call.hpp"\n\nTEPHRA_BEGIN_NAMESPACE'
+        for signature, definition in _definitions(export, written, target):
+            definitions.setdefault(signature, definition)
+    opening = f'#include "{c_header}"\n#include "tephra-call.hpp"\n\nTEPHRA_BEGIN_NAMESPACE'
     return "\n\n".join([opening, *definitions.values(), "TEPHRA_END_NAMESPACE"])
 
 
 def cxx_names(export: Export, written: str, target: Target) -> list[str]:
     if target.high is None:
         return []
-    return [name for name, _, _ in _definitions(export, written, target)]
+    return [signature[0] for signature, _ in _definitions(export, written, target)]
 
 
-def _definitions(export: Export, written: str, target: Target) -> Iterator[tuple[str, int, str]]:
+def _definitions(
+    export: Export, written: str, target: Target
+) -> Iterator[tuple[tuple[str, ...], str]]:
     assert target.high
     head = " ".join(in_c_types(export.head, target).split())
     result, rest = re.split(rf"\b{export.name}\b", head, maxsplit=1)
@@ -76,13 +87,15 @@ def _definitions(export: Export, written: str, target: Target) -> Iterator[tuple
     scalar = target.high.scalar_type
     listed = ", ".join(p.declaration for p in parameters)
     needs_telling = has_precision(written, target) and not _takes_a_scalar(export)
-    template = f"template <class T, detail::If<T, {scalar}> = 0>\n" if needs_telling else ""
+    template = (
+        f"template <class Scalar, detail::If<Scalar, {scalar}> = 0>\n" if needs_telling else ""
+    )
 
     for name in without_precision(written, target):
         name = name.removesuffix("_internal") if has_caller else name
-        name += "_" if _KEYWORDS.fullmatch(name) else ""
+        name += "_" if _RESERVED.fullmatch(name) else ""
         text = f"{template}inline {result}{name}({listed}) {{\n    return {call};\n}}"
-        yield name, len(parameters), "\n".join([*export.doc, _in_cxx_types(text)])
+        yield (name, *(p.kind for p in parameters)), "\n".join([*export.doc, _in_cxx_types(text)])
 
 
 def _takes_a_scalar(export: Export) -> bool:
@@ -98,7 +111,14 @@ def _parameters(text: str) -> list[_Parameter] | None:
     parameters = []
     for declaration in map(str.strip, text.split(",")):
         match = _PARAMETER.fullmatch(declaration)
-        if not match or _TYPE_WORDS.fullmatch(match["name"]):
+        if (
+            not match
+            or _RESERVED.fullmatch(match["name"])
+            or set(match["type"].split()) <= _QUALIFIERS
+        ):
+            return None
+        is_awkward = match["extents"].count("[") > 1 or "volatile" in match["type"]
+        if is_awkward and _COMPLEX_TYPE.search(declaration):
             return None
         parameters.append(_Parameter(declaration, match["name"]))
     return parameters

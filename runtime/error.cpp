@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "runtime/error_message.hpp"
-#include "tephra_support.h"
+#include "tephra-support.h"
 
 namespace tephra {
 namespace {

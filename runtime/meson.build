@@ -37,5 +37,5 @@ public_headers = files(
   'include/magma_types.h',
   'include/magma_v2.h',
   'include/tephra_scalars.h',
-  'include/tephra_support.h',
+  'include/tephra-support.h',
 )

@@ -2,7 +2,7 @@
 
 #include "runtime/arguments.hpp"
 #include "runtime/arrays.hpp"
-#include "tephra_support.h"
+#include "tephra-support.h"
 
 using namespace tephra;
 

@@ -28,10 +28,11 @@ if openmp.found()
 endif
 
 # Build systems look for MAGMA in lib/, whatever the platform's own folder is.
-foreach folder : libdir == 'lib' ? ['lib'] : [libdir, 'lib']
+is_lib = libdir == 'lib' or fs.is_samepath(prefix / libdir, prefix / 'lib')
+foreach folder : is_lib ? [libdir] : [libdir, 'lib']
   to_libdir = folder == libdir ? '.' : ways_up[folder] / libdir
   magma = package + {
-    'prefix': folder in ways_up ? '${pcfiledir}/..' / ways_up[folder] : prefix,
+    'prefix': folder in ways_up ? '${pcfiledir}/..' / ways_up[folder] : escaped_prefix,
     'archive': to_libdir / 'libtephra.a',
     'search': '\n'.join(search),
     'needed': ' '.join(needed),

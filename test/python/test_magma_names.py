@@ -61,7 +61,7 @@ def test_the_shared_library_exports_what_the_headers_declare_and_no_more(
 ):
     listing = run("nm", "--dynamic", "--defined-only", prefix / "lib/libmagma.so").stdout
     exported = {line.split()[-1] for line in listing.splitlines()}
-    (tmp_path / "all.c").write_text("#include <magma_v2.h>\n#include <tephra_support.h>\n")
+    (tmp_path / "all.c").write_text("#include <magma_v2.h>\n#include <tephra-support.h>\n")
     text = run("cc", "-E", "-P", *includes, tmp_path / "all.c").stdout
     names = r"\b((?:magma|magmablas|tephra|lapacke?|cublas)_\w+)\("
     inline = re.findall(rf"static inline \w+ {names}", text)

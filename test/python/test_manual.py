@@ -1,4 +1,4 @@
-"""The manual's samples compile, its links lead somewhere, and what is generated in it is current."""
+"""The manual's samples compile, its links lead somewhere, and its generated parts are current."""
 
 import re
 
@@ -13,7 +13,7 @@ PAGES = [str(p.relative_to(ROOT)) for p in (*ROOT.glob("*.md"), *sorted(ROOT.glo
 # Their samples are templates, or need one. test_build.py follows the tutorial.
 FOR_TEMPLATES = ["docs/templates.md", "docs/testing.md", "docs/tuning.md"]
 FOR_USERS = [p for p in PAGES if p not in (*FOR_TEMPLATES, "docs/tutorial.md", "docs/api.md")]
-COMPILERS = {"c": ["cc", "-std=c99"], "cpp": ["c++", "-std=c++17"]}
+COMPILERS = {"c": ["cc", "-std=c99"], "cpp": ["c++", "-std=c++17", "-Wshadow"]}
 
 
 @pytest.mark.usefixtures("needs_double")
@@ -32,7 +32,15 @@ def test_a_pages_samples_link_and_its_programs_run(flags, tmp_path, page, langua
         assert run(tmp_path / "program").stdout == re.search(r"// prints (.*\n)", text)[1]
     source.write_text("\n".join(fragments) + "\n")
     includes = [flag for flag in flags if flag.startswith(("-I", "-isystem"))]
-    run(*COMPILERS[language], *STRICT, "-Wno-unused-variable", "-fsyntax-only", source, *includes)
+    run(
+        *COMPILERS[language],
+        *STRICT,
+        "-Wno-unused-variable",
+        "-Wno-shadow",
+        "-fsyntax-only",
+        source,
+        *includes,
+    )
 
 
 @pytest.mark.parametrize("page", ["docs/testing.md", "docs/tuning.md"])

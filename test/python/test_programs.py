@@ -18,7 +18,7 @@ def program(needs_double, flags, tmp_path_factory):
 
 @pytest.mark.parametrize(("compiler", "standard"), [("cc", "c99"), ("c++", "c++11")])
 def test_the_headers_compile_cleanly(flags, tmp_path, compiler, standard):
-    headers = ("magma.h", "magma_v2.h", "magma_lapack.h", "magma_operators.h", "tephra_support.h")
+    headers = ("magma.h", "magma_v2.h", "magma_lapack.h", "magma_operators.h", "tephra-support.h")
     source = tmp_path / "use.c"
     source.write_text("".join(f"#include <{name}>\n" for name in headers) + "int main() {}\n")
     strict = [f"-std={standard}", *STRICT]

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, STRICT, run
 
 from generator.cli import main
 
@@ -110,6 +110,41 @@ def test_the_header_has_plain_types_docs_and_only_what_is_built():
     ) in header
     assert "tephra_cdemo( float alpha, const magmaFloatComplex* x, double seconds);" in header
     assert not re.search("zdemo|ddemo|gemm", header)
+
+
+def test_the_plan_names_what_expanding_writes(capsys):
+    sections = "//% output test\nint a;\n//% output benchmark\nint b;\n//% output kernels 'k'\n//\n"
+    files = expand(EXPORT + sections, "d")
+    assert main(["--precisions", "d", "plans", "demo.cu"]) == 0
+    assert capsys.readouterr().out.split() == ["demo.cu:", *sorted(files)]
+    assert {"demo_d.test.cpp", "demo_d.benchmark.cpp", "tephra_demo.hpp"} < set(files)
+
+
+def test_overloads_compile_and_are_chosen_for_odd_routines():
+    heads = [
+        "void magma_zherk(Real alpha, const Scalar* x)",
+        "void magmablas_zherk(Real alpha, Scalar* x)",
+        "void magma_zscal(Scalar alpha, Scalar* x)",
+        "void magma_zdscal(Real alpha, Scalar* x)",
+        "Scalar tephra_zdelete(Scalar* const x[], Real delta_t)",
+        "int tephra_get_zheat(Real T)",
+        "void tephra_zapply(Scalar* x, Scalar (*f)(Scalar, int))",
+        "void tephra_zblocks(Scalar x[][4])",
+        "void tephra_zunnamed(Scalar* x, const bool, magma_int_t)",
+    ]
+    expand("".join(f'/// Does it.\nextern "C" {head} {{}}\n' for head in heads), "c,z")
+    Path("magma_config.h").touch()
+    Path("use.cpp").write_text(
+        '#include "tephra_demo.hpp"\n'
+        "std::complex<float> use(std::complex<float>* x) {\n"
+        "    tephra::herk(1, x), tephra::scal(*x, x), tephra::scal(2.0F, x);\n"
+        "    return tephra::delete_(&x, 1.0F * tephra::get_heat<std::complex<float>>(2));\n}\n"
+    )
+    includes = [f"-I{folder}" for folder in (".", "out", ROOT / "cxx", ROOT / "runtime/include")]
+    run("c++", "-std=c++17", *STRICT, *includes, "-c", "use.cpp")
+    called = re.findall(r"U ((?:magma|tephra)\w+)", run("nm", "use.o").stdout)
+    routines = "magma_cherk magma_cscal magma_csscal tephra_cdelete tephra_get_cheat"
+    assert sorted(set(called) - {"tephra_catch_errors"}) == routines.split()
 
 
 def test_the_compiler_names_the_lines_of_the_template():

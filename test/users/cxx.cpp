@@ -214,6 +214,19 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_c_routines_are_overloaded, T, Scalars) {
     BOOST_TEST((corner == std::vector{scalar<T>(1, 2), scalar<T>(3, 4)}));
 }
 
+BOOST_AUTO_TEST_CASE(one_matrix_and_its_pivots_serve_a_whole_batch) {
+    const auto some = dominant<First>(true);
+    Systems<First> s(
+        Matrices<First>::of(n, n, count, [&](int i, int j, int) { return some(i, j, 0); }));
+    Buffer<int> pivots(n);
+    tephra::getrf(Batch(s.A.buffer, n, n, 1), pivots, s.info, s.queue);
+    tephra::getrs(MagmaNoTrans, {s.A.batch.data, n, n, count, n, 0}, pivots, s.B.batch, s.queue);
+    s.check_solved();
+}
+
+static_assert(!std::is_constructible_v<Batch<const First>, Buffer<First>, int, int, int>);
+static_assert(!std::is_constructible_v<tephra::Array<const int>, Buffer<int>>);
+
 BOOST_AUTO_TEST_CASE(a_singular_matrix_and_an_empty_batch_are_no_errors) {
     Systems<First> s({n, n, count});
     tephra::gesv(s.A.batch, s.pivots, s.B.batch, s.info, s.queue);
@@ -239,14 +252,17 @@ BOOST_AUTO_TEST_CASE(operands_that_do_not_fit_throw_and_are_left_alone) {
     check_throws(solve(b, b), "-104 tephra: gesv: A is not square");
     check_throws(solve(a, {b.data, n - 1, 1, count}), "B has not as many rows");
     check_throws(solve(a, {b.data, n, 1, count - 1}), "differ in their counts");
-    check_throws(solve({a.data, n, n, count, n, 0}, b), "stride of 0");
-    check_throws(solve(a, {b.data, n, 1, count, n, 0}), "stride of 0");
+    check_throws(solve({a.data, n, n, count, n, 0}, b), "members overlap");
+    check_throws(solve(a, {b.data, n, 1, count, n, n - 1}), "members overlap");
     check_throws(solve({a.data, n, n, count, n - 1, a.stride}, b), "ldda is 4");
     check_throws(solve({nullptr, n, n, count}, b), "dA_array");
     check_throws(solve({a.data, n, n, -1}, {b.data, n, 1, -1}), "batchCount");
     check_throws([&] { tephra::getrf(a, few, s.info, q); }, "pivots is too short");
     check_throws([&] { tephra::getrf(a, s.pivots, few, q); }, "info is too short");
     check_throws([&] { tephra::getri(a, s.pivots, a, q); }, "overwrite");
+    check_throws(solve(a, a), "overwrite");
+    check_throws([&] { tephra::getrf(a, s.pivots, s.pivots, q); }, "overwrite");
+    check_throws([&] { tephra::gemm(MagmaNoTrans, MagmaNoTrans, 1, a, b, 0, b, q); }, "overwrite");
     check_throws([&] { tephra::gbtrf(2, 1, a, s.pivots, s.info, q); }, "2 kl + ku + 1");
     check_throws([&] { tephra::gemm(MagmaNoTrans, MagmaNoTrans, 1, b, b, 0, a, q); }, "op(B)");
     check_throws([&] { tephra::gemv(MagmaNoTrans, 1, a, b, 0, b, q); }, "single column");

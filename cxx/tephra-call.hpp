@@ -6,7 +6,7 @@
 #include <string>
 #include <type_traits>
 
-#include "tephra_support.h"
+#include "tephra-support.h"
 
 // The inline namespace keeps these names apart from those inside the library.
 #define TEPHRA_BEGIN_NAMESPACE \

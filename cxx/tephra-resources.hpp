@@ -1,4 +1,5 @@
-// Queues and device memory that release themselves.
+// Queues and device memory that release themselves. They call the _internal functions with no
+// place, since a line of this file would tell a user nothing.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "magma_v2.h"
-#include "tephra_call.hpp"
+#include "tephra-call.hpp"
 
 TEPHRA_BEGIN_NAMESPACE
 
@@ -21,14 +22,17 @@ public:
 
     /// Leaves `device` current.
     explicit Queue(int device) {
-        open([&](magma_queue_t* queue) { magma_queue_create(device, queue); });
+        open([&](magma_queue_t* queue) {
+            magma_queue_create_internal(device, queue, nullptr, nullptr, 0);
+        });
     }
 
 #ifdef MAGMA_HAVE_CUDA
     /// On the caller's stream, which stays the caller's.
     Queue(int device, cudaStream_t stream) {
         open([&](magma_queue_t* queue) {
-            magma_queue_create_from_cuda(device, stream, nullptr, nullptr, queue);
+            magma_queue_create_from_cuda_internal(device, stream, nullptr, nullptr, queue, nullptr,
+                                                  nullptr, 0);
         });
     }
 #endif
@@ -38,7 +42,7 @@ public:
 
     /// Waits for its work.
     void sync() const {
-        detail::checked([&] { magma_queue_sync(get()); });
+        detail::checked([&] { magma_queue_sync_internal(get(), nullptr, nullptr, 0); });
     }
 
 private:
@@ -100,14 +104,16 @@ public:
     /// From size() elements.
     void upload(const T* host, magma_queue_t queue) {
         in_pieces([&](std::size_t first, int n) {
-            magma_setvector(n, sizeof(T), host + first, 1, data() + first, 1, queue);
+            magma_setvector_internal(n, sizeof(T), host + first, 1, data() + first, 1, queue,
+                                     nullptr, nullptr, 0);
         });
     }
 
     /// To size() elements.
     void download(T* host, magma_queue_t queue) const {
         in_pieces([&](std::size_t first, int n) {
-            magma_getvector(n, sizeof(T), data() + first, 1, host + first, 1, queue);
+            magma_getvector_internal(n, sizeof(T), data() + first, 1, host + first, 1, queue,
+                                     nullptr, nullptr, 0);
         });
     }
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <limits>
 
-#include "tephra_resources.hpp"
+#include "tephra-resources.hpp"
 
 TEPHRA_BEGIN_NAMESPACE
 
@@ -23,24 +23,31 @@ struct Batch {
     int ld;
     std::ptrdiff_t stride;
 
-    Batch(T* data, int rows, int cols, int count, int ld, std::ptrdiff_t stride)
-        : data(data), rows(rows), cols(cols), count(count), ld(ld), stride(stride) {}
+    Batch(T* first, int m, int n, int members, int leading, std::ptrdiff_t apart)
+        : data(first), rows(m), cols(n), count(members), ld(leading), stride(apart) {}
 
     /// End to end, with no padding.
-    Batch(T* data, int rows, int cols, int count)
-        : Batch(data, rows, cols, count, std::max(rows, 1), std::ptrdiff_t{rows} * cols) {}
+    Batch(T* first, int m, int n, int members)
+        : Batch(first, m, n, members, std::max(m, 1), std::ptrdiff_t{m} * n) {}
 
     /// The same, and throws if the buffer is too short.
-    Batch(Storage& buffer, int rows, int cols, int count)
-        : Batch(buffer.data(), rows, cols, count) {
-        const bool fits =
-            count <= 0 || stride <= 0 || static_cast<std::size_t>(stride) <= buffer.size() / count;
-        detail::require(fits, "Batch", "the buffer has fewer than rows * cols * count elements");
+    Batch(Storage& buffer, int m, int n, int members) : Batch(buffer.data(), m, n, members) {
+        detail::require(fits_in(buffer.size()), "Batch",
+                        "the buffer has fewer than rows * cols * count elements");
     }
+
+    /// It would be freed before the view is used.
+    Batch(const Buffer<Entry>&& temporary, int, int, int) = delete;
 
     template <class Mutable, detail::If<const Mutable, T> = 0>
     Batch(const Batch<Mutable>& other)
         : Batch(other.data, other.rows, other.cols, other.count, other.ld, other.stride) {}
+
+    /// Whether `count` strides are no more than this.
+    [[nodiscard]] bool fits_in(std::size_t size) const {
+        return count <= 0 || stride <= 0 ||
+               static_cast<std::size_t>(stride) <= size / static_cast<std::size_t>(count);
+    }
 };
 
 template <class T>
@@ -55,14 +62,14 @@ class Array {
 public:
     Array(T* data) : data_(data) {}
     Array(typename Batch<T>::Storage& buffer) : data_(buffer.data()), size_(buffer.size()) {}
+    Array(const Buffer<std::remove_const_t<T>>&& temporary) = delete;
 
     /// As `count` columns.
     [[nodiscard]] Batch<T> columns(int length, int count, const char* routine,
                                    const char* if_short) const {
-        const bool fits = length <= 0 || count <= 0 ||
-                          static_cast<std::size_t>(length) <= size_ / static_cast<unsigned>(count);
-        detail::require(fits, routine, if_short);
-        return {data_, length, 1, count};
+        const Batch<T> batch(data_, length, 1, count);
+        detail::require(batch.fits_in(size_), routine, if_short);
+        return batch;
     }
 
 private:

@@ -1,0 +1,137 @@
+// Checks a strided routine's operands against each other, and turns them into C's arguments.
+#pragma once
+
+#include <array>
+#include <climits>
+
+#include "tephra-batch.hpp"
+
+TEPHRA_BEGIN_NAMESPACE
+
+namespace detail {
+
+template <class T>
+struct Identity {
+    using Type = T;
+};
+
+/// These take their type from the routine's output.
+template <class T>
+using Same = typename Identity<T>::Type;
+template <class T>
+using Input = Same<Batch<const T>>;
+template <class T>
+using RealOf = decltype(std::real(T{}));
+
+/// An operand whose entries are not const is an output.
+class Operands {
+public:
+    Operands(const char* routine, int count, magma_queue_t queue)
+        : routine_(routine), count_(count), queue_(queue) {}
+
+    void require(bool holds, const char* cause) const { detail::require(holds, routine_, cause); }
+
+    template <class T>
+    [[nodiscard]] int order(const Batch<T>& A) const {
+        require(A.rows == A.cols, "A is not square");
+        return A.rows;
+    }
+
+    /// Of the systems A X = B.
+    template <class T, class U>
+    [[nodiscard]] int order(const Batch<T>& A, const Batch<U>& B) const {
+        require(B.rows == order(A), "B has not as many rows as A");
+        return A.rows;
+    }
+
+    template <class T, class U>
+    [[nodiscard]] int band_order(const Batch<T>& AB, const Batch<U>& B) const {
+        require(B.rows == AB.cols, "B has not as many rows as AB has columns");
+        return AB.cols;
+    }
+
+    template <class T>
+    [[nodiscard]] int band_ld(const Batch<T>& AB, int kl, int ku) const {
+        require(AB.rows > 2LL * kl + ku, "AB has fewer than 2 kl + ku + 1 rows");
+        return AB.ld;
+    }
+
+    template <class T>
+    [[nodiscard]] Pointers<T> pointers(const Batch<T>& batch) {
+        admit(batch);
+        return {batch, queue_};
+    }
+
+    template <class T>
+    [[nodiscard]] Pointers<T> pivots(const Array<T>& array, int each) {
+        return pointers(array.columns(each, count_, routine_, "pivots is too short"));
+    }
+
+    /// One matrix for the whole batch has one set of pivots.
+    template <class T>
+    [[nodiscard]] Pointers<const int> pivots_of(const Batch<T>& factors,
+                                                const Array<const int>& array) {
+        if (factors.stride != 0) return pivots(array, factors.cols);
+        const int* const shared =
+            array.columns(factors.cols, std::min(count_, 1), routine_, "pivots is too short").data;
+        return pointers(Batch(shared, factors.cols, 1, count_, factors.cols, 0));
+    }
+
+    [[nodiscard]] int* info(const Array<int>& array) {
+        const Batch<int> entries = array.columns(1, count_, routine_, "info is too short");
+        admit(entries);
+        return entries.data;
+    }
+
+    /// For the C routines that take strides.
+    template <class T>
+    [[nodiscard]] int stride(const Batch<T>& batch) {
+        admit(batch);
+        if (count_ <= 1) return 0;
+        require(batch.stride >= INT_MIN && batch.stride <= INT_MAX, "a stride does not fit an int");
+        return static_cast<int>(batch.stride);
+    }
+
+private:
+    struct Start {
+        const void* address;
+        bool is_output;
+    };
+
+    /// Members may interleave, so only the overlaps that are certain are refused.
+    template <class T>
+    void admit(const Batch<T>& batch) {
+        require(batch.count == count_, "the batches differ in their counts");
+        if (batch.data == nullptr || batch.rows <= 0 || batch.cols <= 0 || count_ <= 0) return;
+
+        constexpr bool is_output = !std::is_const_v<T>;
+        require(
+            !is_output || count_ == 1 || batch.stride >= batch.rows || batch.stride <= -batch.rows,
+            "an output's stride is so short that its members overlap");
+        for (const Start& other : starts_) {
+            require(other.address != batch.data || !(is_output || other.is_output),
+                    "an output would overwrite another operand");
+        }
+        starts_.at(admitted_++) = {batch.data, is_output};
+    }
+
+    std::array<Start, 4> starts_{};
+    std::size_t admitted_ = 0;
+    const char* routine_;
+    int count_;
+    magma_queue_t queue_;
+};
+
+template <class T>
+int rows_of(magma_trans_t trans, const Batch<T>& A) {
+    return trans == MagmaNoTrans ? A.rows : A.cols;
+}
+
+template <class T>
+int cols_of(magma_trans_t trans, const Batch<T>& A) {
+    return trans == MagmaNoTrans ? A.cols : A.rows;
+}
+
+}  // namespace detail
+
+TEPHRA_END_NAMESPACE
