@@ -249,7 +249,7 @@ BOOST_AUTO_TEST_CASE(operands_that_do_not_fit_throw_and_are_left_alone) {
         return [=, &s] { tephra::gesv(left, s.pivots, right, s.info, q); };
     };
 
-    check_throws(solve(b, b), "-104 tephra: gesv: A is not square");
+    check_throws(solve({a.data, n, n - 1, count}, b), "-104 tephra: gesv: A is not square");
     check_throws(solve(a, {b.data, n - 1, 1, count}), "B has not as many rows");
     check_throws(solve(a, {b.data, n, 1, count - 1}), "differ in their counts");
     check_throws(solve({a.data, n, n, count, n, 0}, b), "members overlap");
