@@ -31,7 +31,7 @@ foreach name, sources : {'runtime': runtime_suites, 'routines': routine_suites}
   suites += {name: static_library('suites-' + name, sources, generated_headers,
                                   cpp_pch: name == 'routines' ? 'pch/suites.hpp' : [],
                                   include_directories: includes,
-                                  override_options: get_option('optimization') == '0' ? [] : ['optimization=1'])}
+                                  override_options: ['optimization=1'])}
 endforeach
 
 # These see only what a user does.

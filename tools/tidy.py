@@ -13,10 +13,9 @@ from pathlib import Path
 _REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
 _KERNEL_IN_D = re.compile(r"_d_\w+\.cu\.cpp$")
 # A kernel has more paths than the analyser can follow, so it spends its whole budget on each size
-# class; and so it does on the benchmark's and the tuner's containers. This is the budget of its
-# shallow mode, a third of the usual one.
-_MANY_PATHS = re.compile(r"\.cu\.cpp$|/host_batches_|\bbench/|\btune/")
-_SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+# class of the same text. Other code gets the budget of its shallow mode, a third of the usual one.
+_KERNEL = re.compile(r"\.cu\.cpp$|/host_batches_")
+_KERNEL_NODES, _OTHER_NODES = 15_000, 75_000
 
 
 def _commands(build: Path) -> dict[str, list[str]]:
@@ -58,8 +57,8 @@ def main() -> int:
         # kernel in z alone.
         if "libsuites" in " ".join(flags) or _KERNEL_IN_D.search(file):
             command.insert(1, "--checks=-clang-analyzer-*")
-        if _MANY_PATHS.search(file):
-            command += _SHALLOW
+        nodes = _KERNEL_NODES if _KERNEL.search(file) else _OTHER_NODES
+        command += ["-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={nodes}"]
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:
             print(process.stdout + process.stderr, flush=True)

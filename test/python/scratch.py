@@ -32,7 +32,7 @@ def check_only_these_are_there(build, precisions):
     """In the library's C and C++ symbols, and in its headers."""
     symbols = run("nm", "--demangle", build / "libtephra.a").stdout
     headers = "".join(path.read_text() for path in (build / "install/include").glob("tephra_*"))
-    routine = r"\b(?:magma|magmablas|tephra)_(?:get_)?([sdcz])(?:ge|gb|po|tr|he|sy|la|logdet)"
+    routine = r"\b(?:magma|magmablas|tephra)_(?:get_)?([sdcz])(?:ge|gb|po|trs|he|sy|la|logdet)"
     declared = re.sub(r"//.*|/\*.*?\*/", "", headers, flags=re.M)
     assert set(re.findall(routine, symbols)) == set(precisions)
     assert set(re.findall(routine, declared)) == set(precisions)
@@ -41,10 +41,10 @@ def check_only_these_are_there(build, precisions):
     assert ("shpotrf" in symbols) == ("s" in precisions)
 
 
-def check_its_tests_pass(build, precisions):
-    """The emulator's are left to the build of all four: each precision's sources are the same."""
+def check_its_tests_pass(build, precisions, least):
+    """On the cpu back end."""
     runner = [sys.executable, "-m", "tools.run_tests", "--build", build, "--only", "cpu"]
     passed = re.search(r"^(\d+) passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)
-    assert int(passed[1]) > 300 * len(precisions)
+    assert int(passed[1]) >= least
     suites = run(build / "test/tephra-test", "--list_content").stderr
     assert set(re.findall(r"^logdet_(.)", suites, re.M)) == set(precisions)

@@ -58,7 +58,7 @@ def prefix(project, tmp_path_factory):
 def test_it_runs_the_demo_and_passes_its_tests(project):
     check_demo(project / "build/examples/hires")
     check_only_these_are_there(project / "build", ["d"])
-    check_its_tests_pass(project / "build", ["d"])
+    check_its_tests_pass(project / "build", ["d"], least=500)
 
 
 def test_the_tutorials_routine_can_be_called_from_c_and_cxx(prefix, tmp_path):
