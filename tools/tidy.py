@@ -11,11 +11,9 @@ from pathlib import Path
 
 # d and z take both sides of every `if complex`; s and c repeat their text.
 _REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
-_KERNEL_IN_D = re.compile(r"_d_\w+\.cu\.cpp$")
-# A kernel has more paths than the analyser can follow, so it spends its whole budget on each size
-# class of the same text. Other code gets the budget of its shallow mode, a third of the usual one.
-_KERNEL = re.compile(r"\.cu\.cpp$|/host_batches_")
-_KERNEL_NODES, _OTHER_NODES = 15_000, 75_000
+_IN_D = re.compile(r"_d(?=(_\w+\.cu)?\.cpp$)")
+# A third of the analyser's usual budget, as in its shallow mode.
+_SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
 
 
 def _commands(build: Path) -> dict[str, list[str]]:
@@ -30,9 +28,15 @@ def _commands(build: Path) -> dict[str, list[str]]:
     return commands
 
 
-def _repeats_z(file: Path) -> bool:
-    """Whether this is host code in d that came from the same template lines as its twin in z."""
-    twin = file.with_name(file.name.replace("_d.cpp", "_z.cpp"))
+def _is_analysed(file: str, flags: list[str]) -> bool:
+    """The analyser takes most of the time, and far more on Boost.Test's macros. A kernel has more
+    paths than it can follow, and runs under the emulator's sanitizers instead."""
+    return not file.endswith(".cu.cpp") and "libsuites" not in " ".join(flags)
+
+
+def _repeats_z(file: Path, is_analysed: bool) -> bool:
+    """Whether this is code in d that came from the same template lines as its twin in z."""
+    twin = file.with_name(_IN_D.sub("_z", file.name))
     if twin == file or not twin.exists():
         return False
 
@@ -40,7 +44,8 @@ def _repeats_z(file: Path) -> bool:
         lines = path.read_text(encoding="utf-8").splitlines()
         return [line if line.startswith("#line") else "" for line in lines]
 
-    return outline(file) == outline(twin) and "is_complex" not in file.read_text(encoding="utf-8")
+    has_other_paths = is_analysed and "is_complex" in file.read_text(encoding="utf-8")
+    return outline(file) == outline(twin) and not has_other_paths
 
 
 def main() -> int:
@@ -53,12 +58,10 @@ def main() -> int:
     def tidy(file: str, flags: list[str]) -> bool:
         command = ["clang-tidy", "--quiet", f"--config-file={config}", file, "--", *flags]
         command += ["-idirafter", compiler_headers.strip()]
-        # The analyser takes most of the time, and far more on Boost.Test's macros. It follows a
-        # kernel in z alone.
-        if "libsuites" in " ".join(flags) or _KERNEL_IN_D.search(file):
+        if _is_analysed(file, flags):
+            command += _SHALLOW
+        else:
             command.insert(1, "--checks=-clang-analyzer-*")
-        nodes = _KERNEL_NODES if _KERNEL.search(file) else _OTHER_NODES
-        command += ["-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={nodes}"]
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
         if process.returncode != 0:
             print(process.stdout + process.stderr, flush=True)
@@ -67,7 +70,11 @@ def main() -> int:
     commands = _commands(build)
     # Some of them are generated, for targets that need not have been built.
     subprocess.run(["ninja", *commands], cwd=build, stdout=subprocess.DEVNULL, check=True)
-    commands = {file: flags for file, flags in commands.items() if not _repeats_z(build / file)}
+    commands = {
+        file: flags
+        for file, flags in commands.items()
+        if not _repeats_z(build / file, _is_analysed(file, flags))
+    }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(tidy, commands, commands.values()))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")

@@ -6,6 +6,8 @@ import sys
 
 from conftest import ROOT, run, samples
 
+from generator.cli import main as generate
+
 # Nothing here is timed, and CI is short of time.
 QUICKLY = ["-Dcuda=disabled", "-Doptimization=0"]
 
@@ -28,6 +30,28 @@ def follow_the_tutorial(project):
     (project / "templates/logdet.cu").write_text("\n".join(samples("docs/tutorial.md", "cpp")))
 
 
+def keep_the_short_suites(project):
+    """Most of a subset's cost is in the families' suites. See check_same_sources."""
+    for suites in (project / "test/templates").glob("*.cpp"):
+        if suites.stem not in ("auxiliary", "getters"):
+            suites.unlink()
+
+
+def check_same_sources(subset, precisions, build):
+    """Those of its library and of all its suites are the ones that the build under test has run."""
+
+    def code_of(source):
+        return [line for line in source.read_text().splitlines() if not line.startswith("#line")]
+
+    chosen = ["--precisions", ",".join(precisions)]
+    for suites in (ROOT / "test/templates").glob("*.cpp"):
+        assert generate([*chosen, "expand", str(suites), str(subset / "all-suites")]) == 0
+    for folder, twin in [("generated", "generated"), ("all-suites", "test")]:
+        for source in (subset / folder).glob("*_[sdcz][._]*"):
+            if (tested := build / twin / source.name).exists():
+                assert code_of(source) == code_of(tested), source.name
+
+
 def check_only_these_are_there(build, precisions):
     """In the library's C and C++ symbols, and in its headers."""
     symbols = run("nm", "--demangle", build / "libtephra.a").stdout
@@ -41,10 +65,10 @@ def check_only_these_are_there(build, precisions):
     assert ("shpotrf" in symbols) == ("s" in precisions)
 
 
-def check_its_tests_pass(build, precisions, least):
+def check_its_tests_pass(build, precisions):
     """On the cpu back end."""
     runner = [sys.executable, "-m", "tools.run_tests", "--build", build, "--only", "cpu"]
     passed = re.search(r"^(\d+) passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)
-    assert int(passed[1]) >= least
+    assert int(passed[1]) >= 80
     suites = run(build / "test/tephra-test", "--list_content").stderr
     assert set(re.findall(r"^logdet_(.)", suites, re.M)) == set(precisions)

@@ -9,8 +9,10 @@ from scratch import (
     QUICKLY,
     check_its_tests_pass,
     check_only_these_are_there,
+    check_same_sources,
     commit_project,
     follow_the_tutorial,
+    keep_the_short_suites,
 )
 
 
@@ -31,6 +33,7 @@ def project(repository, tmp_path_factory):
     for problems in (folder / "bench/templates").glob("*.cpp"):
         if problems.name != "common.cpp":  # the others only take time
             problems.unlink()
+    keep_the_short_suites(folder)
     (folder / "templates/logdet.cu").touch()
     run("meson", "setup", "build", "-Dprecisions=d", "-Dtests=true", *QUICKLY, cwd=folder)
 
@@ -55,10 +58,11 @@ def prefix(project, tmp_path_factory):
     return install(project / "build", tmp_path_factory.mktemp("installed"))
 
 
-def test_it_runs_the_demo_and_passes_its_tests(project):
+def test_it_runs_the_demo_and_passes_its_tests(project, build):
     check_demo(project / "build/examples/hires")
     check_only_these_are_there(project / "build", ["d"])
-    check_its_tests_pass(project / "build", ["d"], least=500)
+    check_its_tests_pass(project / "build", ["d"])
+    check_same_sources(project / "build", ["d"], build)
 
 
 def test_the_tutorials_routine_can_be_called_from_c_and_cxx(prefix, tmp_path):

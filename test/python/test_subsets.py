@@ -1,20 +1,16 @@
-"""Subsets of the precisions, each with the tutorial's routine. test_build.py has all of d.
-
-Most of a subset's cost is in its families' suites. So those are left out here, once their sources
-and the library's are seen to be the very ones that the build under test compiles and runs.
-"""
+"""Subsets of the precisions, each with the tutorial's routine. test_build.py has d."""
 
 import pytest
-from conftest import ROOT, install, run
+from conftest import install, run
 from scratch import (
     QUICKLY,
     check_its_tests_pass,
     check_only_these_are_there,
+    check_same_sources,
     copy_project,
     follow_the_tutorial,
+    keep_the_short_suites,
 )
-
-from generator.cli import main as generate
 
 
 @pytest.fixture(scope="module")
@@ -28,31 +24,17 @@ def configure(project, precisions, *options, check=True):
     return folder, run(*command, cwd=project, check=check)
 
 
-def code_of(source):
-    return [line for line in source.read_text().splitlines() if not line.startswith("#line")]
-
-
 @pytest.mark.parametrize("precisions", ["s,c", "z"])
 def test_a_subset_builds_and_passes_its_tests(build, precisions, tmp_path):
     project = copy_project(tmp_path / "tephra")
     follow_the_tutorial(project)
-    for suites in (project / "test/templates").glob("*.cpp"):
-        if suites.stem not in ("auxiliary", "getters"):
-            suites.unlink()
+    keep_the_short_suites(project)
     subset, _ = configure(project, precisions, "-Dtests=true", "-Dtuner=disabled")
     run("ninja", "-C", subset, "test/tephra-test")
     check_only_these_are_there(subset, precisions.split(","))
-    check_its_tests_pass(subset, precisions.split(","), least=80)
+    check_its_tests_pass(subset, precisions.split(","))
     assert not list(install(subset, tmp_path).rglob("libmagma*"))
-
-    for suites in (ROOT / "test/templates").glob("*.cpp"):
-        assert (
-            generate(["--precisions", precisions, "expand", str(suites), str(subset / "test")]) == 0
-        )
-    for folder in ("generated", "test"):
-        for source in (subset / folder).glob("*_[sdcz][._]*"):
-            if (tested := build / folder / source.name).exists():
-                assert code_of(source) == code_of(tested), source.name
+    check_same_sources(subset, precisions.split(","), build)
 
 
 @pytest.mark.parametrize(("precisions", "pairs"), [("s,z", []), ("s,d", ["ds"]), ("c,z,d", ["zc"])])
