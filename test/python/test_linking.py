@@ -97,4 +97,5 @@ def test_a_profiler_sees_each_call_by_name(flags, tmp_path):
     seen = run(tmp_path / "program", NVTX_INJECTION64_PATH=tmp_path / "profiler.so").stderr
     calls = re.findall(r"\[Tephra (\w+)\]", seen)
     assert "".join(f"[Tephra {call}]" for call in calls) == seen
-    assert calls[-3:] == ["magma_dgesv_batched", "magma_dgetvector", "magma_queue_destroy"]
+    last = "magma_dgesv_batched magma_dgetvector tephra_backend_name magma_queue_destroy"
+    assert calls[-4:] == last.split()
