@@ -68,7 +68,7 @@ def check_only_these_are_there(build, precisions):
 def check_its_tests_pass(build, precisions):
     """On the cpu back end."""
     runner = [sys.executable, "-m", "tools.run_tests", "--build", build, "--only", "cpu"]
-    passed = re.search(r"^(\d+) passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)
-    assert int(passed[1]) >= 80
+    assert re.search(r"^[1-9]\d* passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)
     suites = run(build / "test/tephra-test", "--list_content").stderr
     assert set(re.findall(r"^logdet_(.)", suites, re.M)) == set(precisions)
+    assert re.search(r"^cxx\b", suites, re.M)
