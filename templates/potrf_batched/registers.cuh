@@ -137,25 +137,26 @@ registers_class_kernel(Factoring task, SizeClass members) {
     });
 }
 
-/// Calls visit<Small>() with the smallest that takes order n.
+/// Calls visit with the smallest that takes order n. That is an argument, since CUDA 12 drops the
+/// template parameters of a lambda that has none.
 template <int Order = 4, class Visit>
 void with_kernel_for(int n, Visit visit) {
     if constexpr (Order < largest_in_registers) {
         if (n > Order) return with_kernel_for<2 * Order>(n, visit);
     }
-    visit.template operator()<SmallCholesky<Order>>();
+    visit(std::type_identity<SmallCholesky<Order>>());
 }
 
 }  // namespace
 
 void in_registers(const Factoring& task, const Queue& queue) {
-    with_kernel_for(task.n.common, [&]<class Small> {
+    with_kernel_for(task.n.common, [&]<class Small>(std::type_identity<Small>) {
         device::launch<registers_kernel<Small>>(queue, Small::launch_for(task.count), task);
     });
 }
 
 void class_in_registers(const Factoring& task, const SizeClass& members, const Queue& queue) {
-    with_kernel_for(members.top, [&]<class Small> {
+    with_kernel_for(members.top, [&]<class Small>(std::type_identity<Small>) {
         device::Launch launch = Small::launch_for(task.count);
         launch.blocks += Ladder::bins_per_class;
         device::launch_for_class<registers_class_kernel<Small>>(queue, launch, members, task);
