@@ -3,7 +3,9 @@ project('tephra', 'cpp',
         license: 'BSD-3-Clause',
         license_files: 'LICENSE',
         meson_version: '>=1.1',
-        default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2', 'b_ndebug=if-release'])
+        # Meson tries nvcc before runtime/cuda can give it a host compiler, and nvcc may refuse the default one.
+        default_options: ['buildtype=release', 'cpp_std=c++20', 'warning_level=2', 'b_ndebug=if-release']
+                         + run_command('tools/host_compiler.sh', 'cuda_ccbindir', check: true).stdout().split())
 
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
@@ -18,18 +20,30 @@ assert(precisions.length() > 0, 'name at least one precision: -Dprecisions=s,d,c
 
 # ---- What it needs ----
 
-lapack = dependency('openblas', required: false)
-if not lapack.found()
-  lapack = declare_dependency(dependencies: [cpp.find_library('lapack'), cpp.find_library('blas')])
-endif
 openmp = dependency('openmp', required: false, language: 'cpp')
-host_dependencies = [lapack, openmp, dependency('threads'), dependency('dl')]
+
+# Its library by name, for linkers that know no -fopenmp, or take it for another library.
+openmp_libs = []
+if openmp.found() and cpp.get_id() == 'gcc'
+  openmp_libs = ['-lgomp']
+elif openmp.found()
+  libomp = run_command(cpp.cmd_array(), '-print-file-name=libomp.so', check: true).stdout().strip()
+  openmp_libs = (fs.is_absolute(libomp) ? ['-L' + fs.parent(libomp)] : []) + ['-lomp']
+endif
+
+subdir('runtime/blas')
+host_dependencies = [blas_dependency, openmp, dependency('threads'), dependency('dl')]
 
 subdir('runtime/cuda')
 
 # The tuner shares its problems with the benchmark, and so links the benchmark's peers.
 peer_libs = have_cuda ? ['-lcusolver', '-lcusparse'] : []
 have_peers = cpp.links('int main() {}', args: [cuda_libs, peer_libs], name: 'the benchmark\'s peers')
+foreach folder : cuda_libdirs # the linker may have found those of another toolkit
+  if fs.exists(folder / 'libcublas.so')
+    have_peers = have_peers and fs.exists(folder / 'libcusolver.so') and fs.exists(folder / 'libcusparse.so')
+  endif
+endforeach
 tuner = get_option('tuner').require(have_peers, error_message: 'it needs cuSOLVER and cuSPARSE')
 have_tuner = tuner.disable_auto_if(meson.is_subproject()).allowed()
 have_problems = get_option('tests') or have_tuner
@@ -61,7 +75,7 @@ libtephra = static_library('tephra',
                            include_directories: includes,
                            dependencies: [host_dependencies, cuda_dependency],
                            link_language: 'cpp',
-                           override_options: least_optimization,
+                           override_options: least_optimization + nvcc_options,
                            pic: true,
                            install: true)
 
@@ -85,4 +99,4 @@ if have_tuner
   subdir('tune/tuner')
 endif
 
-summary({'precisions': precisions, 'cuda': have_cuda ? cuda_architectures : false, 'tuner': have_tuner})
+summary({'precisions': precisions, 'blas': blas_names, 'cuda': have_cuda ? cuda_architectures : false, 'tuner': have_tuner})

@@ -18,19 +18,22 @@ meson.override_dependency('tephra', tephra_dep)
 
 # ---- What a program links. The library is static and in C++, so even a C program needs it all. ----
 
-lapack_package = lapack.type_name() == 'pkgconfig' ? lapack.name() : ''
-lapack_libs = ['-llapack', '-lblas']
-if lapack_package != ''
-  pkg_config = find_program('pkg-config', 'pkgconf', required: false, native: true)
-  search = {'PKG_CONFIG_PATH': ':'.join(get_option('pkg_config_path'))}
-  lapack_libs = ['-l' + lapack_package]
-  if pkg_config.found()
-    answer = run_command(pkg_config, '--libs', lapack_package, env: search, check: false)
-    lapack_libs = answer.returncode() == 0 ? answer.stdout().split() : lapack_libs
-  endif
-endif
-language_libs = (openmp.found() ? ['-fopenmp'] : []) + ['-pthread', '-lstdc++', '-lm', '-ldl']
-system_libs = cuda_libs + lapack_libs + language_libs
+# nvcc and the host compilers must all take these, so there is no -fopenmp, -pthread or -Wl.
+system_libs = cuda_libs + blas_libs + openmp_libs + ['-lpthread', '-lstdc++', '-lm', '-ldl']
+system_cflags = []
+foreach folder : cuda_includedirs
+  system_cflags += ['-isystem', folder]
+endforeach
+
+# pkg-config and CMake drop a word that they have seen, so one -Xlinker carries the whole run path.
+run_path = ':'.join(cuda_libdirs + blas_libdirs)
+run_path_flags = run_path == '' ? [] : ['-Xlinker', '-rpath=' + run_path]
+
+# As a .pc file spells them.
+words = {}
+foreach name, list : {'cflags': system_cflags, 'libs': system_libs, 'static_libs': blas_static_libs, 'run_path': run_path_flags}
+  words += {name: '\n'.join(list).replace(' ', '\\ ').replace('\n', ' ')}
+endforeach
 
 # ---- Packages. Each finds the prefix from its own place, so that the prefix can be moved. ----
 
@@ -49,12 +52,10 @@ foreach folder : [libdir, 'lib']
   endif
 endforeach
 
-package = {
+package = words + {
   'version': meson.project_version(),
   'libdir': ('${prefix}' / libdir).replace(' ', '\\ '),
   'includedir': ('${prefix}' / get_option('includedir')).replace(' ', '\\ '),
-  'cflags': ' '.join(cuda_cflags),
-  'libs': ' '.join(system_libs),
   'precisions': ' '.join(precisions),
 }
 is_movable = libdir in ways_up
@@ -62,16 +63,16 @@ escaped_prefix = prefix.replace(' ', '\\ ')
 configure_file(input: 'tephra.pc.in', output: '@BASENAME@', install_dir: libdir / 'pkgconfig',
                configuration: package + {
                  'prefix': is_movable ? '${pcfiledir}/..' / ways_up[libdir] : escaped_prefix,
-                 'requires': lapack_package,
-                 'libs': ' '.join(lapack_package != '' ? cuda_libs + language_libs : system_libs),
                })
+cmake_libs = system_libs + (run_path == '' ? [] : ['-Wl,-rpath,' + run_path])
 foreach input : ['TephraConfig.cmake.in', 'TephraConfigVersion.cmake.in']
   configure_file(input: input, output: '@BASENAME@', install_dir: libdir / 'cmake/Tephra',
                  configuration: package + {
                    'prefix': is_movable ? '${_tephra_here}/../..' / ways_up[libdir] : prefix,
                    'libdir': '${_tephra_prefix}' / libdir,
                    'includedir': '${_tephra_prefix}' / get_option('includedir'),
-                   'cuda_includedir': cuda_includedir,
+                   'cuda_includedirs': ';'.join(cuda_includedirs),
+                   'libs': ';'.join(cmake_libs).replace(' ', '\' \''), # CMake hands flags to a shell
                  })
 endforeach
 

@@ -12,10 +12,11 @@ fi
 has_gpu() { has nvidia-smi && nvidia-smi -L 2> /dev/null | grep '^GPU' > /dev/null; }
 
 can_build_for_gpu() {
-    local architecture
+    local architecture host
+    mapfile -t host < <(tools/host_compiler.sh -ccbin c++)
     architecture=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sort -n | tail -n 1 | tr -d .)
     [[ $architecture =~ ^[0-9]+$ ]] && ((architecture >= 75)) && has nvcc &&
-        nvcc -std=c++20 -arch="sm_$architecture" -E -x cu /dev/null > /dev/null 2>&1
+        nvcc "${host[@]}" -std=c++20 -arch="sm_$architecture" -E -x cu /dev/null > /dev/null 2>&1
 }
 
 apt_install() {
@@ -44,12 +45,12 @@ pip_install() {
 
 has_meson() { has meson && printf '1.1\n%s\n' "$(meson --version)" | sort --version-sort --check=quiet; }
 has_module() { python3 -c "import $1" 2> /dev/null; }
-has_header() { has c++ && c++ -E -x c++ -include "$1" /dev/null > /dev/null 2>&1; }
+has_header() { ${CXX:-c++} -E -x c++ -include "$1" /dev/null > /dev/null 2>&1; }
 
 # need_build_tools [tests]
 need_build_tools() {
     local packages=() wheels=() tool
-    has c++ || packages+=(g++)
+    [[ -n ${CXX:-} ]] || has c++ || packages+=(g++)
     has python3 || packages+=(python3 python3-venv)
     has pkg-config || packages+=(pkg-config)
     pkg-config --exists openblas 2> /dev/null || packages+=(libopenblas-dev)

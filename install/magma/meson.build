@@ -13,19 +13,26 @@ shared_library('magma',
                dependencies: [host_dependencies, cuda_dependency],
                install: true)
 
-# For libmagma.a, a linker script: it cannot hold a compiler's flags.
+# For libmagma.a, a linker script. It cannot hold a compiler's flags, and its SEARCH_DIR would come
+# after the system's folders, where another toolkit or BLAS may be. So it names files.
+folders = []
 needed = []
-search = []
 foreach flag : system_libs
   if flag.startswith('-L')
-    search += 'SEARCH_DIR("@0@")'.format(flag.substring(2))
+    folders += flag.substring(2)
   elif flag.startswith('-l')
-    needed += flag
+    stem = 'lib' + flag.substring(2)
+    found = []
+    foreach folder : folders
+      foreach name : flag.startswith('-l:') ? [flag.substring(3)] : [stem + '.so', stem + '.a']
+        found += fs.exists(folder / name) ? ['"@0@"'.format(folder / name)] : []
+      endforeach
+    endforeach
+    needed += found.get(0, flag)
+  elif fs.is_absolute(flag)
+    needed += f'"@flag@"'
   endif
 endforeach
-if openmp.found()
-  needed += cpp.get_id() == 'gcc' ? '-lgomp' : '-lomp'
-endif
 
 # Build systems look for MAGMA in lib/, whatever the platform's own folder is.
 is_lib = libdir == 'lib' or fs.is_samepath(prefix / libdir, prefix / 'lib')
@@ -34,7 +41,7 @@ foreach folder : is_lib ? [libdir] : [libdir, 'lib']
   magma = package + {
     'prefix': folder in ways_up ? '${pcfiledir}/..' / ways_up[folder] : escaped_prefix,
     'archive': to_libdir / 'libtephra.a',
-    'search': '\n'.join(search),
+    'other_folders': run_path == '' ? '' : ':' + run_path.replace(' ', '\\ '),
     'needed': ' '.join(needed),
   }
   foreach name, place : {'libmagma.a': '.', 'magma.pc': 'pkgconfig', 'magma-runpath.pc': 'pkgconfig'}

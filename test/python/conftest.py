@@ -48,6 +48,17 @@ def flags_of(prefix, package="tephra"):
     return run("pkg-config", *asked, PKG_CONFIG_PATH=file.parent).stdout.split()
 
 
+def include_flags(flags):
+    """Those that name folders of headers. -isystem takes its folder as a word of its own."""
+    pairs = zip(["", *flags], flags, strict=False)
+    return [flag for before, flag in pairs if flag.startswith("-I") or "-isystem" in (before, flag)]
+
+
+def check_nvcc_builds_with(flags, folder):
+    run("nvcc", HERE / "user_kernel.cu", *flags, "-o", folder / "kernel")
+    assert run(folder / "kernel", TEPHRA_DEVICE="cpu").stdout == "0: 2 0.5 2 1\n"
+
+
 def check_demo(program):
     output = run(program, 9).stdout
     assert float(re.search(r"error: +(\S+)", output)[1]) < 5e-5

@@ -6,10 +6,21 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import HERE, ROOT, STRICT, check_demo, check_user_program, run, samples
+from conftest import (
+    HERE,
+    ROOT,
+    STRICT,
+    check_demo,
+    check_nvcc_builds_with,
+    check_user_program,
+    include_flags,
+    run,
+    samples,
+)
 
 pytestmark = pytest.mark.usefixtures("needs_double", "without_nvcc")
 DEMO = ROOT / "examples/hires.cpp"
+WHOLE_PATH = os.environ["PATH"]
 
 
 @pytest.fixture
@@ -26,6 +37,12 @@ def test_by_pkg_config(flags, tmp_path):
     check_user_program(tmp_path / "program")
     check_demo(tmp_path / "demo")
     assert not re.search("tephra|magma|cusolver|cusparse", needed_by(tmp_path / "demo"))
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs the CUDA toolkit")
+def test_by_nvcc_with_the_same_flags(flags, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", WHOLE_PATH)
+    check_nvcc_builds_with(flags, tmp_path)
 
 
 def needed_by(program):
@@ -48,6 +65,17 @@ def test_by_cmake(prefix, tmp_path):
         cmake(prefix, folder, rules)
         run("ninja", "-C", "build", cwd=folder)
         check(folder / "build/program")
+
+
+def test_by_cmakes_reading_of_pkg_config(prefix, tmp_path, monkeypatch):
+    (file,) = prefix.rglob("tephra.pc")
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(file.parent))
+    (rules,) = samples("docs/linking.md", "cmake")
+    found = "find_package(PkgConfig)\npkg_check_modules(found REQUIRED IMPORTED_TARGET tephra)"
+    rules = re.sub(r"find_package.*", found, rules).replace("Tephra::tephra", "PkgConfig::found")
+    cmake(prefix, tmp_path, rules)
+    run("ninja", "-C", "build", cwd=tmp_path)
+    check_user_program(tmp_path / "build/program")
 
 
 @pytest.mark.parametrize(
@@ -91,7 +119,7 @@ def test_one_routine_links_only_the_kernels_that_it_can_reach(flags, tmp_path, r
 
 @pytest.mark.usefixtures("needs_cuda")
 def test_a_profiler_sees_each_call_by_name(flags, tmp_path):
-    includes = [flag for flag in flags if flag.startswith("-isystem")]
+    includes = include_flags(flags)
     run("cc", "-shared", "-fPIC", *includes, HERE / "profiler.c", "-o", tmp_path / "profiler.so")
     run("cc", HERE / "user_program.c", *flags, "-o", tmp_path / "program")
     seen = run(tmp_path / "program", NVTX_INJECTION64_PATH=tmp_path / "profiler.so").stderr

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conftest import HERE, ROOT, STRICT, needs, run, samples
+from conftest import HERE, ROOT, STRICT, include_flags, needs, run, samples
 
 from generator.cli import main as generate
 from tools.figures import Row, read_rows, with_tables
@@ -31,7 +31,7 @@ def test_a_pages_samples_link_and_its_programs_run(flags, tmp_path, page, langua
         run(*COMPILERS[language], *STRICT, source, *flags, "-o", tmp_path / "program")
         assert run(tmp_path / "program").stdout == re.search(r"// prints (.*\n)", text)[1]
     source.write_text("\n".join(fragments) + "\n")
-    includes = [flag for flag in flags if flag.startswith(("-I", "-isystem"))]
+    includes = include_flags(flags)
     run(
         *COMPILERS[language],
         *STRICT,
