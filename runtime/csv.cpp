@@ -14,6 +14,8 @@ namespace {
 constexpr std::array<std::string_view, 5> blanks{" ", "\t", "\n", "\xC2\xA0", "\xEF\xBB\xBF"};
 
 std::string_view trimmed(std::string_view text) {
+    const auto is_graphic = [](char letter) { return letter > ' ' && letter <= '~'; };
+    if (text.empty() || (is_graphic(text.front()) && is_graphic(text.back()))) return text;
     for (std::size_t before = 0; before != text.size();) {
         before = text.size();
         for (const std::string_view blank : blanks) {
@@ -25,7 +27,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::optional<std::string> from_utf16(std::string& bytes) {
-    std::string text(bytes.size() * 2, '\0');
+    std::string text(bytes.size() / 2 * 3, '\0');
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
     char* in = bytes.data();
@@ -38,62 +40,72 @@ std::optional<std::string> from_utf16(std::string& bytes) {
     return in_left == 0 ? std::optional(std::move(text)) : std::nullopt;
 }
 
-/// Appends what follows an opening quote, and returns where the text goes on after the closing one.
-std::size_t append_quoted(std::string& cell, std::string_view text, std::size_t at) {
-    for (;;) {
-        const std::size_t quote = text.find('"', at);
-        if (quote == std::string_view::npos) return quote;
-        cell += text.substr(at, quote - at);
-        if (!text.substr(quote + 1).starts_with('"')) return quote + 1;
-        cell += '"';
-        at = quote + 2;
-    }
+/// Of the quote that closes a cell, given where its contents start.
+std::size_t closing_quote(std::string_view text, std::size_t at) {
+    for (at = text.find('"', at); at < text.size() && text.substr(at + 1).starts_with('"');)
+        at = text.find('"', at + 2);
+    return at;
+}
+
+/// What stands between the quotes, and what follows them.
+std::string unquoted(std::string_view inside, std::string_view after) {
+    std::string cell;
+    cell.reserve(inside.size() + after.size());
+    for (std::size_t at = 0; at < inside.size(); at += inside[at] == '"' ? 2 : 1)
+        cell += inside[at];
+    const std::string_view kept = trimmed(cell.append(after));
+    const std::size_t start = kept.data() - cell.data();
+    cell.erase(start + kept.size()).erase(0, start);
+    return cell;
 }
 
 }  // namespace
 
 std::optional<std::string> text_of(std::string bytes) {
     const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-    const std::optional<std::string> decoded = wide ? from_utf16(bytes) : std::move(bytes);
-    if (!decoded) return std::nullopt;
-    std::string text;
-    text.reserve(decoded->size());
+    std::optional<std::string> text = wide ? from_utf16(bytes) : std::move(bytes);
+    if (!text) return std::nullopt;
+    std::size_t length = 0;
     char previous = 0;
-    for (const char byte : *decoded) {
-        if (byte != '\n' || previous != '\r') text += byte == '\r' ? '\n' : byte;
+    for (const char byte : *text) {
+        if (byte != '\n' || previous != '\r') (*text)[length++] = byte == '\r' ? '\n' : byte;
         previous = byte;
     }
+    text->resize(length);
     return text;
 }
 
-Record first_record(std::string_view text, char delimiter) {
-    const std::array<char, 2> ends{delimiter, '\n'};
-    const auto end_of_cell = [&](std::size_t at) {
-        return std::min(text.find_first_of(ends.data(), at, ends.size()), text.size());
+std::size_t Record::end_of_cell(std::size_t from) const {
+    while (from < text_.size() && text_[from] != delimiter_ && text_[from] != '\n') ++from;
+    return from;
+}
+
+std::optional<std::string> Record::next_cell() {
+    if (has_ended_) return std::nullopt;
+    const auto stop_at = [&](std::size_t end) {
+        has_ended_ = end == text_.size() || text_[end] == '\n';
+        at_ = std::min(end + 1, text_.size());
+        return end;
     };
-    Record record;
-    std::size_t empty_cells = 0;
-    for (std::size_t at = 0;; ++at) {
-        std::string cell;
-        const std::string_view start = trimmed(text.substr(at, end_of_cell(at) - at));
-        if (start.starts_with('"')) at = append_quoted(cell, text, start.data() - text.data() + 1);
-        if (at == std::string_view::npos) return {std::move(record.cells), text.size(), false};
-        const std::size_t end = end_of_cell(at);
-        cell = trimmed(cell.append(text.substr(at, end - at)));
-        if (cell.empty()) {
-            ++empty_cells;
-        } else {
-            record.cells.resize(record.cells.size() + std::exchange(empty_cells, 0));
-            record.cells.push_back(std::move(cell));
-        }
-        at = end;
-        record.length = std::min(at + 1, text.size());
-        if (at == text.size() || text[at] == '\n') return record;
-    }
+    const std::size_t start = at_;
+    const std::string_view plain = trimmed(text_.substr(start, stop_at(end_of_cell(at_)) - start));
+    was_quoted_ = plain.starts_with('"');
+    if (!was_quoted_) return std::string(plain);
+
+    const std::size_t inside = plain.data() - text_.data() + 1;
+    const std::size_t quote = closing_quote(text_, inside);
+    is_closed_ = quote != std::string_view::npos;
+    const std::size_t end = stop_at(is_closed_ ? end_of_cell(quote) : text_.size());
+    if (!is_closed_) return std::nullopt;
+    return unquoted(text_.substr(inside, quote - inside), text_.substr(quote + 1, end - quote - 1));
 }
 
 std::string as_cell(std::string_view text) {
-    if (text.find_first_of(",;\t\"\n") == std::string_view::npos) return std::string(text);
+    return text.find_first_of(",;\t\"\n") == std::string_view::npos ? std::string(text)
+                                                                    : quoted(text);
+}
+
+std::string quoted(std::string_view text) {
     std::string cell = "\"";
     for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
     return cell + '"';

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace tephra::csv {
 
@@ -12,17 +11,38 @@ namespace tephra::csv {
 /// line ending in \n. Nothing if they are not the UTF-16 that they claim to be.
 std::optional<std::string> text_of(std::string bytes);
 
-struct Record {
-    std::vector<std::string>
-        cells;               ///< without quotes, spaces around them, or empty ones at the end
-    std::size_t length = 0;  ///< of its text, with the end of its last line
-    bool closed = true;      ///< or else a quote runs to the end of the text
-};
+/// The first in a text, a cell at a time, since a line may have millions. A cell in quotes may hold
+/// delimiters, doubled quotes and ends of lines.
+class Record {
+public:
+    Record(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
 
-/// The first in the text. A cell in quotes may hold delimiters, doubled quotes and ends of lines.
-Record first_record(std::string_view text, char delimiter);
+    /// Without its quotes and the spaces around it. Nothing after the last.
+    std::optional<std::string> next_cell();
+
+    /// Whether the latest cell was in quotes.
+    [[nodiscard]] bool was_quoted() const { return was_quoted_; }
+
+    /// Of what has been read, which after the last cell includes the end of the line.
+    [[nodiscard]] std::string_view text() const { return text_.substr(0, at_); }
+
+    /// False once a quote has run to the end of the text.
+    [[nodiscard]] bool is_closed() const { return is_closed_; }
+
+private:
+    [[nodiscard]] std::size_t end_of_cell(std::size_t from) const;
+
+    std::string_view text_;
+    char delimiter_;
+    std::size_t at_ = 0;
+    bool has_ended_ = false;
+    bool was_quoted_ = false;
+    bool is_closed_ = true;
+};
 
 /// In quotes if it needs them.
 std::string as_cell(std::string_view text);
+
+std::string quoted(std::string_view text);
 
 }  // namespace tephra::csv

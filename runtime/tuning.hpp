@@ -33,9 +33,10 @@ struct Declaration {
 /// A value for the sizes above those of the rule before, up to a limit.
 struct Rule {
     int up_to;
-    int choice;                ///< its index
-    int number;                ///< 0 if it is a name
-    const Row* row = nullptr;  ///< null for the default, and for a forced choice
+    int choice;  ///< its index
+    int number;  ///< 0 if it is a name
+    int line = 0;
+    const char* file = nullptr;  ///< of its row: null for the default, and for a forced choice
 };
 
 /// A rule for any size, or nothing if the code cannot run with this value.
@@ -49,10 +50,12 @@ std::vector<Rule> as_rules(const BySize<Rule>& by_size);
 /// The tables that a device follows, the first first. A CPU's architecture is 0.
 std::vector<std::string> tables_for(int architecture);
 
+class File;
+
 /// What these tables say, in the user's rows before the built-in ones. The last rule is for any
-/// size. They point into the rows.
+/// size. They point to the files' names.
 std::vector<Rule> rules_for(const Declaration& parameter, std::span<const std::string> tables,
-                            std::span<const Row> builtin, std::span<const Row> users = {});
+                            std::span<const Row> builtin, const File* users = nullptr);
 
 /// For a lookup that has no back end to ask. It follows the generic table.
 constexpr int no_device = -1;

@@ -13,6 +13,10 @@ bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
+bool is_gap(char letter) {
+    return letter == ' ' || letter == '\t' || letter == '-' || letter == '_';
+}
+
 bool is_among(char letter, std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
 }
@@ -51,7 +55,8 @@ std::string name(std::string_view cell) {
     std::string joined;
     bool gap = false;
     for (const char letter : cell) {
-        if (is_among(letter, " \t-_") && !joined.empty()) {
+        if (joined.size() >= longest) break;
+        if (is_gap(letter) && !joined.empty()) {
             gap = true;
             continue;
         }
@@ -61,7 +66,34 @@ std::string name(std::string_view cell) {
     return joined;
 }
 
+bool resembles(std::string_view name, std::string_view word) {
+    const auto letters_of = [](std::string_view text) {
+        std::string letters(text);
+        std::erase_if(letters, [](char letter) { return letter < 'a' || letter > 'z'; });
+        for (const std::string_view filler : {"size", "order"}) {
+            if (const auto at = letters.find(filler); at != std::string::npos)
+                letters.erase(at, filler.size());
+        }
+        return letters;
+    };
+    if (name.size() + 2 < word.size()) return false;
+    const std::string typed = letters_of(name);
+    const std::string meant = letters_of(word);
+    std::string_view left = typed;
+    std::string_view right = meant;
+    while (!left.empty() && right.starts_with(left.front())) {
+        left.remove_prefix(1);
+        right.remove_prefix(1);
+    }
+    while (!left.empty() && right.ends_with(left.back())) {
+        left.remove_suffix(1);
+        right.remove_suffix(1);
+    }
+    return (left.size() <= 1 && right.size() <= 1) || std::ranges::is_permutation(left, right);
+}
+
 std::optional<int> whole_number(std::string_view typed) {
+    if (typed.empty() || typed.size() > longest || !is_digit(typed[0])) return std::nullopt;
     const std::string spaced = with_plain_spaces(typed);
     std::string_view cell = spaced;
     if (const std::size_t point = cell.find_last_not_of('0');
@@ -90,7 +122,8 @@ std::optional<std::string> device(std::string_view cell) {
 std::optional<std::string> precisions(std::string_view cell) {
     const std::string list = name(cell);
     if (list == "none") return std::string{no_precision};
-    if (list.find_first_not_of("sdcz_,;/") != std::string::npos) return std::nullopt;
+    if (list.size() >= longest || list.find_first_not_of("sdcz_,;/") != std::string::npos)
+        return std::nullopt;
     std::string letters = "sdcz";
     std::erase_if(letters, [&](char letter) { return !is_among(letter, list); });
     return letters.empty() ? std::nullopt : std::optional(letters);

@@ -62,7 +62,7 @@ public:
         const std::string sizes = size == any_size ? "the largest sizes"  //
                                                    : "size " + std::to_string(size);
         const std::string origin =
-            rule.row != nullptr ? "from " + place(rule.row->file, rule.row->line) : "with no row";
+            rule.file != nullptr ? "from " + place(rule.file, rule.line) : "with no row";
         say(parameter, "is " + parameter.value_of(rule) + " for " + sizes + ", " + origin);
     }
 

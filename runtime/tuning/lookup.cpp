@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
 #include <memory>
 #include <ranges>
 
@@ -13,18 +14,45 @@ namespace {
 
 constinit std::atomic<Listener*> the_listener = nullptr;
 
-/// Where rows overlap, the one that ends first holds.
-void overlay(BySize<Rule>& rules, const Declaration& parameter, std::string_view table,
-             std::span<const Row> rows) {
-    std::vector<const Row*> own;
-    for (const Row& row : rows) {
-        if (parameter.is_set_by(row) && row.device == table) own.push_back(&row);
-    }
-    std::ranges::sort(own, std::greater(), &Row::up_to);
-    for (const Row* row : own) {
-        Rule rule = required_rule(parameter, row->value);
-        rule.row = row;
-        rules.set(row->from, row->up_to, rule);
+/// Lays rows, which come by falling up_to, over the rules: where rows overlap, the one that ends
+/// first holds. A file may have a million, so this takes no memory but the result's.
+template <class ForEachRow>
+void overlay(std::vector<Rule>& rules, const Declaration& parameter, ForEachRow for_each_row) {
+    // Later rows can still change the rules before `open`. Those from `settled` on are above them.
+    std::size_t open = rules.size();
+    std::size_t settled = open;
+    for_each_row([&](const Row& row) { settled += row.from > 0 ? 2 : 1; });
+    rules.reserve(settled);
+    rules.resize(settled);
+
+    const auto first_open_size = [&] { return open > 1 ? rules[open - 2].up_to + 1 : 0; };
+    for_each_row([&](const Row& row) {
+        while (first_open_size() > row.up_to) rules[--settled] = rules[--open];
+        if (rules[open - 1].up_to > row.up_to) rules[--settled] = rules[open - 1];
+        while (open > 0 && first_open_size() >= row.from) --open;
+        if (open > 0) rules[open - 1].up_to = row.from - 1;
+        Rule& rule = rules[open++] = required_rule(parameter, row.value);
+        rule.up_to = row.up_to;
+        rule.file = row.file;
+        rule.line = row.line;
+    });
+    rules.erase(rules.begin() + static_cast<std::ptrdiff_t>(open),
+                rules.begin() + static_cast<std::ptrdiff_t>(settled));
+}
+
+/// No call fails because of the user's file.
+std::vector<Rule> rules_that_fit(const Declaration& parameter, std::span<const std::string> tables,
+                                 const File& users) {
+    if (users.empty()) return rules_for(parameter, tables, builtin_rows());
+    try {
+        return rules_for(parameter, tables, builtin_rows(), &users);
+    } catch (const std::bad_alloc&) {
+        std::vector<Rule> builtin = rules_for(parameter, tables, builtin_rows());
+        std::fprintf(stderr,
+                     "tephra: %s: there is no memory for the rows of '%s %s'; they are skipped\n",
+                     users.name(), std::string(parameter.routine).c_str(),
+                     std::string(parameter.name).c_str());
+        return builtin;
     }
 }
 
@@ -59,13 +87,24 @@ std::vector<std::string> tables_for(int architecture) {
 }
 
 std::vector<Rule> rules_for(const Declaration& parameter, std::span<const std::string> tables,
-                            std::span<const Row> builtin, std::span<const Row> users) {
-    BySize<Rule> by_size(required_rule(parameter, parameter.choices[0]));
-    for (const std::span<const Row> rows : {builtin, users}) {
-        for (const std::string& table : std::views::reverse(tables))
-            overlay(by_size, parameter, table, rows);
+                            std::span<const Row> builtin, const File* users) {
+    std::vector<Rule> rules{required_rule(parameter, parameter.choices[0])};
+    for (const std::string& table : std::views::reverse(tables)) {
+        std::vector<const Row*> own;
+        for (const Row& row : builtin) {
+            if (parameter.is_set_by(row) && row.device == table) own.push_back(&row);
+        }
+        std::ranges::sort(own, std::greater(), &Row::up_to);
+        overlay(rules, parameter, [&](const auto& visit) {
+            for (const Row* row : own) visit(*row);
+        });
     }
-    return as_rules(by_size);
+    if (users == nullptr) return rules;
+    for (const std::string& table : std::views::reverse(tables)) {
+        overlay(rules, parameter,
+                [&](const auto& visit) { users->for_each_setting(parameter, table, visit); });
+    }
+    return rules;
 }
 
 Listener* listen(Listener* listener) {
@@ -78,14 +117,17 @@ std::vector<Rule>& Parameter::own_rules(int device) const {
     if (known == nullptr) {
         const Settings& user = settings();
         auto found = std::make_unique<RulesByDevice>();
+        std::set<std::string> followed;
         const auto add = [&](const std::vector<std::string>& tables) {
-            found->push_back(rules_for(declaration_, tables, builtin_rows(), user.rows));
+            found->push_back(rules_that_fit(declaration_, tables, user.file));
+            followed.insert(tables.begin(), tables.end());
         };
         if (device == no_device) {
             add({"generic"});
         } else {
             for (const DeviceInfo& info : backend().devices()) add(user.tables(info.architecture));
         }
+        user.warn_if_file_is_idle(followed);
         // If another thread got there first, `known` becomes its equal answer.
         if (cache.compare_exchange_strong(known, found.get())) known = found.release();
     }

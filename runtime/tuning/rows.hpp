@@ -22,7 +22,7 @@ struct Row {
     int up_to;
     std::string_view value;
     int from = 0;
-    std::string_view file = {};
+    const char* file = "";
     int line = 0;
     std::string_view source = {};  ///< not kept for built-in rows
 };

@@ -4,13 +4,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
-#include <utility>
 
 #include "runtime/environment.hpp"
 #include "runtime/tuning/log.hpp"
 
 namespace tephra::tuning {
 namespace {
+
+constexpr std::size_t most_warnings = 20;
+constexpr const char* fallback = "; the built-in tuning tables stay in force";
 
 void warn(const std::string& message) {
     std::fprintf(stderr, "tephra: %s\n", message.c_str());
@@ -24,34 +26,30 @@ std::string choices_of(const Declaration& parameter) {
     return list;
 }
 
-/// Why the row cannot be followed, or nothing.
-std::string objection(const Row& row, std::span<Parameter* const> parameters) {
-    const auto found = std::ranges::find_if(
-        parameters, [&](const Parameter* known) { return known->declaration().is_set_by(row); });
-    if (found != parameters.end() && rule_for((*found)->declaration(), row.value)) return "";
-
+/// Why the row cannot be followed, given its parameter if there is one.
+std::string objection(const Row& row, const Declaration* parameter) {
     const std::string name = shown(std::string(row.routine) + " " + std::string(row.parameter));
-    if (found == parameters.end())
+    if (parameter == nullptr)
         return "there is no parameter " + name + " in precision " + precision_name(row.precision);
-    return name + " takes " + choices_of((*found)->declaration()) + ", not " + shown(row.value);
+    return name + " takes " + choices_of(*parameter) + ", not " + shown(row.value);
 }
 
 void read_users_file(Settings& settings) {
     const char* const path = std::getenv("TEPHRA_TUNING_FILE");
     if (path == nullptr || *path == '\0') return;
     try {
-        settings.file = File::read(path);
+        File file = File::read(path);
+        Sieve sieve(all_parameters());
+        file.for_each_row([&](const Row& row) { sieve.take(row); });
+        const std::vector<std::string> warnings = sieve.warnings();
+        std::ranges::for_each(warnings, warn);
+        settings.file = std::move(file);
+        settings.may_be_idle = sieve.usable_rows() > 0 || warnings.empty();
     } catch (const FileError& error) {
-        return warn(error.what() + std::string("; the built-in tuning tables stay in force"));
+        warn(error.what() + std::string(fallback));
+    } catch (const std::bad_alloc&) {
+        std::fprintf(stderr, "tephra: %s: there is no memory to read it%s\n", path, fallback);
     }
-    Sifted sifted = sift(settings.file.rows(), all_parameters());
-    settings.rows = std::move(sifted.usable);
-
-    constexpr std::size_t most_warnings = 20;
-    const std::size_t count = sifted.warnings.size();
-    std::for_each_n(sifted.warnings.begin(), std::min(count, most_warnings), warn);
-    if (count > most_warnings)
-        warn(path + (": " + std::to_string(count - most_warnings) + " more rows are skipped"));
 }
 
 std::unique_ptr<Settings> read_settings() {
@@ -77,23 +75,52 @@ const Settings& settings() {
     return read;
 }
 
-Sifted sift(std::span<const Row> rows, std::span<Parameter* const> parameters) {
-    std::string built;
-    for (const Parameter* parameter : parameters) built += parameter->declaration().precision;
-
-    Sifted sifted;
-    int warned_line = 0;
-    for (const Row& row : rows) {
-        if (built.find(row.precision) == std::string::npos) continue;
-        const std::string why = objection(row, parameters);
-        if (why.empty()) {
-            sifted.usable.push_back(row);
-        } else if (std::exchange(warned_line, row.line) != row.line) {
-            sifted.warnings.push_back(place(row.file, row.line) + ": " + why +
-                                      "; the row is skipped");
+void Settings::warn_if_file_is_idle(const std::set<std::string>& followed) const {
+    if (!may_be_idle.exchange(false)) return;
+    bool applies = false;
+    std::string devices;
+    for (const std::string& table : followed) {
+        devices += (devices.empty() ? "" : " or ") + table;
+        for (const Parameter* parameter : all_parameters()) {
+            if (applies) return;
+            file.for_each_setting(parameter->declaration(), table,
+                                  [&](const Row&) { applies = true; });
         }
     }
-    return sifted;
+    if (!applies)
+        warn(file.name() + (": no row applies: none is for " + devices) +
+             " in a precision that was built" + fallback);
+}
+
+Sieve::Sieve(std::span<Parameter* const> parameters) {
+    for (const Parameter* parameter : parameters) {
+        const Declaration& declared = parameter->declaration();
+        declared_[{declared.precision, declared.routine, declared.name}] = &declared;
+        precisions_.insert(declared.precision);
+    }
+}
+
+void Sieve::take(const Row& row) {
+    if (!precisions_.contains(row.precision)) return;
+    const auto found = declared_.find({row.precision, row.routine, row.parameter});
+    const Declaration* const parameter = found != declared_.end() ? found->second : nullptr;
+    if (parameter != nullptr && rule_for(*parameter, row.value)) {
+        ++usable_rows_;
+    } else if (skipped_lines_ == 0 || row.line != last_skipped_.line) {
+        last_skipped_ = row;
+        if (++skipped_lines_ > most_warnings) return;
+        warnings_.push_back(place(row.file, row.line) + ": " + objection(row, parameter) +
+                            "; the row is skipped");
+    }
+}
+
+std::vector<std::string> Sieve::warnings() const {
+    std::vector<std::string> all = warnings_;
+    if (skipped_lines_ > most_warnings) {
+        all.push_back(last_skipped_.file + (": " + std::to_string(skipped_lines_ - most_warnings)) +
+                      " more rows are skipped");
+    }
+    return all;
 }
 
 }  // namespace tephra::tuning

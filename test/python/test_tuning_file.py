@@ -6,6 +6,7 @@ import pytest
 from conftest import HERE, ROOT, needs, run
 
 HEADER = "device,routine,parameter,precision,up_to,value\n"
+ROW = "cpu,gehrd,nb,d,any,7\n"
 BUILT_IN = "256 32\n"
 
 
@@ -32,7 +33,7 @@ def test_the_file_overrides_rows_for_its_own_device(run_with):
 
 
 def test_the_log_names_the_way_and_its_row(run_with):
-    assert run_with(HEADER, TEPHRA_LOG="0").stderr == ""
+    assert run_with(HEADER + ROW, TEPHRA_LOG="0").stderr == ""
     assert "must be 0 or 1" in run_with(HEADER, TEPHRA_LOG="loud").stderr
 
     call = "tephra: magma_dgetrf_batched: host_batches getrf is"
@@ -64,6 +65,82 @@ def test_a_malformed_file_gives_one_message_and_changes_nothing(run_with):
     assert re.match(r"tephra: my.csv:3: up_to must be .*'many'; the built-in", line)
 
 
+def test_a_misspelt_from_does_not_spread_a_row_over_every_size(run_with):
+    text = "runs,form," + HEADER + "5,4096,cpu,potrf,nb,d,any,1024\n"
+    result = run_with(text)
+    (line,) = result.stderr.splitlines()
+    assert result.stdout == BUILT_IN and line.startswith("tephra: my.csv:2: the column 'form' ")
+    result = run_with(text.replace("form", "from").replace("4096", "100"))
+    assert (result.stdout, result.stderr) == ("1024 32\n", "")
+
+
+@pytest.mark.parametrize(
+    "text", ["", HEADER, *(HEADER + ROW.replace("cpu", gpu) for gpu in ("sm_900", "generic"))]
+)
+def test_one_line_says_that_no_row_applies(run_with, text):
+    result = run_with(text)
+    (line,) = result.stderr.splitlines()
+    assert result.stdout == BUILT_IN
+    assert line.startswith("tephra: my.csv: no row applies: none is for cpu ")
+
+
+def test_a_file_whose_only_row_is_skipped_gets_one_line_too(run_with):
+    (line,) = run_with(HEADER + ROW.replace("nb", "gone")).stderr.splitlines()
+    assert line.endswith("the row is skipped")
+
+
+SIZE = 4 << 20
+
+
+def numbered(pattern):
+    return "".join(pattern.format(n) for n in range(101, 101 + SIZE // len(pattern.format(99999))))
+
+
+LARGE_FILES = {
+    "cells": lambda: "a," * (SIZE // 2),
+    "lines": lambda: "a\n" * (SIZE // 2),
+    "columns": lambda: "a," * (SIZE // 4) + HEADER + "," * (SIZE // 2) + "\n",
+    "a long row": lambda: HEADER[:-1] + ",source\n" + ROW[:-1] + ",a" * (SIZE // 2),
+    "a long cell": lambda: HEADER + ROW + f'cpu,"{"a" * SIZE}",nb,d,1,1',
+    "repeats": lambda: HEADER + ROW + "cpu,a,b,d,1,1\n" * (SIZE // 14),
+    "unknown rows": lambda: HEADER + ROW + numbered("sm1,a,b,sdcz,{},1\n"),
+    "rows that apply": lambda: HEADER + ROW + numbered("cpu,potrf,nb,sdcz,{},64\n"),
+}
+ANSWERS = dict.fromkeys(LARGE_FILES, "256 7\n") | {"rows that apply": "64 7\n"}
+ANSWERS |= dict.fromkeys(["cells", "lines", "columns"], BUILT_IN)
+
+
+@pytest.fixture
+def run_within(program, tmp_path):
+    """With this many bytes of address space to spare."""
+
+    def run_within(room, text):
+        (tmp_path / "my.csv").write_text(text)
+        settings = {"TEPHRA_DEVICE": "cpu", "TEPHRA_TUNING_FILE": "my.csv", "ROOM": room}
+        threads = {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1}
+        return run(program, cwd=tmp_path, **settings, **threads)
+
+    return run_within
+
+
+@pytest.mark.parametrize("kind", LARGE_FILES)
+def test_a_file_is_read_whole_in_four_times_its_size(run_within, kind):
+    text = LARGE_FILES[kind]()
+    result = run_within(4 * len(text), text)
+    assert result.stdout == ANSWERS[kind] and "memory" not in result.stderr
+
+
+def test_no_call_fails_when_there_is_no_memory_for_the_file(run_within):
+    text = LARGE_FILES["rows that apply"]()
+    result = run_within(len(text) // 2, text)
+    (line,) = result.stderr.splitlines()
+    assert result.stdout == BUILT_IN and "my.csv: there is no memory to read it" in line
+    for quarters in range(5, 12):
+        result = run_within(len(text) * quarters // 4, text)
+        assert (result.stdout == "64 7\n") != ("no memory" in result.stderr)
+        assert all(line.startswith("tephra: my.csv: ") for line in result.stderr.splitlines())
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
@@ -88,7 +165,9 @@ def test_a_file_of_just_16_mib_is_read(run_with):
 def test_the_built_in_tables_are_tuning_files(run_with):
     for table in (ROOT / "tune").glob("*.csv"):
         result = run_with("", TEPHRA_TUNING_FILE=table)
-        assert (result.stdout, result.stderr) == (BUILT_IN, "")
+        assert result.stdout == BUILT_IN
+        is_for_cpu = "\ncpu," in table.read_text()
+        assert re.fullmatch("" if is_for_cpu else ".*: no row applies: .*\n", result.stderr)
 
 
 def test_getters_need_no_gpu_even_where_one_is_demanded(program, tmp_path):

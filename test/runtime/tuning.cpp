@@ -2,6 +2,8 @@
 
 #include <array>
 #include <map>
+#include <random>
+#include <sstream>
 
 #include "runtime/error.hpp"
 #include "runtime/tuning/settings.hpp"
@@ -18,8 +20,14 @@ constexpr tuning::Declaration width{"demo", 'd', "width", widths};
 
 /// Each rule's limit and number, in turn.
 std::vector<int> rules(int architecture, const Rows& builtin, const Rows& users = {}) {
+    std::ostringstream text;
+    text << "device,routine,parameter,precision,from,up_to,value\n";
+    for (const tuning::Row& row : users)
+        text << row.device << ",demo,width,d," << row.from << ',' << row.up_to << ',' << row.value
+             << '\n';
+    const auto file = tuning::File::parse(text.str(), "demo.csv");
     std::vector<int> flat;
-    for (const auto& rule : rules_for(width, tuning::tables_for(architecture), builtin, users))
+    for (const auto& rule : rules_for(width, tuning::tables_for(architecture), builtin, &file))
         flat.insert(flat.end(), {rule.up_to, rule.number});
     return flat;
 }
@@ -58,6 +66,28 @@ BOOST_AUTO_TEST_CASE(of_the_rows_that_cover_a_size_the_one_that_ends_first_holds
     BOOST_TEST(rules(0, rows) == std::vector({4, 16, 6, 32, 7, 8, 9, 32, any_size, 16}));
 }
 
+BOOST_AUTO_TEST_CASE(any_rows_give_the_stretches_that_setting_them_in_turn_does) {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 300; ++trial) {
+        tuning::BySize<int> expected(8);
+        std::array<Rows, 2> builtin_and_users;
+        for (Rows& rows : builtin_and_users) {
+            for (int up_to = 20; up_to >= 0; --up_to) {
+                if (random() % 4 != 0) continue;
+                const int from = static_cast<int>(random() % (up_to + 1));
+                const int choice = static_cast<int>(random() % widths.size());
+                rows.push_back(row("cpu", from, up_to, widths[choice]));
+                expected.set(from, up_to, 8 << choice);
+            }
+            std::ranges::shuffle(rows, random);
+        }
+        std::vector<int> flat;
+        for (const auto& [up_to, number] : expected.stretches())
+            flat.insert(flat.end(), {up_to, number});
+        BOOST_TEST(rules(0, builtin_and_users[0], builtin_and_users[1]) == flat);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_value_that_the_code_cannot_run_is_refused) {
     BOOST_CHECK_THROW(rules(900, {row("generic", 0, 100, "64")}), Error);
     constexpr tuning::Declaration free{"demo", 'd', "width", widths, true};
@@ -67,9 +97,10 @@ BOOST_AUTO_TEST_CASE(a_value_that_the_code_cannot_run_is_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(every_builtin_row_is_a_choice_of_a_declared_parameter) {
-    const tuning::Sifted sifted = sift(tuning::builtin_rows(), tuning::all_parameters());
-    for (const std::string& warning : sifted.warnings) BOOST_ERROR(warning);
-    BOOST_TEST(sifted.usable.size() == tuning::builtin_rows().size());
+    tuning::Sieve sieve(tuning::all_parameters());
+    for (const tuning::Row& row : tuning::builtin_rows()) sieve.take(row);
+    for (const std::string& warning : sieve.warnings()) BOOST_ERROR(warning);
+    BOOST_TEST(sieve.usable_rows() == tuning::builtin_rows().size());
 }
 
 BOOST_AUTO_TEST_CASE(every_parameter_has_a_name_of_its_own_and_follows_its_rules) {
@@ -80,8 +111,8 @@ BOOST_AUTO_TEST_CASE(every_parameter_has_a_name_of_its_own_and_follows_its_rules
         for (const int device : {0, tuning::no_device}) {
             int below = -1;
             for (const tuning::Rule& rule : parameter->rules(device)) {
-                BOOST_TEST(parameter->rule(device, below + 1).row == rule.row);
-                BOOST_TEST(parameter->rule(device, rule.up_to).row == rule.row);
+                BOOST_TEST(parameter->rule(device, below + 1).line == rule.line);
+                BOOST_TEST(parameter->rule(device, rule.up_to).line == rule.line);
                 below = rule.up_to;
             }
             BOOST_TEST(below == any_size);

@@ -100,13 +100,14 @@ std::string mutated(std::string text, std::mt19937& random) {
 }
 
 /// Whether each parameter that the rows name ends up with rising rules, and with its own choices.
-bool gives_sound_rules(const std::vector<tuning::Row>& rows) {
+bool gives_sound_rules(const File& file) {
+    const std::vector<tuning::Row> rows = file.rows();
     for (const tuning::Parameter* parameter : tuning::all_parameters()) {
         const tuning::Declaration& declared = parameter->declaration();
         if (std::ranges::none_of(rows, [&](const auto& row) { return declared.is_set_by(row); }))
             continue;
         int below = -1;
-        for (const auto& rule : rules_for(declared, tuning::tables_for(900), {}, rows)) {
+        for (const auto& rule : rules_for(declared, tuning::tables_for(900), {}, &file)) {
             if (rule.up_to <= below || !rule_for(declared, parameter->value_of(rule))) return false;
             below = rule.up_to;
         }
@@ -145,6 +146,10 @@ BOOST_AUTO_TEST_CASE(a_fault_gives_file_line_and_cause) {
          "f.csv:1: this is not text"},
         {"\nformat;2\n" + header, "f.csv:2: the format is 2"},
         {"title\ndevice,routine,parameter,precision,value\n", "f.csv:2: no column is named up_to"},
+        {replaced(header, "up_to", "Upto"),
+         "f.csv:1: no column is named up_to, though one is 'Upto'"},
+        {replaced(header, "value", "vlaue"),
+         "f.csv:1: no column is named value, though one is 'vlaue'"},
         {"value," + header, "f.csv:1: two columns are named value"},
         {row + header, "f.csv:1: this row must come after"},
         {header + "cpu;lu;panel;d;9;8\n", "f.csv:2: its cells are not set apart"},
@@ -166,6 +171,35 @@ BOOST_AUTO_TEST_CASE(a_fault_gives_file_line_and_cause) {
         BOOST_TEST(read(bytes).substr(0, message.size()) == message);
 }
 
+BOOST_AUTO_TEST_CASE(a_misspelt_from_is_refused_by_name) {
+    for (const std::string name :
+         {"form", "Frm", "fromm", "fron", "fomr", "from:", "From size", "size_form", "from (n)"}) {
+        for (const char* size : {"4096", "\"4,096\"", "4.000"}) {
+            const std::string message = "f.csv:3: the column '" + name + "' holds a size";
+            std::ostringstream text;
+            text << name << ',' << header << ",cpu,lu,nb,d,9,8\n" << size << ",cpu,lu,nb,d,any,64";
+            BOOST_TEST(read(text.str()).substr(0, message.size()) == message);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(other_columns_are_passed_over) {
+    const std::vector<std::pair<std::string, std::string>> columns{
+        {"runs", "4096"}, {"min", "3"},   {"gain from tuning", "2"},
+        {"format", "1"},  {"sorce", "7"}, {"form", "dense"},
+        {"form", ""},     {"form", "0"},  {"from,form", ",4096"}};
+    for (const auto& [name, cell] : columns) {
+        std::ostringstream text;
+        text << name << ',' << header << cell << ",cpu,lu,nb,d,9,8";
+        BOOST_TEST(read(text.str()) == "cpu lu nb d 0 9 8\n", name);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_source_in_quotes_may_be_a_number) {
+    BOOST_TEST(read(replaced(header, "\n", ",source\n") + "cpu,lu,nb,d,64,128,\"2024\"") ==
+               "cpu lu nb d 0 64 128\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_number_is_never_guessed) {
     using tuning::cells::whole_number;
     for (const char* cell : {"16384", "16384.0", "16384,000", "16,384", "16.384", "16'384",
@@ -184,13 +218,16 @@ BOOST_AUTO_TEST_CASE(rows_that_no_longer_apply_are_skipped_with_a_warning) {
                                       "cpu,lu,way,s d,1,safe\ncpu,lu,way,s d,2,old\n"
                                       "cpu,lu,gone,d,3,fast\ncpu,lu,gone,z,4,fast\n",
                                   "f.csv");
-    const tuning::Sifted sifted = sift(file.rows(), std::array{&way});
-    BOOST_TEST_REQUIRE(sifted.usable.size() == 1U);
-    BOOST_TEST(sifted.usable[0].line == 2);
+    tuning::Sieve sieve(std::array{&way});
+    for (const tuning::Row& row : file.rows()) sieve.take(row);
+    BOOST_TEST(sieve.usable_rows() == 1U);
+    const auto rules = rules_for(way.declaration(), tuning::tables_for(0), {}, &file);
+    BOOST_TEST_REQUIRE(rules.size() == 2U);
+    BOOST_TEST(rules[0].line == 2);
     const std::vector<std::string> warnings{
         "f.csv:3: 'lu way' takes fast, safe, not 'old'; the row is skipped",
         "f.csv:4: there is no parameter 'lu gone' in precision d; the row is skipped"};
-    BOOST_TEST(sifted.warnings == warnings, boost::test_tools::per_element());
+    BOOST_TEST(sieve.warnings() == warnings, boost::test_tools::per_element());
 }
 
 /// TEPHRA_FUZZ_FILES asks for a longer run, with a seed of its own.
@@ -203,8 +240,7 @@ BOOST_AUTO_TEST_CASE(any_bytes_give_sound_rules_or_one_line, *only_on({"emulated
         const std::string bytes = mutated(seeds[random() % seeds.size()], random);
         try {
             const File file = File::parse(bytes, "f.csv");
-            if (!gives_sound_rules(sift(file.rows(), tuning::all_parameters()).usable))
-                BOOST_FAIL(bytes);
+            if (!gives_sound_rules(file)) BOOST_FAIL(bytes);
             ++accepted;
         } catch (const tuning::FileError& error) {
             const std::string_view message = error.what();

@@ -177,6 +177,8 @@ int main(int argc, char** argv) {
         const Store store(options->output);
         // Before the first lookup, so that the table to beat is the one that this file gives.
         setenv("TEPHRA_TUNING_FILE", options->output.c_str(), 1);
+        // Its rows for this machine may be yet to be found.
+        tephra::tuning::settings().may_be_idle = false;
         return Tuner(*options, store, budget).run();
     } catch (const std::exception& error) {
         std::fflush(stdout);
