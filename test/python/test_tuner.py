@@ -61,6 +61,13 @@ def test_it_replaces_a_slow_row_for_the_sizes_asked_and_keeps_all_else(tune, tmp
     assert sorted(path.name for path in tmp_path.iterdir()) == ["my.csv", "my.csv.bak"]
 
 
+def test_what_it_writes_reads_back_where_a_source_is_a_number(tune, tmp_path):
+    kept = "sm_80,potrf,nb,d,64,128,2024\n"
+    (tmp_path / "my.csv").write_text((HEADER[:-1] + ",source\n" + kept).replace(",", ";"))
+    assert tune("--routine=gemex_rankk", "--output=my.csv").stderr == ""
+    assert ("64", "128", "2024") in rows_of(tmp_path / "my.csv", "up_to", "value", "source")
+
+
 def test_a_row_covers_only_the_sizes_that_its_problems_look_up(tune, tmp_path):
     (tmp_path / "my.csv").write_text(SLOW)
     tune(*GEMM, "--size=113-128", "--depth=500", "--output=my.csv")

@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include "runtime/csv.hpp"
+#include "runtime/tuning/cells.hpp"
 #include "runtime/tuning/file.hpp"
 
 namespace tephra::tuner {
@@ -42,7 +43,9 @@ std::string text_of(const std::vector<Row>& rows) {
               from > 0 ? std::to_string(from) : "",
               up_to < tuning::any_size ? std::to_string(up_to) : "any", csv::as_cell(value)})
             text += cell + ",";
-        text += csv::as_cell(source) + "\n";
+        // A bare number here would read as one that a comma has pushed out of its cell.
+        text += (tuning::cells::whole_number(source) ? csv::quoted(source) : csv::as_cell(source)) +
+                "\n";
     }
     return text;
 }
