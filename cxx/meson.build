@@ -3,6 +3,7 @@ cxx_headers = files(
   'tephra.hpp',
   'tephra-batch.hpp',
   'tephra-call.hpp',
+  'tephra-checked.hpp',
   'tephra-operands.hpp',
   'tephra-resources.hpp',
   'tephra-strided.hpp',

@@ -90,7 +90,7 @@ public:
         const int count = std::max(batch.count, 0);  // the routine reports a negative one
         checked([&] { return tephra_make_pointers(&array_, batch.data, bytes, count, queue); });
     }
-    ~Pointers() { tephra_free_pointers(array_, queue_); }
+    ~Pointers() { tephra_free_scratch(static_cast<void*>(array_), queue_); }
     Pointers(const Pointers&) = delete;
     Pointers& operator=(const Pointers&) = delete;
 

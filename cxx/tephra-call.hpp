@@ -19,7 +19,7 @@
 TEPHRA_BEGIN_NAMESPACE
 
 /// A bad argument, a lack of memory, or a failure of the device. A singular or indefinite matrix is
-/// none of those: it shows in `info`.
+/// none of those: it shows in `info`, or is a NumericalError.
 class Error : public std::runtime_error {
 public:
     Error(int code, const std::string& message) : std::runtime_error(message), code_(code) {}

@@ -93,29 +93,48 @@ public:
     }
 
 private:
-    struct Start {
-        const void* address;
+    /// Where an operand's entries are, in bytes.
+    struct Place {
+        std::ptrdiff_t first;
+        tephra_layout_t layout;
         bool is_output;
+
+        /// Whether its first entry or its last is also one of the other's.
+        [[nodiscard]] bool ends_in(const Place& other) const {
+            const std::ptrdiff_t last = first + (layout.count - 1) * layout.stride +
+                                        (layout.cols - 1) * layout.ld + layout.rows - 1;
+            return tephra_layout_holds(other.layout, first - other.first) != 0 ||
+                   tephra_layout_holds(other.layout, last - other.first) != 0;
+        }
     };
 
-    /// Members may interleave, so only the overlaps that are certain are refused.
+    /// Members and operands may interleave, so only the overlaps that are certain are refused.
     template <class T>
     void admit(const Batch<T>& batch) {
         require(batch.count == count_, "the batches differ in their counts");
         if (batch.data == nullptr || batch.rows <= 0 || batch.cols <= 0 || count_ <= 0) return;
 
-        constexpr bool is_output = !std::is_const_v<T>;
-        require(
-            !is_output || count_ == 1 || batch.stride >= batch.rows || batch.stride <= -batch.rows,
-            "an output's stride is so short that its members overlap");
-        for (const Start& other : starts_) {
-            require(other.address != batch.data || !(is_output || other.is_output),
+        // A GPU would end the whole context, for a std::complex that the host finds in order.
+        require(reinterpret_cast<std::size_t>(batch.data) % alignof(typename InC<T>::Type) == 0,
+                "a complex operand is not aligned to the size of its entries");
+
+        constexpr std::ptrdiff_t size = sizeof(T);
+        const Place place{
+            reinterpret_cast<std::ptrdiff_t>(batch.data),
+            {batch.rows * size, batch.cols, batch.ld * size, batch.stride * size, count_},
+            !std::is_const_v<T>};
+        require(!place.is_output || tephra_members_overlap(place.layout) == 0,
+                "an output's members overlap");
+        for (std::size_t k = 0; k < admitted_; ++k) {
+            const Place& other = places_.at(k);
+            require(!(place.is_output || other.is_output) ||
+                        !(place.ends_in(other) || other.ends_in(place)),
                     "an output would overwrite another operand");
         }
-        starts_.at(admitted_++) = {batch.data, is_output};
+        places_.at(admitted_++) = place;
     }
 
-    std::array<Start, 4> starts_{};
+    std::array<Place, 4> places_{};
     std::size_t admitted_ = 0;
     const char* routine_;
     int count_;

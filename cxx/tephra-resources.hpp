@@ -14,7 +14,7 @@
 
 TEPHRA_BEGIN_NAMESPACE
 
-/// Stands wherever a magma_queue_t is taken. Work in flight outlives it safely.
+/// Stands wherever a magma_queue_t is taken. If the stream is its own, its destructor waits.
 class Queue {
 public:
     /// On a new stream of the current device.

@@ -25,9 +25,11 @@ void set_pointers(char** pointers, int count, const PointerPattern& pattern, con
 /// Does nothing if `info` is null.
 void set_info(int* info, int count, int value, const Queue& queue);
 
+/// Gives every member the code of a call that failed, if the queue can still take work.
+void set_info_after_failure(int* info, int count, int code, magma_queue_t queue) noexcept;
+
 namespace kernels {
 void set_pointers(char** pointers, int count, const PointerPattern& pattern, const Queue& queue);
-void set_info(int* info, int count, int value, const Queue& queue);
 }  // namespace kernels
 
 }  // namespace tephra

@@ -6,32 +6,17 @@ namespace {
 
 constexpr int threads = 256;
 
-struct Constant {
-    int value;
-    TEPHRA_DEVICE int operator()(Index /*b*/) const { return value; }
-};
-
-template <class T, class Entry>
 TEPHRA_KERNEL(threads)
-tabulate_kernel(T* array, int count, Entry entry) {
+pointers_kernel(char** pointers, int count, PointerPattern pattern) {
     const Index b = device::block() * threads + device::thread();
-    if (b < count) array[b] = entry(b);
-}
-
-template <class T, class Entry>
-void tabulate(T* array, int count, Entry entry, const Queue& queue) {
-    device::launch<tabulate_kernel<T, Entry>>(queue, {ceil_div(count, threads), threads}, array,
-                                              count, entry);
+    if (b < count) pointers[b] = pattern(b);
 }
 
 }  // namespace
 
 void set_pointers(char** pointers, int count, const PointerPattern& pattern, const Queue& queue) {
-    tabulate(pointers, count, pattern, queue);
-}
-
-void set_info(int* info, int count, int value, const Queue& queue) {
-    tabulate(info, count, Constant{value}, queue);
+    device::launch<pointers_kernel>(queue, {ceil_div(count, threads), threads}, pointers, count,
+                                    pattern);
 }
 
 }  // namespace tephra::kernels

@@ -1,5 +1,7 @@
 #include "runtime/backend.hpp"
 
+#include <pthread.h>
+
 #include <utility>
 
 #include "runtime/cpu/backend.hpp"
@@ -9,6 +11,9 @@
 namespace tephra {
 namespace {
 
+/// Set in a forked child, while that has one thread.
+constinit bool accelerator_is_the_parents = false;
+
 std::unique_ptr<Backend> choose_backend() {
     const auto wanted = environment::word("TEPHRA_DEVICE");
     if (wanted == "cpu") return std::make_unique<CpuBackend>();
@@ -17,13 +22,27 @@ std::unique_ptr<Backend> choose_backend() {
                                                  accelerator_name() + " or cpu");
     }
     try {
-        return open_accelerator();
+        auto accelerator = open_accelerator();
+        if (!accelerator->survives_fork())
+            pthread_atfork(nullptr, nullptr, [] { accelerator_is_the_parents = true; });
+        return accelerator;
     } catch (const Error& error) {
         if (error.code() == MAGMA_ERR_ILLEGAL_VALUE) throw;
+        if (error.code() != MAGMA_ERR_NOT_FOUND) {
+            throw Error(MAGMA_ERR_NOT_SUPPORTED, std::string("the GPU cannot be used. ") +
+                                                     error.what() +
+                                                     ". To use the CPU, set TEPHRA_DEVICE=cpu");
+        }
         if (!wanted) return std::make_unique<CpuBackend>();
         throw Error(MAGMA_ERR_NOT_SUPPORTED,
                     "TEPHRA_DEVICE is " + *wanted + ", but " + error.what());
     }
+}
+
+[[noreturn, gnu::cold]] void refuse_forked_child() {
+    throw Error(MAGMA_ERR_NOT_SUPPORTED,
+                "this process was forked from one that had used the GPU, which a child cannot "
+                "share. Fork before the first call, or start the child by exec");
 }
 
 }  // namespace
@@ -40,6 +59,7 @@ DeviceInfo within_limits(DeviceInfo gpu) {
 
 Backend& backend() {
     static Backend& chosen = *choose_backend().release();
+    if (accelerator_is_the_parents) refuse_forked_child();
     return chosen;
 }
 

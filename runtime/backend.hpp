@@ -1,15 +1,18 @@
 // What the runtime needs from a machine. Every method throws an Error when it fails.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "magma_types.h"
 
+struct CUctx_st;
 struct CUstream_st;
 
 namespace tephra {
@@ -17,6 +20,9 @@ namespace tephra {
 /// cudaStream_t. Null is the current device's default stream.
 using Stream = CUstream_st*;
 using Event = magma_event_t;
+
+/// CUcontext. Null is the thread's own if that is on the device, and else the device's primary one.
+using DriverContext = CUctx_st*;
 
 enum class Memory { device, pinned };
 
@@ -48,6 +54,23 @@ struct Copy {
     std::size_t runs;
 };
 
+/// What Backend::enter found on its thread, for Backend::leave to put back.
+struct ThreadState {
+    int device = 0;
+    DriverContext context = nullptr;
+    bool switched = false;
+    std::optional<int> capture_mode = std::nullopt;
+};
+
+/// Where work notes a bad entry in an array that the host has not read. See faults.hpp.
+struct FaultRecord {
+    const char* routine;
+    const char* cause;
+    /// The array's position among the arguments, above 32 bits for the member; 0 if all is well.
+    /// It is one word, since members write it at once.
+    unsigned long long place;
+};
+
 /// Devices here are the physical ones; devices.hpp maps the numbers that users see onto them.
 class Backend {
 public:
@@ -58,10 +81,28 @@ public:
     /// Whether routines take their kernels, or their host code.
     [[nodiscard]] virtual bool runs_kernels() const = 0;
 
+    /// Whether a forked child can go on using it.
+    [[nodiscard]] virtual bool survives_fork() const { return true; }
+
     [[nodiscard]] virtual const std::vector<DeviceInfo>& devices() const = 0;
     virtual int current_device() = 0;
     virtual void set_device(int device) = 0;
-    virtual MemoryInfo memory_info() = 0;
+
+    /// Readies this thread for work on a device, in a way that its other code cannot notice once it
+    /// has left. All but the methods above are called between the two. See DeviceScope.
+    virtual ThreadState enter(int device, DriverContext /*context*/) {
+        const int previous = current_device();
+        set_device(device);
+        return {.device = previous};
+    }
+    virtual void leave(const ThreadState& before) { set_device(before.device); }
+
+    virtual DriverContext context_of(Stream /*stream*/) { return nullptr; }
+
+    /// Throws if work on the default stream would end a graph capture.
+    virtual void require_default_stream() {}
+
+    virtual bool is_capturing(Stream /*stream*/) { return false; }
 
     /// Does for the current device, once, what would make a routine's first call wait.
     virtual void prepare_device() {}
@@ -69,6 +110,7 @@ public:
     /// Lets the current device's copies to and from another go straight there, if the machine can.
     virtual void reach(int /*peer*/) {}
 
+    virtual MemoryInfo memory_info() = 0;
     virtual void* allocate(Memory memory, std::size_t bytes) = 0;
     virtual void release(Memory memory, void* pointer) = 0;
     virtual bool is_device_pointer(const void* pointer) = 0;
@@ -79,6 +121,14 @@ public:
 
     virtual void copy(const Copy& copy, Stream stream) = 0;
     virtual void fill(void* target, int byte, std::size_t bytes, Stream stream) = 0;
+
+    /// Takes no memory and none of our kernels, so it works when other things have failed.
+    virtual void fill_ints(int* target, int value, std::size_t count, Stream stream) = 0;
+
+    /// The record for work that is enqueued now, and those that a wait for the stream must look at,
+    /// of which any may be null.
+    virtual FaultRecord& fault_record(Stream stream) = 0;
+    virtual std::array<FaultRecord*, 2> fault_records(Stream stream) = 0;
 
     /// Runs host code on the device's `operands`, in its turn on a stream. Only where device memory
     /// is the host's.
@@ -101,10 +151,12 @@ public:
     virtual void synchronize(Event event) = 0;
 };
 
-/// The process's back end, chosen on first use by TEPHRA_DEVICE and never destroyed.
+/// The process's back end, chosen on first use by TEPHRA_DEVICE and never destroyed. Throws
+/// in a forked child of a process that has a GPU.
 Backend& backend();
 
-/// The back end of this build that runs kernels. Throws, saying why, if there is none to be had.
+/// The back end of this build that runs kernels. Throws, saying why, if it cannot be had: with
+/// MAGMA_ERR_NOT_FOUND if the machine has none, and with another code if its own cannot be used.
 std::unique_ptr<Backend> open_accelerator();
 
 /// What TEPHRA_DEVICE calls it.

@@ -7,13 +7,11 @@
 
 namespace tephra {
 
-/// The body of a batched routine. If it throws for a bad argument, `info` gets the code too.
+/// The body of a batched routine. If it throws, `info` gets the code too.
 template <class Body>
 int guarded_batch(const Call& call, magma_queue_t queue, int* info, int count, Body body) noexcept {
     const int code = guarded(call, queue, body);
-    if (names_an_argument(code)) {
-        guarded(call, queue, [&](Queue& q) { set_info(info, count, code, q); });
-    }
+    if (code != MAGMA_SUCCESS) set_info_after_failure(info, count, code, queue);
     return code;
 }
 

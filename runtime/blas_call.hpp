@@ -5,6 +5,7 @@
 #include "runtime/arguments.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/starts.hpp"
+#include "tephra-support.h"
 
 namespace tephra {
 
@@ -54,11 +55,12 @@ public:
         if (has_strides_) next();
     }
 
-    /// The argument that follows the output: members cannot all be written to one place.
-    template <class T>
-    void batch_count(int count, Starts<T> output, bool used) {
-        if (has_strides_ && used && count > 1 && output.stride == 0)
-            throw Error(1 - position_, "the output's stride is 0");
+    /// The argument that follows the output, whose members must not overlap.
+    void batch_count(int count, Index rows = 0, Index cols = 0, Index ld = 0, Index stride = 0) {
+        if (has_strides_ && tephra_members_overlap({rows, cols, ld, stride, count}) != 0) {
+            throw Error(1 - position_, "the output's stride is " + std::to_string(stride) +
+                                           ", so that its members overlap");
+        }
         require::size(next(), "batchCount", count);
     }
 

@@ -18,7 +18,7 @@ void run(Copy copy, Completion completion, const Queue& queue) {
         copy.runs = 1;
     }
     if (copy.run_bytes > 0 && copy.runs > 0) backend().copy(copy, queue.stream);
-    if (completion == Completion::finished) backend().synchronize(queue.stream);
+    if (completion == Completion::finished) finish(queue);
 }
 
 }  // namespace

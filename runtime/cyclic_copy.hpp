@@ -20,7 +20,7 @@ void move_cyclic(Direction direction, const DealtMatrix& shares, Matrix<T> whole
     const bool transposed = shares.dealt == Dealt::columns;
     const Oriented<T> host{whole, transposed};
     for (const Queue& queue : queues) {
-        const DeviceScope scope(queue.device);
+        const QueueScope scope(queue);
         const Oriented<T> part{{const_cast<T*>(parts[queue.device]), part_ld}, transposed};
         shares.layout.for_each_run(queue.device, {0, shares.length()}, [&](Range run) {
             const Oriented<T> near = host.from(run.begin, 0);
@@ -31,7 +31,7 @@ void move_cyclic(Direction direction, const DealtMatrix& shares, Matrix<T> whole
         });
     }
     for (const Queue& queue : queues) {
-        const DeviceScope scope(queue.device);
+        const QueueScope scope(queue);
         backend().synchronize(queue.stream);
     }
 }

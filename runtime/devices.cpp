@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "runtime/arguments.hpp"
 #include "runtime/environment.hpp"
@@ -56,12 +57,13 @@ std::size_t memory_to_spare(int devices) {
     return std::min(less_reserve(memory.free, memory.total) / sharing, less_reserve(limit, limit));
 }
 
-DeviceScope::DeviceScope(int device) : previous_(current_device()), switched_(device != previous_) {
-    if (switched_) set_device(device);
-}
+DeviceScope::DeviceScope(int device, DriverContext context)
+    : before_(backend().enter(physical_device(device), context)),
+      chosen_before_(std::exchange(chosen_device, device)) {}
 
 DeviceScope::~DeviceScope() {
-    if (switched_) guarded({"magma_setdevice"}, [&] { set_device(previous_); });
+    chosen_device = chosen_before_;
+    guarded({"magma_setdevice"}, [&] { backend().leave(before_); });
 }
 
 }  // namespace tephra

@@ -12,6 +12,8 @@ int physical_device(int device);
 const DeviceInfo& device_info(int device);
 
 int current_device();
+
+/// Keeps a context of the caller's that is current on that device already.
 void set_device(int device);
 
 /// What TEPHRA_DEVICE_MEMORY_LIMIT says now, in bytes.
@@ -22,17 +24,19 @@ std::optional<std::size_t> memory_limit();
 /// memory.
 std::size_t memory_to_spare(int devices = 1);
 
-/// Makes a device current for as long as it lives.
+/// While it lives a device is current, this thread's calls spare other threads' graph captures, and
+/// an error of the caller's that CUDA has pending stays so.
 class DeviceScope {
 public:
-    explicit DeviceScope(int device);
+    DeviceScope() : DeviceScope(current_device()) {}
+    explicit DeviceScope(int device, DriverContext context = nullptr);
     ~DeviceScope();
     DeviceScope(const DeviceScope&) = delete;
     DeviceScope& operator=(const DeviceScope&) = delete;
 
 private:
-    int previous_;
-    bool switched_;
+    ThreadState before_;
+    int chosen_before_;
 };
 
 }  // namespace tephra

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/error_message.hpp"
+#include "runtime/fork.hpp"
 #include "tephra-support.h"
 
 namespace tephra {
@@ -22,6 +23,7 @@ constinit std::mutex handler_mutex;
 constinit Handler handler;
 constinit thread_local const char* cause_being_reported = nullptr;
 constinit thread_local tephra_error_t* catcher = nullptr;
+[[maybe_unused]] const int handler_survives_fork = hold_during_fork<handler_mutex>();
 
 /// Allocates nothing, since the error may be that there is no memory.
 int report(const Call& call, int code, const char* cause) noexcept {

@@ -9,6 +9,7 @@ void create(const char* routine, magma_event_t* event, bool timed) {
     guarded({routine}, [&] {
         require::pointer(1, "event", event);
         *event = nullptr;
+        const DeviceScope scope;
         *event = backend().create_event(timed);
     });
 }
@@ -24,7 +25,11 @@ void magma_event_create_untimed(magma_event_t* event) {
 }
 
 void magma_event_destroy(magma_event_t event) {
-    if (event != nullptr) guarded({__func__}, [&] { backend().destroy_event(event); });
+    if (event == nullptr) return;
+    guarded({__func__}, [&] {
+        const DeviceScope scope;
+        backend().destroy_event(event);
+    });
 }
 
 void magma_event_record(magma_event_t event, magma_queue_t queue) {
@@ -37,6 +42,7 @@ void magma_event_record(magma_event_t event, magma_queue_t queue) {
 void magma_event_sync(magma_event_t event) {
     guarded({__func__}, [&] {
         require::pointer(1, "event", event);
+        const DeviceScope scope;
         backend().synchronize(event);
     });
 }

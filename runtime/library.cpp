@@ -65,6 +65,6 @@ double magma_wtime() {
 }
 
 double magma_sync_wtime(magma_queue_t queue) {
-    guarded({__func__}, queue, [](Queue& q) { backend().synchronize(q.stream); });
+    guarded({__func__}, queue, finish);
     return magma_wtime();
 }

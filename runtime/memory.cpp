@@ -13,13 +13,17 @@ int allocate(const char* routine, Memory memory, void** ptr, size_t bytes) {
     return guarded({routine}, [&] {
         require::pointer(1, "ptr", static_cast<void*>(ptr));
         *ptr = nullptr;
+        const DeviceScope scope;
         *ptr = backend().allocate(memory, std::max<size_t>(bytes, 1));
     });
 }
 
 int release(const Call& call, Memory memory, void* ptr) {
     if (ptr == nullptr) return MAGMA_SUCCESS;
-    return guarded(call, [&] { backend().release(memory, ptr); });
+    return guarded(call, [&] {
+        const DeviceScope scope;
+        backend().release(memory, ptr);
+    });
 }
 
 void fill(void* ptr, int value, size_t count, const Queue& queue) {
@@ -71,15 +75,18 @@ magma_int_t magma_memset_async(void* ptr, int value, size_t count, magma_queue_t
 }
 
 size_t magma_mem_size(magma_queue_t queue) {
-    size_t bytes = 0;
-    guarded({__func__}, queue, [&](Queue&) { bytes = backend().memory_info().free; });
-    return bytes;
+    return guarded_value({__func__}, size_t{0}, [&] {
+        const Queue plain = without_handles(queue);
+        const DeviceScope scope(plain.device, plain.context);
+        return backend().memory_info().free;
+    });
 }
 
 magma_int_t magma_mem_info(size_t* freeMem, size_t* totalMem) {
     return guarded({__func__}, [&] {
         require::pointer(1, "freeMem", freeMem);
         require::pointer(2, "totalMem", totalMem);
+        const DeviceScope scope;
         const MemoryInfo info = backend().memory_info();
         *freeMem = info.free;
         *totalMem = info.total;
@@ -87,5 +94,8 @@ magma_int_t magma_mem_info(size_t* freeMem, size_t* totalMem) {
 }
 
 magma_int_t magma_is_devptr(const void* ptr) {
-    return guarded_value({__func__}, -1, [&] { return backend().is_device_pointer(ptr) ? 1 : 0; });
+    return guarded_value({__func__}, -1, [&] {
+        const DeviceScope scope;
+        return backend().is_device_pointer(ptr) ? 1 : 0;
+    });
 }

@@ -1,4 +1,4 @@
-// Pointer arrays for callers who have only a stride.
+// The arrays that tephra.hpp makes for a call: scratch memory, and pointers for a stride.
 
 #include "runtime/arguments.hpp"
 #include "runtime/arrays.hpp"
@@ -26,9 +26,16 @@ magma_int_t tephra_make_pointers(void*** array, const void* first, ptrdiff_t str
     });
 }
 
-magma_int_t tephra_free_pointers(void** array, magma_queue_t queue) {
-    if (array == nullptr) return MAGMA_SUCCESS;
+magma_int_t tephra_malloc_scratch(void** memory, size_t bytes, magma_queue_t queue) {
     return guarded({__func__}, queue, [&](const Queue& q) {
-        backend().release_scratch(static_cast<void*>(array), q.stream);
+        require::pointer(1, "memory", static_cast<void*>(memory));
+        *memory = nullptr;
+        if (bytes > 0) *memory = backend().allocate_scratch(bytes, q.stream);
     });
+}
+
+magma_int_t tephra_free_scratch(void* memory, magma_queue_t queue) {
+    if (memory == nullptr) return MAGMA_SUCCESS;
+    return guarded({__func__}, queue,
+                   [&](const Queue& q) { backend().release_scratch(memory, q.stream); });
 }

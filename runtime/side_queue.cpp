@@ -14,9 +14,9 @@ Baton::Baton() : own_(backend().create_event(false)), event_(own_.get()) {}
 
 void Baton::pass(const Queue& from, const Queue& to) const {
     // A null stream is the default one of whichever device is current.
-    const DeviceScope source(from.device);
+    const DeviceScope source(from.device, from.context);
     backend().record(event_, from.stream);
-    const DeviceScope target(to.device);
+    const DeviceScope target(to.device, to.context);
     backend().wait(to.stream, event_);
 }
 
@@ -27,6 +27,7 @@ void Baton::exchange(const Queue& first, const Queue& second) const {
 
 SideQueue::SideQueue(const Queue& main) : main_(main), stream_(backend().create_urgent_stream()) {
     side_.device = main.device;
+    side_.context = main.context;
     side_.stream = stream_.get();
     baton_.pass(main_, side_);
 }

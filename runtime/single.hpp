@@ -6,16 +6,7 @@
 
 namespace tephra {
 
-/// A queue of the caller's, or the default stream, without the caller's cuBLAS handle: that may
-/// have been set to round to TF32, or to take its scalars from the device.
-inline Queue without_handles(magma_queue_t queue) {
-    Queue plain;
-    plain.device = queue != nullptr ? queue->device : current_device();
-    plain.stream = queue != nullptr ? queue->stream : nullptr;
-    return plain;
-}
-
-/// The same for a queue that must be on this device. Null stands for its default stream.
+/// without_handles for a queue that must be on this device. Null stands for its default stream.
 inline Queue without_handles(magma_queue_t queue, int device, int position) {
     if (queue != nullptr && queue->device != device) {
         throw Error(-position, "a queue for device " + std::to_string(device) + " is on device " +

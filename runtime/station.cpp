@@ -30,7 +30,7 @@ void Station::pass(const Queue& from, const Queue& to) const {
 }
 
 void Station::synchronize() const {
-    const DeviceScope scope(device());
+    const DeviceScope scope(device(), bulk().context);
     // Copies first, so that the emulator shows one that does not wait for its data.
     for (auto queue = queues_.rbegin(); queue != queues_.rend(); ++queue)
         backend().synchronize(queue->stream);

@@ -14,7 +14,8 @@ constexpr int safe_triangle_ld = 1 << 24;
 /// Gets the queue what it needs for the calls below, so that they do not fail for lack of it.
 void prepare(const Queue& queue);
 
-/// False while the queue's work is being captured in a graph, which making a handle would break.
+/// False while the queue's work is being captured in a graph, to which cuBLAS would add
+/// allocation nodes.
 bool is_usable(const Queue& queue);
 
 /// C = alpha op(A) op(B) + beta C.
@@ -45,7 +46,6 @@ void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Ma
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
-#include "runtime/cuda/capture.hpp"
 #endif
 
 namespace tephra::z::blas {
@@ -66,21 +66,18 @@ void multiply_on_host(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta) 
 
 void prepare([[maybe_unused]] const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
-    if (cuda::in_use()) cuda::blas_handle(queue);
+    if (cuda::in_use()) cuda::blas_handle<Scalar>(queue);
 #endif
 }
 
-bool is_usable([[maybe_unused]] const Queue& queue) {
-#ifdef MAGMA_HAVE_CUDA
-    if (cuda::in_use()) return !cuda::is_capturing(queue.stream);
-#endif
-    return true;
+bool is_usable(const Queue& queue) {
+    return !backend().is_capturing(queue.stream);
 }
 
 void multiply(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
-        auto* const handle = cuda::blas_handle(queue);
+        auto* const handle = cuda::blas_handle<Scalar>(queue);
         const cublasOperation_t op_a = cublas_trans_const(g.trans_a);
         const cublasOperation_t op_b = cublas_trans_const(g.trans_b);
         if (g.count == 1) {
@@ -108,7 +105,7 @@ void rank_update(magma_uplo_t uplo, magma_trans_t trans, int n, int k, Real alph
                  Real beta, Matrix<Scalar> C, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
-        return cuda::check(cublasZherk(cuda::blas_handle(queue), cublas_uplo_const(uplo),
+        return cuda::check(cublasZherk(cuda::blas_handle<Scalar>(queue), cublas_uplo_const(uplo),
                                        cublas_trans_const(trans), n, k, &alpha, A.data, A.ld, &beta,
                                        C.data, C.ld));
     }
@@ -124,7 +121,7 @@ void solve(magma_uplo_t uplo, magma_trans_t trans, int n, int cols, Matrix<Scala
            Matrix<Scalar> B, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
-        auto* const handle = cuda::blas_handle(queue);
+        auto* const handle = cuda::blas_handle<Scalar>(queue);
         const cublasFillMode_t fill = cublas_uplo_const(uplo);
         const cublasOperation_t op = cublas_trans_const(trans);
         if (cols == 1) {
@@ -146,7 +143,7 @@ void subtract_hermitian(magma_uplo_t uplo, int n, int cols, Matrix<Scalar> A, Ma
                         Matrix<Scalar> C, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
-        auto* const handle = cuda::blas_handle(queue);
+        auto* const handle = cuda::blas_handle<Scalar>(queue);
         const cublasFillMode_t fill = cublas_uplo_const(uplo);
         if (cols == 1) {
             return cuda::check(

@@ -6,6 +6,7 @@
 
 //% output interface
 #include "runtime/band.hpp"
+#include "runtime/given_pivots.hpp"
 #include "runtime/oriented.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
@@ -46,6 +47,7 @@ struct Solving {
     int nrhs;
     int count;
     Skip skip{};
+    PivotCheck check{};
 
     /// If given, what became of the Passengers. Then only the solve with U is left to do.
     Starts<Scalar> halfway{};

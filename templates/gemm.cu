@@ -63,6 +63,29 @@ inline constinit tuning::Parameter lanes({"gemm_batched", precision, "lanes", la
 inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
 inline constinit tuning::Parameter trays({"gemm_batched", precision, "trays", tray_blocks});
 
+/// In BLAS's terms and order.
+struct Request {
+    magma_trans_t trans_a;
+    magma_trans_t trans_b;
+    int m;
+    int n;
+    int k;
+    Scalar alpha;
+    Starts<Scalar> A;
+    int lda;
+    Starts<Scalar> B;
+    int ldb;
+    Scalar beta;
+    Starts<Scalar> C;
+    int ldc;
+    int count = 1;
+
+    [[nodiscard]] Products products() const;
+};
+
+/// In the way that the tables choose.
+void multiply(const Request& request, const Queue& queue);
+
 /// By our kernels, or on a CPU by loops. The batch is not empty.
 void multiply_without_vendor(const Products& task, const Queue& queue);
 

@@ -94,8 +94,8 @@ void factor(const Reflecting& task, const Queue& queue) {
 /// dtau_array  For each matrix, min(m, n) taus.
 /// info_array  For each matrix 0: QR cannot fail.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t magma_zgeqrf_batched(magma_int_t m, magma_int_t n, Scalar** dA_array,
                                             magma_int_t ldda, Scalar** dtau_array,
                                             magma_int_t* info_array, magma_int_t batchCount,

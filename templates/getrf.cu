@@ -7,7 +7,9 @@
 //% output interface
 #include <functional>
 
+#include "runtime/given_pivots.hpp"
 #include "runtime/per_member.hpp"
+#include "runtime/pivot.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
@@ -30,10 +32,10 @@ struct Member {
     Real tolerance;
 };
 
-/// Takes the first zero pivot, from 1, of a part that comes after `earlier_steps`; or 0. A first
-/// part sets info afresh, and a later one keeps an earlier one's.
-TEPHRA_HOST_DEVICE void report_part(int& info, int earlier_steps, int first_zero) {
-    if (earlier_steps == 0 || info == 0) info = first_zero != 0 ? earlier_steps + first_zero : 0;
+/// Takes the info of a part that comes after `earlier_steps`: see merged_info. A first part sets
+/// info afresh.
+TEPHRA_HOST_DEVICE void report_part(int& info, int earlier_steps, int own, bool counts = false) {
+    info = earlier_steps == 0 ? own : merged_info(info, earlier_steps, own, counts);
 }
 
 /// A batch to factor: whole matrices, or the part of each from entry (first, first) on. Pivots
@@ -47,6 +49,7 @@ struct Factoring {
     /// The steps that come before this part's, as info counts them.
     int earlier_steps = 0;
 
+    /// Only the host's steps take these. A GPU has them in batches of many sizes.
     Tolerances tolerances{};
 
     /// If not empty, one right-hand side for each matrix. A kernel that has all the factors on chip
@@ -79,8 +82,9 @@ struct Factoring {
 enum class Progress { none, factored, complete };
 
 /// The row swaps that the pivots from `begin` up to `end` stand for, or their undoing.
+/// Pivots that have a check are those of a solve, and are all applied.
 struct Swaps {
-    Batch<int> pivots;
+    Pivots pivots;
     int begin;
     int end;
     bool undo = false;
@@ -108,7 +112,7 @@ using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>
 // The drivers, for the rest of the family. They take any size, and empty batches too.
 
 Progress factor(const Factoring& task, const Queue& queue, const Product& product = {});
-void solve(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
+void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product = {});
 void factor_and_solve(Factoring task, const Batch<Scalar>& B, const Queue& queue);
 
@@ -140,11 +144,11 @@ bool can_apply_panel(int cols, const Queue& queue);
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
 
 /// Overwrites B, of widest_leaf rows at most, with the solution.
-void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void substitute(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                 const Batch<Scalar>& B, Skip skip, const Queue& queue);
 
 /// The same for up to largest_solve rows, with B in shared memory.
-void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                      const Batch<Scalar>& B, Skip skip, const Queue& queue);
 int largest_solve(const Queue& queue);
 
@@ -215,8 +219,8 @@ namespace tephra::z::getrf {
 /// info_array  For each matrix 0, or the first i at which U(i, i) is exactly zero. A singular
 ///             matrix is still factored to the end.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t magma_zgetrf_batched(magma_int_t m, magma_int_t n, Scalar** dA_array,
                                             magma_int_t ldda, magma_int_t** ipiv_array,
                                             magma_int_t* info_array, magma_int_t batchCount,
@@ -244,7 +248,8 @@ extern "C" magma_int_t magma_zgetrf_batched(magma_int_t m, magma_int_t n, Scalar
 /// trans       MagmaNoTrans, MagmaTrans or MagmaConjTrans.
 /// dA_array    The n x n factors, with leading dimension ldda >= max(1, n). Not changed. A singular
 ///             one gives its own member infinities or NaNs.
-/// dipiv_array Their pivots.
+/// dipiv_array Their pivots, from 1. A member with one that no LU gives gets NaN for X, and the
+///             error handler hears of it by the next magma_queue_sync.
 /// dB_array    The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
 ///
 /// Returns 0, minus the position of a bad argument, or a MAGMA_ERR code.
@@ -265,7 +270,8 @@ extern "C" magma_int_t magma_zgetrs_batched(magma_trans_t trans, magma_int_t n, 
         require::leading_dimension(8, "lddb", lddb, n);
         require::size(9, "batchCount", batchCount);
 
-        solve({{dA_array, n, n, ldda, batchCount}, trans}, vectors(dipiv_array, n, batchCount),
+        solve({{dA_array, n, n, ldda, batchCount}, trans},
+              {vectors(dipiv_array, n, batchCount), PivotCheck::of(6, q)},
               {dB_array, n, nrhs, lddb, batchCount}, Skip{}, q);
     });
 }
@@ -274,8 +280,8 @@ extern "C" magma_int_t magma_zgetrs_batched(magma_trans_t trans, magma_int_t n, 
 /// whose arguments these are. Only enqueues. As in LAPACK, a member whose info is not 0 has its
 /// factors and keeps its B.
 ///
-/// Returns 0, minus the position of a bad argument (which dinfo_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that dinfo_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t magma_zgesv_batched(magma_int_t n, magma_int_t nrhs, Scalar** dA_array,
                                            magma_int_t ldda, magma_int_t** dipiv_array,
                                            Scalar** dB_array, magma_int_t lddb,

@@ -26,10 +26,10 @@ Product by_cublas([[maybe_unused]] const One& factors, [[maybe_unused]] const On
                const Queue& queue) {
         const Scalar one = MAGMA_Z_ONE;
         const Scalar minus_one = MAGMA_Z_NEG_ONE;
-        cuda::check(cublasZgemm(cuda::blas_handle(queue), cublas_trans_const(A.trans), CUBLAS_OP_N,
-                                C.rows, C.cols, B.rows, &minus_one, factors.address_of(A.stored),
-                                A.stored.ld, columns.address_of(B), B.ld, &one,
-                                columns.address_of(C), C.ld));
+        cuda::check(cublasZgemm(cuda::blas_handle<Scalar>(queue), cublas_trans_const(A.trans),
+                                CUBLAS_OP_N, C.rows, C.cols, B.rows, &minus_one,
+                                factors.address_of(A.stored), A.stored.ld, columns.address_of(B),
+                                B.ld, &one, columns.address_of(C), C.ld));
     };
 #else
     return {};
@@ -135,7 +135,7 @@ extern "C" magma_int_t magma_zgetrf_nopiv_gpu(magma_int_t m, magma_int_t n, Scal
 ///
 /// trans  MagmaNoTrans, MagmaTrans or MagmaConjTrans.
 /// dA     The n x n factors, with leading dimension ldda >= max(1, n). Not changed.
-/// ipiv   On the host: their pivots, each from 1 to n.
+/// ipiv   On the host: their pivots. Counting from 1, the i-th is from i to n.
 /// dB     The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
 /// info   On the host, and also returned: 0, minus the position of a bad argument, or a MAGMA_ERR
 ///        code.
@@ -150,7 +150,8 @@ extern "C" magma_int_t magma_zgetrs_gpu(magma_trans_t trans, magma_int_t n, magm
         require::pointer(4, "dA", dA, work);
         require::leading_dimension(5, "ldda", ldda, n);
         require::pointer(6, "ipiv", ipiv, work);
-        for (int k = 0; work && k < n; ++k) require::between(6, "an entry of ipiv", ipiv[k], 1, n);
+        for (int k = 0; work && k < n; ++k)
+            require::between(6, "an entry of ipiv", ipiv[k], k + 1, n);
         require::pointer(7, "dB", dB, work);
         require::leading_dimension(8, "lddb", lddb, n);
         require::pointer(9, "info", info, work);

@@ -28,7 +28,7 @@ extern "C" magma_int_t magma_zgetrf_nopiv_batched(magma_int_t m, magma_int_t n, 
 }
 
 /// magma_zgetrs_batched for the output of magma_zgetrf_nopiv_batched. info_array may be NULL, and
-/// is written only to report a bad argument.
+/// is written only if the call fails.
 extern "C" magma_int_t magma_zgetrs_nopiv_batched(magma_trans_t trans, magma_int_t n,
                                                   magma_int_t nrhs, Scalar** dA_array,
                                                   magma_int_t ldda, Scalar** dB_array,

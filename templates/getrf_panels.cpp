@@ -45,8 +45,8 @@ void factor_one_panel(int m, int n, Scalar* dA, int ldda, int* dipiv, int* dinfo
 /// gbstep          The columns that are factored already. If it is 0, info is set afresh; if not,
 ///                 an info that is not 0 is kept.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t magma_zgetrf_recpanel_batched(
     magma_int_t m, magma_int_t n, magma_int_t min_recpnb, Scalar** dA_array, magma_int_t ai,
     magma_int_t aj, magma_int_t ldda, magma_int_t** dipiv_array, magma_int_t** dpivinfo_array,

@@ -63,6 +63,7 @@ struct VariedSolving {
     const int* ldb;
     int* info;
     int count;
+    PivotCheck check;
 
     /// Writes member b's info, and says whether there is anything to solve.
     [[nodiscard]] TEPHRA_HOST_DEVICE bool admit(Index b) const {
@@ -175,8 +176,8 @@ namespace tephra::z::getrf {
 /// info_array  For each matrix 0, its first zero pivot, or minus the position of the array in which
 ///             its entry is bad. Such a matrix is left alone, and the others are still factored.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code. A bad entry shows in info_array alone.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code. A bad entry shows in info_array alone.
 extern "C" magma_int_t magma_zgetrf_vbatched(magma_int_t* m, magma_int_t* n, Scalar** dA_array,
                                              magma_int_t* ldda, magma_int_t** dipiv_array,
                                              magma_int_t* info_array, magma_int_t batchCount,
@@ -247,10 +248,12 @@ extern "C" magma_int_t magma_zgetrf_nopiv_vbatched(magma_int_t* m, magma_int_t* 
 
 /// magma_zgetrf_nopiv_vbatched with static pivoting. A pivot whose modulus is below its matrix's
 /// tolerance is replaced by the number of that modulus with the same sign, or the same phase. A
-/// replaced pivot does not show in info. A tolerance of 0 replaces nothing.
+/// tolerance of 0 replaces nothing.
 ///
 /// dtol_array  On the device, a tolerance >= 0 for each matrix; or NULL.
 /// eps         The tolerance of every matrix, if dtol_array is NULL.
+/// info_array  With a tolerance above 0, the number of pivots that were replaced. With 0, the first
+///             zero pivot. For a bad entry, as in magma_zgetrf_vbatched.
 extern "C" magma_int_t magma_zgetrf_nopiv_expert_vbatched(
     magma_int_t* m, magma_int_t* n, Scalar** dA_array, magma_int_t* ldda, Real* dtol_array,
     Real eps, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
@@ -271,10 +274,11 @@ extern "C" magma_int_t magma_zgetrf_nopiv_expert_vbatched(
 ///
 /// n, nrhs, ldda, lddb  On the device, batchCount of each. Not changed.
 /// info_array           For each member 0, or minus the position of the array in which its entry
-///                      is bad. Such a member is left alone, and the others are still solved.
+///                      is bad. Such a member is left alone, and the others are still solved. One
+///                      with a bad pivot gets -6, and is treated as in magma_zgetrs_batched.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t tephra_zgetrs_vbatched(magma_trans_t trans, magma_int_t* n,
                                               magma_int_t* nrhs, Scalar** dA_array,
                                               magma_int_t* ldda, magma_int_t** dipiv_array,
@@ -293,9 +297,9 @@ extern "C" magma_int_t tephra_zgetrs_vbatched(magma_trans_t trans, magma_int_t* 
         require::pointer(8, "lddb", lddb, work);
         require::pointer(9, "info_array", info_array, work);
         require::size(10, "batchCount", batchCount);
-        solve_varied(
-            {trans, n, nrhs, dA_array, ldda, dipiv_array, dB_array, lddb, info_array, batchCount},
-            q);
+        solve_varied({trans, n, nrhs, dA_array, ldda, dipiv_array, dB_array, lddb, info_array,
+                      batchCount, PivotCheck::of(6, q)},
+                     q);
     });
 }
 

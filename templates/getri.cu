@@ -6,6 +6,7 @@
 //% output interface
 #include <array>
 
+#include "runtime/given_pivots.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/tuning.hpp"
@@ -15,7 +16,7 @@ namespace tephra::z {
 
 struct Inverting {
     Batch<Scalar> LU;
-    Batch<int> pivots;
+    Pivots pivots;
     Batch<Scalar> X;
 };
 
@@ -48,10 +49,11 @@ struct SetIdentity {
 
 struct SwapColumns {
     Batch<Scalar> X;
-    Batch<int> pivots;
+    Pivots pivots;
 
     TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
         const Matrix<Scalar> row = X[b].from(i, 0);
+        if (pivots.rejects(b, row, 1, X.cols)) return;
         for (int j = X.cols - 1; j >= 0; --j) {
             Scalar& other = row(0, pivots[b][j] - 1);
             const Scalar held = other;
@@ -86,7 +88,6 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 #include "runtime/batched.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/entrywise.hpp"
-#include "runtime/single.hpp"
 #include "runtime/tuning/getter.hpp"
 
 namespace tephra::z::getri {
@@ -135,19 +136,19 @@ void invert(const Inverting& task, const Queue& queue) {
 ///
 /// dA_array     The n x n factors, with leading dimension ldda >= max(1, n). Not changed. A
 ///              singular one gives its own member infinities or NaNs.
-/// dipiv_array  Their pivots.
+/// dipiv_array  Their pivots. A bad one is treated as in magma_zgetrs_batched.
 /// dinvA_array  For the inverses, with lddia >= max(1, n). They must not overlap the factors.
-/// info_array   Keeps what the factorisation wrote, unless an argument is bad. May be NULL.
+/// info_array   Keeps what the factorisation wrote, unless the call fails. May be NULL.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** dA_array,
                                                        magma_int_t ldda, magma_int_t** dipiv_array,
                                                        Scalar** dinvA_array, magma_int_t lddia,
                                                        magma_int_t* info_array,
                                                        magma_int_t batchCount,
                                                        magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, info_array, batchCount, [&](Queue& q) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const bool work = n > 0 && batchCount > 0;
         require::size(1, "n", n);
         require::pointer(2, "dA_array", dA_array, work);
@@ -160,9 +161,9 @@ extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** d
         if (dinvA_array == dA_array) throw Error(-5, "dinvA_array is dA_array");
 
         invert({{dA_array, n, n, ldda, batchCount},
-                vectors(dipiv_array, n, batchCount),
+                {vectors(dipiv_array, n, batchCount), PivotCheck::of(4, q)},
                 {dinvA_array, n, n, lddia, batchCount}},
-               without_handles(&q));
+               q);
     });
 }
 

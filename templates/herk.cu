@@ -4,6 +4,7 @@
 // herk/drivers.hpp chooses among the ways, whose kernels are the other parts in herk/.
 
 //% output interface
+#include "runtime/faults.hpp"
 #include "runtime/oriented.hpp"
 #include "runtime/per_member.hpp"
 #include "runtime/queue.hpp"
@@ -71,11 +72,27 @@ struct Updates {
                 beta};
     }
 
-    /// Whether member b has entries, and arguments that make sense.
-    [[nodiscard]] TEPHRA_HOST_DEVICE bool admit(Index b) const {
-        return n[b] > 0 && k[b] >= 0 && C[b] != nullptr && ldc[b] >= n[b] &&
-               lda[b] >= greater(trans == MagmaNoTrans ? n[b] : k[b], 1) &&
-               (alpha == 0 || k[b] == 0 || A[b] != nullptr);
+    /// BLAS then returns at once, and leaves even the imaginary parts of the diagonal.
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool changes_nothing(Index b) const {
+        return n[b] == 0 || (beta == 1 && (alpha == 0 || k[b] == 0));
+    }
+
+    /// The position of the first array whose entry for member b is bad, or 0.
+    [[nodiscard]] TEPHRA_HOST_DEVICE int bad_array(Index b) const {
+        const bool work = n[b] != 0;
+        return first_bad({{3, n[b] < 0},
+                          {4, work && k[b] < 0},
+                          {6, work && alpha != 0 && k[b] > 0 && A[b] == nullptr},
+                          {7, work && lda[b] < greater(trans == MagmaNoTrans ? n[b] : k[b], 1)},
+                          {9, work && C[b] == nullptr},
+                          {10, work && ldc[b] < n[b]}});
+    }
+
+    /// Whether member b is to be updated. A bad entry is reported, if there is a way to.
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool admit(Index b, const FaultReporter& report = {}) const {
+        const int bad = bad_array(b);
+        if (bad != 0 && report.given()) report(bad, b);
+        return bad == 0 && !changes_nothing(b);
     }
 };
 
@@ -110,7 +127,8 @@ void update_by_squares(const Updates& updates, int group, const Queue& queue);
 void update_by_entries(const Updates& updates, const Queue& queue);
 
 /// Sorts and updates.
-void update_varied(const Updates& updates, const SortSpace& space, const Queue& queue);
+void update_varied(const Updates& updates, const FaultReporter& report, const SortSpace& space,
+                   const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::herk

@@ -16,8 +16,8 @@ namespace tephra::z::host_batches {
 
 /// Solves for the task's right-hand side too, if it has one.
 bool factor_lu(const getrf::Factoring& task, const Queue& queue);
-bool solve_lu(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B,
-              Skip skip, const Queue& queue);
+bool solve_lu(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
+              const Queue& queue);
 
 /// For members of one size.
 bool factor_cholesky(const potrf_batched::Factoring& task, const Queue& queue);

@@ -122,8 +122,8 @@ namespace tephra::z::potrf_batched {
 ///             Each triangle is overwritten by L or U.
 /// info_array  For each matrix 0, or the order of its first leading minor that is not positive.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code.
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
 extern "C" magma_int_t magma_zpotrf_batched(magma_uplo_t uplo, magma_int_t n, Scalar** dA_array,
                                             magma_int_t ldda, magma_int_t* info_array,
                                             magma_int_t batchCount, magma_queue_t queue) {

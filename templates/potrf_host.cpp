@@ -91,7 +91,7 @@ extern "C" magma_int_t magma_zpotrf_expert(magma_uplo_t uplo, magma_int_t n, Sca
         if (!large || !backend().runs_kernels()) return factor_on_host(matrix, n);
         on_queue(queues[1], [](const Queue& other) { backend().synchronize(other.stream); });
         const Queue queue = without_handles(queues[0]);
-        const DeviceScope scope(queue.device);
+        const QueueScope scope(queue);
         return factor_on_device(matrix, n, {dA, ldda}, queue);
     });
 }

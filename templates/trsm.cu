@@ -2,6 +2,9 @@
 //
 // BLAS's sides, triangles and transposes all come down to one forward substitution, on views that
 // are transposed or reversed: see Request::systems.
+//
+// The vendor's trsm is not used. It multiplies by reciprocals of the diagonal, which overflow where
+// the quotients do not, and may let an infinity spoil entries of X that do not depend on it.
 
 //% output interface
 #include "generated/gemm.hpp"
@@ -32,8 +35,9 @@ struct TriangularSystems {
 
 namespace trsm {
 
-/// By the triangle's order. A way that cannot take the call gives way to slabs. On a CPU, smallsq
-/// is loops on OpenMP's threads, and the others are BLAS.
+/// By the triangle's order. A way that cannot take the call gives way to slabs. vendor is slabs
+/// with the vendor's gemm between the halves. On a CPU, smallsq is loops on OpenMP's threads, and
+/// the others are vendor.
 enum class Way { slabs, smallsq, vendor };
 inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "vendor"};
 inline constinit tuning::Parameter way({"trsm_batched", precision, "variant", ways});
@@ -67,10 +71,19 @@ struct Request {
     int ldb;
     int count = 1;
 
+    [[nodiscard]] int order() const { return side == MagmaLeft ? m : n; }
+
+    /// Whether the substitution is with A's transpose: X op(A) = B says that op(A)^T X^T = B^T.
+    [[nodiscard]] bool is_transposed() const {
+        return (trans != MagmaNoTrans) == (side == MagmaLeft);
+    }
+
+    [[nodiscard]] bool is_backward() const { return (uplo == MagmaUpper) != is_transposed(); }
+
     [[nodiscard]] TriangularSystems systems() const;
 };
 
-/// For a batch that is not empty, and a queue without_handles.
+/// For a batch that is not empty.
 void solve(const Request& request, const Queue& queue);
 
 namespace kernels {
@@ -91,13 +104,14 @@ bool solve_by_slabs(const TriangularSystems& task, const Queue& queue);
 #include "generated/trsm.hpp"
 #include "runtime/tuning/getter.hpp"
 
+//% include "trsm/host.hpp"
 //% include "trsm/drivers.hpp"
 
 namespace tephra::z::trsm {
 namespace {
 
 void call(const char* routine, const Request& r, magma_queue_t queue) {
-    guarded({routine}, queue, [&](Queue& q) {
+    guarded({routine}, queue, [&](const Queue& q) {
         const bool work = r.m > 0 && r.n > 0 && r.count > 0;
         require::one_of(1, "side", r.side, {MagmaLeft, MagmaRight});
         require::triangle(2, "uplo", r.uplo);
@@ -106,11 +120,10 @@ void call(const char* routine, const Request& r, magma_queue_t queue) {
         require::size(5, "m", r.m);
         require::size(6, "n", r.n);
         ArgumentList rest(8, /*has_strides=*/false);
-        rest.matrix("A", r.A, work && r.alpha != Scalar{}, "ldda", r.lda,
-                    r.side == MagmaLeft ? r.m : r.n);
+        rest.matrix("A", r.A, work && r.alpha != Scalar{}, "ldda", r.lda, r.order());
         rest.matrix("B", r.B, work, "lddb", r.ldb, r.m);
-        rest.batch_count(r.count, r.B, work);
-        if (work) solve(r, without_handles(&q));
+        rest.batch_count(r.count);
+        if (work) solve(r, q);
     });
 }
 

@@ -10,9 +10,13 @@
 #include <thread>
 
 #include "runtime/error.hpp"
+#include "runtime/fork.hpp"
 
 namespace tephra {
 namespace {
+
+constinit std::mutex allocations_mutex;
+[[maybe_unused]] const int allocations_survive_fork = hold_during_fork<allocations_mutex>();
 
 /// The value on the first line "key : value" of a file in /proc; empty if there is none.
 std::string proc_value(const char* path, std::string_view key) {
@@ -64,13 +68,13 @@ void* CpuBackend::allocate(Memory memory, std::size_t bytes) {
         throw Error(memory == Memory::device ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_HOST_ALLOC,
                     std::to_string(bytes) + " bytes were asked for");
     }
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(allocations_mutex);
     allocations_[address(block.get())] = {memory, bytes};
     return block.release();
 }
 
 void CpuBackend::release(Memory memory, void* pointer) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(allocations_mutex);
     const auto found = allocations_.find(address(pointer));
     if (found == allocations_.end() || found->second.memory != memory) {
         throw Error(MAGMA_ERR_INVALID_PTR,
@@ -81,7 +85,7 @@ void CpuBackend::release(Memory memory, void* pointer) {
 }
 
 bool CpuBackend::is_device_pointer(const void* pointer) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(allocations_mutex);
     const auto after = allocations_.upper_bound(address(pointer));
     if (after == allocations_.begin()) return false;
     const auto& [start, allocation] = *std::prev(after);
@@ -106,6 +110,16 @@ void CpuBackend::copy(const Copy& copy, Stream /*stream*/) {
 
 void CpuBackend::fill(void* target, int byte, std::size_t bytes, Stream /*stream*/) {
     std::memset(target, byte, bytes);
+}
+
+void CpuBackend::fill_ints(int* target, int value, std::size_t count, Stream /*stream*/) {
+    std::fill_n(target, count, value);
+}
+
+/// A call's work is done, and its faults are reported, before its thread makes another.
+FaultRecord& CpuBackend::fault_record(Stream /*stream*/) {
+    constinit thread_local FaultRecord record{};
+    return record;
 }
 
 Event CpuBackend::create_event(bool /*timed*/) {

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 
 #include "runtime/backend.hpp"
 
@@ -35,6 +34,11 @@ public:
 
     void copy(const Copy& copy, Stream stream) override;
     void fill(void* target, int byte, std::size_t bytes, Stream stream) override;
+    void fill_ints(int* target, int value, std::size_t count, Stream stream) override;
+    FaultRecord& fault_record(Stream stream) override;
+    std::array<FaultRecord*, 2> fault_records(Stream stream) override {
+        return {&fault_record(stream), nullptr};
+    }
     void run_on_host(const std::function<void()>& work, Operands /*operands*/,
                      Stream /*stream*/) override {
         work();
@@ -59,7 +63,6 @@ private:
     std::vector<DeviceInfo> devices_;
 
     // Kept so that the questions and mistakes of a GPU program get a GPU's answers.
-    std::mutex mutex_;
     std::map<std::uintptr_t, Allocation> allocations_;
 };
 

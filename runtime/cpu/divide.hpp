@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/scalar.hpp"
+#include "runtime/pivot.hpp"
 
 namespace tephra::cpu {
 
@@ -9,9 +9,12 @@ template <class T>
 class Divisor {
 public:
     explicit Divisor(T pivot)
-        : moderate_(is_moderate(pivot)), factor_(moderate_ ? inverse(pivot) : pivot) {}
+        : pivot_(pivot), moderate_(is_moderate(pivot)), inverse_(inverse(pivot)) {}
 
-    T operator()(T entry) const { return moderate_ ? entry * factor_ : entry / factor_; }
+    T operator()(T entry) const {
+        return moderate_ ? multiplier_from(entry * inverse_, entry, pivot_)
+                         : multiplier_by_division(entry, pivot_);
+    }
 
 private:
     static T inverse(T pivot) {
@@ -22,8 +25,9 @@ private:
         }
     }
 
+    T pivot_;
     bool moderate_;
-    T factor_;
+    T inverse_;
 };
 
 }  // namespace tephra::cpu

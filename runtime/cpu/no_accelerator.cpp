@@ -6,7 +6,7 @@
 namespace tephra {
 
 std::unique_ptr<Backend> open_accelerator() {
-    throw Error(MAGMA_ERR_NOT_SUPPORTED, "this Tephra was built without CUDA");
+    throw Error(MAGMA_ERR_NOT_FOUND, "this Tephra was built without CUDA");
 }
 
 const char* accelerator_name() {

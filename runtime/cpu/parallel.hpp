@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/cpu/team.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra {
@@ -7,8 +8,13 @@ namespace tephra {
 /// Calls body(b), which must not throw, for each member of a batch, on OpenMP's threads.
 template <class Body>
 void for_each_member(int count, Body body) {
-#pragma omp parallel for schedule(static) if (count > 1)
-    for (Index b = 0; b < count; ++b) body(b);
+    const cpu::Team team(count);
+#pragma omp parallel num_threads(team.size())
+    {
+        const cpu::Team::Seat seat(team);
+#pragma omp for schedule(static) nowait
+        for (Index b = 0; b < count; ++b) body(b);
+    }
 }
 
 /// The same with by_loops(b) for the members that are small, and then by_blas(b) for the rest on

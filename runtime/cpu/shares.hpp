@@ -26,7 +26,7 @@ void for_each_share(int count, int group, Index bytes, const Queue& queue, Work 
     constexpr Index page = 4096;
     const Index pitch = bytes + page - bytes % cache_line;
     const Index groups = ceil_div(count, group);
-    const auto shares = static_cast<int>(std::min<Index>(groups, magma_get_omp_numthreads()));
+    const auto shares = static_cast<int>(std::min<Index>(groups, usable_threads()));
     const Scratch<std::byte> memory(shares * pitch, queue);
     const auto start = [&](Index s) { return std::min<Index>(groups * s / shares * group, count); };
     for_each_member(

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
-#include <set>
 
-#include "runtime/cuda/capture.hpp"
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/context.hpp"
+#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/fault_records.hpp"
 #include "runtime/cuda/loading.hpp"
+#include "runtime/cuda/scratch.hpp"
+#include "runtime/devices.hpp"
 #include "runtime/error.hpp"
 
 namespace tephra {
@@ -17,13 +20,54 @@ namespace {
 
 using cuda::check;
 using cuda::check_unless_exiting;
+using cuda::driver;
+using cuda::FaultRecords;
+using cuda::of_context;
+
+/// At least 1. CUDA calls a missing driver insufficient, as it does an old one.
+int count_devices() {
+    int version = 0;
+    int count = 0;
+    cuda::note_pending_error();
+    cudaDriverGetVersion(&version);
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    const bool no_driver = version == 0 && status == cudaErrorInsufficientDriver;
+    try {
+        check(status == cudaSuccess && count == 0 ? cudaErrorNoDevice : status);
+    } catch (const Error& error) {
+        if (no_driver || status == cudaErrorStubLibrary)
+            throw Error(MAGMA_ERR_NOT_FOUND, "no GPU driver is installed");
+        if (status == cudaErrorNoDevice || status == cudaSuccess)
+            throw Error(MAGMA_ERR_NOT_FOUND, "no GPU is present");
+        throw;
+    }
+    return count;
+}
+
+DriverContext current_context() {
+    DriverContext context = nullptr;
+    check(driver().cuCtxGetCurrent(&context));
+    return context;
+}
+
+int exchange_capture_mode(int wanted) {
+    auto mode = static_cast<CUstreamCaptureMode>(wanted);
+    check(driver().cuThreadExchangeStreamCaptureMode(&mode));
+    return mode;
+}
+
+template <class T>
+T attribute_of(const void* pointer, CUpointer_attribute attribute) {
+    T value{};
+    void* place = static_cast<void*>(&value);
+    check(driver().cuPointerGetAttributes(1, &attribute, &place, cuda::address_of(pointer)));
+    return value;
+}
 
 class CudaBackend final : public Backend {
 public:
     CudaBackend() {
-        int count = 0;
-        check(cudaGetDeviceCount(&count));
-        if (count == 0) check(cudaErrorNoDevice);
+        const int count = count_devices();
         for (int device = 0; device < count; ++device) {
             cudaDeviceProp properties{};
             check(cudaGetDeviceProperties(&properties, device));
@@ -37,11 +81,12 @@ public:
                                 [](const DeviceInfo& info) { return info.architecture < 750; })) {
             throw Error(MAGMA_ERR_NOT_SUPPORTED, devices_[0].name + " is older than sm_75");
         }
-        pools_.resize(count);
+        primary_contexts_.resize(count);
     }
 
     [[nodiscard]] const char* name() const override { return "cuda"; }
     [[nodiscard]] bool runs_kernels() const override { return true; }
+    [[nodiscard]] bool survives_fork() const override { return false; }
     [[nodiscard]] const std::vector<DeviceInfo>& devices() const override { return devices_; }
 
     int current_device() override {
@@ -50,19 +95,72 @@ public:
         return device;
     }
 
-    void set_device(int device) override { check_unless_exiting(cudaSetDevice(device)); }
+    void set_device(int device) override {
+        if (cuda::is_exiting()) return;
+        unsigned long long id = 0;
+        const bool has_context = driver().cuCtxGetId(nullptr, &id) == CUDA_SUCCESS;
+        if (has_context && current_device() == device) return;
+        cuda::note_pending_error();
+        check(cudaSetDevice(device));
+    }
 
-    /// If there is no room yet, the first launch tries again.
-    void prepare_device() override { static_cast<void>(cuda::load_kernels()); }
+    /// cudaSetDevice is no way back: it would make a context for a thread that had none. A capture
+    /// in global mode forbids many calls to all threads that have not relaxed.
+    ThreadState enter(int device, DriverContext context) override {
+        ThreadState before;
+        const cudaError_t status = cudaGetDevice(&before.device);
+        if (status == cudaErrorCudartUnloading) return before;
+        check(status);
+        cuda::note_pending_error();
+        if (context == nullptr && device != before.device) context = primary_context(device);
+        if (context != nullptr) {
+            before.context = current_context();
+            before.switched = context != before.context;
+            if (before.switched) check(driver().cuCtxSetCurrent(context));
+        }
+        before.capture_mode = exchange_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+        return before;
+    }
+
+    void leave(const ThreadState& before) override {
+        if (before.capture_mode) exchange_capture_mode(*before.capture_mode);
+        if (before.switched) check(driver().cuCtxSetCurrent(before.context));
+    }
+
+    /// The names of default streams mean another stream in each context.
+    DriverContext context_of(Stream stream) override {
+        DriverContext context = nullptr;
+        if (stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread)
+            check(driver().cuStreamGetCtx(stream, &context));
+        return context;
+    }
+
+    void require_default_stream() override {
+        CUstreamCaptureStatus status{};
+        if (driver().cuStreamIsCapturing(nullptr, &status) != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+            return;
+        throw Error(MAGMA_ERR_NOT_SUPPORTED,
+                    "it works on the default stream, which would end the graph capture that is "
+                    "under way on a blocking stream. Capture on a non-blocking one");
+    }
+
+    bool is_capturing(Stream stream) override {
+        cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+        check_unless_exiting(cudaStreamIsCapturing(stream, &status));
+        return status != cudaStreamCaptureStatusNone;
+    }
+
+    /// If there is no room yet, the first use tries again.
+    void prepare_device() override {
+        static_cast<void>(cuda::load_kernels());
+        of_context<FaultRecords>().prepare();
+    }
 
     /// Where it cannot be had, CUDA takes such copies through the host.
     void reach(int peer) override {
-        const int device = current_device();
-        const std::scoped_lock lock(mutex_);
-        if (peer == device || !peers_tried_.emplace(device, peer).second) return;
-        int possible = 0;
-        check(cudaDeviceCanAccessPeer(&possible, device, peer));
-        if (possible != 0 && cudaDeviceEnablePeerAccess(peer, 0) != cudaSuccess) cudaGetLastError();
+        if (peer == current_device()) return;
+        cuda::require_context();
+        driver().cuCtxEnablePeerAccess(primary_context(peer), 0);
     }
 
     MemoryInfo memory_info() override {
@@ -72,34 +170,44 @@ public:
     }
 
     void* allocate(Memory memory, std::size_t bytes) override {
-        void* pointer = nullptr;
-        if (memory == Memory::device) {
-            check(cudaMalloc(&pointer, bytes), MAGMA_ERR_DEVICE_ALLOC);
-        } else {
-            check(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable), MAGMA_ERR_HOST_ALLOC);
+        cuda::require_context();
+        if (memory == Memory::pinned) {
+            void* pointer = nullptr;
+            check(driver().cuMemHostAlloc(&pointer, bytes, CU_MEMHOSTALLOC_PORTABLE),
+                  MAGMA_ERR_HOST_ALLOC);
+            return pointer;
         }
-        return pointer;
+        CUdeviceptr address = 0;
+        if (driver().cuMemAlloc(&address, bytes) != CUDA_SUCCESS) {
+            cuda::trim_scratch(0);
+            check(driver().cuMemAlloc(&address, bytes), MAGMA_ERR_DEVICE_ALLOC);
+        }
+        return cuda::pointer_to(address);
     }
 
+    /// In the memory's own context. It waits for the device anyway, so idle scratch goes too.
     void release(Memory memory, void* pointer) override {
-        check_unless_exiting(memory == Memory::device ? cudaFree(pointer) : cudaFreeHost(pointer),
-                             MAGMA_ERR_INVALID_PTR);
+        if (cuda::is_exiting()) return;
+        const DeviceScope scope(tephra::current_device(),
+                                attribute_of<DriverContext>(pointer, CU_POINTER_ATTRIBUTE_CONTEXT));
+        cuda::trim_scratch(cuda::idle_scratch_bytes);
+        check(memory == Memory::device ? driver().cuMemFree(cuda::address_of(pointer))
+                                       : driver().cuMemFreeHost(pointer),
+              MAGMA_ERR_INVALID_PTR);
     }
 
     bool is_device_pointer(const void* pointer) override {
-        cudaPointerAttributes attributes{};
-        check(cudaPointerGetAttributes(&attributes, pointer));
-        return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
+        return attribute_of<unsigned>(pointer, CU_POINTER_ATTRIBUTE_MEMORY_TYPE) ==
+                   CU_MEMORYTYPE_DEVICE ||
+               attribute_of<unsigned>(pointer, CU_POINTER_ATTRIBUTE_IS_MANAGED) != 0;
     }
 
     void* allocate_scratch(std::size_t bytes, Stream stream) override {
-        void* pointer = nullptr;
-        check(cudaMallocFromPoolAsync(&pointer, bytes, scratch_pool(), stream));
-        return pointer;
+        return cuda::allocate_scratch(bytes, stream);
     }
 
     void release_scratch(void* pointer, Stream stream) override {
-        check_unless_exiting(cudaFreeAsync(pointer, stream));
+        cuda::release_scratch(pointer, stream);
     }
 
     void copy(const Copy& copy, Stream stream) override {
@@ -119,6 +227,21 @@ public:
 
     void fill(void* target, int byte, std::size_t bytes, Stream stream) override {
         check(cudaMemsetAsync(target, byte, bytes, stream));
+    }
+
+    void fill_ints(int* target, int value, std::size_t count, Stream stream) override {
+        cuda::require_context();
+        check(driver().cuMemsetD32Async(cuda::address_of(target), value, count, stream));
+    }
+
+    FaultRecord& fault_record(Stream stream) override {
+        auto& records = of_context<FaultRecords>();
+        return is_capturing(stream) ? records.of_graphs() : records.of(stream);
+    }
+
+    std::array<FaultRecord*, 2> fault_records(Stream stream) override {
+        if (cuda::is_exiting()) return {};
+        return of_context<FaultRecords>().to_report(stream);
     }
 
     void run_on_host(const std::function<void()>& /*work*/, Operands /*operands*/,
@@ -152,44 +275,35 @@ public:
         return event;
     }
 
-    void destroy_event(Event event) override { check_unless_exiting(cudaEventDestroy(event)); }
+    // The runtime's forms of these two would make a context for a thread that has none.
+    void destroy_event(Event event) override {
+        if (!cuda::is_exiting()) check(driver().cuEventDestroy(event));
+    }
+    void synchronize(Event event) override {
+        if (!cuda::is_exiting()) check(driver().cuEventSynchronize(event));
+    }
+
     void record(Event event, Stream stream) override { check(cudaEventRecord(event, stream)); }
     void wait(Stream stream, Event event) override { check(cudaStreamWaitEvent(stream, event)); }
-    void synchronize(Event event) override { check_unless_exiting(cudaEventSynchronize(event)); }
 
 private:
-    /// A pool of our own, because the settings of the default one belong to the user.
-    cudaMemPool_t scratch_pool() {
-        const int device = current_device();
+    /// Its handle stays the same when the device is reset.
+    DriverContext primary_context(int device) {
         const std::scoped_lock lock(mutex_);
-        cudaMemPool_t& pool = pools_[device];
-        if (pool != nullptr) return pool;
-
-        const cuda::RelaxedCapture relaxed;
-        cudaMemPoolProps properties{};
-        properties.allocType = cudaMemAllocationTypePinned;
-        properties.location = {cudaMemLocationTypeDevice, device};
-        check(cudaMemPoolCreate(&pool, &properties));
-        std::uint64_t bytes_kept_when_idle = std::uint64_t{256} << 20;
-        check(
-            cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes_kept_when_idle));
-        return pool;
+        DriverContext& context = primary_contexts_[device];
+        if (context == nullptr) check(driver().cuDevicePrimaryCtxRetain(&context, device));
+        return context;
     }
 
     std::vector<DeviceInfo> devices_;
     std::mutex mutex_;
-    std::vector<cudaMemPool_t> pools_;
-    std::set<std::pair<int, int>> peers_tried_;
+    std::vector<DriverContext> primary_contexts_;
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> open_accelerator() {
-    try {
-        return std::make_unique<CudaBackend>();
-    } catch (const Error& error) {
-        throw Error(MAGMA_ERR_NOT_SUPPORTED, std::string("no GPU can be used. ") + error.what());
-    }
+    return std::make_unique<CudaBackend>();
 }
 
 const char* accelerator_name() {

@@ -12,10 +12,21 @@ inline bool in_use() {
     return std::string_view(backend().name()) == "cuda";
 }
 
-/// Throws if a cuBLAS call failed, and leaves no error pending.
+/// Throws if a cuBLAS call failed.
 void check(cublasStatus_t status);
 
-/// The queue's handle, which it borrows from a pool if it has none yet.
-cublasHandle_t blas_handle(const Queue& queue);
+cublasHandle_t make_blas_handle();
+
+enum class Entries { floats, others };
+
+/// A handle of the library's own, for products of such entries on a queue without_handles. The
+/// queue keeps it, and after that no other stream gets it until this one's work is done.
+cublasHandle_t blas_handle(const Queue& queue, Entries entries);
+
+template <class T>
+cublasHandle_t blas_handle(const Queue& queue) {
+    constexpr bool floats = std::is_same_v<T, float> || std::is_same_v<T, magmaFloatComplex>;
+    return blas_handle(queue, floats ? Entries::floats : Entries::others);
+}
 
 }  // namespace tephra::cuda

@@ -3,19 +3,30 @@
 #include "runtime/error.hpp"
 
 namespace tephra::cuda {
+namespace {
+
+constinit thread_local bool caller_has_an_error = false;
+
+}  // namespace
+
+void note_pending_error() {
+    caller_has_an_error = cudaPeekAtLastError() != cudaSuccess;
+}
 
 void check(cudaError_t status) {
-    check(status, status == cudaErrorMemoryAllocation ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_UNKNOWN);
-}
-
-void check(cudaError_t status, int code) {
     if (status == cudaSuccess) return;
-    cudaGetLastError();
-    throw Error(code, std::string("CUDA says: ") + cudaGetErrorString(status));
+    if (!caller_has_an_error) cudaGetLastError();
+    throw Error(status == cudaErrorMemoryAllocation ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_UNKNOWN,
+                std::string("CUDA says: ") + cudaGetErrorString(status));
 }
 
-void check_unless_exiting(cudaError_t status, int code) {
-    if (status != cudaErrorCudartUnloading) check(status, code);
+bool is_exiting() {
+    int device = 0;
+    return cudaGetDevice(&device) == cudaErrorCudartUnloading;
+}
+
+void check_unless_exiting(cudaError_t status) {
+    if (status != cudaErrorCudartUnloading) check(status);
 }
 
 }  // namespace tephra::cuda

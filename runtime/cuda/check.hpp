@@ -6,14 +6,17 @@
 
 namespace tephra::cuda {
 
-/// Throws if a CUDA call failed, and leaves no error pending.
+/// Notes whether this thread has an error pending, which `check` must then not clear.
+void note_pending_error();
+
+/// Throws if a CUDA call failed, and leaves no error pending but the caller's.
 void check(cudaError_t status);
 
-/// The same for a call whose failure has a code of its own.
-void check(cudaError_t status, int code);
+/// Whether CUDA's own static destructor has run, and so has released everything. A later one may
+/// still call us to clean up.
+bool is_exiting();
 
-/// For the calls that clean up. A static destructor may make them after CUDA's own has run, and has
-/// released everything already.
-void check_unless_exiting(cudaError_t status, int code = MAGMA_ERR_UNKNOWN);
+/// For the calls that it then makes.
+void check_unless_exiting(cudaError_t status);
 
 }  // namespace tephra::cuda

@@ -1,11 +1,14 @@
 // Where the C API meets CUDA's own types: borrowed streams, and the handles of vendor libraries.
 
-#include <map>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <list>
 #include <mutex>
-#include <vector>
 
 #include "runtime/arguments.hpp"
 #include "runtime/cuda/blas.hpp"
+#include "runtime/cuda/context.hpp"
 #include "runtime/devices.hpp"
 #include "runtime/queue.hpp"
 
@@ -22,11 +25,7 @@ struct Cublas {
 
     static void check(cublasStatus_t status) { cuda::check(status); }
 
-    /// CUDA has started by now, so a handle that does not has run out of memory.
-    static void create(Handle* handle) {
-        const cublasStatus_t status = cublasCreate(handle);
-        check(status == CUBLAS_STATUS_NOT_INITIALIZED ? CUBLAS_STATUS_ALLOC_FAILED : status);
-    }
+    static Handle create() { return cuda::make_blas_handle(); }
 
     /// Setting a stream, even the same one, drops a workspace that the user gave the handle.
     static void bind(Handle handle, Stream stream) {
@@ -40,6 +39,19 @@ struct Cublas {
         check(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
         check(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
         check(cublasSetAtomicsMode(handle, CUBLAS_ATOMICS_NOT_ALLOWED));
+        check(cublasSetSmCountTarget(handle, 0));
+#if CUBLAS_VERSION >= 120900
+        check(cublasSetEmulationStrategy(handle, CUBLAS_EMULATION_STRATEGY_DEFAULT));
+#endif
+#if CUBLAS_VERSION >= 130100
+        check(cublasSetEmulationSpecialValuesSupport(
+            handle, CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT));
+        check(cublasSetFixedPointEmulationMantissaControl(handle,
+                                                          CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC));
+        check(cublasSetFixedPointEmulationMaxMantissaBitCount(handle, 0));
+        check(cublasSetFixedPointEmulationMantissaBitOffset(handle, 0));
+        check(cublasSetFixedPointEmulationMantissaBitCountPointer(handle, nullptr));
+#endif
     }
 };
 
@@ -48,45 +60,54 @@ struct Cusparse {
 
     static void check(cusparseStatus_t status) {
         if (status == CUSPARSE_STATUS_SUCCESS) return;
-        cudaGetLastError();
         throw Error(MAGMA_ERR_UNKNOWN, "cuSPARSE gave status " + std::to_string(status));
     }
 
-    static void require_linked() {
-        if (cusparseCreate != nullptr && cusparseSetStream != nullptr) return;
-        throw Error(MAGMA_ERR_NOT_SUPPORTED, "the program is not linked with cuSPARSE");
+    /// From the cuSPARSE that the program has linked, or else opened; null if it has neither.
+    template <class Function>
+    static Function* find(Function* linked, const char* name) {
+        if (linked != nullptr) return linked;
+        const std::string file = "libcusparse.so." + std::to_string(CUSPARSE_VER_MAJOR);
+        const std::unique_ptr<void, int (*)(void*)> library(
+            dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
+        return library ? reinterpret_cast<Function*>(dlsym(library.get(), name)) : nullptr;
     }
 
-    static void create(Handle* handle) {
-        require_linked();
-        check(cusparseCreate(handle));
+    static Handle create() {
+        auto* const make = find(cusparseCreate, "cusparseCreate");
+        if (make == nullptr)
+            throw Error(MAGMA_ERR_NOT_SUPPORTED, "the program has not loaded cuSPARSE");
+        Handle handle = nullptr;
+        check(make(&handle));
+        return handle;
     }
 
+    /// A handle from a copy of cuSPARSE that we cannot see stays on the stream that it has.
     static void bind(Handle handle, Stream stream) {
-        require_linked();
-        check(cusparseSetStream(handle, stream));
+        if (auto* const set = find(cusparseSetStream, "cusparseSetStream"))
+            check(set(handle, stream));
     }
 
     static void reset_modes(Handle handle) {
-        if (cusparseSetPointerMode != nullptr)
-            check(cusparseSetPointerMode(handle, CUSPARSE_POINTER_MODE_HOST));
+        if (auto* const set = find(cusparseSetPointerMode, "cusparseSetPointerMode"))
+            check(set(handle, CUSPARSE_POINTER_MODE_HOST));
     }
 };
 
-/// Making a handle takes milliseconds and destroying one synchronises the device, so queues take
-/// theirs from here and give them back.
+/// The handles that users ask their queues for. Making one takes long and destroying one waits for
+/// the device, so a context keeps its own.
 template <class Library>
 class HandlePool {
     using Handle = Library::Handle;
     using Object = std::remove_pointer_t<Handle>;
 
 public:
-    static std::shared_ptr<Object> lend(const Queue& queue) {
-        static HandlePool& pool = *new HandlePool;
-        const DeviceScope scope(queue.device);
-        const int device = physical_device(queue.device);
-        std::shared_ptr<Object> handle(pool.take(device),
-                                       [device](Handle used) { pool.give(device, used); });
+    std::shared_ptr<Object> lend(const Queue& queue) {
+        const auto entry = take(queue);
+        std::shared_ptr<Object> handle(entry->handle, [this, entry](Handle /*handle*/) {
+            const std::scoped_lock lock(mutex_);
+            idle_.splice(idle_.end(), lent_, entry);
+        });
         Library::reset_modes(handle.get());
         Library::bind(handle.get(), queue.stream);
         return handle;
@@ -99,32 +120,34 @@ public:
     }
 
 private:
-    struct Shelf {
-        std::vector<Handle> idle;
-        std::size_t made = 0;
+    struct Entry {
+        Handle handle = nullptr;
+
+        /// A borrowed stream is not waited for, so its work may still be using an idle handle.
+        std::optional<Stream> busy_on;
     };
 
-    Handle take(int device) {
-        const std::scoped_lock lock(mutex_);
-        Shelf& shelf = shelves_[device];
-        Handle handle = nullptr;
-        if (shelf.idle.empty()) {
-            shelf.idle.reserve(++shelf.made);  // so that giving back cannot fail
-            Library::create(&handle);
-        } else {
-            handle = shelf.idle.back();
-            shelf.idle.pop_back();
-        }
-        return handle;
-    }
+    /// A program that makes a stream for each call must not get a handle for each. So of this many
+    /// idle ones, the oldest is taken to be finished.
+    static constexpr std::size_t most_idle = 16;
 
-    void give(int device, Handle handle) {
+    std::list<Entry>::iterator take(const Queue& queue) {
         const std::scoped_lock lock(mutex_);
-        shelves_[device].idle.push_back(handle);
+        auto entry = std::ranges::find_if(idle_, [&](const Entry& idle) {
+            return idle.busy_on.value_or(queue.stream) == queue.stream;
+        });
+        if (entry == idle_.end()) {
+            if (idle_.size() < most_idle) idle_.push_front({Library::create(), std::nullopt});
+            entry = idle_.begin();
+        }
+        entry->busy_on = queue.owns_stream ? std::nullopt : std::optional(queue.stream);
+        lent_.splice(lent_.end(), idle_, entry);
+        return entry;
     }
 
     std::mutex mutex_;
-    std::map<int, Shelf> shelves_;
+    std::list<Entry> idle_;
+    std::list<Entry> lent_;
 };
 
 void require_cuda() {
@@ -137,24 +160,13 @@ auto handle_of(const char* routine, magma_queue_t queue, Slot Queue::* slot) {
     return guarded_value({routine}, typename Library::Handle{}, [&] {
         require::pointer(1, "queue", queue);
         require_cuda();
-        if (!(queue->*slot)) queue->*slot = HandlePool<Library>::lend(*queue);
+        const DeviceScope scope(queue->device, queue->context);
+        if (!(queue->*slot)) queue->*slot = cuda::of_context<HandlePool<Library>>().lend(*queue);
         return (queue->*slot).get();
     });
 }
 
 }  // namespace
-
-void cuda::check(cublasStatus_t status) {
-    if (status == CUBLAS_STATUS_SUCCESS) return;
-    cudaGetLastError();
-    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? MAGMA_ERR_DEVICE_ALLOC : MAGMA_ERR_UNKNOWN,
-                std::string("cuBLAS says: ") + cublasGetStatusString(status));
-}
-
-cublasHandle_t cuda::blas_handle(const Queue& queue) {
-    if (!queue.cublas) queue.cublas = HandlePool<Cublas>::lend(queue);
-    return queue.cublas.get();
-}
 
 }  // namespace tephra
 
@@ -168,6 +180,10 @@ void magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t s
         auto queue = start_queue(device, queue_ptr, 5);
         if (stream != nullptr || cublas != nullptr || cusparse != nullptr) require_cuda();
         queue->stream = stream;
+        queue->context = backend().context_of(stream);
+        const DeviceScope scope(device, queue->context);
+        if (current_device() != device) throw Error(-2, "stream is on another device");
+        backend().prepare_device();
         queue->cublas = HandlePool<Cublas>::borrow(cublas, stream);
         queue->cusparse = HandlePool<Cusparse>::borrow(cusparse, stream);
         *queue_ptr = queue.release();

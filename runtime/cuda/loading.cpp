@@ -3,8 +3,9 @@
 #include <atomic>
 
 #include "runtime/backend.hpp"
-#include "runtime/cuda/capture.hpp"
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/context.hpp"
+#include "runtime/cuda/driver.hpp"
 #include "runtime/error.hpp"
 
 namespace tephra::cuda {
@@ -15,6 +16,11 @@ constexpr std::size_t room_for_kernels = std::size_t{32} << 20;
 
 constinit std::atomic<const LinkedKernel*> newest = nullptr;
 
+/// A static constructor may call before the list is whole, so each context has its place in it.
+struct Loaded {
+    std::atomic<const LinkedKernel*> newest = nullptr;
+};
+
 }  // namespace
 
 LinkedKernel::LinkedKernel(const void* function) noexcept : function(function), next(newest) {
@@ -22,15 +28,11 @@ LinkedKernel::LinkedKernel(const void* function) noexcept : function(function), 
 }
 
 bool load_kernels() {
-    // A static constructor may call before the list is whole, so each device has its place in it.
-    static auto& loaded_by_device =
-        *new std::vector<std::atomic<const LinkedKernel*>>(backend().devices().size());
-    std::atomic<const LinkedKernel*>& loaded = loaded_by_device[backend().current_device()];
+    std::atomic<const LinkedKernel*>& loaded = of_context<Loaded>().newest;
     const LinkedKernel* const first = newest;
     const LinkedKernel* const known = loaded;
     if (first == known) return true;
 
-    const RelaxedCapture relaxed;
     if (backend().memory_info().free < room_for_kernels) return false;
     for (const LinkedKernel* kernel = first; kernel != known; kernel = kernel->next) {
         cudaFuncAttributes attributes{};
@@ -43,6 +45,14 @@ bool load_kernels() {
 void require_kernels() {
     if (!load_kernels())
         throw Error(MAGMA_ERR_DEVICE_ALLOC, "loading the kernels needs 32 MiB free");
+}
+
+/// cudaFuncSetAttribute would clear an error that the caller has pending.
+void allow_shared_memory(const void* kernel, int bytes) {
+    cudaFunction_t function = nullptr;
+    check(cudaGetFuncBySymbol(&function, kernel));
+    check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                      bytes));
 }
 
 }  // namespace tephra::cuda

@@ -1,6 +1,6 @@
 // Left to itself, CUDA loads each kernel at its first launch. That waits for the device, and if the
 // device is full it fails for good. So all the kernels that a program links are loaded together,
-// when it makes its first queue on a device.
+// when it makes its first queue in a context.
 #pragma once
 
 namespace tephra::cuda {
@@ -13,11 +13,14 @@ struct LinkedKernel {
     const LinkedKernel* next;
 };
 
-/// Loads onto the current device whatever is not there yet. If it has too little memory for that,
+/// Loads into the current context whatever is not there yet. If it has too little memory for that,
 /// returns false, and a later call may succeed.
 [[nodiscard]] bool load_kernels();
 
 /// Throws where load_kernels returns false.
 void require_kernels();
+
+/// Lets a kernel be launched with this much shared memory.
+void allow_shared_memory(const void* kernel, int bytes);
 
 }  // namespace tephra::cuda

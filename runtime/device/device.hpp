@@ -88,6 +88,7 @@ constexpr int blocks_that_fit(int threads, int registers) {
 #else
 
 #include "runtime/cuda/check.hpp"
+#include "runtime/cuda/context.hpp"
 #include "runtime/cuda/loading.hpp"
 
 /// Opens a kernel's definition. The arguments are its launch bounds: the threads in a block and,
@@ -109,8 +110,8 @@ void prepare(const Queue& queue, const Launch& shape) {
     constexpr std::size_t shared_without_asking = 48 * 1024;
     if (shape.shared_bytes > shared_without_asking) {
         // Always the most: another thread may be about to launch this kernel with more than we do.
-        cuda::check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         static_cast<int>(shared_budget(queue, 1))));
+        cuda::allow_shared_memory(reinterpret_cast<const void*>(Kernel),
+                                  static_cast<int>(shared_budget(queue, 1)));
     }
 }
 
@@ -125,7 +126,7 @@ bool can_start_early() {
     return attributes.ptxVersion >= 90;
 }
 
-/// How many blocks of this shape the device can run at once.
+/// How many blocks of this shape the queue's multiprocessors can run at once.
 template <auto Kernel>
 int resident_blocks(const Queue& queue, const Launch& shape) {
     // A call may launch twenty kernels, and asking is not free. So each thread keeps its last few
@@ -149,7 +150,7 @@ int resident_blocks(const Queue& queue, const Launch& shape) {
         answer = answers.begin() + asked++ % answers.size();
         *answer = {queue.device, shape.threads, shape.shared_bytes, each};
     }
-    return answer->each * device_info(queue.device).multiprocessors;
+    return answer->each * cuda::multiprocessors();
 }
 
 template <auto Kernel, class... Arguments>
@@ -225,6 +226,9 @@ TEPHRA_DEVICE bool any_lane(bool vote) {
 /// Counting from 1; 0 if there is none.
 TEPHRA_DEVICE int first_set_bit(unsigned bits) {
     return __ffs(static_cast<int>(bits));
+}
+TEPHRA_DEVICE int set_bits(unsigned bits) {
+    return __popc(bits);
 }
 TEPHRA_DEVICE int highest_bit(unsigned bits) {
     return 31 - __clz(static_cast<int>(bits));

@@ -48,10 +48,17 @@ TEPHRA_DEVICE T multiply(T a, T b) {
 
 template <class T>
 TEPHRA_DEVICE_COLD T divide_by_extreme(T entry, T pivot) {
-    return entry / pivot;
+    return multiplier_by_division(entry, pivot);
 }
 
-/// Divides by any pivot. If it is moderate, that is multiply(entry, inverse(pivot)) to the bit.
+/// What LU keeps below a pivot that is_moderate. After a search by PivotKeys that had no doubt,
+/// no entry equals the pivot, and `multiply` gives the same bits.
+template <class T>
+TEPHRA_DEVICE T multiplier_for(T entry, T pivot, T its_inverse) {
+    return multiplier_from(multiply(entry, its_inverse), entry, pivot);
+}
+
+/// Divides by any pivot. If it is moderate, that is the above to the bit.
 template <class T>
 class Divisor {
 public:
@@ -59,7 +66,8 @@ public:
         : pivot_(pivot), moderate_(is_moderate(pivot)), inverse_(inverse(pivot)) {}
 
     TEPHRA_DEVICE T operator()(T entry) const {
-        return moderate_ ? multiply(entry, inverse_) : divide_by_extreme(entry, pivot_);
+        return moderate_ ? multiplier_for(entry, pivot_, inverse_)
+                         : divide_by_extreme(entry, pivot_);
     }
 
 private:
@@ -72,13 +80,25 @@ private:
 template <class T>
 TEPHRA_DEVICE T multiplier_for(T entry, T pivot) {
     if (is_moderate(pivot)) [[likely]]
-        return multiply(entry, inverse(pivot));
+        return multiplier_for(entry, pivot, inverse(pivot));
     return pivot == T{} ? entry : divide_by_extreme(entry, pivot);
 }
 
 template <class T>
-TEPHRA_DEVICE_COLD T raise_small_pivot(RealOf<T> tolerance, T pivot) {
-    return raised_to(tolerance, pivot);
+struct RaisedPivot {
+    T value;
+    bool deficient;
+};
+
+template <class T>
+TEPHRA_DEVICE_COLD RaisedPivot<T> raise_small_pivot(RealOf<T> tolerance, T pivot) {
+    const bool deficient = is_deficient(pivot, tolerance);
+    return {deficient && tolerance > 0 ? raised_to(tolerance, pivot) : pivot, deficient};
+}
+
+/// The info of some steps, given a bit for each whose pivot was deficient. See merged_info.
+TEPHRA_DEVICE int info_of(unsigned deficient_steps, bool counts) {
+    return counts ? set_bits(deficient_steps) : first_set_bit(deficient_steps);
 }
 
 /// Without pivoting: whether a pivot is moderate, and too large for the tolerance to change.

@@ -77,15 +77,21 @@ TEPHRA_DEVICE bool swap_and_eliminate(View a, int rows, int cols, int k, int piv
     return eliminate_below<T>(a, rows, cols, k, team);
 }
 
-/// The same without pivoting, after raising a small pivot to the tolerance.
+/// The same without pivoting, after raising a small pivot to the tolerance. The first thread learns
+/// whether it was deficient, and the others only whether it is zero.
 template <class T, class View, class Workers>
 TEPHRA_DEVICE bool raise_and_eliminate(View a, int rows, int cols, int k, RealOf<T> tolerance,
                                        Workers team) {
+    bool raised = false;
     if (tolerance > 0) {
-        if (thread() == 0) a(k, k) = raise_small_pivot(tolerance, a(k, k));
+        if (thread() == 0) {
+            const RaisedPivot<T> pivot = raise_small_pivot(tolerance, a(k, k));
+            a(k, k) = pivot.value;
+            raised = pivot.deficient;
+        }
         team.sync();
     }
-    return eliminate_below<T>(a, rows, cols, k, team);
+    return eliminate_below<T>(a, rows, cols, k, team) || raised;
 }
 
 struct Elimination {

@@ -20,9 +20,12 @@ struct Group {
     static TEPHRA_DEVICE int first_lane() { return thread() % warp_size - lane(); }
 
     /// The number within the warp of the group's one lane that votes true.
-    static TEPHRA_DEVICE int find(bool vote) {
+    static TEPHRA_DEVICE int find(bool vote) { return highest_bit(votes(vote)); }
+
+    /// The ballot of the group's own lanes.
+    static TEPHRA_DEVICE unsigned votes(bool vote) {
         constexpr unsigned members = ~0U >> (warp_size - Lanes);
-        return highest_bit(ballot(vote) & (members << first_lane()));
+        return ballot(vote) & (members << first_lane());
     }
 
     /// Gives every lane the combination of all their values. `combine` must commute.

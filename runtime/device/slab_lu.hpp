@@ -19,26 +19,28 @@ public:
     template <class Panels>
     TEPHRA_DEVICE void factor(Slab<T> panel, int k, int height, int steps, Moves& moves,
                               PivotBoard<T>& board) {
-        unsigned zero_steps = 0;
+        unsigned deficient_steps = 0;
         if constexpr (Panels::pivoting) {
             const PanelOutcome outcome = Panels::factor(panel, height, steps, moves, board);
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             if (thread() < steps) pivots_[first_ + k + thread()] = first_ + k + outcome.pivot + 1;
-            zero_steps = outcome.zero_steps;
+            deficient_steps = outcome.zero_steps;
         } else {
-            zero_steps = Panels::factor(panel, height, steps, tolerance_);
+            deficient_steps = Panels::factor(panel, height, steps, tolerance_);
         }
-        if (zero_steps != 0 && first_zero_ == 0) first_zero_ = k + first_set_bit(zero_steps);
+        const bool counts = !Panels::pivoting && tolerance_ > 0;
+        if (deficient_steps != 0)
+            info_ = merged_info(info_, k, info_of(deficient_steps, counts), counts);
     }
 
-    /// In the first warp: the first step, counting from 1, whose pivot was zero; or 0.
-    [[nodiscard]] TEPHRA_DEVICE int first_zero() const { return first_zero_; }
+    /// In the first thread. See merged_info.
+    [[nodiscard]] TEPHRA_DEVICE int info() const { return info_; }
 
 private:
     int* pivots_;
     int first_;
     RealOf<T> tolerance_;
-    int first_zero_ = 0;
+    int info_ = 0;
 };
 
 /// The shared memory that factor_slab needs besides the slab, for `steps` steps in all.

@@ -42,8 +42,10 @@ TEPHRA_DEVICE void solve_rows(Slab<T> U, int steps, Slab<T> rows, int height) {
         if (i < height) row = rows.run(i, 0);
         TEPHRA_UNROLL
         for (int k = 0; k < octet; ++k) {
-            row[k] = multiply(row[k], shuffle(own_inverse, k));
-            subtract_multiple(row, k, Run<T, octet>(U.run(k, 0)));
+            const T factor = shuffle(own_inverse, k);
+            const Run<T, octet> above = U.run(k, 0);
+            row[k] = multiplier_for(row[k], above[k], factor);
+            subtract_multiple(row, k, above);
         }
         if (i < height) rows.run(i, 0) = row;
     }
@@ -52,21 +54,21 @@ TEPHRA_DEVICE void solve_rows(Slab<T> U, int steps, Slab<T> rows, int height) {
 struct UnpivotedPanels {
     static constexpr bool pivoting = false;
 
-    /// Every warp of the block calls. The first gets bit k, if the pivot of step k is zero.
+    /// Every warp of the block calls. The first thread gets bit k, if step k's pivot is deficient.
     template <class T>
     static TEPHRA_DEVICE unsigned factor(Slab<T> panel, int height, int steps,
                                          RealOf<T> tolerance) {
-        unsigned zero_steps = 0;
+        unsigned deficient_steps = 0;
         if (warp() == 0) {
-            zero_steps = height <= warp_size ? factor_top<1>(panel, height, steps, tolerance)
-                                             : factor_top<2>(panel, height, steps, tolerance);
+            deficient_steps = height <= warp_size ? factor_top<1>(panel, height, steps, tolerance)
+                                                  : factor_top<2>(panel, height, steps, tolerance);
         }
         constexpr int top = 2 * warp_size;
         if (height > top) {
             sync_block();
             solve_rows(panel, steps, panel.from(top, 0), height - top);
         }
-        return zero_steps;
+        return deficient_steps;
     }
 
 private:
@@ -101,7 +103,7 @@ private:
             const T factor = inverse(above[k]);
             TEPHRA_UNROLL
             for (Run<T, octet>& row : rows) {
-                row[k] = multiply(row[k], factor);
+                row[k] = multiplier_for(row[k], above[k], factor);
                 subtract_multiple(row, k, above);
             }
             ++next;
@@ -117,13 +119,13 @@ private:
     template <class T>
     static TEPHRA_DEVICE_COLD unsigned steps_in_slab(Slab<T> panel, int height, int first,
                                                      int steps, RealOf<T> tolerance) {
-        unsigned zero_steps = 0;
+        unsigned deficient_steps = 0;
         sync_warp();
         for (int k = first; k < steps; ++k) {
             if (raise_and_eliminate<T>(panel, height, octet, k, tolerance, FirstWarp{}))
-                zero_steps |= 1U << k;
+                deficient_steps |= 1U << k;
         }
-        return zero_steps;
+        return deficient_steps;
     }
 };
 

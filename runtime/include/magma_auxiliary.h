@@ -29,13 +29,13 @@ void magma_version(magma_int_t* major, magma_int_t* minor, magma_int_t* micro);
 /* Writes versions, precisions and devices to stdout. */
 void magma_print_environment(void);
 
-/* "cuda" or "cpu"; "" if TEPHRA_DEVICE asks for what is not there. */
+/* "cuda" or "cpu"; "" if the GPU cannot be used, or TEPHRA_DEVICE asks for what is not there. */
 const char* tephra_backend_name(void);
 
 /* ---- Errors ---- */
 
 /* `code` is what the routine returns or would return, and `message` a whole line with no newline.
- * A handler runs on the thread that made the failing call. */
+ * A handler runs on the thread that made the failing call, or that waited for its work. */
 typedef void (*tephra_error_handler_t)(const char* routine, magma_int_t code, const char* message,
                                        void* context);
 
@@ -74,11 +74,14 @@ magma_int_t magma_getdevice_multiprocessor_count(void);
 void magma_queue_create_internal(magma_device_t device, magma_queue_t* queue_ptr, const char* func,
                                  const char* file, int line);
 
-/* Work in flight still finishes. NULL is allowed. */
+/* Waits for a stream that the queue made, unless that is being captured in a graph. Work on the
+ * caller's stream goes on. NULL is allowed. */
 #define magma_queue_destroy(queue) magma_queue_destroy_internal(queue, TEPHRA_CALLER)
 void magma_queue_destroy_internal(magma_queue_t queue, const char* func, const char* file,
                                   int line);
 
+/* Waits, and reports what only the device could see to be bad in the work so far, such as a pivot.
+ */
 #define magma_queue_sync(queue) magma_queue_sync_internal(queue, TEPHRA_CALLER)
 void magma_queue_sync_internal(magma_queue_t queue, const char* func, const char* file, int line);
 
@@ -86,7 +89,7 @@ magma_int_t magma_queue_get_device(magma_queue_t queue);
 
 #ifdef MAGMA_HAVE_CUDA
 /* A queue on the caller's stream, to which the handles are bound. Each of the three may be NULL.
- * Leaves `device` current. */
+ * Leaves `device` current. Its work runs in the stream's own context, which may be a green one. */
 #define magma_queue_create_from_cuda(device, stream, cublas, cusparse, queue_ptr)      \
     magma_queue_create_from_cuda_internal(device, stream, cublas, cusparse, queue_ptr, \
                                           TEPHRA_CALLER)
@@ -96,8 +99,8 @@ void magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t s
                                            const char* file, int line);
 
 /* Handles need a queue that is not NULL. One that the queue was not given is made on first use, and
- * stays the queue's. Tephra does not link cuSPARSE, so making that one needs a program that does.
- */
+ * stays the queue's. Tephra does not link cuSPARSE, so making that one needs a program that has
+ * loaded it. */
 cudaStream_t magma_queue_get_cuda_stream(magma_queue_t queue);
 cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue);
 cusparseHandle_t magma_queue_get_cusparse_handle(magma_queue_t queue);

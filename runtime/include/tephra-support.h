@@ -17,11 +17,25 @@ typedef struct {
  * code must start as 0. Returns the previous place, or NULL: pass that to undo the call. */
 tephra_error_t* tephra_catch_errors(tephra_error_t* error);
 
-/* Makes a device array of the pointers first + b * stride, in bytes, for the queue's later work.
- * Its memory comes from a pool. Both functions only enqueue, and NULL may be freed. */
+/* Takes device memory from a pool, for the queue's later work, and gives it back. These and the
+ * next only enqueue, and NULL may be freed. */
+magma_int_t tephra_malloc_scratch(void** memory, size_t bytes, magma_queue_t queue);
+magma_int_t tephra_free_scratch(void* memory, magma_queue_t queue);
+
+/* Makes, in such memory, an array of the pointers first + b * stride, in bytes. */
 magma_int_t tephra_make_pointers(void*** array, const void* first, ptrdiff_t stride,
                                  magma_int_t count, magma_queue_t queue);
-magma_int_t tephra_free_pointers(void** array, magma_queue_t queue);
+
+/* `count` matrices, of which member b has its column j from b * stride + j * ld on. */
+typedef struct {
+    ptrdiff_t rows, cols, ld, stride, count;
+} tephra_layout_t;
+
+/* Whether two members share an entry. They may interleave without doing so. */
+int tephra_members_overlap(tephra_layout_t batch);
+
+/* Whether a member has an entry at this distance from the first member's first. */
+int tephra_layout_holds(tephra_layout_t batch, ptrdiff_t offset);
 
 #ifdef __cplusplus
 }

@@ -29,7 +29,8 @@ typedef struct {
  * suffix of the matching <math.h> functions.
  *
  * Division scales a very large or small operand by a power of two that brings it near 1, so no
- * intermediate overflows or underflows unless the quotient does. */
+ * intermediate overflows or underflows unless the quotient does. A finite number over an infinite
+ * one is 0. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define TEPHRA_COMPLEX_FUNCTIONS(p, Complex, Real, f)                                            \
     TEPHRA_INLINE Complex tephra_##p##_make(Real re, Real im) {                                  \
@@ -75,6 +76,7 @@ typedef struct {
         const Complex v = tephra_##p##_scale(b, -below);                                         \
         const Complex w = tephra_##p##_mul(tephra_##p##_scale(a, -above), tephra_##p##_conj(v)); \
         const Real norm = v.x * v.x + v.y * v.y;                                                 \
+        if (norm == (Real)INFINITY) return tephra_##p##_make(0 * a.x, 0 * a.y);                  \
         return tephra_##p##_scale(tephra_##p##_make(w.x / norm, w.y / norm), above - below);     \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -17,8 +17,8 @@ namespace tephra::z::gbtrf {
 /// dipiv_array  For each matrix min(m, n) pivots: step i swapped rows i and dipiv[i], from 1.
 /// info_array   For each matrix 0, or the first step, from 1, whose pivot is zero.
 ///
-/// Returns 0, minus the position of a bad argument (which info_array gets too), or a MAGMA_ERR
-/// code. A call with use_pivoting first, as up to MAGMA 2.7, compiles too, and goes to
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code. A call with use_pivoting first, as up to MAGMA 2.7, compiles too, and goes to
 /// tephra_zgbtrf_batched.
 extern "C" magma_int_t magma_zgbtrf_batched(
     magma_int_t m, magma_int_t n, magma_int_t kl, magma_int_t ku, Scalar** dAB_array,
@@ -85,9 +85,10 @@ extern "C" magma_int_t magma_zgbtrf_batched_strided_work(
 /// magma_zgbtrf_batched for n x n matrices. Only enqueues.
 ///
 /// trans       MagmaNoTrans, MagmaTrans or MagmaConjTrans.
-/// dAB_array, dipiv_array  The factors and pivots. Not changed.
+/// dAB_array, dipiv_array  The factors and pivots. Not changed. A bad pivot is treated as in
+///             magma_zgetrs_batched.
 /// dB_array    The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
-/// info_array  Gets the code of a bad argument, and is otherwise left alone. May be NULL.
+/// info_array  Gets the code of a call that fails, and is otherwise left alone. May be NULL.
 ///
 /// Returns 0, minus the position of a bad argument, or a MAGMA_ERR code.
 extern "C" magma_int_t magma_zgbtrs_batched(

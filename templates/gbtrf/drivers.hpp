@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "runtime/pivot.hpp"
 #include "runtime/scratch.hpp"
 
 namespace tephra::z::gbtrf {
@@ -16,7 +17,9 @@ void factor(const Factoring& task, const Queue& queue) {
     const auto by_kernels = [&] {
         const Way chosen = way_for(task.band, queue);
         if (chosen == Way::window && kernels::factor_in_window(task, {}, queue)) return;
-        if (chosen != Way::unblocked && kernels::factor_by_panels(task, queue))
+        const bool in_order =  // only double precision's panels take tensor cores
+            std::is_same_v<Real, double> && must_show_equal_rows(task.band.m, task.band.n);
+        if (chosen != Way::unblocked && !in_order && kernels::factor_by_panels(task, queue))
             return way.took(Way::panels);
         way.took(Way::unblocked);
         kernels::factor_unblocked(task, queue);

@@ -72,9 +72,11 @@ void solve_on_host(const Solving& task) {
         const Matrix<Scalar> factors = band.matrix(task.factors[b]);
         for (Index j = 0; j < task.nrhs && !task.skip(b); ++j) {
             Scalar* const x = task.B[b] + j * task.ldb;
-            task.for_each_factor(
-                [&] { LowerSweep{task.trans}.in_place(band, factors, task.pivots[b], x, Alone{}); },
-                [&] { solve_upper_on_host(band, task.trans, factors, x); });
+            const auto lower = [&] {
+                if (!LowerSweep{task.trans}.in_place(band, factors, task.pivots[b], x, Alone{}))
+                    task.check.fail(b);
+            };
+            task.for_each_factor(lower, [&] { solve_upper_on_host(band, task.trans, factors, x); });
         }
     });
 }

@@ -61,7 +61,10 @@ public:
                               const SolveStorage& shared)
         : sweep_(sweep), band_(band), sizes_(sizes), shared_(shared) {}
 
-    TEPHRA_DEVICE void run() const {
+    /// Returns whether this lane's system had only good pivots. A bad one leads to some place in
+    /// the system's own ring.
+    [[nodiscard]] TEPHRA_DEVICE bool run() const {
+        bool good = true;
         const int length = band_.below;
         const int behind = sweep_.transposed() ? length : 0;
         const int ahead = length - behind;
@@ -77,10 +80,11 @@ public:
             device::sync_warp();
             start_load_columns(k + stride);
             transfer_x(StartLoad{}, k + stride + direction * ahead);
-            if (has_steps) take_steps(static_cast<int>(k));
+            if (has_steps) take_steps(static_cast<int>(k), good);
             transfer_x(Store{}, k - direction * behind);
         }
         device::sync_warp();
+        return good;
     }
 
 private:
@@ -105,7 +109,7 @@ private:
                            [&](int system, int e) -> Scalar& { return x(system, first + e); });
     }
 
-    TEPHRA_DEVICE void take_steps(int first) const {
+    TEPHRA_DEVICE void take_steps(int first, bool& good) const {
         const int system = device::lane() / sizes_.lanes;
         const int member = system / sizes_.columns;
         const auto entry = [&](int i) -> Scalar& { return x(system, i); };
@@ -114,9 +118,10 @@ private:
         for (int turn = 0; turn < count; ++turn) {
             const int k = sweep_.column_at(turn, first, first + count);
             const int slot = slot_of(k);
-            const int pivot = shared_.chosen(member, slot) - 1;
-            sweep_.step(band_, k, shared_.factor.column(member, slot), pivot, entry,
-                        Lanes(sizes_.lanes));
+            const int pivot = shared_.chosen(member, slot);
+            good &= is_pivot(pivot, k, band_.rows_after(k));
+            sweep_.step(band_, k, shared_.factor.column(member, slot), static_cast<int>(pivot - 1U),
+                        entry, Lanes(sizes_.lanes));
         }
     }
 
@@ -143,7 +148,14 @@ staged_kernel(Solving task, SolveSizes sizes) {
         const Index j = layer * sizes.columns + device::lane() % sizes.columns;
         const bool wanted = b < first + present && j < task.nrhs && !task.skip(b);
         shared.B.point_at(wanted ? task.B[b] + j * task.ldb : nullptr);
-        StagedSweep({task.trans}, task.band, sizes, shared).run();
+        const bool good = StagedSweep({task.trans}, task.band, sizes, shared).run();
+
+        const int system = device::lane() / sizes.lanes;
+        if (Scalar* const x = shared.B.start(system); !good && x != nullptr) [[unlikely]] {
+            LowerSweep::spoil(task.band, x, Lanes(sizes.lanes));
+            task.check.fail(first + system / sizes.columns);
+        }
+        device::sync_warp();
     }
 }
 
@@ -153,8 +165,10 @@ in_place_kernel(Solving task) {
     const Index b = device::block();
     if (task.skip(b)) return;
     for (Index j = device::layer(); j < task.nrhs; j += device::layer_count()) {
-        LowerSweep{task.trans}.in_place(task.band, task.band.matrix(task.factors[b]),
-                                        task.pivots[b], task.B[b] + j * task.ldb, Lanes(warp_size));
+        if (!LowerSweep{task.trans}.in_place(task.band, task.band.matrix(task.factors[b]),
+                                             task.pivots[b], task.B[b] + j * task.ldb,
+                                             Lanes(warp_size)))
+            task.check.fail(b);
     }
 }
 

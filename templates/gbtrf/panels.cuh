@@ -63,7 +63,7 @@ public:
             device::factor_slab<device::UnpivotedPanels>(shared_.panel, height_, 0, cols_, false,
                                                          shared_.swaps, log);
         }
-        return log.first_zero();
+        return log.info();
     }
 
     /// A band keeps each column of L as it was at its own step. So a thread follows its row back

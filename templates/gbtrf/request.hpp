@@ -121,7 +121,10 @@ void carry_out(const Request& r, const Queue& queue) {
     const Factoring factoring{r.band(), r.A, r.pivots, r.info, r.count, r.pivoting()};
     if (r.nrhs == 0) return factor(factoring, queue);
     Solving solving{r.trans, r.band(), r.A, r.pivots, r.B, r.ldb, r.nrhs, r.count};
-    if (r.job == Job::solve) return solve(solving, queue);
+    if (r.job == Job::solve) {
+        solving.check = PivotCheck::of(r.strided ? 9 : 8, queue);
+        return solve(solving, queue);
+    }
     solving.skip = {r.info};
     factor_and_solve(factoring, solving, r.work ? r.work->memory : nullptr, queue);
 }

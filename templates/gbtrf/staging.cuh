@@ -49,6 +49,8 @@ public:
         if (device::lane() < count_) starts_[device::lane()] = start;
     }
 
+    [[nodiscard]] TEPHRA_DEVICE T* start(int v) const { return starts_[v]; }
+
     /// Calls move(near(v, e), entry first + e of vector v) for e below `length`, if the vectors
     /// have that entry: they have n.
     template <class Move, class Near>

@@ -28,15 +28,28 @@ struct LowerSweep {
         team.sync();
     }
 
-    /// All the steps, on the factors and a right-hand side where they lie.
+    /// All the steps, on the factors and a right-hand side where they lie. At a bad pivot it fills
+    /// that with NaN, and returns false.
     template <class Team>
-    TEPHRA_HOST_DEVICE void in_place(const Band& band, Matrix<Scalar> factors, const int* pivots,
-                                     Scalar* x, const Team& team) const {
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool in_place(const Band& band, Matrix<Scalar> factors,
+                                                   const int* pivots, Scalar* x,
+                                                   const Team& team) const {
         const auto entry = [x](int i) -> Scalar& { return x[i]; };
         for (int turn = 0; turn < band.n; ++turn) {
             const int k = column_at(turn, 0, band.n);
+            if (!is_pivot(pivots[k], k, band.rows_after(k))) [[unlikely]] {
+                spoil(band, x, team);
+                return false;
+            }
             step(band, k, &factors(k, k), pivots[k] - 1, entry, team);
         }
+        return true;
+    }
+
+    template <class Team>
+    static TEPHRA_HOST_DEVICE void spoil(const Band& band, Scalar* x, const Team& team) {
+        TEPHRA_NO_UNROLL
+        for (Index i = team.rank(); i < band.n; i += team.size()) x[i] = nan_of<Scalar>();
     }
 
 private:

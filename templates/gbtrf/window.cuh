@@ -106,7 +106,8 @@ public:
         gather_entering_row();
         device::sync_warp();
 
-        const Scalar multiplier = eliminate(k, pivot.moderate);
+        // Without pivoting, the search has not looked for entries that equal the pivot.
+        const Scalar multiplier = eliminate(k, pivot.moderate && task_.pivoting);
         if (with_passenger && !leaves) passenger_ = subtract_product(passenger_, multiplier, *seat);
         scatter_leaving_row();
         if (holds_ && !leaves) corner_[position_--] = multiplier;

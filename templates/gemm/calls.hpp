@@ -4,7 +4,7 @@ namespace tephra::z::gemm {
 namespace {
 
 void call(const char* routine, const Request& r, magma_queue_t queue, bool has_strides = false) {
-    guarded({routine}, queue, [&](Queue& q) {
+    guarded({routine}, queue, [&](const Queue& q) {
         const bool work = r.m > 0 && r.n > 0 && r.count > 0;
         const bool reads = work && r.k > 0 && r.alpha != Scalar{};
         require::transpose(1, "transA", r.trans_a);
@@ -17,8 +17,8 @@ void call(const char* routine, const Request& r, magma_queue_t queue, bool has_s
         rest.matrix("B", r.B, reads, "lddb", r.ldb, r.trans_b == MagmaNoTrans ? r.k : r.n);
         rest.next();  // beta
         rest.matrix("C", r.C, work, "lddc", r.ldc, r.m);
-        rest.batch_count(r.count, r.C, work);
-        multiply(r, without_handles(&q));
+        rest.batch_count(r.count, r.m, r.n, r.ldc, r.C.stride);
+        multiply(r, q);
     });
 }
 

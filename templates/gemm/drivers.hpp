@@ -9,7 +9,6 @@
 #include "magma_lapack.h"
 #include "runtime/blas_call.hpp"
 #include "runtime/cpu/parallel.hpp"
-#include "runtime/single.hpp"
 #include "runtime/tuning/getter.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
@@ -18,39 +17,6 @@
 
 namespace tephra::z::gemm {
 namespace {
-
-/// In BLAS's terms and order.
-struct Request {
-    magma_trans_t trans_a;
-    magma_trans_t trans_b;
-    int m;
-    int n;
-    int k;
-    Scalar alpha;
-    Starts<Scalar> A;
-    int lda;
-    Starts<Scalar> B;
-    int ldb;
-    Scalar beta;
-    Starts<Scalar> C;
-    int ldc;
-    int count = 1;
-
-    [[nodiscard]] Products products() const {
-        using View = StridedBatch<Scalar>;
-        return {.A = View::of(A, lda, trans_a),
-                .B = View::of(B, ldb, trans_b),
-                .C = View::of(C, ldc),
-                .m = m,
-                .n = n,
-                .k = alpha != Scalar{} ? k : 0,
-                .count = count,
-                .alpha = alpha,
-                .beta = beta,
-                .conjugates_a = trans_a == MagmaConjTrans,
-                .conjugates_b = trans_b == MagmaConjTrans};
-    }
-};
 
 #ifdef MAGMA_HAVE_CUDA
 cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
@@ -73,7 +39,7 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
 void by_vendor(const Request& r, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     const auto take = [&](const Request& part) {
-        cuda::check(by_cublas(part, cuda::blas_handle(queue)));
+        cuda::check(by_cublas(part, cuda::blas_handle<Scalar>(queue)));
     };
     if (cuda::in_use()) return for_each_cublas_part(r, take, &Request::A, &Request::B, &Request::C);
 #endif
@@ -117,7 +83,23 @@ bool suits_the_vendor(const Products& task, const Queue& queue) {
     return way_for(task, queue) == Way::vendor;
 }
 
-/// The queue is one without_handles.
+}  // namespace
+
+Products Request::products() const {
+    using View = StridedBatch<Scalar>;
+    return {.A = View::of(A, lda, trans_a),
+            .B = View::of(B, ldb, trans_b),
+            .C = View::of(C, ldc),
+            .m = m,
+            .n = n,
+            .k = alpha != Scalar{} ? k : 0,
+            .count = count,
+            .alpha = alpha,
+            .beta = beta,
+            .conjugates_a = trans_a == MagmaConjTrans,
+            .conjugates_b = trans_b == MagmaConjTrans};
+}
+
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     if (task.m == 0 || task.n == 0 || task.count == 0) return;
@@ -127,8 +109,6 @@ void multiply(const Request& request, const Queue& queue) {
     }
     multiply_without_vendor(task, queue);
 }
-
-}  // namespace
 
 void multiply_without_vendor(const Products& task, const Queue& queue) {
     const auto by_kernels = [&] {

@@ -7,7 +7,7 @@ namespace {
 void syrk_by_vendor(magma_uplo_t uplo, const Request& r, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
-        return cuda::check(cublasZsyrk(cuda::blas_handle(queue), cublas_uplo_const(uplo),
+        return cuda::check(cublasZsyrk(cuda::blas_handle<Scalar>(queue), cublas_uplo_const(uplo),
                                        cublas_trans_const(r.trans_a), r.n, r.k, &r.alpha, r.A.first,
                                        r.lda, &r.beta, r.C.first, r.ldc));
     }
@@ -31,7 +31,7 @@ void multiply_triangle(magma_uplo_t uplo, const Request& request, const Queue& q
 void call_syrk(const char* routine, magma_uplo_t uplo, magma_trans_t trans, int n, int k,
                Scalar alpha, const Scalar* A, int lda, Scalar beta, Scalar* C, int ldc,
                magma_queue_t queue) {
-    guarded({routine}, queue, [&](Queue& q) {
+    guarded({routine}, queue, [&](const Queue& q) {
         const bool plain = trans == MagmaNoTrans;
         require::triangle(1, "uplo", uplo);
         require::one_of(2, "trans", trans, {MagmaNoTrans, MagmaTrans});
@@ -45,7 +45,7 @@ void call_syrk(const char* routine, magma_uplo_t uplo, magma_trans_t trans, int 
         multiply_triangle(uplo,
                           {trans, plain ? MagmaTrans : MagmaNoTrans, n, n, k, alpha, spaced(A), lda,
                            spaced(A), lda, beta, spaced(C), ldc},
-                          without_handles(&q));
+                          q);
     });
 }
 

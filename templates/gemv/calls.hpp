@@ -6,7 +6,6 @@
 #include "generated/blas.hpp"
 #include "magma_lapack.h"
 #include "runtime/blas_call.hpp"
-#include "runtime/single.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
@@ -67,7 +66,7 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
 void by_vendor(const Request& r, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     const auto take = [&](const Request& part) {
-        cuda::check(by_cublas(part, cuda::blas_handle(queue)));
+        cuda::check(by_cublas(part, cuda::blas_handle<Scalar>(queue)));
     };
     if (cuda::in_use()) return for_each_cublas_part(r, take, &Request::A, &Request::x, &Request::y);
 #endif
@@ -77,7 +76,6 @@ void by_vendor(const Request& r, const Queue& queue) {
     });
 }
 
-/// The queue is one without_handles.
 void multiply(const Request& request, const Queue& queue) {
     const Products task = request.products();
     const bool vendors = suits_the_vendor(task, queue) && blas::is_usable(queue);
@@ -86,7 +84,7 @@ void multiply(const Request& request, const Queue& queue) {
 }
 
 void call(const char* routine, const Request& r, magma_queue_t queue, bool has_strides = false) {
-    guarded({routine}, queue, [&](Queue& q) {
+    guarded({routine}, queue, [&](const Queue& q) {
         const bool work = r.m > 0 && r.n > 0 && r.count > 0;
         const bool reads = work && r.alpha != Scalar{};
         require::transpose(1, "trans", r.trans);
@@ -97,8 +95,9 @@ void call(const char* routine, const Request& r, magma_queue_t queue, bool has_s
         rest.vector("x", r.x, reads, "incx", r.incx);
         rest.next();  // beta
         rest.vector("y", r.y, work, "incy", r.incy);
-        rest.batch_count(r.count, r.y, work);
-        if (work) multiply(r, without_handles(&q));
+        rest.batch_count(r.count, work ? 1 : 0, r.trans == MagmaNoTrans ? r.m : r.n,
+                         std::abs(Index{r.incy}), r.y.stride);
+        if (work) multiply(r, q);
     });
 }
 

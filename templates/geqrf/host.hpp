@@ -44,12 +44,25 @@ Scalar reflect(Matrix<Scalar> a, int rows, int cols) {
     return H.tau;
 }
 
+void factor_by_columns(const Reflecting& task, Index b) {
+    for (int k = 0; k < task.taus.rows; ++k)
+        task.taus[b][k] = reflect(task.A[b].from(k, k), task.A.rows - k, task.A.cols - k);
+    task.info[b] = 0;
+}
+
 void by_loops(const Reflecting& task) {
-    for_each_member(task.A.count, [&](Index b) {
-        for (int k = 0; k < task.taus.rows; ++k)
-            task.taus[b][k] = reflect(task.A[b].from(k, k), task.A.rows - k, task.A.cols - k);
-        task.info[b] = 0;
-    });
+    for_each_member(task.A.count, [&](Index b) { factor_by_columns(task, b); });
+}
+
+/// Whether an entry is so large that LAPACK, which adds a column's norm to its first entry, may
+/// overflow where a Reflector does not.
+bool is_near_overflow(Matrix<Scalar> a, int rows, int cols) {
+    const Real limit = std::numeric_limits<Real>::max() / 8 / static_cast<Real>(rows);
+    int large = 0;
+    for (int j = 0; j < cols; ++j) {
+        for (int i = 0; i < rows; ++i) large |= abs1(a(i, j)) > limit ? 1 : 0;
+    }
+    return large != 0;
 }
 
 void by_lapack(const Reflecting& task) {
@@ -59,8 +72,12 @@ void by_lapack(const Reflecting& task) {
     const auto size = static_cast<int>(std::min<Index>(wanted, INT_MAX));
     std::vector<Scalar> work(size);
     for (Index b = 0; b < A.count; ++b) {
-        lapackf77_zgeqrf(&A.rows, &A.cols, A[b].data, &A.ld, task.taus[b].data, work.data(), &size,
-                         task.info + b);
+        if (is_near_overflow(A[b], A.rows, A.cols)) {
+            factor_by_columns(task, b);
+        } else {
+            lapackf77_zgeqrf(&A.rows, &A.cols, A[b].data, &A.ld, task.taus[b].data, work.data(),
+                             &size, task.info + b);
+        }
     }
 }
 

@@ -53,7 +53,7 @@ public:
           n_(member.n),
           shared_(arena, n_) {}
 
-    /// Returns LAPACK's info.
+    /// Returns its info, which with a tolerance only the first lane has.
     TEPHRA_DEVICE int run() {
         load_left();
         int info = factor_left();
@@ -61,8 +61,7 @@ public:
         load_core();
         smallsq::UsualExchange<Shape> exchange;
         const auto steps = smallsq::factor(rows_, 0, tolerance_, exchange);
-        if (info == 0 && steps.zero_steps != 0)
-            info = border_ + device::first_set_bit(steps.zero_steps);
+        info = merged_info(info, border_, device::info_of(steps.deficient, counts()), counts());
         if constexpr (Mode::pivoting)
             pivots_[border_ + lane_] = border_ + steps.swapped_with[0] + 1;
         store();
@@ -79,6 +78,8 @@ private:
         visit(lane_);
         if (lane_ < border_) visit(core + lane_);
     }
+
+    [[nodiscard]] TEPHRA_DEVICE bool counts() const { return !Mode::pivoting && tolerance_ > 0; }
 
     [[nodiscard]] TEPHRA_DEVICE Slab x() const { return shared_.left.from(0, border_); }
 
@@ -99,12 +100,12 @@ private:
         int info = 0;
         TEPHRA_NO_UNROLL
         for (int k = 0; k < border_; ++k) {
-            if (eliminate_left(k, cols) && info == 0) info = k + 1;
+            if (eliminate_left(k, cols)) info = merged_info(info, k, 1, counts());
         }
         return info;
     }
 
-    /// Returns whether the pivot is zero.
+    /// Returns whether the pivot is deficient.
     [[nodiscard]] TEPHRA_DEVICE bool eliminate_left(int k, int cols) const {
         const device::FirstWarp team;
         if constexpr (Mode::pivoting) {

@@ -8,10 +8,11 @@
 namespace tephra::z::getrf {
 namespace {
 
-/// Which kernel takes a square matrix of order n <= 32 that is pivoted, for a choice up to
-/// two_rows.
+/// Which kernel takes a square matrix of order n <= 32 that is pivoted, for any choice but
+/// blocked.
 Variant variant_in_registers(Variant choice, int n, bool solves) {
     using namespace smallsq;
+    if (choice > Variant::two_rows) return Variant::noshfl;
     if (choice == Variant::tiny && (solves || n > tiny_largest)) return Variant::noshfl;
     if (choice == Variant::two_rows && (solves || n < two_rows_smallest || n > two_rows_largest))
         return Variant::noshfl;
@@ -79,7 +80,8 @@ bool is_few(const Batch<Scalar>& A, const Queue& queue) {
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, const Queue& queue) {
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
-    if (is_few(task.A, queue) && can_take_scratch(queue)) {
+    const bool small = must_show_equal_rows(task.A.rows, task.A.cols);
+    if (!small && is_few(task.A, queue) && can_take_scratch(queue)) {
         variant.took("spread");
         factor_with_look_ahead(blocked);
         return Progress::factored;
@@ -91,7 +93,7 @@ Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, cons
         if (progress != Progress::none) variant.took(way);
         return progress != Progress::none;
     };
-    if (is_next(Variant::two_rows)) progress = factor_in_registers(choice, task, queue);
+    if (choice != Variant::blocked) progress = factor_in_registers(choice, task, queue);
     if (progress != Progress::none || succeeds(Variant::bordered, kernels::factor_bordered) ||
         succeeds(Variant::left_looking, kernels::factor_left_looking))
         return progress;
@@ -109,7 +111,9 @@ Progress factor(const Factoring& task, const Queue& queue, const Product& produc
         if (task.earlier_steps == 0) set_info(task.info, A.count, 0, queue);
         return Progress::complete;
     }
-    const int leaf = panel_width.number(queue.device, std::max(A.rows, A.cols));
+    const int leaf = must_show_equal_rows(A.rows, A.cols)
+                         ? widest_leaf
+                         : panel_width.number(queue.device, std::max(A.rows, A.cols));
     const BlockedLU blocked{task, leaf, {queue, task.pivots, Skip{}, product}};
     Progress progress = Progress::none;
     const auto by_vectors = [&] {
@@ -121,7 +125,7 @@ Progress factor(const Factoring& task, const Queue& queue, const Product& produc
     return Progress::factored;
 }
 
-void solve(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B, Skip skip,
+void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product) {
     bool solved = B.empty();
     run_step([] {}, [&] { solved = solved || host_batches::solve_lu(LU, pivots, B, skip, queue); });

@@ -17,8 +17,8 @@ extern "C" void magma_get_zgetrf_batched_nbparam(magma_int_t n, magma_int_t* nb,
 extern "C" magma_int_t magma_get_zgetrf_batched_ntcol(magma_int_t m, magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
         const Variant choice = variant_for(std::max(m, n), queue);
-        const bool in_registers = choice != Variant::blocked && choice <= Variant::two_rows;
-        if (tuning::is_for_cpu(queue) || !in_registers || m != n || n > smallsq::largest_order)
+        if (tuning::is_for_cpu(queue) || choice == Variant::blocked || m != n ||
+            n > smallsq::largest_order)
             return 1;
         return smallsq::getrf_per_block(variant_in_registers(choice, n, false), std::max(n, 1));
     });

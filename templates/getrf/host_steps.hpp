@@ -11,7 +11,7 @@ using getrf::Triangles;
 
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip) {
     for_each_member(B.count, [=](Index b) {
-        if (skip(b)) return;
+        if (skip(b) || swaps.pivots.rejects(b, B[b], B.rows, B.cols)) return;
         for (int j = 0; j < B.cols; ++j) swaps.apply(swaps.pivots[b].data, &B[b](0, j));
     });
 }
@@ -33,14 +33,14 @@ void sweep(Operand<Scalar> LU, Matrix<Scalar> a, bool lower, Matrix<Scalar> x, i
     }
 }
 
-void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void substitute(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                 const Batch<Scalar>& B, Skip skip) {
     const Swaps swaps{pivots, 0, B.rows, LU.transposed()};
+    const bool pivoted = triangles == Triangles::both && pivots.given();
     for_each_member(B.count, [=](Index b) {
-        if (skip(b)) return;
+        if (skip(b) || (pivoted && pivots.rejects(b, B[b], B.rows, B.cols))) return;
         const auto swap = [&] {
-            if (triangles != Triangles::both || !pivots.given()) return;
-            for (int j = 0; j < B.cols; ++j) swaps.apply(pivots[b].data, &B[b](0, j));
+            for (int j = 0; j < B.cols && pivoted; ++j) swaps.apply(pivots[b].data, &B[b](0, j));
         };
         if (!swaps.undo) swap();
         if (triangles != Triangles::upper) sweep(LU, LU.stored[b], true, B[b], B.cols);

@@ -32,9 +32,9 @@ whole_kernel(Factoring task) {
     device::await_loads();
     device::factor_slab<Panels>(shared.slab, m, 0, n, task.solves(), shared.pivots, log);
     device::store(a, shared.slab, m, n);
-    if (device::thread() == 0) task.report(member, log.first_zero());
+    if (device::thread() == 0) task.report(member, log.info());
 
-    if (!task.solves() || device::any_in_block(log.first_zero() != 0)) return;
+    if (!task.solves() || device::any_in_block(log.info() != 0)) return;
     device::sweep(shared.slab.reversed(n), n, false, x.upside_down(n));
     device::store(task.b[member], x, n, 1);
 }
@@ -42,9 +42,9 @@ whole_kernel(Factoring task) {
 template <class Panels>
 TEPHRA_KERNEL(most_threads, 1)
 slabs_kernel(Factoring task, Slabs slabs) {
-    const int first_zero = factor_by_slabs<Panels>(task[device::block()], task.first, slabs,
-                                                   device::SharedArena::of_block());
-    if (device::thread() == 0) task.report(device::block(), first_zero);
+    const int info = factor_by_slabs<Panels>(task[device::block()], task.first, slabs,
+                                             device::SharedArena::of_block());
+    if (device::thread() == 0) task.report(device::block(), info);
 }
 
 template <int FewRegisters, int MoreRegisters>

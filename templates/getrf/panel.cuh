@@ -10,8 +10,8 @@ constexpr int panel_threads = Board::most_warps * device::warp_size;
 TEPHRA_KERNEL(panel_threads)
 panel_kernel(Factoring task) {
     const Index member = device::block();
-    const int first_zero = factor_unblocked(task[member], task.first, device::shared<Board>());
-    if (device::thread() == 0) task.report(member, first_zero);
+    const int info = factor_unblocked(task[member], task.first, device::shared<Board>());
+    if (device::thread() == 0) task.report(member, info);
 }
 
 }  // namespace

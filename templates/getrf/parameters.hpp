@@ -7,7 +7,8 @@
 namespace tephra::z::getrf {
 
 /// By max(m, n). A shape that the chosen way cannot take goes to the next that can, in this order,
-/// and to blocked last. tiny and two_rows go back to noshfl.
+/// and to blocked last. tiny and two_rows go back to noshfl, and so do the later
+/// ones for a square up to order 32.
 enum class Variant { blocked, shfl, noshfl, tiny, two_rows, bordered, left_looking, right_looking };
 inline constexpr std::array<std::string_view, 8> variants{
     "blocked", "shfl", "noshfl", "tiny", "two_rows", "bordered", "left_looking", "right_looking"};

@@ -26,7 +26,7 @@ int triangle_leaf(const tuning::Parameter& parameter, int n, const Queue& queue)
 /// The steps, on one queue and for the members that are not skipped.
 struct Steps {
     const Queue& queue;
-    Batch<int> pivots;
+    Pivots pivots;
     Skip skip;
     const Product& product;
 

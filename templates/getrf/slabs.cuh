@@ -95,8 +95,7 @@ TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, Slabs s
     }
 }
 
-/// Returns, in the first warp, the first step from 1 whose pivot is zero; or 0. Pivots count from
-/// `first`.
+/// Returns its info in the first thread. Pivots count from `first`.
 template <class Panels>
 TEPHRA_DEVICE int factor_by_slabs(const Member& member, int first, Slabs slabs,
                                   device::SharedArena arena) {
@@ -121,7 +120,7 @@ TEPHRA_DEVICE int factor_by_slabs(const Member& member, int first, Slabs slabs,
         device::sync_block();
     }
     if constexpr (Panels::pivoting) swap_stored_slabs(a, m, lesser(m, n), slabs, shared);
-    return log.first_zero();
+    return log.info();
 }
 
 struct SlabsPlan {

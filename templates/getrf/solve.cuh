@@ -1,6 +1,7 @@
 // Solves with factors of any order that leaves room for some right-hand sides in shared memory. A
 // block reads the factors once for each slab of right-hand sides.
 
+#include "runtime/device/given_pivots.hpp"
 #include "runtime/device/row_order.hpp"
 #include "runtime/device/sweep.hpp"
 #include "runtime/device/triangle.hpp"

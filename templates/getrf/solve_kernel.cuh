@@ -7,18 +7,19 @@ namespace {
 
 template <class Columns>
 TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
-solve_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Batch<Scalar> B, Skip skip,
+solve_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<Scalar> B, Skip skip,
              int width) {
     const Index member = device::block();
     if (skip(member)) return;
     const int* ipiv = triangles == Triangles::both ? pivots.start_if_given(member) : nullptr;
+    if (ipiv != nullptr && device::rejects(pivots, member, B)) return;
     solve_columns<Columns>({LU, LU.unconjugated(member), ipiv, B[member], B.rows, B.cols},
                            triangles, width, device::layer() * width, device::layer_count() * width,
                            device::SharedArena::of_block());
 }
 
 template <class Columns>
-void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                   const Batch<Scalar>& B, Skip skip, int width, const Queue& queue) {
     const device::Launch launch{
         .blocks = B.count,
@@ -36,7 +37,7 @@ int largest_solve(const Queue& queue) {
     return static_cast<int>((device::shared_budget(queue, 1) - fixed) / per_octet * octet);
 }
 
-void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                      const Batch<Scalar>& B, Skip skip, const Queue& queue) {
     if (B.cols == 1) return launch_solve<OneColumn>(LU, triangles, pivots, B, skip, 1, queue);
     const int width = solve_width(B.rows, B.cols, device::shared_budget(queue, 1));

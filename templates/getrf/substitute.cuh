@@ -25,7 +25,7 @@ TEPHRA_DEVICE Scalar solve(const device::FactorRow<Scalar, Lanes>& factors, Scal
 
 template <int Lanes>
 TEPHRA_KERNEL(substitute_threads)
-substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Batch<Scalar> B,
+substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<Scalar> B,
                   Skip skip) {
     const device::GroupPerMember<Lanes, substitute_threads> work(B.count);
     if (work.idle) return;
@@ -38,14 +38,20 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
     // All the loads are under way before anything waits for one.
     const Matrix<Scalar> x = B[work.member];
     const Strided<Scalar> a = LU.unconjugated(work.member);
-    const int partner = swaps && present ? pivots[work.member][lane] - 1 : 0;
+    const int pivot = swaps && present ? pivots[work.member][lane] : 1;
     const Index first = device::layer() * columns_per_item;
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
-    const int source = Group::first_lane() +
-                       (swaps ? device::source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
-    const device::ExactDivisor<Scalar> divide(factors.diagonal());
+    const bool bad = swaps && present && !is_pivot(pivot, lane, B.rows - 1 - lane);
+    const bool rejected = Group::votes(bad) != 0;
+    if (rejected && active) [[unlikely]]
+        pivots.check.fail(work.member);
+    const int source =
+        Group::first_lane() +
+        (swaps ? device::source_row<Lanes>(bad ? lane : pivot - 1, B.rows, LU.transposed()) : lane);
+    // Every entry of the solution is divided by its diagonal entry.
+    const device::ExactDivisor<Scalar> divide(rejected ? nan_of<Scalar>() : factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
 
     // Each column is fetched while the one before it is solved.
@@ -65,7 +71,7 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Batch<int> pivots, Ba
 }
 
 template <int Lanes>
-void launch_substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void launch_substitute(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                        const Batch<Scalar>& B, Skip skip, const Queue& queue) {
     if constexpr (Lanes < widest_leaf) {
         if (B.rows > Lanes)
@@ -80,7 +86,7 @@ void launch_substitute(const Operand<Scalar>& LU, Triangles triangles, const Bat
 
 }  // namespace
 
-void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<int>& pivots,
+void substitute(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
                 const Batch<Scalar>& B, Skip skip, const Queue& queue) {
     launch_substitute<4>(LU, triangles, pivots, B, skip, queue);
 }

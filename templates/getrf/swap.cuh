@@ -1,6 +1,7 @@
 // Row swaps. Many swaps move nearly every row, so a block takes whole columns through shared
 // memory. For a few swaps, or for rows too many for that, it takes only the rows that move.
 
+#include "runtime/device/given_pivots.hpp"
 #include "runtime/device/row_moves.hpp"
 #include "runtime/device/row_order.hpp"
 #include "runtime/device/transfer.hpp"
@@ -26,7 +27,7 @@ struct MoveStorage {
 TEPHRA_KERNEL(swap_threads)
 move_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     const Index member = device::block();
-    if (skip(member)) return;
+    if (skip(member) || device::rejects(swaps.pivots, member, B)) return;
     auto arena = device::SharedArena::of_block();
     const MoveStorage shared(arena);
     const auto move = [&](const device::RowMoves& moves, int first, int count) {
@@ -54,7 +55,7 @@ struct PermuteStorage {
 TEPHRA_KERNEL(swap_threads)
 permute_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     const Index member = device::block();
-    if (skip(member)) return;
+    if (skip(member) || device::rejects(swaps.pivots, member, B)) return;
     const int rows = B.rows;
     auto arena = device::SharedArena::of_block();
     const PermuteStorage shared(arena, rows, swaps.end - swaps.begin);

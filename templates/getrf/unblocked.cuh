@@ -8,24 +8,24 @@ namespace {
 
 using Board = device::PivotBoard<Scalar>;
 
-/// For at most widest_leaf columns, and no more than there are rows. Returns the first step, from
-/// 1, whose pivot is zero; or 0. Pivots count from `first`.
+/// For at most widest_leaf columns, and no more than there are rows. Returns its info in the first
+/// thread. Pivots count from `first`.
 TEPHRA_DEVICE int factor_unblocked(const Member& panel, int first, Board& board) {
     const auto [a, m, n, pivots, tolerance] = panel;
     const device::WholeBlock team;
-    int first_zero = 0;
+    int info = 0;
     for (int k = 0; k < n; ++k) {
-        bool singular = false;
+        bool deficient = false;
         if (pivots != nullptr) {
             const auto step = device::eliminate_column(a, m, n, k, team, board);
             if (device::thread() == 0) pivots[first + k] = first + step.pivot + 1;
-            singular = step.singular;
+            deficient = step.singular;
         } else {
-            singular = device::raise_and_eliminate<Scalar>(a, m, n, k, tolerance, team);
+            deficient = device::raise_and_eliminate<Scalar>(a, m, n, k, tolerance, team);
         }
-        if (singular && first_zero == 0) first_zero = k + 1;
+        if (deficient) info = merged_info(info, k, 1, tolerance > 0);
     }
-    return first_zero;
+    return info;
 }
 
 }  // namespace

@@ -11,12 +11,14 @@ struct Classes {
     Ladder ladder;
     std::array<Way, Ladder::most_classes> ways{};
 
+    /// No other way will do for small squares: see must_show_equal_rows.
+    Classes() {
+        for (const int order : smallsq::orders) add(order, Way::registers);
+    }
+
     /// Covers the sizes up to `top`, in the table's way if that can be done.
     void extend(int top, const Queue& queue) {
         const auto way = static_cast<Way>(class_way.choice(queue.device, top));
-        for (const int order : smallsq::orders) {
-            if (way == Way::registers && order <= top) add(order, way);
-        }
         if (way == Way::bordered && kernels::can_border(ladder.top(), top)) add(top, way);
         if (way != Way::right_looking && kernels::can_look_left(top, queue))
             add(top, Way::left_looking);

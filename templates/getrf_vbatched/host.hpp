@@ -8,12 +8,12 @@ namespace {
 
 using Members = std::vector<int>;
 
-/// The members that `task` admits, by the array of sizes that shape_of(b) gives.
-template <class Task, class ShapeOf>
-auto group_by_shape(const Task& task, ShapeOf shape_of) {
+/// The members that are admitted, by the array of sizes that shape_of(b) gives.
+template <class Admit, class ShapeOf>
+auto group_by_shape(int count, Admit admit, ShapeOf shape_of) {
     std::map<decltype(shape_of(0)), Members> groups;
-    for (int b = 0; b < task.count; ++b) {
-        if (task.admit(b)) groups[shape_of(b)].push_back(b);
+    for (int b = 0; b < count; ++b) {
+        if (admit(b)) groups[shape_of(b)].push_back(b);
     }
     return groups;
 }
@@ -35,7 +35,8 @@ const T* data_or_null(const std::vector<T>& entries) {
 
 void factor_by_shapes(const getrf::VariedFactoring& task, const Queue& queue) {
     const auto shape_of = [&](int b) { return std::array{task.m[b], task.n[b], task.ld[b]}; };
-    for (const auto& [shape, members] : group_by_shape(task, shape_of)) {
+    const auto admit = [&](int b) { return task.admit(b); };
+    for (const auto& [shape, members] : group_by_shape(task.count, admit, shape_of)) {
         const auto [m, n, ld] = shape;
         const int count = static_cast<int>(members.size());
         const auto A = gather(task.A, members);
@@ -55,7 +56,15 @@ void solve_by_shapes(const getrf::VariedSolving& task, const Queue& queue) {
     const auto shape_of = [&](int b) {
         return std::array{task.n[b], task.nrhs[b], task.lda[b], task.ldb[b]};
     };
-    for (const auto& [shape, members] : group_by_shape(task, shape_of)) {
+    const auto admit = [&](int b) {
+        if (!task.admit(b)) return false;
+        const Pivots pivots(vectors(task.pivots, task.n[b], task.count), task.check);
+        if (!pivots.rejects<Scalar>(b, {task.B[b], task.ldb[b]}, task.n[b], task.nrhs[b]))
+            return true;
+        task.info[b] = -task.check.position;
+        return false;
+    };
+    for (const auto& [shape, members] : group_by_shape(task.count, admit, shape_of)) {
         const auto [n, nrhs, lda, ldb] = shape;
         const int count = static_cast<int>(members.size());
         const auto A = gather(task.A, members);

@@ -21,7 +21,7 @@ struct Desk {
 
 constexpr std::size_t desk_bytes = round_up(sizeof(Desk), 16);
 
-/// Returns, in the first warp, the panel's first step from 1 whose pivot is zero; or 0.
+/// Returns the panel's info in the first thread.
 template <class Panels>
 TEPHRA_DEVICE int factor_job(const Job& job, const Geometry& geometry, device::SharedArena arena) {
     const int first = job.first;
@@ -95,8 +95,10 @@ jobs_kernel(VariedFactoring task, Geometry geometry, Word* progress, SizeClass m
         if (job.target != Job::none) {
             apply_job(job, geometry, arena);
         } else {
-            const int first_zero = factor_job<Panels>(job, geometry, arena);
-            if (device::thread() == 0) report_part(task.info[job.index], job.first, first_zero);
+            const int info = factor_job<Panels>(job, geometry, arena);
+            if (device::thread() == 0)
+                report_part(task.info[job.index], job.first, info,
+                            !Panels::pivoting && job.member.tolerance > 0);
             device::sync_block();
             if (Panels::pivoting && job.is_last) swap_earlier_panels(job, geometry, arena);
         }

@@ -31,6 +31,19 @@ TEPHRA_DEVICE System system_of(const VariedSolving& task, int b) {
             task.nrhs[b]};
 }
 
+/// Whether member b has a bad pivot. The block that `answers` for it then reports that.
+TEPHRA_DEVICE bool rejects(const VariedSolving& task, int b, const System& system, bool answers) {
+    if (!device::has_bad_pivot(system.pivots, system.n)) [[likely]]
+        return false;
+    if (!answers) return true;
+    device::fill_with_nan(system.B, system.n, system.nrhs);
+    if (device::thread() == 0) {
+        task.info[b] = -task.check.position;
+        task.check.fail(b);
+    }
+    return true;
+}
+
 template <class Columns>
 TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
 solve_class_kernel(VariedSolving task, int width, SizeClass members) {
@@ -38,7 +51,9 @@ solve_class_kernel(VariedSolving task, int width, SizeClass members) {
     auto arena = device::SharedArena::of_block();
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {
-        solve_columns<Columns>(system_of(task, b), Triangles::both, width, 0, width, arena);
+        const System system = system_of(task, b);
+        if (rejects(task, b, system, true)) return;
+        solve_columns<Columns>(system, Triangles::both, width, 0, width, arena);
     });
 }
 
@@ -84,7 +99,9 @@ in_place_kernel(VariedSolving task, SizeClass members) {
     const InPlaceStorage shared(arena);
     Index j = device::block();  // runs on from member to member
     for (int place = members.start(); place < members.end(); ++place) {
-        const System system = system_of(task, members.order[place]);
+        const int b = members.order[place];
+        const System system = system_of(task, b);
+        if (rejects(task, b, system, device::block() == 0)) continue;
         for (; j < system.nrhs; j += device::block_count())
             solve_in_place(system, system.B.from(0, j), shared);
         j -= system.nrhs;

@@ -1,6 +1,7 @@
 // One block works out each slab of an inverse's rows. They lie transposed in its shared memory, as
 // right-hand sides for U^T and then L^T.
 
+#include "runtime/device/given_pivots.hpp"
 #include "runtime/device/right_sides.hpp"
 #include "runtime/device/row_order.hpp"
 
@@ -26,6 +27,10 @@ slabs_kernel(Inverting task, int width, unsigned slabs) {
     const int count = lesser(width, n - first);
     const Strided<Scalar> factors = task.LU[member].strided().transpose();
     const Matrix<Scalar> rows = task.X[member].from(first, 0);
+    if (device::has_bad_pivot(task.pivots[member].data, n)) [[unlikely]] {
+        if (device::thread() == 0) task.pivots.check.fail(member);
+        return device::fill_with_nan(rows, count, n);
+    }
     auto arena = device::SharedArena::of_block();
     const Storage shared(arena, n, width);
     const device::Slab<Scalar> X = shared.columns.slab_for(nullptr);

@@ -35,11 +35,11 @@ PerMember<T> once(T value) {
 void call_for_one(const char* routine, int largest, magma_uplo_t uplo, magma_trans_t trans, int n,
                   int k, Real alpha, const Scalar* A, int lda, Real beta, Scalar* C, int ldc,
                   magma_queue_t queue) {
-    guarded({routine}, queue, [&](Queue& q) {
+    guarded({routine}, queue, [&](const Queue& q) {
         const Updates single{uplo,    trans,     once(n), once(k), alpha,
                              once(A), once(lda), beta,    once(C), once(ldc)};
         require_alike(single, A, C, largest);
-        update_one(single, without_handles(&q));
+        update_one(single, q);
     });
 }
 
@@ -52,7 +52,8 @@ void call_for_one(const char* routine, int largest, magma_uplo_t uplo, magma_tra
 /// trans  MagmaNoTrans for an n x k A, or MagmaConjTrans for a k x n one. In the real precisions
 ///        MagmaTrans means the same.
 /// dA     Not read if alpha is 0. Its leading dimension is ldda >= max(1, its rows).
-/// dC     n x n, with lddc >= max(1, n). Not read if beta is 0. Its diagonal comes out real.
+/// dC     n x n, with lddc >= max(1, n). Not read if beta is 0. Its diagonal comes out real,
+///        unless beta is 1 and alpha or k is 0: as in BLAS, C is then left alone.
 extern "C" void magma_zherk(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n, magma_int_t k,
                             Real alpha, const Scalar* dA, magma_int_t ldda, Real beta, Scalar* dC,
                             magma_int_t lddc, magma_queue_t queue) {
@@ -102,7 +103,8 @@ extern "C" void $library$_zherk_batched(magma_uplo_t uplo, magma_trans_t trans, 
 /// enqueues.
 ///
 /// n, k, ldda, lddc  On the device, batchCount of each. Not changed. A member with a bad entry or a
-///                   NULL matrix is left alone, and nothing reports it: there is no info.
+///                   NULL matrix is left alone, and the error handler hears of it by the next
+///                   magma_queue_sync.
 extern "C" void magmablas_zherk_vbatched(magma_uplo_t uplo, magma_trans_t trans, magma_int_t* n,
                                          magma_int_t* k, Real alpha, Scalar const* const* dA_array,
                                          magma_int_t* ldda, Real beta, Scalar** dC_array,

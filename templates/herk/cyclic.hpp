@@ -4,6 +4,7 @@
 
 #include "generated/gemm.hpp"
 #include "runtime/cyclic.hpp"
+#include "runtime/single.hpp"
 
 namespace tephra::z::herk {
 namespace {
@@ -42,6 +43,7 @@ void update_rectangle(const Update& update, Rectangle rectangle, const Queue& qu
 
 /// Updates the columns `cols` of C, which start at `stored`.
 void update_columns(const Updates& whole, Range cols, Matrix<Scalar> stored, const Queue& queue) {
+    if (whole.changes_nothing(0)) return;
     Update update = whole[0];
     Updates square = whole;
     square.n.common = cols.size();
@@ -122,7 +124,7 @@ extern "C" void magma_zherk_mgpu(magma_int_t ngpu, magma_uplo_t uplo, magma_tran
 
         layout.for_each_block(span, [&](Range block) {
             const int device = layout.owner(block.begin);
-            const DeviceScope scope(device);
+            const QueueScope scope(queue_of(block));
             const Scalar* const B = reads_B ? dB[device] + b_offset : nullptr;
             const Updates whole{uplo,    trans,      once(n), once(k),          alpha,
                                 once(B), once(lddb), beta,    once(dC[device]), once(lddc)};

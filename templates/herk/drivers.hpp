@@ -3,7 +3,6 @@
 #include "generated/blas.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/scratch.hpp"
-#include "runtime/single.hpp"
 #include "runtime/triangle_blocks.hpp"
 
 namespace tephra::z::herk {
@@ -73,12 +72,13 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
 
 /// Members up to order `largest_small` share the threads. BLAS gets the others, unless they have no
 /// columns: it might then leave the diagonal as it is.
-void on_host(const Updates& updates, int largest_small, const Queue& queue) {
+void on_host(const Updates& updates, int largest_small, const Queue& queue,
+             const FaultReporter& report = {}) {
     const auto is_small = [&](Index b) {
         return !updates.admit(b) || updates.n[b] <= largest_small || updates[b].k == 0;
     };
     const auto by_loops = [&](Index b) {
-        if (!updates.admit(b)) return;
+        if (!updates.admit(b, report)) return;
         const Update update = updates[b];
         for (int j = 0; j < update.n; ++j) {
             for (int i = j; i < update.n; ++i) update(i, j);
@@ -88,15 +88,14 @@ void on_host(const Updates& updates, int largest_small, const Queue& queue) {
                     [&](Index b) { by_vendor(updates[b], queue); });
 }
 
-/// The queue is one without_handles.
 void update_one(const Updates& single, const Queue& queue) {
-    if (single.n.common == 0) return;
+    if (single.changes_nothing(0)) return;
     run_step([&] { one_on_device(single, queue); }, [&] { on_host(single, 0, queue); });
 }
 
 void update_batch(const Updates& updates, const Queue& queue) {
     const int n = updates.n.common;
-    if (n == 0 || updates.count == 0) return;
+    if (updates.changes_nothing(0) || updates.count == 0) return;
     const int largest_small = small.number(queue.device, n);
     const auto by_kernels = [&] {
         if (n <= largest_small) return kernels::update_by_entries(updates, queue);
@@ -107,11 +106,12 @@ void update_batch(const Updates& updates, const Queue& queue) {
 
 void update_varied(const Updates& updates, const Queue& queue) {
     if (updates.count == 0) return;
+    const FaultReporter report(queue, "has a bad entry in that array, and was left alone");
     const auto by_kernels = [&] {
         const Scratch<char> scratch(SortSpace::bytes(updates.count), queue);
-        kernels::update_varied(updates, {scratch.data(), updates.count}, queue);
+        kernels::update_varied(updates, report, {scratch.data(), updates.count}, queue);
     };
-    run_step(by_kernels, [&] { on_host(updates, small.number(queue.device, 1), queue); });
+    run_step(by_kernels, [&] { on_host(updates, small.number(queue.device, 1), queue, report); });
 }
 
 }  // namespace

@@ -9,9 +9,11 @@ namespace {
 
 struct AdmitUpdate {
     Updates updates;
+    FaultReporter report;
 
     TEPHRA_DEVICE device::Extent operator()(Index b) const {
-        return updates.admit(b) ? device::Extent{updates.n[b], updates.n[b]} : device::Extent{};
+        return updates.admit(b, report) ? device::Extent{updates.n[b], updates.n[b]}
+                                        : device::Extent{};
     }
 };
 
@@ -48,13 +50,14 @@ void launch_varied(const Updates& updates, const SizeClass& members, const Queue
 
 }  // namespace
 
-void update_varied(const Updates& updates, const SortSpace& space, const Queue& queue) {
+void update_varied(const Updates& updates, const FaultReporter& report, const SortSpace& space,
+                   const Queue& queue) {
     // Each member is offered the squares of its class's largest, so a class spans an octave. The
     // last one's bins do that for it.
     Ladder ladder;
     for (const int top : {32, 64, 128, 256}) ladder.add({.top = top});
     ladder.add({.top = INT_MAX, .measured = true});
-    device::sort_by_size(AdmitUpdate{updates}, updates.count, ladder, space, queue);
+    device::sort_by_size(AdmitUpdate{updates, report}, updates.count, ladder, space, queue);
     for_each_class(ladder, space, INT_MAX, 0, [&](int /*c*/, const SizeClass& members) {
         const bool large = takes_large_squares(members.top, queue);
         (large ? launch_varied<64> : launch_varied<32>)(updates, members, queue);

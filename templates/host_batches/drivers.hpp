@@ -41,7 +41,7 @@ bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scala
     return true;
 }
 
-Solving solving_with(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B,
+Solving solving_with(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B,
                      Skip skip) {
     const bool conjugated = is_complex<Scalar> && LU.trans == MagmaConjTrans;
     const Sweep L{LU.transposed(), Diagonal::ones, conjugated};
@@ -60,8 +60,8 @@ bool factor_lu(const getrf::Factoring& task, const Queue& queue) {
                getrf_way, A, task.b.cols, queue);
 }
 
-bool solve_lu(const Operand<Scalar>& LU, const Batch<int>& pivots, const Batch<Scalar>& B,
-              Skip skip, const Queue& queue) {
+bool solve_lu(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
+              const Queue& queue) {
     return run(solving_with(LU, pivots, B, skip), getrs_way, LU.stored, B.cols, queue);
 }
 

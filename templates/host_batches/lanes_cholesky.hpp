@@ -8,7 +8,7 @@ Integers factor(Strided<Pack> L, int n, Prefetcher& next) {
     Integers info{};
     for (int j = 0; j < n; ++j) {
         next.step();
-        update_column</*conjugated=*/true>(L.from(j, 0), n - j, transpose.from(0, j), j);
+        update_column<Side::right_conjugated>(L.from(j, 0), n - j, transpose.from(0, j), j);
         const Vector pivot = L(j, j).re;
         const Vector root = square_root(absolute(pivot));
         L(j, j) = Pack::of(pivot > 0 ? root : pivot);

@@ -19,16 +19,16 @@ Integers find_pivots(const Pack* column, int k, int m) {
 /// Divides the rest of a column by its first entry, unless that is zero. A lane whose pivot has no
 /// safe reciprocal is divided on its own first, so the others meet the same code as ever.
 void divide_below(Pack* column, int rows) {
-    const Pack pivot = column[0];
-    const Integers moderate = are_moderate(magnitude(pivot));
-    const Pack inverse = reciprocal(select(moderate, pivot, Pack::of(broadcast(1))));
+    const Integers moderate = are_moderate(magnitude(column[0]));
+    const Pack pivot = select(moderate, column[0], Pack::of(broadcast(1)));
+    const Pack inverse = reciprocal(pivot);
     if (any(~moderate)) {
         for (int lane = 0; lane < width; ++lane) {
             if (moderate[lane] != 0 || column[0][lane] == Scalar{}) continue;
             divide_lane(column + 1, rows - 1, lane, column[0][lane]);
         }
     }
-    for (int i = 1; i < rows; ++i) column[i] = column[i] * inverse;
+    for (int i = 1; i < rows; ++i) column[i] = multiplier_of(column[i], pivot, inverse);
 }
 
 /// Returns each lane's first step, from 1, whose pivot is zero; or 0.
@@ -44,7 +44,8 @@ Integers factor(const Space& space, int m, int n, bool pivoting, Prefetcher& nex
         }
         first_zero = ((first_zero == 0) & (magnitude(a(k, k)) == 0)) ? k + 1 : first_zero;
         divide_below(&a(k, k), m - k);
-        update_column(strided(a.from(0, k + 1), true), n - k - 1, strided(a.from(k, 0), true), k);
+        update_column<Side::left>(strided(a.from(0, k + 1), true), n - k - 1,
+                                  strided(a.from(k, 0), true), k);
     }
     return first_zero;
 }

@@ -53,7 +53,9 @@ void work(const Solving& task, Share share) {
         load(task.factors, task.stored, members.starts(task.factors), space.a, &next);
         for (int lane = 0; lane < width && task.pivots.given(); ++lane) {
             const int* const pivots = task.pivots[members[lane]].data;
-            for (int k = 0; k < n; ++k) space.pivots[k][lane] = pivots[k] - 1;
+            // A rejected member's NaNs go through the solve with the others.
+            const bool rejected = task.rejects(members[lane]);
+            for (int k = 0; k < n; ++k) space.pivots[k][lane] = rejected ? k : pivots[k] - 1;
         }
         solve(task, members, space);
     }

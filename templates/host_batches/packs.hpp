@@ -96,6 +96,10 @@ Vector magnitude(Pack a) {
     return absolute(a.re) + absolute(a.im);
 }
 
+Integers operator==(Pack a, Pack b) {
+    return (a.re == b.re) & (a.im == b.im);
+}
+
 Scalar sum_of_lanes(Pack a) {
     return {total(a.re), total(a.im)};
 }
@@ -160,6 +164,10 @@ Vector magnitude(Pack a) {
     return absolute(a.re);
 }
 
+Integers operator==(Pack a, Pack b) {
+    return a.re == b.re;
+}
+
 Scalar sum_of_lanes(Pack a) {
     return total(a.re);
 }
@@ -200,9 +208,15 @@ Pack divided(Pack x, Pack entry, Diagonal diagonal) {
     return diagonal == Diagonal::real ? x / entry.re : x / entry;
 }
 
+/// As multiplier_from, for moderate pivots.
+Pack multiplier_of(Pack entry, Pack pivot, Pack inverse) {
+    return select(entry == pivot, Pack::of(broadcast(1)), entry * inverse);
+}
+
 /// The slow way, for a pivot at an end of the range.
 [[gnu::noinline]] void divide_lane(Pack* packs, int count, int lane, Scalar pivot) {
-    for (int i = 0; i < count; ++i) packs[i].set(lane, safe_quotient(packs[i][lane], pivot));
+    for (int i = 0; i < count; ++i)
+        packs[i].set(lane, multiplier_by_division(packs[i][lane], pivot));
 }
 
 void conjugate_all(Pack* packs, Index count) {

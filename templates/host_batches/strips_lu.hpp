@@ -99,17 +99,15 @@ private:
         const int next = (k + 1) % width;
         const Pack top = strip[k];
         const Scalar pivot = strip[k][lane];
-        Pack inverse = Pack::of(make_scalar<Scalar>(1));
-        if (is_moderate(pivot)) {
-            inverse = reciprocal(Pack::of(pivot));
-        } else if (pivot != Scalar{}) {
-            divide_lane(strip + k + 1, m - k - 1, lane, pivot);
-        }
+        const bool moderate = is_moderate(pivot);
+        if (!moderate && pivot != Scalar{}) divide_lane(strip + k + 1, m - k - 1, lane, pivot);
+        const Pack divisor = Pack::of(moderate ? pivot : make_scalar<Scalar>(1));
+        const Pack inverse = reciprocal(divisor);
 
         const Integers column = lane_numbers() - lane;
         Search search;
         for (int i = k + 1; i < m; ++i) {
-            const Pack multiplier = Pack::of(strip[i][lane]) * inverse;
+            const Pack multiplier = multiplier_of(Pack::of(strip[i][lane]), divisor, inverse);
             const Pack left = select(column == 0, multiplier, strip[i]);
             strip[i] = select(column > 0, minus_product(left, multiplier, top), left);
             search.consider(strip[i][next], i);

@@ -53,7 +53,7 @@ void swap_rows(Pack* strip, const int* pivots, int begin, int end) {
 }
 
 void solve(const Solving& task, Index b, const Space& space) {
-    if (task.skip(b)) return;
+    if (task.skip(b) || task.rejects(b)) return;
     const int n = task.B.rows;
     const int* const pivots = task.pivots.start_if_given(b);
     if (task.B.cols == 1) return column::solve(task, b);

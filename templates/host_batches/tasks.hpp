@@ -21,11 +21,13 @@ struct Sweep {
 struct Solving {
     Batch<Scalar> factors;
     magma_uplo_t stored;  ///< MagmaFull for LU
-    Batch<int> pivots;
+    Pivots pivots;
     Batch<Scalar> B;
     Sweep forward;
     Sweep backward;
     Skip skip;
+
+    [[nodiscard]] bool rejects(Index b) const { return pivots.rejects(b, B[b], B.rows, B.cols); }
 
     /// The pivots' swaps come first; or, for a transpose, they are undone last.
     [[nodiscard]] bool swaps_first() const { return pivots.given() && !forward.transposed; }

@@ -1,5 +1,7 @@
 // The public functions.
 
+#include "runtime/batched.hpp"
+
 namespace tephra::z::potrf {
 namespace {
 
@@ -108,7 +110,7 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
         const Queue ahead = without_handles(queues[1]);
         require::between(14, "the second queue's device", ahead.device, bulk.device, bulk.device);
 
-        const DeviceScope scope(bulk.device);
+        const QueueScope scope(bulk);
         const auto meet = [&] {
             backend().record(events[0], bulk.stream);
             backend().record(events[1], ahead.stream);
@@ -132,14 +134,15 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
 /// recnb   The most columns that one kernel takes, from 1.
 /// gbstep  The columns of the caller's matrix that come before dA.
 /// dinfo   On the device, and zeroed by the caller. If it is still 0, it takes gbstep plus the
-///         order of the first leading minor that is not positive.
+///         order of the first leading minor that is not positive. If the call fails, it takes the
+///         code.
 /// info    On the host, and also returned: 0, minus the position of a bad argument, or a MAGMA_ERR
 ///         code.
 extern "C" magma_int_t magma_zpotrf_rectile_native(magma_uplo_t uplo, magma_int_t n,
                                                    magma_int_t recnb, Scalar* dA, magma_int_t ldda,
                                                    magma_int_t gbstep, magma_int_t* dinfo,
                                                    magma_int_t* info, magma_queue_t queue) {
-    const int code = guarded({__func__}, queue, [&](const Queue& q) {
+    const int code = guarded_batch({__func__}, queue, dinfo, 1, [&](const Queue& q) {
         require::triangle(1, "uplo", uplo);
         require::size(2, "n", n);
         require::at_least(3, "recnb", recnb, 1);

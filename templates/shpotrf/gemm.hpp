@@ -41,10 +41,10 @@ void subtract(const Gemm<Half, float>& g, const Queue& queue) {
         const float one = 1;
         const float minus_one = -1;
         return cuda::check(cublasGemmStridedBatchedEx(
-            cuda::blas_handle(queue), cublas_trans_const(g.trans_a), cublas_trans_const(g.trans_b),
-            g.m, g.n, g.k, &minus_one, g.A.data, CUDA_R_16F, g.A.ld, g.in_stride, g.B.data,
-            CUDA_R_16F, g.B.ld, g.in_stride, &one, g.C.data, CUDA_R_32F, g.C.ld, g.out_stride,
-            g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+            cuda::blas_handle<Half>(queue), cublas_trans_const(g.trans_a),
+            cublas_trans_const(g.trans_b), g.m, g.n, g.k, &minus_one, g.A.data, CUDA_R_16F, g.A.ld,
+            g.in_stride, g.B.data, CUDA_R_16F, g.B.ld, g.in_stride, &one, g.C.data, CUDA_R_32F,
+            g.C.ld, g.out_stride, g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 #endif
     backend().run_on_host([g] { subtract_on_host(g); }, {g.A.data, g.B.data, g.C.data},

@@ -40,7 +40,7 @@ TEPHRA_DEVICE void eliminate(Rows<Shape>& rows, int k, bool divided, const Excha
 template <class Shape>
 struct Steps {
     int swapped_with[Shape::rows] = {};  ///< at the steps that match this lane's home positions
-    unsigned zero_steps = 0;
+    unsigned deficient = 0;              ///< a bit for each step whose pivot is zero, or was raised
 };
 
 template <class Shape, class Exchange>
@@ -52,9 +52,9 @@ TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Real tolerance,
         if (!Shape::has_column(k, corner)) continue;
         Pivot pivot{};
         if constexpr (Shape::pivoting) {
-            pivot = find_pivot(rows, k, exchange, steps.zero_steps);
+            pivot = find_pivot(rows, k, exchange, steps.deficient);
         } else {
-            pivot = take_diagonal(rows, k, tolerance, exchange, steps.zero_steps);
+            pivot = take_diagonal(rows, k, tolerance, exchange, steps.deficient);
         }
         if (Shape::home(Shape::slot(k)) == k) steps.swapped_with[Shape::slot(k)] = pivot.position;
         if (k == Shape::order - 1) break;
@@ -65,7 +65,7 @@ TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Real tolerance,
     return steps;
 }
 
-/// Reads a matrix, factors it, and, if `wanted`, writes it back. Returns LAPACK's info.
+/// Reads a matrix, factors it, and, if `wanted`, writes it back. Returns its info.
 template <class Shape, class Exchange>
 TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const getrf::Member& member, bool wanted) {
     const int corner = Shape::order - member.n;
@@ -81,7 +81,7 @@ TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const getrf::Member& member, 
                 member.pivots[Shape::home(r) - corner] = steps.swapped_with[r] - corner + 1;
         }
     }
-    return device::first_set_bit(steps.zero_steps >> corner);
+    return device::info_of(steps.deficient >> corner, !Shape::pivoting && member.tolerance > 0);
 }
 
 /// After `factor`, with one row to a lane: the solution's entry at this lane's position. Reading

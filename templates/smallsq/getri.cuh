@@ -27,9 +27,18 @@ getri_kernel(Inverting task, device::Trays trays) {
     const int* const pivots = task.pivots[tray.item].data;
 
     tray.start_load(LU, task.LU[tray.item].strided(), n, n);
-    const int column = device::source_row<Shape::lanes>(lane < n ? pivots[lane] - 1 : 0, n, false);
+    const int pivot = lane < n ? pivots[lane] : 1;
+    const bool bad = lane < n && !is_pivot(pivot, lane, n - 1 - lane);
+    const int column = device::source_row<Shape::lanes>(bad ? lane : pivot - 1, n, false);
+    const bool rejected = Group::votes(bad) != 0;
+    if (bad) [[unlikely]]
+        task.pivots.check.fail(tray.item);
     device::Tray::await_loads();
-    if (lane < n) LU(lane, lane) = device::Divisor(LU(lane, lane))(make_scalar<Scalar>(1));
+    // Every entry of the inverse is multiplied by one of these.
+    if (lane < n) {
+        LU(lane, lane) =
+            rejected ? nan_of<Scalar>() : device::Divisor(LU(lane, lane))(make_scalar<Scalar>(1));
+    }
     device::sync_warp();
 
     Vector<Shape::order> row;

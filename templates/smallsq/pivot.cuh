@@ -100,24 +100,36 @@ TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchang
     return pivot;
 }
 
-/// What a row at `position` keeps in column k, given any pivot.
-TEPHRA_DEVICE_COLD Scalar entry_after_step(Scalar entry, int position, int k, Scalar pivot) {
-    if (position == k) return pivot;
-    return position > k ? device::multiplier_for(entry, pivot) : entry;
+struct DiagonalStep {
+    Scalar entry;
+    unsigned deficient_steps;
+};
+
+/// What a row at `position` keeps in column k, given any pivot. Sets bit k if that is deficient.
+TEPHRA_DEVICE_COLD DiagonalStep exact_diagonal_step(DiagonalStep step, int position, int k,
+                                                    Scalar pivot, Real tolerance) {
+    const auto raised = device::raise_small_pivot(tolerance, pivot);
+    if (raised.deficient) step.deficient_steps |= 1U << k;
+    if (position == k) step.entry = raised.value;
+    if (position > k) step.entry = device::multiplier_for(step.entry, raised.value);
+    return step;
 }
 
-/// The same without pivoting.
+/// The same without pivoting, for a pivot that is deficient.
 template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k, Real tolerance,
-                                  const Exchange& exchange, unsigned& zero_steps) {
+                                  const Exchange& exchange, unsigned& deficient_steps) {
     static_assert(Shape::rows == 1);
     Scalar& entry = rows.entries[0][k];
-    Scalar pivot = device::shuffle(entry, Shape::home_lane(k));
-    const bool ordinary = device::is_ordinary(pivot, tolerance);
+    const Scalar pivot = device::shuffle(entry, Shape::home_lane(k));
+    const bool repeats_pivot = entry == pivot && rows.position[0] > k;
+    const bool ordinary =
+        !device::any_lane(repeats_pivot || !device::is_ordinary(pivot, tolerance));
     if (!ordinary) [[unlikely]] {
-        pivot = device::raise_small_pivot(tolerance, pivot);
-        if (pivot == Scalar{}) zero_steps |= 1U << k;
-        entry = entry_after_step(entry, rows.position[0], k, pivot);
+        const DiagonalStep step =
+            exact_diagonal_step({entry, deficient_steps}, rows.position[0], k, pivot, tolerance);
+        entry = step.entry;
+        deficient_steps = step.deficient_steps;
     }
     exchange.skip_max();
     return {k, !ordinary};

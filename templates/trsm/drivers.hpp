@@ -1,122 +1,142 @@
 // Chooses the way in which triangular systems are solved.
 
 #include <algorithm>
+#include <optional>
 
 #include "generated/blas.hpp"
 #include "generated/smallsq.hpp"
-#include "magma_lapack.h"
+#include "runtime/arrays.hpp"
 #include "runtime/blas_call.hpp"
-#include "runtime/cpu/parallel.hpp"
-#include "runtime/single.hpp"
-
-#ifdef MAGMA_HAVE_CUDA
-#include "runtime/cuda/blas.hpp"
-#endif
+#include "runtime/range.hpp"
+#include "runtime/scratch.hpp"
 
 namespace tephra::z::trsm {
 namespace {
 
-#ifdef MAGMA_HAVE_CUDA
-cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
-    const cublasSideMode_t side = cublas_side_const(r.side);
-    const cublasFillMode_t fill = cublas_uplo_const(r.uplo);
-    const cublasOperation_t op = cublas_trans_const(r.trans);
-    const cublasDiagType_t diag = cublas_diag_const(r.diag);
-    if (r.B.pointers == nullptr) {
-        return cublasZtrsm(handle, side, fill, op, diag, r.m, r.n, &r.alpha, r.A.first, r.lda,
-                           r.B.first, r.ldb);
+Way way_for(int n, const Queue& queue) {
+    return static_cast<Way>(way.choice(queue.device, n));
+}
+
+/// The rows `late` become beta times themselves, less the share of the solved rows `early`.
+struct Update {
+    Range early;
+    Range late;
+    Scalar beta;
+
+    [[nodiscard]] Products of(const TriangularSystems& task) const {
+        return {.A = task.L.from(late.begin, early.begin),
+                .B = task.X.from(early.begin, 0),
+                .C = task.X.from(late.begin, 0),
+                .m = late.size(),
+                .n = task.cols,
+                .k = early.size(),
+                .count = task.count,
+                .alpha = MAGMA_Z_NEG_ONE,
+                .beta = beta,
+                .conjugates_a = task.conjugates};
     }
-    return cublasZtrsmBatched(handle, side, fill, op, diag, r.m, r.n, &r.alpha, r.A.pointers, r.lda,
-                              r.B.pointers, r.ldb, r.count);
-}
-#endif
+};
 
-void by_vendor(const Request& r, const Queue& queue) {
-#ifdef MAGMA_HAVE_CUDA
-    const auto take = [&](const Request& part) {
-        cuda::check(by_cublas(part, cuda::blas_handle(queue)));
-    };
-    if (cuda::in_use()) return for_each_cublas_part(r, take, &Request::A, &Request::B);
-#endif
-    each_by_host_blas(r.count, {r.A.first, r.B.first}, queue, [r](Index b) {
-        blasf77_ztrsm(lapack_side_const(r.side), lapack_uplo_const(r.uplo),
-                      lapack_trans_const(r.trans), lapack_diag_const(r.diag), &r.m, &r.n, &r.alpha,
-                      r.A[b], &r.lda, r.B[b], &r.ldb);
-    });
-}
+/// Takes updates in BLAS's terms. A block of members that are given by pointers needs pointers of
+/// its own.
+class VendorUpdates {
+public:
+    VendorUpdates(const Request& request, const Queue& queue) : request_(request), queue_(queue) {
+        if (request.B.pointers != nullptr) pointers_.emplace(3 * Index{request.count}, queue);
+    }
 
-void by_loops(const TriangularSystems& task) {
-    for_each_member(task.count, [&](Index b) {
-        const Strided<Scalar> L = task.L[b];
-        for (int j = 0; j < task.cols; ++j) {
-            const Strided<Scalar> x = task.X[b].from(0, j);
-            for (int i = 0; i < task.n; ++i) {
-                Scalar entry = task.entering(x(i, 0));
-                for (int k = 0; k < i; ++k)
-                    entry = subtract_product(entry, L(i, k), task.leaving(x(k, 0)));
-                x(i, 0) = task.leaving(task.unit ? entry : entry / L(i, i));
-            }
+    static bool can_take(const Request& request, const Queue& queue) {
+        return blas::is_usable(queue) &&
+               (request.B.pointers == nullptr ||
+                can_take_scratch(queue, 3 * sizeof(Scalar*) * request.count));
+    }
+
+    void operator()(const Update& update) const {
+        const Request& r = request_;
+        const bool left = r.side == MagmaLeft;
+        const int early = stored(update.early);
+        const int late = stored(update.late);
+        const Index b_step = left ? 1 : r.ldb;
+        const Starts<Scalar> A = shifted(
+            0, r.A, r.is_transposed() ? early + Index{late} * r.lda : late + Index{early} * r.lda);
+        const Starts<Scalar> known = shifted(1, r.B, early * b_step);
+        const Starts<Scalar> rest = shifted(2, r.B, late * b_step);
+        const int depth = update.early.size();
+        if (left) {
+            gemm::multiply({r.trans, MagmaNoTrans, update.late.size(), r.n, depth, MAGMA_Z_NEG_ONE,
+                            A, r.lda, known, r.ldb, update.beta, rest, r.ldb, r.count},
+                           queue_);
+        } else {
+            gemm::multiply({MagmaNoTrans, r.trans, r.m, update.late.size(), depth, MAGMA_Z_NEG_ONE,
+                            known, r.ldb, A, r.lda, update.beta, rest, r.ldb, r.count},
+                           queue_);
         }
-    });
-}
+    }
 
-/// The rows from `first` on become alpha times themselves, less the share of those before.
-Products update_from(const TriangularSystems& task, int first) {
-    return {.A = task.L.from(first, 0),
-            .B = task.X,
-            .C = task.X.from(first, 0),
-            .m = task.n - first,
-            .n = task.cols,
-            .k = first,
-            .count = task.count,
-            .alpha = MAGMA_Z_NEG_ONE,
-            .beta = task.alpha,
-            .conjugates_a = task.conjugates};
-}
+private:
+    /// Where these rows of the forward substitution start in the stored triangle.
+    [[nodiscard]] int stored(Range rows) const {
+        return request_.is_backward() ? request_.order() - rows.end : rows.begin;
+    }
 
-Way way_for(const TriangularSystems& task, const Queue& queue) {
-    return static_cast<Way>(way.choice(queue.device, task.n));
-}
+    [[nodiscard]] Starts<Scalar> shifted(Index operand, Starts<Scalar> starts, Index offset) const {
+        if (!pointers_) return strided(starts.first + offset, starts.stride);
+        Scalar** const array = pointers_->data() + operand * request_.count;
+        set_pointers(reinterpret_cast<char**>(array), request_.count,
+                     {reinterpret_cast<char* const*>(starts.pointers), nullptr, 0,
+                      offset * Index{sizeof(Scalar)}},
+                     queue_);
+        return {array};
+    }
 
-/// Halves the triangle until it is no larger than `leaf`, and a kernel can hold it.
-void by_halves(const TriangularSystems& task, int leaf, const Queue& queue) {
+    const Request& request_;
+    const Queue& queue_;
+    std::optional<Scratch<Scalar*>> pointers_;
+};
+
+/// Solves for some rows of a task, to which all earlier ones have been applied. It halves them
+/// until they are no more than `leaf`, and a kernel can hold them.
+template <class TakeUpdate>
+void by_halves(const TriangularSystems& task, Range rows, int leaf, const TakeUpdate& take,
+               const Queue& queue) {
+    TriangularSystems part = task;
+    part.L = task.L.from(rows.begin, rows.begin);
+    part.X = task.X.from(rows.begin, 0);
+    part.n = rows.size();
+    if (rows.begin > 0) part.alpha = MAGMA_Z_ONE;
+
     bool solved = true;
     const auto by_one_kernel = [&] {
-        if (smallsq::takes(way_for(task, queue), task.n)) return smallsq::trsm(task, queue);
-        solved = task.n <= leaf && kernels::solve_by_slabs(task, queue);
+        if (smallsq::takes(way_for(part.n, queue), part.n)) return smallsq::trsm(part, queue);
+        solved = part.n <= leaf && kernels::solve_by_slabs(part, queue);
     };
-    run_step(by_one_kernel, [&] { by_loops(task); });
+    run_step(by_one_kernel, [&] {
+        solved = part.n <= largest_on_host;
+        if (solved) solve_on_host(part);
+    });
     if (solved) return;
 
-    TriangularSystems early = task;
-    early.n = round_up(task.n / 2, smallsq::largest_order);
-    by_halves(early, leaf, queue);
-    gemm::multiply_without_vendor(update_from(task, early.n), queue);
-
-    TriangularSystems late = task;
-    late.L = task.L.from(early.n, early.n);
-    late.X = task.X.from(early.n, 0);
-    late.n = task.n - early.n;
-    late.alpha = MAGMA_Z_ONE;
-    by_halves(late, leaf, queue);
+    const Range early{rows.begin, rows.begin + round_up(part.n / 2, smallsq::largest_order)};
+    const Range late{early.end, rows.end};
+    by_halves(task, early, leaf, take, queue);
+    take(Update{early, late, part.alpha});
+    by_halves(task, late, leaf, take, queue);
 }
 
 }  // namespace
 
 TriangularSystems Request::systems() const {
-    // X op(A) = B says that op(A)^T X^T = B^T.
     const bool left = side == MagmaLeft;
-    const bool transposed = (trans != MagmaNoTrans) == left;
     TriangularSystems task{
-        .L = StridedBatch<Scalar>::of(A, lda, transposed ? MagmaTrans : MagmaNoTrans),
+        .L = StridedBatch<Scalar>::of(A, lda, is_transposed() ? MagmaTrans : MagmaNoTrans),
         .X = StridedBatch<Scalar>::of(B, ldb, left ? MagmaNoTrans : MagmaTrans),
-        .n = left ? m : n,
+        .n = order(),
         .cols = left ? n : m,
         .count = count,
         .alpha = alpha,
         .unit = diag == MagmaUnit,
         .conjugates = trans == MagmaConjTrans};
-    if ((uplo == MagmaUpper) != transposed) {
+    if (is_backward()) {
         task.L = task.L.reversed(task.n);
         task.X = task.X.upside_down(task.n);
     }
@@ -125,25 +145,24 @@ TriangularSystems Request::systems() const {
 
 void solve(const Request& request, const Queue& queue) {
     const TriangularSystems task = request.systems();
-    if (task.alpha == Scalar{}) return gemm::multiply_without_vendor(update_from(task, 0), queue);
-    const Way chosen = way_for(task, queue);
-    const auto on_device = [&] {
-        const bool vendors =
-            chosen == Way::vendor || task.count <= few.number(queue.device, task.n);
-        const bool safe = std::max(request.lda, request.ldb) <= blas::safe_triangle_ld;
-        if (vendors && safe && blas::is_usable(queue)) {
-            way.took(Way::vendor);
-            return by_vendor(request, queue);
-        }
-        way.took(smallsq::takes(chosen, task.n) ? Way::smallsq : Way::slabs);
-        by_halves(task, triangle.number(queue.device, task.n), queue);
+    const Range all{0, task.n};
+    const auto by_our_gemm = [&](const Update& update) {
+        gemm::multiply_without_vendor(update.of(task), queue);
     };
-    const auto on_host = [&] {
-        if (chosen == Way::smallsq) return by_loops(task);
+    if (task.alpha == Scalar{}) return by_our_gemm({{}, all, task.alpha});
+
+    const Way chosen = way_for(task.n, queue);
+    const int leaf = triangle.number(queue.device, task.n);
+    const bool vendors =
+        tuning::is_for_cpu(queue)
+            ? chosen != Way::smallsq
+            : chosen == Way::vendor || task.count <= few.number(queue.device, task.n);
+    if (vendors && VendorUpdates::can_take(request, queue)) {
         way.took(Way::vendor);
-        by_vendor(request, queue);
-    };
-    run_step(on_device, on_host);
+        return by_halves(task, all, leaf, VendorUpdates(request, queue), queue);
+    }
+    way.took(smallsq::takes(chosen, task.n) ? Way::smallsq : Way::slabs);
+    by_halves(task, all, leaf, by_our_gemm, queue);
 }
 
 }  // namespace tephra::z::trsm

@@ -90,6 +90,17 @@ public:
         enqueue(stream, [=] { std::memset(target, byte, bytes); });
     }
 
+    void fill_ints(int* target, int value, std::size_t count, Stream stream) override {
+        const void* const start = target;
+        check("a fill", stream, {&start, 1});
+        enqueue(stream, [=] { std::fill_n(target, count, value); });
+    }
+
+    FaultRecord& fault_record(Stream stream) override {
+        const Books books(mutex_);
+        return faults_[&late(stream)];
+    }
+
     void run_on_host(const std::function<void()>& work, Operands operands, Stream stream) override {
         check("BLAS", stream, operands);
         enqueue(stream, work);
@@ -195,6 +206,7 @@ private:
     LateStreams streams_;
     Accounts accounts_;
     std::map<int, std::size_t> events_;
+    std::map<const LateStream*, FaultRecord> faults_;
 };
 
 }  // namespace

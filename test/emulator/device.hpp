@@ -100,6 +100,9 @@ inline bool any_lane(bool vote, Site site = Site::current()) {
 inline int first_set_bit(unsigned bits) {
     return bits == 0 ? 0 : std::countr_zero(bits) + 1;
 }
+inline int set_bits(unsigned bits) {
+    return __builtin_popcount(bits);
+}
 inline int highest_bit(unsigned bits) {
     return 31 - std::countl_zero(bits);
 }

@@ -1,0 +1,110 @@
+// The routines on a Batch that can fail for a member, without their `info`. Each waits for the
+// queue, and throws a NumericalError for the first member that failed. The others are done.
+#pragma once
+
+#include "tephra-strided.hpp"
+
+TEPHRA_BEGIN_NAMESPACE
+
+/// A member is singular, or not positive definite. code() is its `info`, which is positive.
+class NumericalError : public Error {
+public:
+    NumericalError(int member, int info, const std::string& message)
+        : Error(info, message), member_(member) {}
+
+    /// Counting from 0.
+    [[nodiscard]] int member() const noexcept { return member_; }
+
+private:
+    int member_;
+};
+
+namespace detail {
+
+inline constexpr const char* singular = "is singular";
+inline constexpr const char* needs_pivoting = "has a zero pivot";
+inline constexpr const char* indefinite = "is not positive definite";
+
+/// Calls run(info), and looks at that. `failure` says what a positive one means.
+template <class Run>
+void check_members(const char* routine, const char* failure, int count, magma_queue_t queue,
+                   Run run) {
+    std::vector<int> info(static_cast<std::size_t>(std::max(count, 0)));
+    void* memory = nullptr;
+    checked([&] { return tephra_malloc_scratch(&memory, info.size() * sizeof(int), queue); });
+    const auto release = [queue](void* taken) { tephra_free_scratch(taken, queue); };
+    const std::unique_ptr<void, decltype(release)> owner(memory, release);
+    run(static_cast<int*>(memory));
+    checked([&] {
+        magma_getvector_internal(count, sizeof(int), memory, 1, info.data(), 1, queue, nullptr,
+                                 nullptr, 0);
+    });
+
+    const auto has_failed = [](int entry) { return entry != 0; };
+    const auto first = std::find_if(info.begin(), info.end(), has_failed);
+    if (first == info.end()) return;
+    const auto member = static_cast<int>(first - info.begin());
+    throw NumericalError(member, *first,
+                         std::string("tephra: ") + routine + ": member " + std::to_string(member) +
+                             " " + failure + " (info " + std::to_string(*first) + "); " +
+                             std::to_string(std::count_if(first, info.end(), has_failed)) + " of " +
+                             std::to_string(count) + " failed");
+}
+
+}  // namespace detail
+
+template <class T>
+void getrf(Batch<T> A, Array<int> pivots, magma_queue_t queue) {
+    detail::check_members("getrf", detail::singular, A.count, queue,
+                          [&](int* info) { getrf(A, pivots, info, queue); });
+}
+
+template <class T>
+void gesv(Batch<T> A, Array<int> pivots, Batch<T> B, magma_queue_t queue) {
+    detail::check_members("gesv", detail::singular, A.count, queue,
+                          [&](int* info) { gesv(A, pivots, B, info, queue); });
+}
+
+template <class T>
+void getrf_nopiv(Batch<T> A, magma_queue_t queue) {
+    detail::check_members("getrf_nopiv", detail::needs_pivoting, A.count, queue,
+                          [&](int* info) { getrf_nopiv(A, info, queue); });
+}
+
+template <class T>
+void gesv_nopiv(Batch<T> A, Batch<T> B, magma_queue_t queue) {
+    detail::check_members("gesv_nopiv", detail::needs_pivoting, A.count, queue,
+                          [&](int* info) { gesv_nopiv(A, B, info, queue); });
+}
+
+template <class T>
+void gbtrf(int kl, int ku, Batch<T> AB, Array<int> pivots, magma_queue_t queue) {
+    detail::check_members("gbtrf", detail::singular, AB.count, queue,
+                          [&](int* info) { gbtrf(kl, ku, AB, pivots, info, queue); });
+}
+
+template <class T>
+void gbsv(int kl, int ku, Batch<T> AB, Array<int> pivots, Batch<T> B, magma_queue_t queue) {
+    detail::check_members("gbsv", detail::singular, AB.count, queue,
+                          [&](int* info) { gbsv(kl, ku, AB, pivots, B, info, queue); });
+}
+
+template <class T>
+void potrf(magma_uplo_t uplo, Batch<T> A, magma_queue_t queue) {
+    detail::check_members("potrf", detail::indefinite, A.count, queue,
+                          [&](int* info) { potrf(uplo, A, info, queue); });
+}
+
+template <class T>
+void posv(magma_uplo_t uplo, Batch<T> A, Batch<T> B, magma_queue_t queue) {
+    detail::check_members("posv", detail::indefinite, A.count, queue,
+                          [&](int* info) { posv(uplo, A, B, info, queue); });
+}
+
+template <class T>
+void geqrf(Batch<T> A, detail::Same<Array<T>> taus, magma_queue_t queue) {
+    detail::check_members("geqrf", "has failed", A.count, queue,
+                          [&](int* info) { geqrf(A, taus, info, queue); });
+}
+
+TEPHRA_END_NAMESPACE

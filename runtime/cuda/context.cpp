@@ -1,0 +1,40 @@
+#include "runtime/cuda/context.hpp"
+
+#include "runtime/backend.hpp"
+#include "runtime/cuda/check.hpp"
+#include "runtime/cuda/driver.hpp"
+
+namespace tephra::cuda {
+namespace {
+
+int count_multiprocessors() {
+#if CUDA_VERSION >= 12040
+    CUcontext context = nullptr;
+    CUdevResource resource{};
+    check(driver().cuCtxGetCurrent(&context));
+    if (driver().cuCtxGetDevResource != nullptr &&
+        driver().cuCtxGetDevResource(context, &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS)
+        return static_cast<int>(resource.sm.smCount);
+#endif
+    return backend().devices()[backend().current_device()].multiprocessors;
+}
+
+struct Share {
+    int multiprocessors = count_multiprocessors();
+};
+
+}  // namespace
+
+unsigned long long require_context() {
+    unsigned long long id = 0;
+    if (driver().cuCtxGetId(nullptr, &id) == CUDA_SUCCESS) return id;
+    check(cudaSetDevice(backend().current_device()));
+    check(driver().cuCtxGetId(nullptr, &id));
+    return id;
+}
+
+int multiprocessors() {
+    return of_context<Share>().multiprocessors;
+}
+
+}  // namespace tephra::cuda
