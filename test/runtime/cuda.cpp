@@ -2,7 +2,13 @@
 
 #include <cuda_runtime_api.h>
 
+#include <set>
+#include <thread>
+
+#include "runtime/cuda/driver.hpp"
+#include "runtime/faults.hpp"
 #include "runtime/scratch.hpp"
+#include "runtime/side_queue.hpp"
 #include "test/support/fixture.hpp"
 #include "test/support/gpu.hpp"
 
@@ -42,6 +48,104 @@ BOOST_AUTO_TEST_CASE(scratch_replays_from_a_graph, *only_on({"cuda"})) {
         queue, [&] { BOOST_TEST(fill_through_scratch(out, 100, queue) == MAGMA_SUCCESS); },
         [](const auto& replay) { replay(); });
     BOOST_TEST(out.download(queue) == std::vector(4, 'x'));
+}
+
+BOOST_AUTO_TEST_CASE(a_graph_has_its_scratch_to_itself_until_it_is_gone, *only_on({"cuda"})) {
+    const auto taken = [&] {
+        void* memory = nullptr;
+        guarded({"test"}, queue, [&](const Queue& q) {
+            memory = Scratch<char>(1 << 20, q).data();
+            BOOST_TEST(Scratch<char>(1 << 20, q).data() == memory);
+            backend().fill(memory, 0, 1, q.stream);
+        });
+        return memory;
+    };
+    std::set<void*> all;
+    for (int round = 0; round < 50; ++round) {
+        void* first = nullptr;
+        const auto capture_another = [&](const auto& /*replay*/) {
+            gpu::with_graph(queue, [&] { BOOST_TEST(taken() != first); }, [](const auto&) {});
+        };
+        gpu::with_graph(queue, [&] { all.insert(first = taken()); }, capture_another);
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));  // CUDA lets go on a thread
+    }
+    BOOST_TEST(all.size() < 25U);
+}
+
+BOOST_AUTO_TEST_CASE(a_handle_and_a_queue_come_and_go_during_a_capture, *only_on({"cuda"})) {
+    const DeviceArray<char> out(std::vector(4, '.'), queue);
+    const auto enqueue = [&] {
+        magma_queue_t borrower = nullptr;
+        magma_queue_create_from_cuda(0, magma_queue_get_cuda_stream(queue), nullptr, nullptr,
+                                     &borrower);
+        BOOST_TEST(magma_queue_get_cublas_handle(borrower) != nullptr);
+        BOOST_TEST(magma_queue_get_cusparse_handle(borrower) != nullptr);
+        magma_memset_async(out.data(), 'x', 4, borrower);
+        magma_queue_destroy(borrower);
+
+        const OwnedQueue joined;
+        guarded({"test"}, queue, [&](const Queue& q) { Baton().exchange(q, *joined.get()); });
+    };
+    gpu::with_graph(queue, enqueue, [](const auto& replay) { replay(); });
+    BOOST_TEST(out.download(queue) == std::vector(4, 'x'));
+}
+
+BOOST_AUTO_TEST_CASE(the_runtime_spares_a_capture_and_a_pending_error,
+                     *only_on({"cuda"}) * unsanitized()) {
+    gpu::beside_other_cuda_code([&] {
+        const OwnedQueue own;
+        const DeviceArray<int> pinned({1, 2}, own, Where::pinned);
+        BOOST_TEST(DeviceArray<int>({1, 2}, own).download(own) == pinned.download(own));
+        BOOST_TEST(magma_queue_get_cublas_handle(own) != nullptr);
+        magma_event_t event = nullptr;
+        magma_event_create(&event);
+        magma_event_record(event, own);
+        magma_event_sync(event);
+        magma_event_destroy(event);
+
+        void* memory = nullptr;
+        BOOST_TEST(magma_malloc(&memory, std::size_t{1} << 60) == MAGMA_ERR_DEVICE_ALLOC);
+        errors.expect(MAGMA_ERR_DEVICE_ALLOC);
+        BOOST_TEST(magma_free(static_cast<void*>(&memory)) == MAGMA_ERR_INVALID_PTR);
+        errors.expect(MAGMA_ERR_INVALID_PTR);
+        guarded({"test"}, own,
+                [](const Queue& q) { BOOST_TEST(!can_take_scratch(q, std::size_t{1} << 50)); });
+        magma_queue_sync(nullptr);
+        errors.expect(MAGMA_ERR_NOT_SUPPORTED, "would end the graph capture");
+    });
+}
+
+/// One that is left with a context has been given one, on a device that it may never have named.
+BOOST_AUTO_TEST_CASE(a_new_thread_is_left_with_no_context, *only_on({"cuda"})) {
+    const DeviceArray<char> out(std::vector(4, '.'), queue);
+    void* memory = nullptr;
+    magma_event_t event = nullptr;
+    magma_malloc(&memory, 8);
+    magma_event_create(&event);
+    CUcontext left = nullptr;
+    std::thread([&] {
+        fill_through_scratch(out, 100, queue);
+        magma_event_record(event, queue);
+        magma_event_sync(event);
+        magma_event_destroy(event);
+        magma_queue_sync(queue);
+        magma_free(memory);
+        cuda::driver().cuCtxGetCurrent(&left);
+    }).join();
+    BOOST_TEST(left == nullptr);
+    BOOST_TEST(out.download(queue) == std::vector(4, 'x'));
+}
+
+BOOST_AUTO_TEST_CASE(a_graphs_fault_is_reported_by_a_wait_for_any_queue, *only_on({"cuda"})) {
+    const DeviceArray<char> out(1);
+    FaultReporter report;
+    const auto enqueue = [&] {
+        guarded({"magma_test"}, queue, [&](const Queue& q) { report = {q, "is bad"}; });
+        magma_memset_async(out.data(), 0, 1, queue);
+    };
+    gpu::with_graph(queue, enqueue, [&](const auto& /*replay*/) { report(2, 0); });
+    magma_queue_sync(OwnedQueue());
+    errors.expect(-2, "member 0 is bad");
 }
 
 BOOST_AUTO_TEST_CASE(constants) {
@@ -90,16 +194,54 @@ BOOST_AUTO_TEST_CASE(what_is_borrowed_is_left_as_found, *only_on({"cuda"})) {
 
 BOOST_AUTO_TEST_CASE(handles_are_reused_as_new, *only_on({"cuda"})) {
     cublasHandle_t used = nullptr;
+    cublasHandle_t fresh = nullptr;
+    cublasCreate(&fresh);
     {
         const OwnedQueue first;
         used = magma_queue_get_cublas_handle(first);
         cublasSetPointerMode(used, CUBLAS_POINTER_MODE_DEVICE);
+        cublasSetSmCountTarget(used, 3);
+#if CUBLAS_VERSION >= 130100
+        cublasSetEmulationStrategy(used, CUBLAS_EMULATION_STRATEGY_EAGER);
+        cublasSetEmulationSpecialValuesSupport(used, CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE);
+        cublasSetFixedPointEmulationMantissaControl(used, CUDA_EMULATION_MANTISSA_CONTROL_FIXED);
+        cublasSetFixedPointEmulationMaxMantissaBitCount(used, 20);
+        cublasSetFixedPointEmulationMantissaBitOffset(used, -8);
+#endif
     }
     const OwnedQueue second;
     BOOST_TEST(magma_queue_get_cublas_handle(second) == used);
     BOOST_TEST(magma_queue_get_cublas_handle(queue) != used);
     BOOST_TEST(stream_of(used) == magma_queue_get_cuda_stream(second));
     BOOST_TEST(pointer_mode_of(used) == CUBLAS_POINTER_MODE_HOST);
+    const auto is_as_new = [&]<class T>(cublasStatus_t (*get)(cublasHandle_t, T*)) {
+        T value{};
+        T expected{};
+        return get(used, &value) == get(fresh, &expected) && value == expected;
+    };
+    BOOST_TEST(is_as_new(cublasGetSmCountTarget));
+#if CUBLAS_VERSION >= 130100
+    BOOST_TEST(is_as_new.operator()<cublasEmulationStrategy_t>(cublasGetEmulationStrategy));
+    BOOST_TEST(is_as_new(cublasGetEmulationSpecialValuesSupport));
+    BOOST_TEST(is_as_new(cublasGetFixedPointEmulationMantissaControl));
+    BOOST_TEST(is_as_new(cublasGetFixedPointEmulationMaxMantissaBitCount));
+    BOOST_TEST(is_as_new(cublasGetFixedPointEmulationMantissaBitOffset));
+#endif
+    cublasDestroy(fresh);
+}
+
+BOOST_AUTO_TEST_CASE(a_handle_stays_with_a_borrowed_stream, *only_on({"cuda"})) {
+    const auto handle_on = [](magma_queue_t owner) {
+        magma_queue_t borrower = nullptr;
+        magma_queue_create_from_cuda(0, magma_queue_get_cuda_stream(owner), nullptr, nullptr,
+                                     &borrower);
+        cublasHandle_t handle = magma_queue_get_cublas_handle(borrower);
+        magma_queue_destroy(borrower);
+        return handle;
+    };
+    cublasHandle_t first = handle_on(queue);
+    BOOST_TEST(handle_on(OwnedQueue()) != first);
+    BOOST_TEST(handle_on(queue) == first);
 }
 
 BOOST_AUTO_TEST_CASE(a_full_device_gives_codes_and_recovers,

@@ -3,8 +3,12 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <random>
+#include <set>
 #include <thread>
 
+#include "runtime/faults.hpp"
+#include "tephra-support.h"
 #include "test/support/devices.hpp"
 
 namespace tephra::test {
@@ -69,6 +73,74 @@ BOOST_AUTO_TEST_CASE(work_outlives_its_queue) {
     magma_memset(array.data(), 0, 4000);
     magma_memset_async(array.data(), 3, 4000, OwnedQueue());
     BOOST_TEST(array.download(nullptr) == std::vector(1000, 0x03030303));
+}
+
+BOOST_AUTO_TEST_CASE(destroying_a_queue_waits_for_its_downloads) {
+    constexpr int size = 1 << 22;
+    const DeviceArray<int> array(std::vector(size, 7), queue);
+    const DeviceArray<int> host(std::vector(size, 0), queue, Where::pinned);
+    magma_igetvector_async(size, array.data(), 1, host.data(), 1, OwnedQueue());
+    BOOST_TEST(host.data()[size - 1] == 7);
+}
+
+BOOST_AUTO_TEST_CASE(a_forked_child_is_refused_the_gpu, *only_on({"cuda"}) * unsanitized()) {
+    BOOST_TEST(holds_in_a_child([&] {
+        void* memory = nullptr;
+        return magma_malloc(&memory, 8) == MAGMA_ERR_NOT_SUPPORTED &&
+               contains(errors.take().at(0).message, "forked");
+    }));
+}
+
+BOOST_AUTO_TEST_CASE(a_fork_waits_for_other_threads_to_leave_the_library, *only_on({"cpu"})) {
+    const auto allocate = [] {
+        void* memory = nullptr;
+        return magma_malloc(&memory, 8) == MAGMA_SUCCESS && magma_free(memory) == MAGMA_SUCCESS;
+    };
+    const std::jthread busy([&](const std::stop_token& stop) {
+        while (!stop.stop_requested()) allocate();
+    });
+    for (int round = 0; round < 30; ++round) BOOST_TEST_REQUIRE(holds_in_a_child(allocate));
+}
+
+BOOST_AUTO_TEST_CASE(a_fault_goes_to_its_own_queue_once) {
+    const OwnedQueue other;
+    const auto note_a_fault = [](magma_queue_t on) {
+        guarded({"magma_test"}, on, [](const Queue& q) { FaultReporter(q, "is bad")(4, 17); });
+    };
+    const bool at_once = backend_is("cpu");
+    note_a_fault(other);
+    if (!at_once) {
+        magma_queue_sync(queue);
+        BOOST_TEST(errors.take().empty());
+    }
+    magma_queue_sync(other);
+    errors.expect(-4, "magma_test: invalid argument 4: member 17 is bad");
+    magma_queue_sync(other);
+    BOOST_TEST(errors.take().empty());
+
+    note_a_fault(OwnedQueue());
+    errors.expect(-4);
+}
+
+BOOST_AUTO_TEST_CASE(overlaps_are_those_that_a_count_of_entries_finds) {
+    std::mt19937 random(1);
+    const auto from = [&](int least, int most) {
+        return std::uniform_int_distribution<ptrdiff_t>(least, most)(random);
+    };
+    for (int round = 0; round < 3000; ++round) {
+        const ptrdiff_t rows = from(0, 3);
+        const tephra_layout_t batch{rows, from(0, 4), rows + from(0, 7), from(-20, 20), from(0, 5)};
+        std::set<ptrdiff_t> places;
+        for (ptrdiff_t entry = 0; entry < rows * batch.cols * batch.count; ++entry) {
+            const ptrdiff_t column = entry / rows;
+            places.insert(column / batch.cols * batch.stride + column % batch.cols * batch.ld +
+                          entry % rows);
+        }
+        BOOST_TEST((tephra_members_overlap(batch) != 0) ==
+                   (std::ssize(places) < rows * batch.cols * batch.count));
+        const ptrdiff_t offset = from(-40, 40);
+        BOOST_TEST((tephra_layout_holds(batch, offset) != 0) == places.contains(offset));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(an_event_orders_two_queues) {

@@ -83,6 +83,8 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
 #define TEPHRA_CONTRACT_CALLS(routine)                                                             \
     TEPHRA_CONTRACT_CASE(routine, replays_from_a_graph, * only_on({"cuda"}))                       \
     TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
+    TEPHRA_CONTRACT_CASE(routine, beside_other_cuda_code, * only_on({"cuda"}) * unsanitized())     \
+    TEPHRA_CONTRACT_CASE(routine, other_threads_and_a_forked_child, * only_on({"cpu"}))            \
     TEPHRA_CONTRACT_CASE(routine, each_bad_argument)                                               \
     TEPHRA_CONTRACT_CASE(routine, empty_problems)                                                  \
     TEPHRA_CONTRACT_CASE(routine, pinned_tables_and_the_default_stream)                            \

@@ -1,8 +1,11 @@
 #include "test/support/fixture.hpp"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
+#include <csignal>
 #include <utility>
 
 #include "runtime/tuning/log.hpp"
@@ -112,6 +115,24 @@ std::string logged(const std::function<void()>& body) {
     std::string text = captured(stderr, body);
     tuning::listen(before);
     return text;
+}
+
+bool holds_in_a_child(const std::function<bool()>& check) {
+    const pid_t child = fork();
+    if (child == 0) {
+        // With Boost.Test's handlers, the child would go on to the next case.
+        for (const int signal : {SIGALRM, SIGABRT, SIGSEGV}) std::signal(signal, SIG_DFL);
+        alarm(60);
+        [&]() noexcept { _exit(check() ? 0 : 1); }();
+    }
+    int status = -1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+void rounding_upward(const std::function<void()>& body) {
+    std::fesetround(FE_UPWARD);
+    body();
+    std::fesetround(FE_TONEAREST);
 }
 
 std::size_t free_device_bytes() {

@@ -109,6 +109,12 @@ std::string captured(FILE* stream, const std::function<void()>& body);
 /// What TEPHRA_LOG would say about `body`.
 std::string logged(const std::function<void()>& body);
 
+/// Whether `check` is true in a forked child, within a minute.
+bool holds_in_a_child(const std::function<bool()>& check);
+
+/// Runs `body` with this thread rounding upward, as the library's threads so far do not.
+void rounding_upward(const std::function<void()>& body);
+
 std::size_t free_device_bytes();
 
 /// Takes all the device memory that can be had.

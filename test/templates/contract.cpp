@@ -119,7 +119,9 @@ std::function<int(const Arguments&)> on_host(std::function<int(const HostArgumen
 namespace contract {
 void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,
                       magma_queue_t queue);
+void check_bad_pivots(const Routine& routine, const Shape& shape, Fixture& fixture);
 void check_graph(const Routine& routine, const Shape& shape, magma_queue_t queue);
+void check_beside_a_capture(const Routine& routine, const Shape& shape, magma_queue_t queue);
 void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue_t queue);
 void check_failing_allocations(const Routine& routine, const Shape& shape, Fixture& fixture);
 
@@ -138,6 +140,8 @@ void each_bad_argument(const Routine& routine, Fixture& fixture);
 void empty_problems(const Routine& routine, Fixture& fixture);
 void pinned_tables_and_the_default_stream(const Routine& routine, Fixture& fixture);
 void only_enqueues(const Routine& routine, Fixture& fixture);
+void beside_other_cuda_code(const Routine& routine, Fixture& fixture);
+void other_threads_and_a_forked_child(const Routine& routine, Fixture& fixture);
 void eight_threads_at_once(const Routine& routine, Fixture& fixture);
 void huge_batches(const Routine& routine, Fixture& fixture);
 void a_full_device(const Routine& routine, Fixture& fixture);
@@ -153,6 +157,7 @@ void each_allocation_fails(const Routine& routine, Fixture& fixture);
 //% include "contract/staging.hpp"
 //% include "contract/results.hpp"
 //% include "contract/hard_matrices.hpp"
+//% include "contract/pivots.hpp"
 //% include "contract/arguments.hpp"
 //% include "contract/sizes.hpp"
 //% include "contract/queues.hpp"

@@ -17,6 +17,9 @@ TEPHRA_CONTRACT($routine$)
 BOOST_AUTO_TEST_CASE(known_factors) {
     check_known_factors($routine$, queue);
 }
+BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
+    check_equal_rows($routine$, queue);
+}
 BOOST_AUTO_TEST_CASE(ties_go_as_in_lapack) {
     check_ties($routine$, queue);
 }
@@ -95,6 +98,11 @@ BOOST_AUTO_TEST_CASE($way$) {
 //% endfor
 BOOST_AUTO_TEST_CASE(solve_blocks) {
     check_solve_blocks(getrs_batched, queue);
+}
+
+BOOST_AUTO_TEST_CASE(bad_pivots_in_a_long_batch_that_is_split, *only_on({"cuda", "emulated"})) {
+    const tuning::Force split(getrf::triangle_width, "8");
+    contract::check_bad_pivots(getrs_batched, {12, 12, up_to(900, 9)}, *this);
 }
 
 BOOST_AUTO_TEST_CASE(more_rows_than_a_solve_holds, *only_on({"cuda"}) * unsanitized()) {

@@ -1,6 +1,7 @@
 // The LU routines without pivoting, for batches of one size.
 
 //% include "lu/answers.hpp"
+//% include "lu/known_answers.hpp"
 
 namespace tephra::z::testing {
 namespace {
@@ -90,6 +91,20 @@ BOOST_AUTO_TEST_CASE(a_zero_pivot_divides_nothing) {
                 run(getrf_nopiv_batched, {n, n}, {problem_of(corner_of(n, A))}, queue)[0];
             BOOST_TEST(same_values(output.A, corner_of(n, LU)), "order " << n);
             BOOST_TEST(output.info == n - 1);
+        }
+    });
+}
+
+BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
+    check_equal_rows(getrf_nopiv_batched, queue);
+}
+
+BOOST_AUTO_TEST_CASE(an_entry_that_equals_its_pivot_has_the_multiplier_one) {
+    for_each_variant(getrf_nopiv_batched.parameters, [&] {
+        for (const int m : {3, 40, 100}) {
+            const Exact column(m, 1, make_scalar<Scalar>(49, 3));
+            const Member output = run(getrf_nopiv_batched, {m, 1}, {problem_of(column)}, queue)[0];
+            BOOST_TEST(std::ranges::count(output.A.entries, MAGMA_Z_ONE) == m - 1);
         }
     });
 }

@@ -2,6 +2,8 @@
 
 #include <future>
 
+#include "test/support/gpu.hpp"
+
 //% include "lu/answers.hpp"
 //% include "lu/known_answers.hpp"
 //% include "lu/routines.hpp"
@@ -90,6 +92,9 @@ BOOST_AUTO_TEST_CASE(a_full_device_is_enough, *only_on({"cuda"}) * exclusive() *
     for (const Shape shape : {Shape{100, 70}, Shape{2100, 40}})
         BOOST_TEST(contract::check_full_device(spread_getrf, shape, *this) == MAGMA_SUCCESS);
 }
+BOOST_AUTO_TEST_CASE(beside_a_capture, *only_on({"cuda"}) * unsanitized()) {
+    contract::check_beside_a_capture(spread_getrf, {100, 70}, queue);
+}
 TEPHRA_CONTRACT_CASE(spread_getrf, same_bits_everywhere)
 TEPHRA_CONTRACT_CASE(spread_getrf, offsets_past_two_billion,
                      *exclusive() * unsanitized() * VastMemory::fits(sizeof(Scalar) * 3 << 30))
@@ -173,9 +178,33 @@ BOOST_AUTO_TEST_CASE(large_matrices, *only_on({"cuda", "cpu"}) * unsanitized()) 
     check_random(getrf_batched, {n / 2, n / 2}, 3, random, queue);
 }
 
+BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
+    check_equal_rows(getrf_gpu, queue);
+}
+
+/// Their panels would take more blocks than those multiprocessors hold.
+BOOST_AUTO_TEST_CASE(in_a_green_context, *only_on({"cuda"}) * unsanitized()) {
+    Random random(5);
+    gpu::with_green_queue([&](magma_queue_t green) {
+        contract::check_huge_batch(getrf_batched, {3000, 34}, 24, green);
+        check_random(getrf_batched, {16'384, 40}, 1, random, green);
+        gpu::in_context_of(green,
+                           [&] { check_random(getrf_gpu, {8192, 140}, 1, random, nullptr); });
+    });
+}
+
+BOOST_AUTO_TEST_CASE(in_one_context_after_another, *only_on({"cuda"}) * unsanitized()) {
+    Random random(6);
+    const tuning::Force spread(getrf::few, "1");
+    for (int round = 0; round < 2; ++round)
+        gpu::in_a_new_context(
+            [&] { check_random(gesv_gpu, {300, 300, 2}, 1, random, OwnedQueue()); });
+    check_random(gesv_gpu, {300, 300, 2}, 1, random, queue);
+}
+
 BOOST_AUTO_TEST_CASE(pivots_out_of_range) {
     Random random(4);
-    for (const int bad : {0, 6}) {
+    for (const int bad : {0, 2, 6}) {
         Routine spoiled = getrs_gpu;
         spoiled.prepare = [&](Member& member) { member.pivots.entries = {1, 2, bad, 4, 5}; };
         BOOST_CHECK_THROW(check_random(spoiled, {5, 5, 1}, 1, random, queue), std::runtime_error);

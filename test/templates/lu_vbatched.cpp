@@ -147,6 +147,7 @@ TEPHRA_CONTRACT(getrf_vbatched)
 
 BOOST_AUTO_TEST_CASE(known_factors) {
     check_known_factors(getrf_vbatched, queue);
+    with_each_way([&] { check_equal_rows(getrf_vbatched, queue); });
 }
 BOOST_AUTO_TEST_SUITE_END()
 
@@ -164,6 +165,11 @@ BOOST_AUTO_TEST_CASE(mixed_sizes) {
         BOOST_TEST(solve(batch, trans) == MAGMA_SUCCESS);
         batch.verify();
     });
+}
+
+BOOST_AUTO_TEST_CASE(bad_pivots_of_a_solve_in_place) {
+    const tuning::Force small(getrf::triangle_width, "8");
+    contract::check_bad_pivots(getrs_vbatched, {20, 20, 2, MagmaTrans}, *this);
 }
 
 BOOST_AUTO_TEST_CASE(more_rows_than_a_solve_holds, *only_on({"cuda"}) * unsanitized()) {
@@ -242,7 +248,8 @@ BOOST_AUTO_TEST_CASE(small_pivots_are_raised) {
             problems.push_back(problem_of(matrix(n, at, pivot, raised * Real(2))));
             answers.push_back(
                 problem_of(matrix(n, at, raised, make_scalar<Scalar>(singular ? 0 : 2))));
-            answers.back().info = singular ? at + 1 : 0;
+            const int replaced = raised != pivot ? 1 : 0;
+            answers.back().info = singular ? at + 1 : replaced;
             tolerances.push_back(tolerance);
         }
     }
@@ -264,6 +271,24 @@ BOOST_AUTO_TEST_CASE(small_pivots_are_raised) {
     const MixedBatch common($routine$, {problems[0]}, queue);
     BOOST_TEST(factor_nopiv(common, nullptr, tolerances[0]) == MAGMA_SUCCESS);
     BOOST_TEST(same_values(common.download()[0].A, answers[0].A));
+}
+
+BOOST_AUTO_TEST_CASE(info_counts_the_raised_pivots) {
+    std::vector<Member> problems{problem_of(Exact::from_rows({{0, 1}, {1, 0}}))};
+    std::vector<int> expected{1};
+    // Every third pivot is too small, and every third is the tolerance itself.
+    constexpr Real eps = 0x1p-26;
+    for (const auto& [m, n] : {std::pair{7, 7}, {32, 32}, {38, 38}, {100, 100}, {2100, 10}}) {
+        problems.push_back(problem_of(Exact::tabulate(m, n, [&](int i, int j) {
+            return make_scalar<Scalar>(i == j ? static_cast<Real>(i % 3) * eps : 0);
+        })));
+        expected.push_back((n + 2) / 3);
+    }
+    with_each_way([&] {
+        const MixedBatch batch($routine$, problems, queue);
+        BOOST_TEST(factor_nopiv(batch, nullptr, eps) == MAGMA_SUCCESS);
+        BOOST_TEST(batch.info.download(queue) == expected, boost::test_tools::per_element());
+    });
 }
 
 BOOST_AUTO_TEST_CASE(bad_tolerances) {

@@ -238,6 +238,74 @@ BOOST_AUTO_TEST_CASE(a_singular_matrix_and_an_empty_batch_are_no_errors) {
     tephra::getrf(Batch(nothing, n, n, 0), nullptr, nullptr, s.queue);
 }
 
+BOOST_AUTO_TEST_CASE(without_info_a_call_waits_and_names_the_member_that_fails) {
+    using Call = std::function<void(Systems<First>&, Batch<First> band)>;
+    const std::vector<std::pair<const char*, Call>> calls{
+        {"getrf", [](auto& s, auto) { tephra::getrf(s.A.batch, s.pivots, s.queue); }},
+        {"gesv", [](auto& s, auto) { tephra::gesv(s.A.batch, s.pivots, s.B.batch, s.queue); }},
+        {"getrf_nopiv", [](auto& s, auto) { tephra::getrf_nopiv(s.A.batch, s.queue); }},
+        {"gesv_nopiv", [](auto& s, auto) { tephra::gesv_nopiv(s.A.batch, s.B.batch, s.queue); }},
+        {"gbtrf", [](auto& s, auto AB) { tephra::gbtrf(1, 1, AB, s.pivots, s.queue); }},
+        {"gbsv", [](auto& s, auto AB) { tephra::gbsv(1, 1, AB, s.pivots, s.B.batch, s.queue); }},
+        {"potrf", [](auto& s, auto) { tephra::potrf(MagmaLower, s.A.batch, s.queue); }},
+        {"posv", [](auto& s, auto) { tephra::posv(MagmaUpper, s.A.batch, s.B.batch, s.queue); }}};
+    for (const auto& [name, call] : calls) {
+        for (const int singular : {1, count}) {
+            const auto A = Matrices<First>::of(n, n, count, [&](int i, int j, int b) {
+                return First(i == j && (b != singular || i != 2) ? 4 : 0);
+            });
+            Systems<First> s(A);
+            Uploaded<First> AB(in_band_storage(A), s.queue);
+            int member = count;
+            try {
+                call(s, AB.batch);
+                if (std::string_view(name).find("sv") != std::string_view::npos) s.check_solved();
+            } catch (const tephra::NumericalError& error) {
+                member = error.member();
+                BOOST_TEST(error.code() == 3);
+                BOOST_TEST(std::string(error.what()).find(name + std::string(": member 1 ")) == 8U);
+            }
+            BOOST_TEST(member == singular, name);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(qr_needs_no_info) {
+    const tephra::Queue queue;
+    Buffer<First> A({3, 4}, queue);
+    Buffer<First> tau(1);
+    tephra::geqrf(Batch(A, 2, 1, 1), tau, queue);
+    check_close(A.download(queue), {2, 1, 1, {-5, 0.5}});
+}
+
+BOOST_AUTO_TEST_CASE(bad_pivots_throw_by_the_time_of_the_download) {
+    Systems<First> s(dominant<First>(true));
+    const Buffer<int> from_zero(std::vector(s.pivots.size(), 0), s.queue);
+    const auto solve = [&] {
+        tephra::getrs(MagmaNoTrans, s.A.batch, from_zero, s.B.batch, s.queue);
+        static_cast<void>(s.B.buffer.download(s.queue));
+    };
+    check_throws(solve, "getrs_batched: invalid argument 6: member");
+}
+
+#if defined(MAGMA_HAVE_CUDA) && defined(TEPHRA_HAVE_C)
+BOOST_AUTO_TEST_CASE(complex_entries_between_two_places_are_refused) {
+    Buffer<float> parts(3);
+    const Batch A(reinterpret_cast<std::complex<float>*>(parts.data() + 1), 1, 1, 1);
+    check_throws([&] { tephra::potrf(MagmaLower, A, nullptr); }, "not aligned");
+}
+#endif
+
+BOOST_AUTO_TEST_CASE(members_and_operands_may_interleave) {
+    const tephra::Queue queue;
+    Buffer<First> rows({2, 4, 6, 8}, queue);
+    tephra::gesv_nopiv(Batch(rows.data(), 1, 1, 2, 1, 2), Batch(rows.data() + 1, 1, 1, 2, 1, 2),
+                       queue);
+    Buffer<First> stacked({1, 2, 2, 4, 0, 1, 0, 1}, queue);
+    tephra::getrf_nopiv(Batch(stacked.data(), 2, 2, 2, 4, 2), queue);
+    check_close(stacked.download(queue), {8, 1, 1, {1, 2, 2, 2, 0, 1, 0, 1}});
+}
+
 BOOST_AUTO_TEST_CASE(operands_that_do_not_fit_throw_and_are_left_alone) {
     const Matrices<First> A = dominant<First>(true);
     Systems<First> s(A);
@@ -253,6 +321,8 @@ BOOST_AUTO_TEST_CASE(operands_that_do_not_fit_throw_and_are_left_alone) {
     check_throws(solve(a, {b.data, n - 1, 1, count}), "B has not as many rows");
     check_throws(solve(a, {b.data, n, 1, count - 1}), "differ in their counts");
     check_throws(solve({a.data, n, n, count, n, 0}, b), "members overlap");
+    check_throws(solve({a.data, n, n, count, n, n}, b), "members overlap");
+    check_throws(solve(a, {a.data + 1, n, 1, count}), "overwrite");
     check_throws(solve(a, {b.data, n, 1, count, n, n - 1}), "members overlap");
     check_throws(solve({a.data, n, n, count, n - 1, a.stride}, b), "ldda is 4");
     check_throws(solve({nullptr, n, n, count}, b), "dA_array");

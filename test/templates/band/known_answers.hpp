@@ -72,6 +72,40 @@ BOOST_AUTO_TEST_CASE(ties_nans_and_subnormal_pivots) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(an_infinite_pivot_and_equal_rows) {
+    using Small = Dense<Scalar>;
+    for_each_embedding(2, [&](int n, Bandwidths widths, int corner) {
+        const auto check = [&](const Small& A, Real multiplier, Real last) {
+            for (const BandCall call : {BandCall::gbtrf, BandCall::unpivoted}) {
+                const Member output = run_bands(call, {{embedded(A, n, widths)}}, queue)[0];
+                const BandMatrix LU{n, widths, output.A};
+                BOOST_TEST((LU(corner + 1, corner) == make_scalar<Scalar>(multiplier)));
+                BOOST_TEST((LU(corner + 1, corner + 1) == make_scalar<Scalar>(last)));
+                BOOST_TEST(output.info == (last == 0 ? corner + 2 : 0));
+            }
+        };
+        check(Small::from_rows({{INFINITY, 1}, {1, 2}}), 0, 2);
+        check(Small::from_rows({{49, 7}, {49, 7}}), 1, 0);
+        check(Small::from_rows({{5, 7}, {5, 7}}), 1, 0);
+    });
+}
+
+BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
+    Random random(3);
+    for_each_variant({&gbtrf::way}, [&] {
+        for (const int n : {5, 13, 21, 32}) {
+            std::vector<BandProblem> problems;
+            for (int b = 0; b < up_to(12, 3); ++b) {
+                BandMatrix A = random_band(BandCall::gbtrf, n, n, {n - 1, n - 1}, random);
+                for (int j = 0; j < n; ++j) A(n - 1, j) = A(b % (n - 1), j);
+                problems.push_back({A});
+            }
+            const std::vector<Member> outputs = run_bands(BandCall::gbtrf, problems, queue);
+            BOOST_TEST(std::ranges::count(outputs, 0, &Member::info) == 0, "order " << n);
+        }
+    });
+}
+
 BOOST_AUTO_TEST_CASE(no_pivoting_leaves_no_fill_even_after_an_overflow) {
     constexpr double huge = std::numeric_limits<Real>::max() / 4;
     const auto small = Dense<Scalar>::from_rows({{1 / huge, 1}, {huge, 1}});

@@ -100,6 +100,19 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_and_graded_matrices) {
     });
 }
 
+/// The vendor's solves take reciprocals of the factor's diagonal, which roots keep in range.
+BOOST_AUTO_TEST_CASE(a_subnormal_system) {
+    const Real tiny = Limits::denorm_min() * (std::is_same_v<Real, float> ? 2 : 1);
+    const int n = up_to(400, 70);
+    const Square A = Square::tabulate(
+        n, n, [&](int i, int j) { return make_scalar<Scalar>(i == j ? tiny : 0); });
+    for (const int nrhs : {1, 3}) {
+        const Member problem = problem_of(A, Square(n, nrhs, make_scalar<Scalar>(3 * tiny)));
+        const Member output = run(posv_gpu({}), {n, n, nrhs}, {problem}, queue)[0];
+        BOOST_TEST(same_values(output.B, Square(n, nrhs, make_scalar<Scalar>(3))));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(subnormal_pivots) {
     const Real root = std::sqrt(Limits::min()) / 16;
     const Square A = graded(staircase<Scalar>(67), [&](int) { return root; });

@@ -42,6 +42,8 @@ BOOST_AUTO_TEST_CASE(rectile_arguments_and_dinfo) {
         errors.expect(-bad, "magma_zpotrf_rectile_native");
     }
     BOOST_TEST(same_bits(A.download(queue), entries));
+    BOOST_TEST(dinfo.download(queue)[0] == -8);
+    dinfo.upload({0}, queue);
     for (const int gbstep : {10, 20}) {
         BOOST_TEST(call(0, gbstep) == 0);
         BOOST_TEST(dinfo.download(queue)[0] == 12);

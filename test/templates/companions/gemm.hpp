@@ -58,6 +58,28 @@ BOOST_AUTO_TEST_CASE(the_other_names) {
         promise::other_name(*entry, *this);
 }
 
+/// cuBLAS splits so long a sum, if it finds its handle's workspace free.
+BOOST_AUTO_TEST_CASE(the_same_bits_on_twelve_queues_at_once, *only_on({"cuda"}) * unsanitized()) {
+    constexpr int n = 40;
+    constexpr int k = 100'000;
+    constexpr int calls = 60;
+    Random random(1);
+    const DeviceArray<Scalar> A(Entries::random(n, k, random).entries, queue);
+    const DeviceArray<Scalar> C(std::size_t{n} * n * (calls + 1));
+    const auto multiply = [&](Index call, magma_queue_t on) {
+        magma_zgemm(MagmaNoTrans, MagmaTrans, n, n, k, MAGMA_Z_ONE, A.data(), n, A.data(), n,
+                    MAGMA_Z_ZERO, C.data() + call * n * n, n, on);
+    };
+    const auto result = [&](Index call) { return C.download(call * n * n, Index{n} * n, nullptr); };
+    multiply(calls, queue);
+    const std::vector<Scalar> alone = result(calls);
+    const std::array<OwnedQueue, 12> queues;
+    for (int round = 0; round < 2; ++round) {
+        for (int call = 0; call < calls; ++call) multiply(call, queues[call % queues.size()]);
+        for (int call = 0; call < calls; ++call) BOOST_TEST(same_bits(result(call), alone));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(known_answers) {
     const Entries A = Entries::from_rows({{1, 2, 3}, {4, 5, 6}});
     Task task{.m = 2, .n = 2, .k = 3, .trans_B = MagmaTrans};

@@ -155,6 +155,18 @@ BOOST_AUTO_TEST_CASE(subnormal_matrices) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(a_column_whose_norm_is_nearly_the_largest_number) {
+    const Entries corner = Entries::from_rows({{0.6 * Limits::max(), 0}, {0.3 * Limits::max(), 1}});
+    const auto tau = static_cast<Real>(1 + 2 / std::sqrt(5.0));
+    for_each_way(&geqrf::way, [&] {
+        for (const int n : {9, up_to(65, 34)}) {
+            const Member output = output_for(reflecting, embedded(corner, n), queue);
+            BOOST_TEST(abs1(output.B(0, 0) - tau) <= ratio_limit * Limits::epsilon());
+            BOOST_TEST(is_finite(output.A));
+        }
+    });
+}
+
 BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     Random random(4);
     const int side = up_to(700, 150);

@@ -14,6 +14,8 @@
 #define TEPHRA_PROMISES(entry)                                                                     \
     TEPHRA_PROMISE(entry, replays_from_a_graph, * only_on({"cuda"}))                               \
     TEPHRA_PROMISE(entry, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())          \
+    TEPHRA_PROMISE(entry, beside_other_cuda_code, * only_on({"cuda"}) * unsanitized())             \
+    TEPHRA_PROMISE(entry, other_threads_and_a_forked_child, * only_on({"cpu"}))                    \
     TEPHRA_PROMISE(entry, keeps_the_rules_of_a_call)                                               \
     TEPHRA_PROMISE(entry, every_orientation)                                                       \
     TEPHRA_PROMISE(entry, both_sides_of_each_boundary)                                             \
@@ -50,7 +52,7 @@ void replays_from_a_graph(const EntryPoint& entry, Fixture& fixture) {
                              const StagedOperands& staged) {
         const auto replay_twice = [&](const std::function<void()>& replay) {
             BOOST_TEST(staged.untouched());  // nothing escaped the capture
-            for (int round = 0; round < 2; ++round) {
+            for (int round = 0; round < gpu::forms_of_replay; ++round) {
                 staged.restore();
                 replay();
                 entry.verify(task, problems, staged.results());
@@ -84,6 +86,39 @@ void only_enqueues(const EntryPoint& entry, Fixture& fixture) {
     for_each_sample(entry, {6, 34}, fixture.queue, enqueue);
 }
 
+void beside_other_cuda_code(const EntryPoint& entry, Fixture& fixture) {
+    gpu::with_green_queue([&](magma_queue_t green) {
+        const auto call = [&](const Task& task, const std::vector<Operands>& problems,
+                              const StagedOperands& staged) {
+            gpu::beside_other_cuda_code([&] {
+                entry.call(staged.invocation());
+                entry.verify(task, problems, staged.results());
+            });
+            entry.verify(task, problems, run(entry, task, problems, green));
+        };
+        for_each_sample(entry, {7, 140}, fixture.queue, call);
+    });
+}
+
+void other_threads_and_a_forked_child(const EntryPoint& entry, Fixture& fixture) {
+    Random random(13);
+    const Task task = Task().cube(7);
+    const std::vector<Operands> problem = entry.pose(task, 1, random);
+    const StagedOperands staged(task, problem, fixture.queue,
+                                entry.batching == Batching::none ? 1 : 64);
+    const auto last_result = [&] {
+        staged.restore();
+        entry.call(staged.invocation());
+        return staged.results().back().entries;
+    };
+    const std::vector<Scalar> parents = last_result();
+    BOOST_TEST(holds_in_a_child([&] { return same_bits(last_result(), parents); }));
+    rounding_upward([&] {
+        const std::vector<Scalar> last = last_result();
+        BOOST_TEST(same_bits(staged.results().front().entries, last));
+    });
+}
+
 /// Makes one argument bad, if it can be.
 bool spoil(Slot slot, const Operands& problem, Invocation& call) {
     switch (slot) {
@@ -105,7 +140,7 @@ bool spoil(Slot slot, const Operands& problem, Invocation& call) {
         case Slot::C: call.C.omit(); break;
         case Slot::ldc:
         case Slot::incy: call.C.ld = problem.C.rows - 1; break;
-        case Slot::stride_C: call.C.stride = 0; break;
+        case Slot::stride_C: call.C.stride = call.C.ld; break;
         case Slot::count: call.count = -1; break;
         case Slot::other: return false;
     }
@@ -168,8 +203,7 @@ void each_allocation_fails(const EntryPoint& entry, Fixture& fixture) {
     const auto starve = [&](const Task& task, const std::vector<Operands>& problems,
                             const StagedOperands& staged) {
         const auto call = [&] {
-            entry.call(staged.invocation());
-            return std::optional<int>();
+            return ErrorLog::code_of([&] { entry.call(staged.invocation()); });
         };
         BOOST_TEST(fixture.fail_each_allocation(call) > 0);
         staged.restore();

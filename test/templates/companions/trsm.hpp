@@ -64,8 +64,11 @@ Task with_triangle(const Task& task, int order, int nrhs) {
 
 }  // namespace
 
-/// Tests' batches are so small that they could otherwise all go to the vendor.
+/// Tests' batches are so small that they could otherwise all go to the vendor. Without memory for
+/// that one's pointers, a solve takes our own gemm.
 struct ManyTrsms : Fixture {
+    ManyTrsms() { may_fall_back = true; }
+
     tuning::Force never_few{trsm::few, "0"};
 };
 
@@ -92,6 +95,37 @@ BOOST_AUTO_TEST_CASE(known_answers) {
                  Entries::from_rows({{1, 2}, {3, 4}}), queue);
 }
 
+BOOST_AUTO_TEST_CASE(a_subnormal_diagonal_is_divided_by) {
+    const Real tiny = Limits::min() / 256;
+    for (const Task& orientation : {Task{}, Task{.side = MagmaRight, .uplo = MagmaUpper}}) {
+        for (const int order : {13, up_to(400, 35)}) {
+            Task task = with_triangle(orientation, order, 2);
+            task.alpha = MAGMA_Z_ONE;
+            const Entries A = Entries::tabulate(
+                order, order, [&](int i, int j) { return make_scalar<Scalar>(i == j ? tiny : 0); });
+            for (const EntryPoint* entry : {&trsms, &magma_one_trsm}) {
+                check_answer(*entry, task,
+                             {A, {}, Entries(task.m, task.n, make_scalar<Scalar>(3 * tiny))},
+                             Entries(task.m, task.n, make_scalar<Scalar>(3)), queue);
+            }
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_zero_on_the_diagonal_spares_the_earlier_unknowns) {
+    for_each_way(solving.way, [&] {
+        for (const int order : {13, up_to(400, 35)}) {
+            const Task task{1, order, 0, MagmaNoTrans, MagmaNoTrans, MagmaRight, MagmaUpper};
+            const Entries A = Entries::tabulate(order, order, [](int i, int j) {
+                return make_scalar<Scalar>(i == j && i != 1 ? 1 : 0);
+            });
+            const Entries X = run(trsms, task, {{A, {}, Entries(1, order, MAGMA_Z_ONE)}}, queue)[0];
+            BOOST_TEST((X(0, 0) == task.alpha));
+            BOOST_TEST(!is_finite(X));
+        }
+    });
+}
+
 BOOST_AUTO_TEST_CASE(one_right_hand_side) {
     for_each_way(solving.way, [&] {
         for (const Task& task : orientations(solving)) {
@@ -107,10 +141,13 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 }
 
 BOOST_AUTO_TEST_CASE(split_by_gemm) {
-    const tuning::Force way(trsm::way, "slabs");
     const tuning::Force triangle(trsm::triangle, "32");
-    for (int round = 0; const Task& task : orientations(solving))
-        check(trsms, with_triangle(task, up_to(150, 67), 1 + round++ % 5), 1, queue);
+    for (const auto& [name, entry] :
+         {std::pair{"slabs", &trsms}, {"vendor", &trsms}, {"vendor", &magma_one_trsm}}) {
+        const tuning::Force way(trsm::way, name);
+        for (int round = 0; const Task& task : orientations(solving))
+            check(*entry, with_triangle(task, up_to(150, 67), 1 + round++ % 5), 1, queue);
+    }
 }
 
 /// The residual must stay small where the inverse is large, and where entries cannot be squared.

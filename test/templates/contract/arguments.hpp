@@ -42,7 +42,8 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
     return calls;
 }
 
-/// Whether the argument is an array, whose bad entries show in their members' info alone.
+/// Whether the argument is an array, whose bad entries show in their members' info alone. If there
+/// is no info, they are reported by the next wait.
 bool is_per_member(const Routine& routine, Argument argument) {
     return routine.form == Form::varied &&
            (argument == Argument::m || argument == Argument::n || argument == Argument::nrhs ||
@@ -66,8 +67,11 @@ void each_bad_argument(const Routine& routine, Fixture& fixture) {
         for (const Arguments& bad : spoiled(routine, argument, staged.arguments())) {
             BOOST_TEST_CONTEXT("argument " << -code) {
                 staged.restore();
-                const bool reported = !is_per_member(routine, argument);
-                BOOST_TEST(routine.call(bad) == (reported ? code : 0));
+                const int returned = routine.call(bad);
+                magma_queue_sync(fixture.queue);
+                const bool per_member = is_per_member(routine, argument);
+                const bool reported = !per_member || !routine.takes(Argument::info);
+                if (!per_member || !reported) BOOST_TEST(returned == (reported ? code : 0));
                 if (reported)
                     fixture.errors.expect(code, std::string(routine.name) + ": invalid argument " +
                                                     std::to_string(-code));
@@ -80,6 +84,15 @@ void each_bad_argument(const Routine& routine, Fixture& fixture) {
             }
         }
     }
+
+    if (!is_given_pivots(routine, staged.inputs()[0])) return;
+    for_each_variant(routine.parameters, [&] {
+        for (const int n : {3, 20, 37}) {
+            for (const int nrhs : {1, 3})
+                check_bad_pivots(routine, routine.shape(n, n, nrhs, nth_transpose(n + nrhs)),
+                                 fixture);
+        }
+    });
 }
 
 void empty_problems(const Routine& routine, Fixture& fixture) {

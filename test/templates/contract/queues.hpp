@@ -13,7 +13,7 @@ void check_graph(const Routine& routine, const Shape& shape, magma_queue_t queue
     const auto enqueue = [&] { BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS); };
     gpu::with_graph(queue, enqueue, [&](const auto& replay) {
         BOOST_TEST(identical(staged.download(), staged.inputs()));  // nothing escaped the capture
-        for (int round = 0; round < 2; ++round) {
+        for (int round = 0; round < gpu::forms_of_replay; ++round) {
             staged.restore();
             replay();
             verify_all(routine, shape, problems, staged.download());
@@ -46,6 +46,40 @@ void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue
 void only_enqueues(const Routine& routine, Fixture& fixture) {
     // No earlier case has launched the kernel for order 19.
     for (const int n : {19, 45}) check_only_enqueues(routine, routine.shape(n, n), fixture.queue);
+}
+
+void check_beside_a_capture(const Routine& routine, const Shape& shape, magma_queue_t queue) {
+    Random random(16);
+    const std::vector<Member> problems = random_problems(routine, shape, 2, random);
+    const Staged staged(routine, shape, problems, queue);
+    gpu::beside_other_cuda_code([&] {
+        BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
+        verify_all(routine, shape, problems, staged.download());
+    });
+}
+
+void beside_other_cuda_code(const Routine& routine, Fixture& fixture) {
+    Random random(17);
+    gpu::with_green_queue([&](magma_queue_t green) {
+        for (const Shape& shape : small_and_large(routine)) {
+            check_beside_a_capture(routine, shape, fixture.queue);
+            check_random(routine, shape, 2, random, green);
+        }
+    });
+}
+
+void other_threads_and_a_forked_child(const Routine& routine, Fixture& fixture) {
+    Random random(18);
+    const Shape shape = routine.shape(7, 7);
+    const std::vector<Member> copies(64, random_problems(routine, shape, 1, random)[0]);
+    const std::vector<Member> parents = run(routine, shape, copies, fixture.queue);
+    BOOST_TEST(holds_in_a_child(
+        [&] { return identical(run(routine, shape, copies, fixture.queue), parents); }));
+
+    const Staged staged(routine, shape, copies, fixture.queue);
+    rounding_upward([&] { BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS); });
+    const std::vector<Member> outputs = staged.download();
+    BOOST_TEST(identical(outputs, std::vector(outputs.size(), outputs[0])));
 }
 
 void pinned_tables_and_the_default_stream(const Routine& routine, Fixture& fixture) {

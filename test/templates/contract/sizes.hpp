@@ -3,6 +3,15 @@
 #include "test/support/vast_memory.hpp"
 
 namespace tephra::z::testing::contract {
+namespace {
+
+/// After a call that failed with this code.
+void check_no_member_seems_done(const Routine& routine, const Staged& staged, int code) {
+    if (!routine.takes(Argument::info) && !routine.takes(Argument::optional_info)) return;
+    for (const Member& output : staged.download()) BOOST_TEST(output.info == code);
+}
+
+}  // namespace
 
 void check_huge_batch(const Routine& routine, const Shape& shape, int count, magma_queue_t queue) {
     Random random(8);
@@ -38,6 +47,7 @@ int check_full_device(const Routine& routine, const Shape& shape, Fixture& fixtu
     if (code != MAGMA_SUCCESS) {
         BOOST_TEST(code == MAGMA_ERR_DEVICE_ALLOC);
         fixture.errors.expect(MAGMA_ERR_DEVICE_ALLOC);
+        check_no_member_seems_done(routine, staged, code);
         staged.restore();
         BOOST_TEST(routine.call(staged.arguments()) == MAGMA_SUCCESS);
     }
@@ -87,7 +97,12 @@ void check_failing_allocations(const Routine& routine, const Shape& shape, Fixtu
     Random random(10);
     const std::vector<Member> problems = random_problems(routine, shape, 1, random);
     const Staged staged(routine, shape, problems, fixture.queue);
-    BOOST_TEST(fixture.fail_each_allocation([&] { return routine.call(staged.arguments()); }) > 0);
+    const auto call = [&] {
+        const int code = routine.call(staged.arguments());
+        if (code != MAGMA_SUCCESS) check_no_member_seems_done(routine, staged, code);
+        return code;
+    };
+    BOOST_TEST(fixture.fail_each_allocation(call) > 0);
     verify_all(routine, shape, problems, run(routine, shape, problems, fixture.queue));
 }
 

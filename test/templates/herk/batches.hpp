@@ -1,5 +1,7 @@
 // Batches of updates, of one size and of many.
 
+#include <map>
+
 namespace tephra::z::testing {
 namespace {
 
@@ -83,6 +85,11 @@ BOOST_AUTO_TEST_CASE(a_bad_entry_spares_the_other_members) {
     spoil(updates.batch.A, 5, static_cast<Scalar*>(nullptr));
     spoil(updates.batch.ld, 6, 3);
     updates.check([](int b) { return b == 0 || b == 7; });
+    const auto reports = errors.take();
+    BOOST_TEST_REQUIRE(reports.size() == 1U);
+    const std::map<int, int> member_of{{-3, 1}, {-4, 2}, {-6, 3}, {-7, 4}, {-9, 5}, {-10, 6}};
+    BOOST_TEST(
+        contains(reports[0].message, "member " + std::to_string(member_of.at(reports[0].code))));
 }
 
 BOOST_AUTO_TEST_CASE(a_huge_batch, *unsanitized()) {

@@ -163,7 +163,14 @@ void check_special_values(Routine (*routine_for)(const Options&), int n, magma_q
     check({uplo, trans, alpha, 1}, C, X);
     check({uplo, trans, 0, beta}, C, nans(n, 3));
     check({uplo, trans, 0, 0}, nans(n, n), nans(n, 3));
-    check({uplo, trans, alpha, 1}, C, nans(n, 0));
+    check({uplo, trans, alpha, beta}, C, nans(n, 0));
+
+    // BLAS returns at once from these, and leaves even a complex diagonal.
+    for (const int k : {0, 3}) {
+        const Routine routine = routine_for({uplo, trans, k == 0 ? alpha : 0, 1});
+        const Member output = run(routine, {n, n, k}, {problem_of(C, nans(n, k))}, queue)[0];
+        BOOST_TEST(same_bits(output.A.entries, C.entries));
+    }
 }
 
 }  // namespace

@@ -33,9 +33,31 @@ BOOST_AUTO_TEST_CASE(hard_matrices, *only_on({"cpu"})) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(bad_pivots, *only_on({"cpu"})) {
+    for_each_host_way([&] {
+        for (const Shape shape : {Shape{5, 5, 1}, Shape{40, 40, 3, MagmaTrans}})
+            contract::check_bad_pivots(getrs_batched, shape, *this);
+    });
+}
+
+#ifdef __x86_64__
+BOOST_AUTO_TEST_CASE(every_thread_flushes_to_zero_when_the_caller_does, *only_on({"cpu"})) {
+    constexpr unsigned flush_inputs_and_results = 0x8040;
+    const double tiny = std::ldexp(double{Limits::min()}, -18);
+    const std::vector<Member> copies(64, problem_of(Exact::from_rows({{tiny, 0}, {tiny / 2, 1}})));
+    const unsigned usual = __builtin_ia32_stmxcsr();
+    for (const bool flushes : {false, true, false}) {
+        __builtin_ia32_ldmxcsr(flushes ? usual | flush_inputs_and_results : usual);
+        for (const Member& output : run(getrf_batched, {2, 2}, copies, queue))
+            BOOST_TEST(output.info == (flushes ? 1 : 0));
+    }
+}
+#endif
+
 BOOST_AUTO_TEST_CASE(known_answers, *only_on({"cpu"})) {
     for_each_host_way([&] {
         check_known_factors(for_the_host(getrf_batched), queue);
+        check_equal_rows(for_the_host(getrf_batched), queue);
         check_ties(for_the_host(getrf_batched), queue);
         check_first_pivots(for_the_host(getrf_batched), queue);
         check_finished_rows(for_the_host(getrf_batched), queue);

@@ -67,8 +67,21 @@ inline std::vector<KnownFactors> known_factors() {
          Exact::from_rows({{tiny, 0}, {0.5, 1}}),
          {1, 2},
          0},
+        {Exact::from_rows({{infinity, 1}, {1, 2}}),
+         Exact::from_rows({{infinity, 1}, {0, 2}}),
+         {1, 2},
+         0},
+        {Exact::from_rows({{49, 7}, {49, 7}}), Exact::from_rows({{49, 7}, {1, 0}}), {1, 2}, 2},
+        {Exact::from_rows({{5, 7}, {5, 7}}), Exact::from_rows({{5, 7}, {1, 0}}), {1, 2}, 2},
     };
     //% if complex
+    for (const Real unit : {Real(1), 1 / moderate_limit<Real> / 10}) {
+        const Scalar pivot = MAGMA_Z_MAKE(3 * unit, 3 * unit);
+        cases.push_back({Exact(2, 2, {pivot, pivot, MAGMA_Z_ONE, MAGMA_Z_ONE}),
+                         Exact(2, 2, {pivot, MAGMA_Z_ONE, MAGMA_Z_ONE, {}}),
+                         {1, 2},
+                         2});
+    }
     // The pivot goes by |re| + |im|, not by modulus; and its squared modulus may overflow.
     for (const Real unit : {Real(1), std::ldexp(Real(1), Limits::max_exponent - 4)}) {
         const Scalar pivot = MAGMA_Z_MAKE(2 * unit, 2 * unit);
@@ -101,6 +114,23 @@ inline void check_known_factors(const Routine& routine, magma_queue_t queue) {
         }
         BOOST_TEST(same_values(outputs.back().A, Exact(n, n, MAGMA_Z_ONE)));
         BOOST_TEST(outputs.back().pivots.entries == embedded(std::vector<int>{}, n, 0));
+    });
+}
+
+/// Random matrices, in which one row repeats another.
+inline void check_equal_rows(const Routine& routine, magma_queue_t queue) {
+    Random random(2);
+    for_each_variant(routine.parameters, [&] {
+        for (const int n : {2, 3, 7, 10, 16, 19, 27, 32}) {
+            std::vector<Member> problems = random_problems(routine, {n, n}, up_to(24, 3), random);
+            for (Member& problem : problems) {
+                const int first = uniform(random, 0, n - 1);
+                const int second = (first + uniform(random, 1, n - 1)) % n;
+                for (int j = 0; j < n; ++j) problem.A(second, j) = problem.A(first, j);
+            }
+            const std::vector<Member> outputs = run(routine, {n, n}, problems, queue);
+            BOOST_TEST(std::ranges::count(outputs, 0, &Member::info) == 0, "order " << n);
+        }
     });
 }
 
