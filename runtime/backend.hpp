@@ -99,8 +99,8 @@ public:
 
     virtual DriverContext context_of(Stream /*stream*/) { return nullptr; }
 
-    /// Throws if work on the default stream would end a graph capture.
-    virtual void require_default_stream() {}
+    /// Throws if work on the stream would end another's graph capture, as the default one's can.
+    virtual void require_usable(Stream /*stream*/) {}
 
     virtual bool is_capturing(Stream /*stream*/) { return false; }
 
@@ -118,6 +118,11 @@ public:
     /// Device memory that lives between two points of a stream. Neither call blocks.
     virtual void* allocate_scratch(std::size_t bytes, Stream stream) = 0;
     virtual void release_scratch(void* pointer, Stream stream) = 0;
+
+    /// Sees to it that so much can be had.
+    virtual void reserve_scratch(std::size_t bytes, Stream stream) {
+        release_scratch(allocate_scratch(bytes, stream), stream);
+    }
 
     virtual void copy(const Copy& copy, Stream stream) = 0;
     virtual void fill(void* target, int byte, std::size_t bytes, Stream stream) = 0;

@@ -26,7 +26,7 @@ Queue without_handles(magma_queue_t queue) {
 }
 
 QueueScope::QueueScope(const Queue& queue) : scope_(queue.device, queue.context) {
-    if (queue.stream == nullptr) backend().require_default_stream();
+    backend().require_usable(queue.stream);
 }
 
 void finish(const Queue& queue) {

@@ -39,7 +39,7 @@ private:
 /// default it asks for more than the small arrays of any one call, which must not fail part-way.
 inline bool can_take_scratch(const Queue& queue, std::size_t bytes = std::size_t{1} << 20) {
     try {
-        const Scratch<char> trial(bytes, queue);
+        backend().reserve_scratch(bytes, queue.stream);
         return true;
     } catch (const Error& error) {
         if (error.code() != MAGMA_ERR_DEVICE_ALLOC) throw;

@@ -77,10 +77,7 @@ public:
                                static_cast<int>(properties.sharedMemPerBlockOptin),
                                static_cast<int>(properties.reservedSharedMemPerBlock)}));
         }
-        if (std::ranges::all_of(devices_,
-                                [](const DeviceInfo& info) { return info.architecture < 750; })) {
-            throw Error(MAGMA_ERR_NOT_SUPPORTED, devices_[0].name + " is older than sm_75");
-        }
+        cuda::require_recent(std::ranges::max(devices_, {}, &DeviceInfo::architecture));
         primary_contexts_.resize(count);
     }
 
@@ -135,7 +132,8 @@ public:
         return context;
     }
 
-    void require_default_stream() override {
+    void require_usable(Stream stream) override {
+        if (stream != nullptr && stream != cudaStreamLegacy) return;
         CUstreamCaptureStatus status{};
         if (driver().cuStreamIsCapturing(nullptr, &status) != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
             return;
@@ -210,6 +208,10 @@ public:
         cuda::release_scratch(pointer, stream);
     }
 
+    void reserve_scratch(std::size_t bytes, Stream stream) override {
+        cuda::reserve_scratch(bytes, stream);
+    }
+
     void copy(const Copy& copy, Stream stream) override {
         constexpr std::size_t longest_pitch = INT32_MAX;
         if (copy.runs > 1 && copy.target_pitch <= longest_pitch &&
@@ -265,8 +267,11 @@ public:
     }
 
     void destroy_stream(Stream stream) override { check_unless_exiting(cudaStreamDestroy(stream)); }
+
+    /// This is also when CUDA's pools give up what they have in excess.
     void synchronize(Stream stream) override {
         check_unless_exiting(cudaStreamSynchronize(stream));
+        if (!cuda::is_exiting()) cuda::trim_scratch(cuda::idle_scratch_bytes);
     }
 
     Event create_event(bool timed) override {

@@ -24,7 +24,6 @@ public:
                 const DeviceScope scope(device, context);
                 const std::scoped_lock lock(mutex_);
                 entry.lent = false;
-                // In a graph, cuBLAS gives each product a workspace of its own.
                 if (!backend().is_capturing(stream)) entry.last_use.mark(stream);
             });
         };
@@ -35,29 +34,43 @@ public:
 
 private:
     struct Entry {
-        cublasHandle_t handle = nullptr;
+        explicit Entry(cublasHandle_t handle) : handle(handle) {}
+
+        cublasHandle_t handle;
         bool lent = false;
         LastUse last_use;
     };
 
+    /// Each has tens of MiB on the device. Beyond so many, streams take turns.
+    static constexpr std::size_t most_made = 16;
+
     Entry& take(Stream stream) {
         const std::scoped_lock lock(mutex_);
-        const auto find = [&](auto is_free) {
-            return std::ranges::find_if(entries_, [&](const Entry& entry) {
-                return !entry.lent && is_free(entry.last_use);
-            });
+        const auto entry = choose(stream);
+        if (!backend().is_capturing(stream)) entry->last_use.precede(stream);
+        entry->lent = true;
+        entries_.splice(entries_.end(), entries_, entry);
+        return *entry;
+    }
+
+    /// One that the stream need not wait for, or a new one, or the one that was lent longest ago.
+    std::list<Entry>::iterator choose(Stream stream) {
+        const auto find = [&](auto suits) {
+            return std::ranges::find_if(
+                entries_, [&](const Entry& entry) { return !entry.lent && suits(entry.last_use); });
         };
         auto entry = find([&](const LastUse& use) { return use.is_on(stream); });
-        if (entry != entries_.end() && !backend().is_capturing(stream)) {
-            entry->last_use.precede(stream);
-        } else if (entry = find(std::mem_fn(&LastUse::is_over)); entry == entries_.end()) {
-            std::list<Entry> made(1);
-            made.front().handle = make_blas_handle();
-            entry = made.begin();
-            entries_.splice(entries_.end(), made);
+        if (entry == entries_.end()) entry = find(std::mem_fn(&LastUse::is_over));
+        if (entry != entries_.end()) return entry;
+
+        const auto oldest = find([](const LastUse& /*use*/) { return true; });
+        if (oldest != entries_.end() && entries_.size() >= most_made) return oldest;
+        try {
+            return entries_.emplace(entries_.end(), make_blas_handle());
+        } catch (const Error&) {
+            if (oldest == entries_.end()) throw;
+            return oldest;
         }
-        entry->lent = true;
-        return *entry;
     }
 
     std::mutex mutex_;

@@ -20,7 +20,7 @@ cublasHandle_t make_blas_handle();
 enum class Entries { floats, others };
 
 /// A handle of the library's own, for products of such entries on a queue without_handles. The
-/// queue keeps it, and after that no other stream gets it until this one's work is done.
+/// queue keeps it, and after that no other stream uses it until this one's work is done.
 cublasHandle_t blas_handle(const Queue& queue, Entries entries);
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/cuda/check.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/error.hpp"
 
@@ -24,10 +25,16 @@ FaultRecord* FaultRecords::all() {
     return records_;
 }
 
+/// By CUDA's number for it: an address may be a destroyed stream's, or stand for one on each
+/// thread.
+std::size_t FaultRecords::place_of(Stream stream) {
+    unsigned long long id = 0;
+    check(cudaStreamGetId(stream, &id));
+    return 1 + id % (count - 1);
+}
+
 FaultRecord& FaultRecords::of(Stream stream) {
-    FaultRecord* const records = all();
-    const std::scoped_lock lock(mutex_);
-    return records[places_.try_emplace(stream, 1 + places_.size() % (count - 1)).first->second];
+    return all()[place_of(stream)];
 }
 
 FaultRecord& FaultRecords::of_graphs() {
@@ -36,8 +43,8 @@ FaultRecord& FaultRecords::of_graphs() {
 
 std::array<FaultRecord*, 2> FaultRecords::to_report(Stream stream) {
     const std::scoped_lock lock(mutex_);
-    const auto place = places_.find(stream);
-    return {records_, place != places_.end() ? records_ + place->second : nullptr};
+    if (records_ == nullptr) return {};
+    return {records_, records_ + place_of(stream)};
 }
 
 }  // namespace tephra::cuda

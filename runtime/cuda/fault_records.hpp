@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <mutex>
 
 #include "runtime/backend.hpp"
@@ -27,11 +26,11 @@ private:
     /// Beyond so many streams, some share a record.
     static constexpr std::size_t count = 2048;
 
+    static std::size_t place_of(Stream stream);
     FaultRecord* all();
 
     std::mutex mutex_;
     FaultRecord* records_ = nullptr;
-    std::map<Stream, std::size_t> places_;
 };
 
 }  // namespace tephra::cuda

@@ -2,7 +2,6 @@
 
 #include <atomic>
 
-#include "runtime/backend.hpp"
 #include "runtime/cuda/check.hpp"
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda/driver.hpp"
@@ -27,12 +26,18 @@ LinkedKernel::LinkedKernel(const void* function) noexcept : function(function), 
     newest = this;
 }
 
+void require_recent(const DeviceInfo& gpu) {
+    if (gpu.architecture < 750)
+        throw Error(MAGMA_ERR_NOT_SUPPORTED, gpu.name + " is older than sm_75");
+}
+
 bool load_kernels() {
     std::atomic<const LinkedKernel*>& loaded = of_context<Loaded>().newest;
     const LinkedKernel* const first = newest;
     const LinkedKernel* const known = loaded;
     if (first == known) return true;
 
+    require_recent(backend().devices()[backend().current_device()]);
     if (backend().memory_info().free < room_for_kernels) return false;
     for (const LinkedKernel* kernel = first; kernel != known; kernel = kernel->next) {
         cudaFuncAttributes attributes{};

@@ -3,6 +3,8 @@
 // when it makes its first queue in a context.
 #pragma once
 
+#include "runtime/backend.hpp"
+
 namespace tephra::cuda {
 
 /// Puts a kernel on the list to load. Each is a static object.
@@ -12,6 +14,9 @@ struct LinkedKernel {
     const void* function;
     const LinkedKernel* next;
 };
+
+/// Throws if a GPU is too old for any of our kernels.
+void require_recent(const DeviceInfo& gpu);
 
 /// Loads into the current context whatever is not there yet. If it has too little memory for that,
 /// returns false, and a later call may succeed.

@@ -83,15 +83,20 @@ struct Block {
     }
 };
 
-/// A context's plain allocations.
+/// A context's plain allocations. Freeing one waits for the device, so that is done unlocked.
 class Blocks {
 public:
     void* take(std::size_t bytes, Stream stream, const Capture& capture) {
-        const std::scoped_lock lock(mutex_);
-        Block& block = find_or_make(bytes, stream, capture);
+        std::unique_lock lock(mutex_);
+        Block& block = find_or_make(bytes, stream, capture, lock);
         if (capture.graph != nullptr && !block.capture) block.give_to(capture);
         block.taken = true;
         return pointer_to(block.memory);
+    }
+
+    void reserve(std::size_t bytes, Stream stream, const Capture& capture) {
+        std::unique_lock lock(mutex_);
+        find_or_make(bytes, stream, capture, lock);
     }
 
     /// Returns whether it is one of these.
@@ -105,41 +110,59 @@ public:
     }
 
     void trim(std::size_t bytes_kept) {
-        const std::scoped_lock lock(mutex_);
-        free_idle(bytes_kept);
+        for (const Block& block : remove_idle(bytes_kept)) check(driver().cuMemFree(block.memory));
     }
 
 private:
-    Block& find_or_make(std::size_t bytes, Stream stream, const Capture& capture) {
-        // Few sizes, so that blocks are used again.
-        const std::size_t rounded =
-            std::bit_ceil(std::clamp<std::size_t>(bytes, 4096, PTRDIFF_MAX));
+    Block& find_or_make(std::size_t bytes, Stream stream, const Capture& capture,
+                        std::unique_lock<std::mutex>& lock) {
+        const std::size_t rounded = round_up(bytes);
         for (Block& block : blocks_) {
-            if (block.bytes < bytes || block.bytes > rounded) continue;
+            if (block.bytes < bytes || block.bytes / 2 > rounded) continue;
             if (block.is_idle()) return block;
             if (!block.is_behind(stream, capture)) continue;
             block.last_use.precede(stream);
             return block;
         }
 
+        lock.unlock();
         std::list<Block> made(1);
         Block& block = made.front();
         block.bytes = rounded;
         if (driver().cuMemAlloc(&block.memory, block.bytes) != CUDA_SUCCESS) {
-            free_idle(0);
+            trim(0);
             block.bytes = std::max<std::size_t>(bytes, 1);
             check(driver().cuMemAlloc(&block.memory, block.bytes));
         }
+        lock.lock();
         blocks_.splice(blocks_.end(), made);
         return block;
     }
 
-    void free_idle(std::size_t bytes_kept) {
-        std::size_t idle = 0;
-        blocks_.remove_if([&](Block& block) {
-            if (!block.is_idle() || (idle += block.bytes) <= bytes_kept) return false;
-            return driver().cuMemFree(block.memory) == CUDA_SUCCESS;
-        });
+    /// By a quarter at most, to one of few sizes, so that blocks are used again.
+    static std::size_t round_up(std::size_t bytes) {
+        const std::size_t wanted = std::clamp<std::size_t>(bytes, 4096, PTRDIFF_MAX);
+        const std::size_t step = std::bit_floor(wanted) / 4;
+        return (wanted + step - 1) / step * step;
+    }
+
+    std::list<Block> remove_idle(std::size_t bytes_kept) {
+        const std::scoped_lock lock(mutex_);
+        std::list<Block> removed;
+        std::size_t held = 0;
+        for (const Block& block : blocks_) held += block.bytes;
+        if (held <= bytes_kept) return removed;  // without asking CUDA about each
+
+        for (auto next = blocks_.begin(); next != blocks_.end();) {
+            const auto block = next++;
+            if (!block->is_idle()) continue;
+            if (block->bytes <= bytes_kept) {
+                bytes_kept -= block->bytes;
+            } else {
+                removed.splice(removed.end(), blocks_, block);
+            }
+        }
+        return removed;
     }
 
     std::mutex mutex_;
@@ -164,6 +187,12 @@ void* allocate_scratch(std::size_t bytes, Stream stream) {
 void release_scratch(void* pointer, Stream stream) {
     if (is_exiting() || of_context<Blocks>().give_back(pointer, stream)) return;
     check(cudaFreeAsync(pointer, stream));
+}
+
+void reserve_scratch(std::size_t bytes, Stream stream) {
+    const Capture capture(stream);
+    if (capture.graph == nullptr) return release_scratch(allocate_scratch(bytes, stream), stream);
+    of_context<Blocks>().reserve(bytes, stream, capture);  // which the graph does not keep
 }
 
 void trim_scratch(std::size_t bytes_kept) {

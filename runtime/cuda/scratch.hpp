@@ -9,12 +9,13 @@ namespace tephra::cuda {
 
 void* allocate_scratch(std::size_t bytes, Stream stream);
 void release_scratch(void* pointer, Stream stream);
+void reserve_scratch(std::size_t bytes, Stream stream);
 
 /// What each of the two keeps for later calls.
 constexpr std::size_t idle_scratch_bytes = std::size_t{256} << 20;
 
-/// Frees the current context's idle plain allocations, but for this much. That waits for the
-/// device.
+/// Frees the current context's idle plain allocations, but for this much. To free one waits for
+/// the device.
 void trim_scratch(std::size_t bytes_kept);
 
 }  // namespace tephra::cuda

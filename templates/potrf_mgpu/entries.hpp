@@ -140,7 +140,7 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
         std::vector<Scalar> squares(to_host ? Ferry<Scalar>::buffer_entries(k) : 0);
         Team team;
         for (int device = 0; device < layout.devices; ++device) {
-            team.add(device, std::max(m, n), borrowed[device], events[device][0]);
+            team.add(std::max(m, n), borrowed[device], events[device][0]);
             team[device].A = as_lower(uplo, d_lA[device], ldda);
             team[device].slots = several ? d_lP[device] : nullptr;
         }

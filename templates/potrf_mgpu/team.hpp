@@ -74,7 +74,8 @@ public:
 
     /// With queues of their own.
     Team(Range devices, int rows) {
-        for (int device = devices.begin; device < devices.end; ++device) add(device, rows);
+        for (int device = devices.begin; device < devices.end; ++device)
+            join(device, nullptr, rows);
     }
 
     /// After an error, one device may still be reading what another is about to release.
@@ -85,12 +86,9 @@ public:
     Team(const Team&) = delete;
     Team& operator=(const Team&) = delete;
 
-    template <class... Borrowed>
-    void add(int device, int rows, const Borrowed&... borrowed) {
-        const DeviceScope scope(device);
-        each([&](const Worker& /*peer*/) { backend().reach(physical_device(device)); });
-        for (const Worker& peer : workers_) backend().reach(physical_device(peer.station.device()));
-        workers_.emplace_back(size(), rows, borrowed...);
+    /// A device whose worker borrows these, and works in their context.
+    void add(int rows, std::span<const Queue, 3> queues, Event event) {
+        join(queues[0].device, queues[0].context, rows, queues, event);
     }
 
     [[nodiscard]] int size() const { return static_cast<int>(workers_.size()); }
@@ -100,7 +98,7 @@ public:
     template <class Visit>
     void each(Visit visit) {
         for (Worker& worker : workers_) {
-            const DeviceScope scope(worker.station.device());
+            const DeviceScope scope(worker.station.device(), worker.station.bulk().context);
             visit(worker);
         }
     }
@@ -121,6 +119,14 @@ public:
     }
 
 private:
+    template <class... Borrowed>
+    void join(int device, DriverContext context, int rows, const Borrowed&... borrowed) {
+        const DeviceScope scope(device, context);
+        each([&](const Worker& /*peer*/) { backend().reach(physical_device(device)); });
+        for (const Worker& peer : workers_) backend().reach(physical_device(peer.station.device()));
+        workers_.emplace_back(size(), rows, borrowed...);
+    }
+
     std::list<Worker> workers_;
 };
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "runtime/cuda/blas.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/faults.hpp"
 #include "runtime/scratch.hpp"
@@ -48,6 +49,58 @@ BOOST_AUTO_TEST_CASE(scratch_replays_from_a_graph, *only_on({"cuda"})) {
         queue, [&] { BOOST_TEST(fill_through_scratch(out, 100, queue) == MAGMA_SUCCESS); },
         [](const auto& replay) { replay(); });
     BOOST_TEST(out.download(queue) == std::vector(4, 'x'));
+}
+
+BOOST_AUTO_TEST_CASE(scratch_serves_a_capture_into_a_conditional_node, *only_on({"cuda"})) {
+    const DeviceArray<char> out(std::vector(4, '.'), queue);
+    gpu::run_as_conditional_body(
+        queue, [&] { BOOST_TEST(fill_through_scratch(out, 100, queue) == MAGMA_SUCCESS); });
+    BOOST_TEST(out.download(queue) == std::vector(4, 'x'));
+}
+
+BOOST_AUTO_TEST_CASE(a_wait_frees_the_scratch_of_a_graph_that_is_gone,
+                     *only_on({"cuda"}) * exclusive() * unsanitized()) {
+    constexpr std::size_t gibibyte = std::size_t{1} << 30;
+    const DeviceArray<char> out(4);
+    const auto free_after_a_wait = [&] {
+        magma_queue_sync(queue);
+        return backend().memory_info().free;
+    };
+    const std::size_t before = free_after_a_wait();
+    gpu::with_graph(
+        queue, [&] { fill_through_scratch(out, 4 * gibibyte + 1, queue); },
+        [&](const auto& replay) {
+            replay();
+            BOOST_TEST(before - free_after_a_wait() > 4 * gibibyte);
+            BOOST_TEST(before - free_after_a_wait() < 6 * gibibyte);
+        });
+    for (int turn = 0; turn < 500 && free_after_a_wait() + gibibyte < before; ++turn)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));  // CUDA lets go on a thread
+    BOOST_TEST(free_after_a_wait() + gibibyte >= before);
+}
+
+BOOST_AUTO_TEST_CASE(busy_streams_get_handles_of_their_own_up_to_a_limit,
+                     *only_on({"cuda"}) * unsanitized()) {
+    std::array<OwnedQueue, 40> queues;
+    const auto handle_on = [](magma_queue_t owner) {
+        cublasHandle_t handle = nullptr;
+        guarded({"test"}, owner, [&](const Queue& q) { handle = cuda::blas_handle<double>(q); });
+        return handle;
+    };
+    {  // Making one may wait for the device, so they are made before that is held up.
+        std::array<Queue, 16> holders;
+        for (const Queue& holder : holders) cuda::blas_handle<double>(holder);
+    }
+    magma_queue_sync(nullptr);
+
+    std::set<cublasHandle_t> handles;
+    BOOST_TEST(gpu::returns_while_blocked(queue, [&] {
+        for (const OwnedQueue& busy : queues) {
+            guarded({"test"}, queue, [&](const Queue& q) { Baton().pass(q, *busy.get()); });
+            handles.insert(handle_on(busy));
+        }
+    }));
+    BOOST_TEST(handles.size() == 16U);
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_has_its_scratch_to_itself_until_it_is_gone, *only_on({"cuda"})) {
@@ -110,8 +163,13 @@ BOOST_AUTO_TEST_CASE(the_runtime_spares_a_capture_and_a_pending_error,
         errors.expect(MAGMA_ERR_INVALID_PTR);
         guarded({"test"}, own,
                 [](const Queue& q) { BOOST_TEST(!can_take_scratch(q, std::size_t{1} << 50)); });
-        magma_queue_sync(nullptr);
-        errors.expect(MAGMA_ERR_NOT_SUPPORTED, "would end the graph capture");
+        for (cudaStream_t stream : {cudaStream_t{}, cudaStreamLegacy}) {
+            magma_queue_t borrower = nullptr;
+            magma_queue_create_from_cuda(0, stream, nullptr, nullptr, &borrower);
+            magma_queue_sync(borrower);
+            errors.expect(MAGMA_ERR_NOT_SUPPORTED, "would end the graph capture");
+            magma_queue_destroy(borrower);
+        }
     });
 }
 
@@ -146,6 +204,18 @@ BOOST_AUTO_TEST_CASE(a_graphs_fault_is_reported_by_a_wait_for_any_queue, *only_o
     gpu::with_graph(queue, enqueue, [&](const auto& /*replay*/) { report(2, 0); });
     magma_queue_sync(OwnedQueue());
     errors.expect(-2, "member 0 is bad");
+}
+
+BOOST_AUTO_TEST_CASE(a_fault_on_a_threads_own_stream_is_reported_to_that_thread,
+                     *only_on({"cuda"})) {
+    magma_queue_t own = nullptr;
+    magma_queue_create_from_cuda(0, cudaStreamPerThread, nullptr, nullptr, &own);
+    guarded({"magma_test"}, own, [](const Queue& q) { FaultReporter(q, "is bad")(2, 0); });
+    std::thread([&] { magma_queue_sync(own); }).join();
+    BOOST_TEST(errors.take().empty());
+    magma_queue_sync(own);
+    errors.expect(-2, "member 0 is bad");
+    magma_queue_destroy(own);
 }
 
 BOOST_AUTO_TEST_CASE(constants) {

@@ -30,25 +30,28 @@ cudaGraphExec_t instance_of(cudaGraph_t graph) {
     return instance;
 }
 
+/// Adds a conditional node whose condition holds, and returns its body.
+cudaGraph_t branch_of(cudaGraph_t outer) {
+    cudaGraphNode_t node = nullptr;
+    cudaGraphNodeParams branch{};
+    branch.type = cudaGraphNodeTypeConditional;
+    branch.conditional.type = cudaGraphCondTypeIf;
+    branch.conditional.size = 1;
+    REQUIRE_SUCCESS(cudaGraphConditionalHandleCreate(&branch.conditional.handle, outer, 1,
+                                                     cudaGraphCondAssignDefault));
+#if CUDA_VERSION >= 13000
+    REQUIRE_SUCCESS(cudaGraphAddNode(&node, outer, nullptr, nullptr, 0, &branch));
+#else
+    REQUIRE_SUCCESS(cudaGraphAddNode(&node, outer, nullptr, 0, &branch));
+#endif
+    return branch.conditional.phGraph_out[0];
+}
+
 cudaGraph_t around(cudaGraph_t child, bool conditional) {
     cudaGraph_t outer = nullptr;
     cudaGraphNode_t node = nullptr;
     REQUIRE_SUCCESS(cudaGraphCreate(&outer, 0));
-    cudaGraph_t parent = outer;
-    if (conditional) {
-        cudaGraphNodeParams branch{};
-        branch.type = cudaGraphNodeTypeConditional;
-        branch.conditional.type = cudaGraphCondTypeIf;
-        branch.conditional.size = 1;
-        REQUIRE_SUCCESS(cudaGraphConditionalHandleCreate(&branch.conditional.handle, outer, 1,
-                                                         cudaGraphCondAssignDefault));
-#if CUDA_VERSION >= 13000
-        REQUIRE_SUCCESS(cudaGraphAddNode(&node, outer, nullptr, nullptr, 0, &branch));
-#else
-        REQUIRE_SUCCESS(cudaGraphAddNode(&node, outer, nullptr, 0, &branch));
-#endif
-        parent = branch.conditional.phGraph_out[0];
-    }
+    cudaGraph_t parent = conditional ? branch_of(outer) : outer;
     REQUIRE_SUCCESS(cudaGraphAddChildGraphNode(&node, parent, nullptr, 0, child));
     return outer;
 }
@@ -70,6 +73,20 @@ void with_graph(magma_queue_t queue, const std::function<void()>& enqueue,
     std::size_t turn = 0;
     use([&] { REQUIRE_SUCCESS(cudaGraphLaunch(instances[turn++ % forms_of_replay], stream)); });
     for (cudaGraphExec_t instance : instances) cudaGraphExecDestroy(instance);
+}
+
+void run_as_conditional_body(magma_queue_t queue, const std::function<void()>& enqueue) {
+    cudaStream_t stream = magma_queue_get_cuda_stream(queue);
+    cudaGraph_t outer = nullptr;
+    REQUIRE_SUCCESS(cudaGraphCreate(&outer, 0));
+    cudaGraph_t body = branch_of(outer);
+    REQUIRE_SUCCESS(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0,
+                                                  cudaStreamCaptureModeGlobal));
+    enqueue();
+    REQUIRE_SUCCESS(cudaStreamEndCapture(stream, &body));
+    cudaGraphExec_t instance = instance_of(outer);
+    REQUIRE_SUCCESS(cudaGraphLaunch(instance, stream));
+    cudaGraphExecDestroy(instance);
 }
 
 void beside_other_cuda_code(const std::function<void()>& call) {
@@ -170,6 +187,10 @@ void refuse() {
 
 void with_graph(magma_queue_t /*queue*/, const std::function<void()>& /*enqueue*/,
                 const std::function<void(const std::function<void()>&)>& /*use*/) {
+    refuse();
+}
+
+void run_as_conditional_body(magma_queue_t /*queue*/, const std::function<void()>& /*enqueue*/) {
     refuse();
 }
 

@@ -15,6 +15,9 @@ constexpr int forms_of_replay = 3;
 void with_graph(magma_queue_t queue, const std::function<void()>& enqueue,
                 const std::function<void(const std::function<void()>& replay)>& use);
 
+/// Captures what `enqueue` puts on the queue straight into a conditional node, and runs that once.
+void run_as_conditional_body(magma_queue_t queue, const std::function<void()>& enqueue);
+
 /// Checks that `call` spares another thread's capture, in global mode, and an error that this
 /// thread has pending.
 void beside_other_cuda_code(const std::function<void()>& call);

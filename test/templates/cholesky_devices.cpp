@@ -3,6 +3,7 @@
 #include "generated/potrf_mgpu.hpp"
 #include "test/support/dealt.hpp"
 #include "test/support/definite.hpp"
+#include "test/support/gpu.hpp"
 #include "test/support/ledger.hpp"
 
 namespace tephra::z::testing {

@@ -133,6 +133,18 @@ BOOST_AUTO_TEST_CASE(earlier_work_of_any_queue_comes_first) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(on_queues_of_a_green_context, *only_on({"cuda"}) * unsanitized()) {
+    Random random(2);
+    const Square whole = random_triangle(MagmaLower, 1500, random);
+    PanelCall call(MagmaLower, whole, 256, {256, 1});
+    const OnDevice first(0);
+    gpu::with_green_queue([&](magma_queue_t green) {
+        std::fill_n(call.queues.data(), 3, green);
+        BOOST_TEST(call() == 0);
+    });
+    BOOST_TEST(call.ratio(whole) < ratio_limit);
+}
+
 BOOST_AUTO_TEST_CASE(bad_arguments) {
     for (const magma_uplo_t uplo : triangles) {
         PanelCall call(uplo, staircase<Scalar>(20), 12, {4, 2});
