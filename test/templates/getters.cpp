@@ -281,7 +281,8 @@ BOOST_AUTO_TEST_CASE(the_log_says_which_way_a_call_took, *only_on({"emulated", "
     check(getrf::variant, "tiny", 2, &Identities::getrf, "");
     check(getrf::variant, "tiny", 3, &Identities::getrf, "noshfl");
     check(getrf::variant, "shfl", 33, &Identities::getrf, "bordered");
-    check(getrf::variant, "bordered", 8, &Identities::getrf, "left_looking");
+    check(getrf::variant, "bordered", 8, &Identities::getrf, "noshfl");
+    check(getrf::variant, "bordered", 64, &Identities::getrf, "left_looking");
     check(getrf::variant, "blocked", 8, &Identities::getrf, "");
     check(getri::way, "smallsq", 33, &Identities::getri, "slabs");
     check(geqrf::way, "smallsq", 33, &Identities::geqrf, "slabs");
