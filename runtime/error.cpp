@@ -23,7 +23,7 @@ constinit std::mutex handler_mutex;
 constinit Handler handler;
 constinit thread_local const char* cause_being_reported = nullptr;
 constinit thread_local tephra_error_t* catcher = nullptr;
-[[maybe_unused]] const int handler_survives_fork = hold_during_fork<handler_mutex>();
+[[maybe_unused]] const int handler_survives_fork = hold_during_fork<&handler_mutex>();
 
 /// Allocates nothing, since the error may be that there is no memory.
 int report(const Call& call, int code, const char* cause) noexcept {

@@ -25,7 +25,7 @@ public:
         volatile FaultRecord& record = *record_;
         record.routine = routine_;
         record.cause = cause_;
-        record.place = static_cast<unsigned long long>((Index{position} << 32) + member);
+        record.place = (static_cast<unsigned long long>(position) << 32) + member;
     }
 
 private:

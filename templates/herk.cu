@@ -79,13 +79,12 @@ struct Updates {
 
     /// The position of the first array whose entry for member b is bad, or 0.
     [[nodiscard]] TEPHRA_HOST_DEVICE int bad_array(Index b) const {
-        const bool work = n[b] != 0;
-        return first_bad({{3, n[b] < 0},
-                          {4, work && k[b] < 0},
-                          {6, work && alpha != 0 && k[b] > 0 && A[b] == nullptr},
-                          {7, work && lda[b] < greater(trans == MagmaNoTrans ? n[b] : k[b], 1)},
-                          {9, work && C[b] == nullptr},
-                          {10, work && ldc[b] < n[b]}});
+        if (n[b] <= 0) return n[b] < 0 ? 3 : 0;
+        if (k[b] < 0) return 4;
+        if (alpha != 0 && k[b] > 0 && A[b] == nullptr) return 6;
+        if (lda[b] < greater(trans == MagmaNoTrans ? n[b] : k[b], 1)) return 7;
+        if (C[b] == nullptr) return 9;
+        return ldc[b] < n[b] ? 10 : 0;
     }
 
     /// Whether member b is to be updated. A bad entry is reported, if there is a way to.

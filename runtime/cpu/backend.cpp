@@ -16,7 +16,7 @@ namespace tephra {
 namespace {
 
 constinit std::mutex allocations_mutex;
-[[maybe_unused]] const int allocations_survive_fork = hold_during_fork<allocations_mutex>();
+[[maybe_unused]] const int allocations_survive_fork = hold_during_fork<&allocations_mutex>();
 
 /// The value on the first line "key : value" of a file in /proc; empty if there is none.
 std::string proc_value(const char* path, std::string_view key) {

@@ -143,7 +143,7 @@ private:
     static std::size_t round_up(std::size_t bytes) {
         const std::size_t wanted = std::clamp<std::size_t>(bytes, 4096, PTRDIFF_MAX);
         const std::size_t step = std::bit_floor(wanted) / 4;
-        return (wanted + step - 1) / step * step;
+        return (wanted + step - 1) & ~(step - 1);
     }
 
     std::list<Block> remove_idle(std::size_t bytes_kept) {
