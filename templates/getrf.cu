@@ -58,8 +58,9 @@ struct Factoring {
 
     [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.cols > 0; }
 
+    /// Without its tolerance, so that kernels keep no register for one.
     TEPHRA_HOST_DEVICE Member operator[](Index member) const {
-        return {A[member], A.rows, A.cols, pivots.start_if_given(member), tolerances[member]};
+        return {A[member], A.rows, A.cols, pivots.start_if_given(member), 0};
     }
 
     TEPHRA_HOST_DEVICE void report(Index member, int first_zero) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/device/arena.hpp"
+#include "runtime/device/given_pivots.hpp"
 #include "runtime/device/group.hpp"
 #include "runtime/device/transfer.hpp"
 #include "runtime/pivot.hpp"
@@ -33,15 +34,24 @@ public:
         for (int k = thread(); k < swaps; k += thread_count())
             partners_[k] = pivots[first + k] - 1 - first;
         sync_block();
-        if (thread() == 0) {
-            int next = swaps > 0 ? partners_[0] : 0;
-            for (int k = 0; k < swaps; ++k) {
-                const int partner = next;
-                next = partners_[lesser(k + 1, swaps - 1)];
-                swap(table_[k], table_[partner]);
-            }
+        follow_swaps(swaps);
+    }
+
+    /// The same for all of an order n matrix's pivots, which may be null for no swaps. If one is
+    /// bad, it leaves no table and returns false.
+    [[nodiscard]] TEPHRA_DEVICE bool build_checked(const int* pivots, int n) const {
+        const int swaps = pivots != nullptr ? n : 0;
+        bool bad = false;
+        for (int i = thread(); i < n; i += thread_count()) table_[i] = i;
+        for (int k = thread(); k < swaps; k += thread_count()) {
+            const int pivot = pivots[k];
+            bad |= !is_pivot(pivot, k, n - 1 - k);
+            partners_[k] = static_cast<int>(pivot - 1U);
         }
-        sync_block();
+        if (block_finds(bad)) [[unlikely]]
+            return false;
+        follow_swaps(swaps);
+        return true;
     }
 
     /// The row that the swaps bring to row i.
@@ -58,6 +68,18 @@ public:
     }
 
 private:
+    TEPHRA_DEVICE void follow_swaps(int swaps) const {
+        if (thread() == 0) {
+            int next = swaps > 0 ? partners_[0] : 0;
+            for (int k = 0; k < swaps; ++k) {
+                const int partner = next;
+                next = partners_[lesser(k + 1, swaps - 1)];
+                swap(table_[k], table_[partner]);
+            }
+        }
+        sync_block();
+    }
+
     int* table_;
     int* partners_;
 };

@@ -33,8 +33,10 @@ int factor_member(const getrf::Member& member, int first) {
 /// See getrf::kernels::factor_panel.
 void factor_panel(const getrf::Factoring& task) {
     for_each_member(task.A.count, [&](Index b) {
-        getrf::report_part(task.info[b], task.earlier_steps, factor_member(task[b], task.first),
-                           task.tolerances[b] > 0);
+        getrf::Member member = task[b];
+        member.tolerance = task.tolerances[b];
+        getrf::report_part(task.info[b], task.earlier_steps, factor_member(member, task.first),
+                           member.tolerance > 0);
     });
 }
 

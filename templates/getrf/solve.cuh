@@ -67,10 +67,11 @@ struct System {
     int nrhs;
 };
 
-/// The block solves for `width` columns from `first` on, and so again every `step` columns.
+/// The block solves for `width` columns from `first` on, and so again every `step` columns. If
+/// a pivot is bad, it touches none and returns false.
 template <class Columns>
-TEPHRA_DEVICE void solve_columns(const System& system, Triangles triangles, int width, Index first,
-                                 Index step, device::SharedArena arena) {
+[[nodiscard]] TEPHRA_DEVICE bool solve_columns(const System& system, Triangles triangles, int width,
+                                               Index first, Index step, device::SharedArena arena) {
     const Operand<Scalar>& LU = system.LU;
     const Strided<Scalar> a = system.factors;
     const int n = system.n;
@@ -78,7 +79,7 @@ TEPHRA_DEVICE void solve_columns(const System& system, Triangles triangles, int 
     const bool transposed = LU.transposed();
 
     // The swaps come before a plain solve, as a gather, and after a transposed one, as a scatter.
-    shared.order.build(system.pivots, 0, system.pivots != nullptr ? n : 0, n);
+    if (!shared.order.build_checked(system.pivots, n)) return false;
 
     for (; first < system.nrhs; first += step) {
         const Matrix<Scalar> b = system.B.from(0, first);
@@ -102,6 +103,7 @@ TEPHRA_DEVICE void solve_columns(const System& system, Triangles triangles, int 
         });
         device::sync_block();
     }
+    return true;
 }
 
 template <class Columns>

@@ -12,10 +12,10 @@ solve_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<Scala
     const Index member = device::block();
     if (skip(member)) return;
     const int* ipiv = triangles == Triangles::both ? pivots.start_if_given(member) : nullptr;
-    if (ipiv != nullptr && device::rejects(pivots, member, B)) return;
-    solve_columns<Columns>({LU, LU.unconjugated(member), ipiv, B[member], B.rows, B.cols},
-                           triangles, width, device::layer() * width, device::layer_count() * width,
-                           device::SharedArena::of_block());
+    const System system{LU, LU.unconjugated(member), ipiv, B[member], B.rows, B.cols};
+    if (!solve_columns<Columns>(system, triangles, width, device::layer() * width,
+                                device::layer_count() * width, device::SharedArena::of_block()))
+        device::reject(pivots.check, member, B);
 }
 
 template <class Columns>

@@ -43,13 +43,11 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
+    const int partner = device::row_within(pivot, B.rows);
+    const int source = Group::first_lane() +
+                       (swaps ? device::source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
     const bool bad = swaps && present && !is_pivot(pivot, lane, B.rows - 1 - lane);
     const bool rejected = Group::votes(bad) != 0;
-    if (rejected && active) [[unlikely]]
-        pivots.check.fail(work.member);
-    const int source =
-        Group::first_lane() +
-        (swaps ? device::source_row<Lanes>(bad ? lane : pivot - 1, B.rows, LU.transposed()) : lane);
     // Every entry of the solution is divided by its diagonal entry.
     const device::ExactDivisor<Scalar> divide(rejected ? nan_of<Scalar>() : factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
@@ -68,6 +66,8 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
         }
         if (active) x(lane, column) = LU.conjugate_if(value);
     }
+    if (rejected && active) [[unlikely]]
+        pivots.check.fail(work.member);
 }
 
 template <int Lanes>

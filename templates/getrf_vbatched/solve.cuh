@@ -31,17 +31,13 @@ TEPHRA_DEVICE System system_of(const VariedSolving& task, int b) {
             task.nrhs[b]};
 }
 
-/// Whether member b has a bad pivot. The block that `answers` for it then reports that.
-TEPHRA_DEVICE bool rejects(const VariedSolving& task, int b, const System& system, bool answers) {
-    if (!device::has_bad_pivot(system.pivots, system.n)) [[likely]]
-        return false;
-    if (!answers) return true;
+/// The block's answer for member b, whose pivots are bad.
+TEPHRA_DEVICE void reject(const VariedSolving& task, int b, const System& system) {
     device::fill_with_nan(system.B, system.n, system.nrhs);
     if (device::thread() == 0) {
         task.info[b] = -task.check.position;
         task.check.fail(b);
     }
-    return true;
 }
 
 template <class Columns>
@@ -52,8 +48,8 @@ solve_class_kernel(VariedSolving task, int width, SizeClass members) {
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {
         const System system = system_of(task, b);
-        if (rejects(task, b, system, true)) return;
-        solve_columns<Columns>(system, Triangles::both, width, 0, width, arena);
+        if (!solve_columns<Columns>(system, Triangles::both, width, 0, width, arena))
+            reject(task, b, system);
     });
 }
 
@@ -101,7 +97,10 @@ in_place_kernel(VariedSolving task, SizeClass members) {
     for (int place = members.start(); place < members.end(); ++place) {
         const int b = members.order[place];
         const System system = system_of(task, b);
-        if (rejects(task, b, system, device::block() == 0)) continue;
+        if (device::has_bad_pivot(system.pivots, system.n)) [[unlikely]] {
+            if (device::block() == 0) reject(task, b, system);
+            continue;
+        }
         for (; j < system.nrhs; j += device::block_count())
             solve_in_place(system, system.B.from(0, j), shared);
         j -= system.nrhs;

@@ -27,17 +27,16 @@ slabs_kernel(Inverting task, int width, unsigned slabs) {
     const int count = lesser(width, n - first);
     const Strided<Scalar> factors = task.LU[member].strided().transpose();
     const Matrix<Scalar> rows = task.X[member].from(first, 0);
-    if (device::has_bad_pivot(task.pivots[member].data, n)) [[unlikely]] {
-        if (device::thread() == 0) task.pivots.check.fail(member);
-        return device::fill_with_nan(rows, count, n);
-    }
     auto arena = device::SharedArena::of_block();
     const Storage shared(arena, n, width);
     const device::Slab<Scalar> X = shared.columns.slab_for(nullptr);
 
     device::for_each_entry(
         count, n, [&](int i, int j) { X(j, i) = make_scalar<Scalar>(first + i == j ? 1 : 0); });
-    shared.order.build(task.pivots[member].data, 0, n, n);
+    if (!shared.order.build_checked(task.pivots[member].data, n)) {
+        if (device::thread() == 0) task.pivots.check.fail(member);
+        return device::fill_with_nan(rows, count, n);
+    }
 
     // U^-1 is upper triangular, so the zeros before `first` stay.
     shared.columns.substitute(factors.from(first, first), n - first, false, X.from(first, 0),

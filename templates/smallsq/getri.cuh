@@ -15,6 +15,11 @@ struct Factors {
         : LU(device::tray_slab<Scalar>(arena, n, order)) {}
 };
 
+TEPHRA_DEVICE Scalar inverse_of_any(Scalar pivot) {
+    const Scalar inverse = device::inverse(pivot);
+    return is_moderate(pivot) ? inverse : device::divide_by_extreme(make_scalar<Scalar>(1), pivot);
+}
+
 template <class Shape>
 TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(32))
 getri_kernel(Inverting task, device::Trays trays) {
@@ -28,17 +33,10 @@ getri_kernel(Inverting task, device::Trays trays) {
 
     tray.start_load(LU, task.LU[tray.item].strided(), n, n);
     const int pivot = lane < n ? pivots[lane] : 1;
+    const int column = device::source_row<Shape::lanes>(device::row_within(pivot, n), n, false);
     const bool bad = lane < n && !is_pivot(pivot, lane, n - 1 - lane);
-    const int column = device::source_row<Shape::lanes>(bad ? lane : pivot - 1, n, false);
-    const bool rejected = Group::votes(bad) != 0;
-    if (bad) [[unlikely]]
-        task.pivots.check.fail(tray.item);
     device::Tray::await_loads();
-    // Every entry of the inverse is multiplied by one of these.
-    if (lane < n) {
-        LU(lane, lane) =
-            rejected ? nan_of<Scalar>() : device::Divisor(LU(lane, lane))(make_scalar<Scalar>(1));
-    }
+    if (lane < n) LU(lane, lane) = inverse_of_any(LU(lane, lane));
     device::sync_warp();
 
     Vector<Shape::order> row;
@@ -51,6 +49,13 @@ getri_kernel(Inverting task, device::Trays trays) {
     for (int j = 0; j < Shape::order; ++j) {
         const int place = device::shuffle(column, Group::first_lane() + j);
         if (j < n && lane < n && !tray.shadow) X(lane, place) = row.entries[j];
+    }
+
+    if (device::any_lane(bad)) [[unlikely]] {
+        if (Group::votes(bad) == 0 || lane >= n || tray.shadow) return;
+        task.pivots.check.fail(tray.item);
+        TEPHRA_NO_UNROLL
+        for (int j = 0; j < n; ++j) X(lane, j) = nan_of<Scalar>();
     }
 }
 
