@@ -7,7 +7,7 @@
 namespace tephra::device {
 
 /// any_in_block, to leave a kernel by. Only after the vote does the compiler know that a warp stays
-/// together, and go on using uniform registers. Without them, solves spill and lose a fifth.
+/// together, and go on using uniform registers. Without them, solves spill.
 TEPHRA_DEVICE bool block_finds(bool fault) {
     return any_lane(any_in_block(fault));
 }
