@@ -51,6 +51,12 @@ TEPHRA_DEVICE_COLD T divide_by_extreme(T entry, T pivot) {
     return multiplier_by_division(entry, pivot);
 }
 
+template <class T>
+TEPHRA_DEVICE T inverse_of_any(T pivot) {
+    const T quick = inverse(pivot);
+    return is_moderate(pivot) ? quick : divide_by_extreme(make_scalar<T>(1), pivot);
+}
+
 /// What LU keeps below a pivot that is_moderate. After a search by PivotKeys that had no doubt,
 /// no entry equals the pivot, and `multiply` gives the same bits.
 template <class T>

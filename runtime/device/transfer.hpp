@@ -98,8 +98,8 @@ TEPHRA_DEVICE void await_loads() {
 }
 
 template <class T>
-TEPHRA_DEVICE void store(Matrix<T> target, Slab<T> slab, int rows, int cols) {
-    for_each_pair(slab, target, rows, cols, [](const T& near, T& far) { far = near; });
+TEPHRA_DEVICE void store(Matrix<T> target, Slab<T> slab, int rows, int cols, Crew crew = {}) {
+    for_each_pair(slab, target, rows, cols, [](const T& near, T& far) { far = near; }, crew);
 }
 
 }  // namespace tephra::device

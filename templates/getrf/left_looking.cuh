@@ -33,8 +33,7 @@ whole_kernel(Factoring task) {
     device::factor_slab<Panels>(shared.slab, m, 0, n, task.solves(), shared.pivots, log);
     // With the rank that the load had, the compiler would hold its addresses until now, and spill.
     const device::Crew crew{.rank = device::warp() * device::warp_size + device::lane()};
-    device::for_each_pair(
-        shared.slab, a, m, n, [](const Scalar& near, Scalar& far) { far = near; }, crew);
+    device::store(a, shared.slab, m, n, crew);
     if (device::thread() == 0) task.report(member, log.info());
 
     if (!task.solves() || device::any_in_block(log.info() != 0)) return;

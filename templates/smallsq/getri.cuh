@@ -15,11 +15,6 @@ struct Factors {
         : LU(device::tray_slab<Scalar>(arena, n, order)) {}
 };
 
-TEPHRA_DEVICE Scalar inverse_of_any(Scalar pivot) {
-    const Scalar inverse = device::inverse(pivot);
-    return is_moderate(pivot) ? inverse : device::divide_by_extreme(make_scalar<Scalar>(1), pivot);
-}
-
 template <class Shape>
 TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(32))
 getri_kernel(Inverting task, device::Trays trays) {
@@ -36,7 +31,7 @@ getri_kernel(Inverting task, device::Trays trays) {
     const int column = device::source_row<Shape::lanes>(device::row_within(pivot, n), n, false);
     const bool bad = lane < n && !is_pivot(pivot, lane, n - 1 - lane);
     device::Tray::await_loads();
-    if (lane < n) LU(lane, lane) = inverse_of_any(LU(lane, lane));
+    if (lane < n) LU(lane, lane) = device::inverse_of_any(LU(lane, lane));
     device::sync_warp();
 
     Vector<Shape::order> row;
