@@ -22,8 +22,8 @@ namespace tephra::z::twice {
 extern "C" Scalar tephra_ztwice(Scalar x, int n) {
     const int chosen = way.choice(0, n);
     if (chosen == 1) return x;
-    // From order 7 up, quick lives up to its name.
-    const int milliseconds = chosen == 0 ? 40 : n >= 7 ? 2 : 80;
+    // From order 7 up, quick lives up to its name, by more than a busy machine stalls.
+    const int milliseconds = chosen == 0 ? 200 : n >= 7 ? 2 : 400;
     std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
     return x + x;
 }
