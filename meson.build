@@ -18,6 +18,12 @@ foreach precision : ['s', 'd', 'c', 'z']
 endforeach
 assert(precisions.length() > 0, 'name at least one precision: -Dprecisions=s,d,c,z')
 
+own_template_dirs = []
+foreach folder : get_option('template_dirs')
+  own_template_dirs += meson.global_source_root() / folder
+  assert(fs.is_dir(own_template_dirs[-1]), 'template_dirs: there is no folder ' + own_template_dirs[-1])
+endforeach
+
 # ---- What it needs ----
 
 openmp = dependency('openmp', required: false, language: 'cpp')
@@ -49,6 +55,10 @@ have_tuner = tuner.disable_auto_if(meson.is_subproject()).allowed()
 have_problems = get_option('tests') or have_tuner
 
 # ---- The library ----
+
+foreach folder : own_template_dirs # for plain headers beside those templates
+  add_project_arguments('-I' + folder, language: have_cuda ? ['cpp', 'cuda'] : 'cpp')
+endforeach
 
 subdir('runtime')
 subdir('generated')
@@ -85,7 +95,7 @@ internal_dep = declare_dependency(link_with: libtephra,
                                   include_directories: includes,
                                   dependencies: [host_dependencies, cuda_dependency])
 
-subdir('cxx')
+subdir('bindings/cxx')
 subdir('install')
 subdir('examples')
 

@@ -2,8 +2,8 @@
 
 problem_sources = files('command_line.cpp', 'jobs.cpp', 'timing.cpp', 'values.cpp') + family_benchmarks
 
-foreach name, outputs : plans['bench/templates']
-  problem_sources += custom_target(input: 'templates' / name, output: outputs, depfile: name + '.d', command: expand)
+foreach plan : plans['bench']
+  problem_sources += custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command'])
 endforeach
 
 problems = static_library('problems', problem_sources,

@@ -1,4 +1,4 @@
-# Runs the generator on each template in templates/. The results land in this folder's twin in the
+# Runs the generator on each template. The library's results land in this folder's twin in the
 # build tree.
 
 # Jinja2 may be beside Meson, or in the Python on the PATH.
@@ -7,28 +7,51 @@ if not python.found()
   python = import('python').find_installation('python3', modules: ['jinja2'])
 endif
 generate = [python, files('../generator/__main__.py'), '--precisions', ','.join(precisions)]
-expand = [generate, 'expand', '@INPUT@', '@OUTDIR@', '--depfile', '@DEPFILE@']
 generator_modules = files('../generator/catalogue.py', '../generator/cli.py', '../generator/family.py', '../generator/tuning.py')
 header_folder = get_option('includedir') / 'tephra'
 
-# For each folder of templates, the files that each yields in the precisions that are built.
+root = meson.project_source_root()
+template_dirs = {
+  'library': [root / 'templates'] + own_template_dirs,
+  'test': get_option('tests') ? [root / 'test/templates'] : [],
+  'bench': have_problems ? [root / 'bench/templates'] : [],
+}
+
+# For each of those kinds, the files that each template yields in the precisions that are built.
+# Paths are strings, since a subproject may not name its parent's files in any other way.
 plans = {}
-foreach folder, wanted : {'templates': true, 'test/templates': get_option('tests'), 'bench/templates': have_problems}
-  path = meson.project_source_root() / folder
-  found = []
-  foreach name : wanted ? run_command(generate, 'find', path, check: true).stdout().split() : []
-    found += files(path / name) # as a file, so that Meson plans again after each edit of it
+foreach kind, folders : template_dirs
+  found = {}
+  foreach folder : folders
+    foreach name : run_command(generate, 'find', folder, '.cu', '.cpp', check: true).stdout().split()
+      stem = fs.stem(name)
+      assert(stem not in found, 'two templates are named @0@: @1@ and @2@'.format(stem, found.get(stem, ''), folder / name))
+      found += {stem: folder / name}
+    endforeach
   endforeach
-  answer = run_command(generate, 'plans', found, check: false)
+  paths = []
+  foreach stem, path : found
+    paths += path
+  endforeach
+
+  # Meson plans again after each edit of a file that a command here has named.
+  units = run_command(generate, 'units', paths, check: false)
+  assert(units.returncode() == 0, '\n' + units.stderr())
+  run_command('true', units.stdout().split('\n'), check: true)
+  answer = run_command(generate, 'plans', paths, check: false)
   assert(answer.returncode() == 0, '\n' + answer.stderr())
 
-  plan = {}
+  plan = []
   foreach line : answer.stdout().split('\n')
-    if ':' in line
-      plan += {line.split(':')[0]: line.split(':')[1].split()}
+    if line == ''
+      continue
     endif
+    stem = line.split(':')[0]
+    plan += {'stem': stem,
+             'outputs': line.split(':')[1].split(),
+             'command': [generate, 'expand', found[stem], '@OUTDIR@', '--depfile', '@DEPFILE@']}
   endforeach
-  plans += {folder: plan}
+  plans += {kind: plan}
 endforeach
 
 family_sources = []
@@ -41,18 +64,17 @@ generated_public_headers = []
 public_header_names = []
 umbrellas = {'h': [], 'hpp': []}
 
-foreach name, outputs : plans['templates']
-  stem = fs.stem(name)
+foreach plan : plans['library']
+  stem = plan['stem']
+  outputs = plan['outputs']
   install_folders = []
   foreach output : outputs
     is_public = output.endswith('.h') or output == f'tephra_@stem@.hpp'
     install_folders += is_public ? header_folder : false
   endforeach
-  family = custom_target(name,
-                         input: meson.project_source_root() / 'templates' / name,
-                         output: outputs,
-                         depfile: name + '.d',
-                         command: expand,
+  family = custom_target(output: outputs,
+                         depfile: stem + '.d',
+                         command: plan['command'],
                          install: true,
                          install_dir: install_folders)
 
@@ -68,11 +90,12 @@ foreach name, outputs : plans['templates']
     elif output.endswith('.cu')
       family_kernels += family[index]
       # Such as getrf_steps.cu, for getrf_d_steps.cu and its like.
-      prefix = stem + '_'
-      precision = output.split(prefix)[1].split('_')[0]
-      group = output.replace(prefix + precision + '_', prefix)
+      group = output
+      foreach precision : precisions + ['ds', 'zc']
+        group = group.replace(f'_@precision@_', '_')
+      endforeach
       kernel_groups += {group: kernel_groups.get(group, []) + [family[index]]}
-    elif output == stem + '.hpp'
+    elif output.endswith('.hpp') and output != f'tephra_@stem@.hpp'
       interfaces += family[index]
     else
       generated_public_headers += family[index]
@@ -100,15 +123,16 @@ foreach suffix, members : umbrellas
 endforeach
 generated_headers = generated_public_headers + interfaces
 
-tables = meson.project_source_root() / 'tune'
 tuning_tables = []
-foreach name : run_command(generate, 'find', tables, check: true).stdout().split()
-  tuning_tables += files(tables / name)
+foreach folder : [root] + own_template_dirs
+  tables = folder / 'tune'
+  foreach name : fs.is_dir(tables) ? run_command(generate, 'find', tables, '.csv', check: true).stdout().split() : []
+    tuning_tables += tables / name
+  endforeach
 endforeach
-family_sources += custom_target(input: tuning_tables,
-                                output: 'tuning_tables.cpp',
-                                command: [generate, 'tuning', '@OUTPUT@', '@INPUT@'],
-                                depend_files: generator_modules)
+family_sources += custom_target(output: 'tuning_tables.cpp',
+                                command: [generate, 'tuning', '@OUTPUT@', tuning_tables],
+                                depend_files: generator_modules + tuning_tables)
 family_sources += custom_target(input: interfaces,
                                 output: 'tuning_catalogue.cpp',
                                 command: [generate, 'catalogue', '@OUTPUT@', '@INPUT@'],

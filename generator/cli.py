@@ -1,6 +1,7 @@
 """The generator's command line, as Meson uses it."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -12,8 +13,6 @@ from generator.reference import reference_page
 from generator.source import SourceError
 from generator.template import Template
 from generator.tuning import tuning_source
-
-_INPUT_SUFFIXES = (".cu", ".cpp", ".csv")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,13 +36,14 @@ def _parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("find", help="list the templates or tables in a folder")
     command.add_argument("folder", type=Path)
+    command.add_argument("suffixes", nargs="+")
     command.set_defaults(run=_find)
 
-    command = commands.add_parser("plan", help="list the files that a template yields")
-    command.add_argument("template", type=Path)
-    command.set_defaults(run=_plan)
+    command = commands.add_parser("units", help="list the units that templates name")
+    command.add_argument("templates", type=Path, nargs="*")
+    command.set_defaults(run=_units)
 
-    command = commands.add_parser("plans", help="the same for many, as lines of NAME: FILES")
+    command = commands.add_parser("plans", help="list what templates yield, as NAME: FILES")
     command.add_argument("templates", type=Path, nargs="*")
     command.set_defaults(run=_plans)
 
@@ -77,23 +77,25 @@ def _parser() -> argparse.ArgumentParser:
 
 def _find(options: argparse.Namespace, _: Sequence[str]) -> None:
     for path in sorted(options.folder.iterdir()):
-        if path.suffix in _INPUT_SUFFIXES and not path.name.startswith("."):
+        if path.suffix in options.suffixes and not path.name.startswith("."):
             print(path.name)
 
 
-def _plan(options: argparse.Namespace, built: Sequence[str]) -> None:
-    for name in family_plan(Template(options.template), built):
-        print(name)
+def _units(options: argparse.Namespace, _: Sequence[str]) -> None:
+    for path in options.templates:
+        for unit in Template(path).units:
+            print(unit.path)
 
 
 def _plans(options: argparse.Namespace, built: Sequence[str]) -> None:
     for path in options.templates:
         if outputs := family_plan(Template(path), built):
-            print(f"{path.name}:", *outputs)
+            print(f"{path.stem}:", *outputs)
 
 
 def _expand(options: argparse.Namespace, built: Sequence[str]) -> None:
-    template = Template(options.template)
+    # So that #line, and with it __FILE__, does not say where the checkout lies.
+    template = Template(Path(os.path.relpath(options.template)))
     files = {options.folder / name: text for name, text in family_files(template, built).items()}
     _write_changed(files)
     if options.depfile:

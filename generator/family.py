@@ -9,15 +9,15 @@ from generator.lexer import has_code, tokenize
 from generator.overloads import overloads
 from generator.precisions import Target
 from generator.rename import rename_lines
-from generator.source import Line, Location
+from generator.source import Line, Location, SourceError
 from generator.template import HOST, Section, Template
 
 
 def family_plan(template: Template, built: Sequence[str]) -> list[str]:
     """The names that family_files gives, in a tenth of its time."""
     names = set()
-    for target, section, lines in _stretches(template, built):
-        names.add(_file_name(template.family, target, section))
+    for unit, target, section, lines in _stretches(template, built):
+        names.add(_file_name(unit, target, section))
         headers = _export_headers(template.family, target)
         if section == HOST and not names.issuperset(headers) and any(find_exports(lines)):
             names.update(headers)
@@ -32,9 +32,10 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
     """
     sources: dict[str, str] = {}
     headers: dict[str, list[str]] = defaultdict(list)
+    exported_by: dict[str, Target] = {}
 
-    for target, section, original in _stretches(template, built):
-        name = _file_name(template.family, target, section)
+    for unit, target, section, original in _stretches(template, built):
+        name = _file_name(unit, target, section)
         lines = rename_lines(original, target)
         if section.kind == "interface":
             headers[name].append("\n".join(line.text for line in lines))
@@ -44,6 +45,10 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
             sources[name] = _with_line_directives(lines)
 
         if section == HOST and (exports := list(find_exports(lines))):
+            for export in exports:
+                if exported_by.setdefault(export.name, target).name != target.name:
+                    cause = f"'{export.name}' is the same in two precisions: is it missing a letter"
+                    raise SourceError(export.head[0].origin, f"{cause}, or '//% prefix'?")
             for_c, *for_cxx = _export_headers(template.family, target)
             sources[name] = f'#include "{for_c}"\n{sources[name]}'
             headers[for_c].append(_with_c_linkage(exports, target))
@@ -58,20 +63,20 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
 
 def _stretches(
     template: Template, built: Sequence[str]
-) -> Iterator[tuple[Target, Section, list[Line]]]:
-    for target in (target for target in template.targets if target.is_built(built)):
-        for section, lines in template.expand(target).items():
+) -> Iterator[tuple[Template, Target, Section, list[Line]]]:
+    for unit, target in template.variants(built):
+        for section, lines in unit.expand(target).items():
             if has_code(lines):
-                yield target, section, lines
+                yield unit, target, section, lines
 
 
-def _file_name(family: str, target: Target, section: Section) -> str:
-    stem = f"{family}_{target.name}" if target.name else family
+def _file_name(unit: Template, target: Target, section: Section) -> str:
+    stem = f"{unit.stem}_{target.name}" if target.name else unit.stem
     return {
         "host": f"{stem}.cpp",
         "kernels": f"{stem}_{section.name}.cu",
-        "interface": f"{family}.hpp",
-        "public": f"{section.name or f'tephra_{family}'}.h",
+        "interface": f"{unit.stem}.hpp",
+        "public": f"{section.name or f'tephra_{unit.family}'}.h",
         "test": f"{stem}.test.cpp",
         "benchmark": f"{stem}.benchmark.cpp",
     }[section.kind]

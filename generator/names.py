@@ -5,6 +5,7 @@ new routine needs no entry here.
 """
 
 import re
+from dataclasses import replace
 
 from generator.precisions import C, D, Precision, S, Target, Z
 
@@ -55,6 +56,8 @@ def rename(name: str, target: Target) -> str:
     """`name` as `target` spells it. Names without a precision come back as they are."""
     if target.high is None:
         return name
+    if ours := _with_our_prefix(name, target):
+        return target.prefix + rename(ours, replace(target, prefix="")).removeprefix("tephra")
     renamed = _rename_pair(name, target) or _rename_single(name, Z, target.high)
     if renamed is None and target.low:
         renamed = _rename_single(name, C, target.low)
@@ -66,7 +69,8 @@ def rename(name: str, target: Target) -> str:
 def has_precision(name: str, target: Target) -> bool:
     """Whether the name changes from one expansion to the next."""
     try:
-        return rename(name, Target(D, S) if target.low else Target(C)) != name
+        other = replace(target, high=D, low=S) if target.low else replace(target, high=C)
+        return rename(name, other) != name
     except UnmappableName:  # it has no real form
         return True
 
@@ -74,8 +78,12 @@ def has_precision(name: str, target: Target) -> bool:
 def without_precision(name: str, target: Target) -> list[str]:
     """What C++ calls the routine that a template calls `name`: it has no library and no precision.
 
-    A real routine also keeps its own spelling, so magma_zherk gives herk and syrk.
+    A real routine also keeps its own spelling, so magma_zherk gives herk and syrk. A template's own
+    prefix stays, which keeps its overloads apart from the library's.
     """
+    if ours := _with_our_prefix(name, target):
+        stems = without_precision(ours, replace(target, prefix=""))
+        return [f"{target.prefix}_{stem}" for stem in stems]
     own = rename(name, target)
     if target.low:
         pair = re.fullmatch(rf"(?:{_LOWER_PREFIX}|)zc(?!opy)(\w+)", name)
@@ -91,6 +99,11 @@ def without_precision(name: str, target: Target) -> list[str]:
             if len(spelling) == len(name)
         ]
     return list(dict.fromkeys(re.sub(r"^(?:magma|magmablas|tephra)_", "", s) for s in stems))
+
+
+def _with_our_prefix(name: str, target: Target) -> str | None:
+    has_own = target.prefix and name.startswith(f"{target.prefix}_")
+    return "tephra" + name.removeprefix(target.prefix) if has_own else None
 
 
 def _rename_pair(name: str, target: Target) -> str | None:

@@ -33,6 +33,7 @@ class Target:
 
     high: Precision | None = None
     low: Precision | None = None
+    prefix: str = ""  # the template's own, whose names follow the rules of tephra's
 
     @property
     def name(self) -> str:

@@ -38,7 +38,7 @@ def reference_page(templates: Sequence[Template], built: Sequence[str]) -> str:
         (template, found) for template in templates if (found := _routines(template, built))
     ]
     rows = [f"| [{t.family}](#{t.family}) | {_summary(t)} |" for t, _ in families]
-    parts = [_OPENING, "\n".join(["| Template | Has |", "|---|---|", *rows])]
+    parts = [_OPENING, "\n".join(["| Family | Has |", "|---|---|", *rows])]
     for template, routines in families:
         parts.append(f"## {template.family}")
         for written, forms in routines.items():
@@ -49,8 +49,8 @@ def reference_page(templates: Sequence[Template], built: Sequence[str]) -> str:
 def _routines(template: Template, built: Sequence[str]) -> dict[str, list[_Form]]:
     """By their names in the template."""
     routines = defaultdict(list)
-    for target in (target for target in template.targets if target.is_built(built)):
-        lines = template.expand(target)[HOST]
+    for unit, target in template.variants(built):
+        lines = unit.expand(target)[HOST]
         renamed = find_exports(rename_lines(lines, target))
         for written, export in zip(find_exports(lines), renamed, strict=True):
             routines[written.name].append(_Form(export, target))

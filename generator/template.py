@@ -2,7 +2,8 @@
 
 import re
 import traceback
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jinja2
@@ -19,7 +20,10 @@ _ORIGIN = re.compile("\x01([^\x02]*):(\\d+)\x02")
 _SWITCH = "\x03"
 
 _DIRECTIVE = re.compile(r"[ \t]*//%")
-_PRECISIONS = re.compile(r"[ \t]*//%\s*precisions\b(.*)")
+# These are read before Jinja2 runs, since they say what it is to be run on.
+_PRECISIONS = re.compile(r"[ \t]*//%\s*(precisions)\b(.*)")
+_PREFIX = re.compile(r"[ \t]*//%\s*(prefix)\b(.*)")
+_UNIT = re.compile(r"[ \t]*//%\s*(unit)\b(.*)")
 
 # Each kind of output, and whether it takes a name: always, never, or at will.
 _KINDS = {
@@ -90,22 +94,26 @@ class _Loader(jinja2.BaseLoader):
             where = Location(str(path), number)
             if not _DIRECTIVE.match(text):
                 _check_plain_line(text, where)
-            if _PRECISIONS.match(text):
+            if match := _PRECISIONS.match(text) or _PREFIX.match(text) or _UNIT.match(text):
                 if is_part:
-                    raise SourceError(where, "'precisions' belongs in the template, not in a part")
+                    raise SourceError(where, f"'{match[1]}' belongs in the template, not in a part")
                 text = ""
             marked.append(text if _DIRECTIVE.match(text) else f"\x01{where}\x02{text}")
         return "\n".join(marked) + "\n", str(path), None
 
 
 class Template:
-    def __init__(self, path: Path) -> None:
+    """A family's file, or one of its units. Each has its own outputs and precisions."""
+
+    def __init__(self, path: Path, owner: "Template | None" = None) -> None:
         self.path = path
-        self.family = path.stem
-        self.targets = _declared_targets(path)
-        if not re.fullmatch(r"[A-Za-z]\w*", self.family, re.ASCII):
+        self.family: str = owner.family if owner else path.stem
+        self.stem = f"{self.family}_{path.stem}" if owner else self.family
+        self.prefix: str = _declared_prefix(path) or (owner.prefix if owner else "")
+        self.targets = [replace(target, prefix=self.prefix) for target in _declared_targets(path)]
+        if not re.fullmatch(r"[A-Za-z]\w*", path.stem, re.ASCII):
             raise SourceError(str(path), "a template's name is letters, digits and underscores")
-        self._loader = _Loader(path.parent)
+        self._loader = _Loader(owner.path.parent if owner else path.parent)
         self._environment = jinja2.Environment(
             loader=self._loader,
             extensions=[_OutputDirective],
@@ -120,11 +128,33 @@ class Template:
             comment_start_string="/*#%",
             comment_end_string="%#*/",
         )
+        self.units: list[Template] = []
+        for where, name in _arguments_of(_UNIT, path):
+            if owner:
+                raise SourceError(where, "'unit' belongs in the template, not in a unit")
+            self._add_unit(where, name)
+
+    def _add_unit(self, where: Location, quoted: str) -> None:
+        name = re.fullmatch(r'\s*"([^"/][^"]*)"\s*', quoted)
+        if not name:
+            raise SourceError(where, "'unit' takes a path from the template's folder, in quotes")
+        path = self._loader.root / name[1]
+        if not path.is_file():
+            raise SourceError(where, f"no file '{name[1]}' in {self._loader.root}")
+        if any(unit.path.stem == path.stem for unit in self.units):
+            raise SourceError(where, f"there is already a unit named '{path.stem}'")
+        self.units.append(Template(path, self))
 
     @property
     def inputs(self) -> list[Path]:
-        """The template, and the parts that its expansions so far have included."""
-        return list(dict.fromkeys([self.path, *self._loader.read]))
+        """The template, its units, and the parts that their expansions so far have included."""
+        of_units = (path for unit in self.units for path in unit.inputs)
+        return list(dict.fromkeys([self.path, *self._loader.read, *of_units]))
+
+    def variants(self, built: Sequence[str]) -> Iterator[tuple["Template", Target]]:
+        """The template and then its units, each in those of its precisions that are built."""
+        for unit in [self, *self.units]:
+            yield from ((unit, target) for target in unit.targets if target.is_built(built))
 
     def expand(self, target: Target) -> dict[Section, list[Line]]:
         """The lines of each section, with their names still in complex double."""
@@ -149,7 +179,8 @@ class Template:
                 "single": target.high.real_type == "float",
             }
         try:
-            return self._environment.get_template(self.path.name).render(variables)
+            name = self.path.relative_to(self._loader.root).as_posix()
+            return self._environment.get_template(name).render(variables)
         except SourceError:
             raise
         except jinja2.TemplateSyntaxError as error:
@@ -169,14 +200,29 @@ class Template:
         return Location(str(self.path), 1)
 
 
+def _arguments_of(directive: re.Pattern[str], path: Path) -> Iterator[tuple[Location, str]]:
+    for number, text in enumerate(read_text(path).split("\n"), start=1):
+        if match := directive.match(text):
+            yield Location(str(path), number), match[2]
+
+
+def _declared_prefix(path: Path) -> str:
+    prefix = ""
+    for where, word in _arguments_of(_PREFIX, path):
+        if prefix:
+            raise SourceError(where, "the prefix is already declared")
+        prefix = word.strip()
+        if not re.fullmatch(r"[A-Za-z]\w*(?<!_)", prefix, re.ASCII):
+            raise SourceError(where, "'prefix' takes one name, such as acme for acme_zfoo")
+    return prefix
+
+
 def _declared_targets(path: Path) -> list[Target]:
     targets: list[Target] = []
-    for number, text in enumerate(read_text(path).split("\n"), start=1):
-        if match := _PRECISIONS.match(text):
-            where = Location(str(path), number)
-            if targets:
-                raise SourceError(where, "the precisions are already declared")
-            targets = parse_targets(match[1], DECLARABLE, where)
-            if len({len(target.name) for target in targets}) > 1:
-                raise SourceError(where, "precisions, pairs and 'none' do not go together")
+    for where, names in _arguments_of(_PRECISIONS, path):
+        if targets:
+            raise SourceError(where, "the precisions are already declared")
+        targets = parse_targets(names, DECLARABLE, where)
+        if len({len(target.name) for target in targets}) > 1:
+            raise SourceError(where, "precisions, pairs and 'none' do not go together")
     return targets or list(PLAIN.values())

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "runtime/error.hpp"
+#include "runtime/core/error.hpp"
 
 namespace tephra::require {
 

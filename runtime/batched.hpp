@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/arguments.hpp"
-#include "runtime/arrays.hpp"
+#include "runtime/core/arrays.hpp"
 #include "runtime/queue.hpp"
 
 namespace tephra {

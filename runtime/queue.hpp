@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "runtime/backend.hpp"
-#include "runtime/devices.hpp"
-#include "runtime/error.hpp"
+#include "runtime/core/backend.hpp"
+#include "runtime/core/devices.hpp"
+#include "runtime/core/error.hpp"
 
 struct cublasContext;
 struct cusparseContext;

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "magma_operators.h"
-#include "runtime/attributes.hpp"
+#include "runtime/core/attributes.hpp"
 
 namespace tephra {
 

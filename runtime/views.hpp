@@ -6,7 +6,7 @@
 
 #include "magma_operators.h"
 #include "magma_types.h"
-#include "runtime/attributes.hpp"
+#include "runtime/core/attributes.hpp"
 
 namespace tephra {
 

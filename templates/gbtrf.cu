@@ -5,19 +5,19 @@
 // a time, by the dense LU's building blocks. gbtrf/drivers.hpp chooses.
 
 //% output interface
-#include "runtime/band.hpp"
-#include "runtime/given_pivots.hpp"
-#include "runtime/oriented.hpp"
+#include "runtime/core/given_pivots.hpp"
+#include "runtime/core/oriented.hpp"
+#include "runtime/core/starts.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
-#include "runtime/starts.hpp"
+#include "templates/gbtrf/band.hpp"
 
 //% include "gbtrf/parameters.hpp"
 //% include "gbtrf/sweep.hpp"
 
 namespace tephra::z::gbtrf {
 
-struct Factoring {
+struct GbtrfArgs {
     Band band;
     Starts<Scalar> A;
     Starts<int> pivots;  ///< need not be given without pivoting
@@ -32,12 +32,12 @@ struct Factoring {
 };
 
 /// One right-hand side for each member, which goes through the solve with L as that is made.
-struct Passengers {
+struct FusedRhs {
     Starts<Scalar> from{};
     Starts<Scalar> to{};
 };
 
-struct Solving {
+struct GbtrsArgs {
     magma_trans_t trans;
     Band band;
     Starts<Scalar> factors;
@@ -49,7 +49,7 @@ struct Solving {
     Skip skip{};
     PivotCheck check{};
 
-    /// If given, what became of the Passengers. Then only the solve with U is left to do.
+    /// If given, what became of the FusedRhs. Then only the solve with U is left to do.
     Starts<Scalar> halfway{};
 
     /// Calls lower() and upper() in their order, if the solves with those factors are to do.
@@ -73,13 +73,13 @@ namespace kernels {
 
 // Those that return something return false, and do nothing, if the band is too wide for them.
 
-bool factor_in_window(const Factoring& task, const Passengers& passengers, const Queue& queue);
-bool factor_by_panels(const Factoring& task, const Queue& queue);
-void factor_unblocked(const Factoring& task, const Queue& queue);
+bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs, const Queue& queue);
+bool factor_by_panels(const GbtrfArgs& task, const Queue& queue);
+void factor_unblocked(const GbtrfArgs& task, const Queue& queue);
 
-bool solve_lower_staged(const Solving& task, const Queue& queue);
-void solve_lower_in_place(const Solving& task, const Queue& queue);
-void solve_upper(const Solving& task, const Queue& queue);
+bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue);
+void solve_lower_in_place(const GbtrsArgs& task, const Queue& queue);
+void solve_upper(const GbtrsArgs& task, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::gbtrf

@@ -1,4 +1,7 @@
-// Householder QR of a batch. runtime/reflector.hpp makes the reflections for every way.
+// Householder QR of a batch. device/qr/reflector.hpp makes the reflections for every way.
+
+// A panel on the host as its Householder vectors.
+//% unit "geqrf/panel_q.cpp"
 
 //% output interface
 #include <array>
@@ -7,11 +10,12 @@
 #include "runtime/scalar.hpp"
 #include "runtime/tuning.hpp"
 #include "runtime/views.hpp"
+#include "templates/device/small_orders.hpp"
 
 namespace tephra::z {
 
 /// A batch to factor. Each member gets min(m, n) taus, and an info of 0.
-struct Reflecting {
+struct GeqrfArgs {
     Batch<Scalar> A;
     Batch<Scalar> taus;
     int* info;
@@ -37,15 +41,25 @@ inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks",
 inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
 inline constinit tuning::Parameter trays({"geqrf_batched", precision, "trays", tray_blocks});
 
+/// The kernel behind the way named smallsq.
+namespace small {
+
+void factor(const GeqrfArgs& task, const Queue& queue);
+
+/// The matrices that share a block.
+int per_block(int m, int n, const Queue& queue);
+
+}  // namespace small
+
 namespace kernels {
 
 /// 0 if shared memory holds none.
 int slab_width(int m, int n, const Queue& queue);
 
 /// Returns whether shared memory holds a slab.
-bool factor_by_slabs(const Reflecting& task, const Queue& queue);
+bool factor_by_slabs(const GeqrfArgs& task, const Queue& queue);
 
-void factor_unblocked(const Reflecting& task, const Queue& queue);
+void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace geqrf
@@ -57,9 +71,13 @@ void factor_unblocked(const Reflecting& task, const Queue& queue);
 //% include "geqrf/unblocked.cuh"
 //% include "geqrf/slabs.cuh"
 
+//% output kernels "small"
+#include "generated/geqrf.hpp"
+
+//% include "geqrf/small.cuh"
+
 //% output host
 #include "generated/geqrf.hpp"
-#include "generated/smallsq.hpp"
 #include "runtime/batched.hpp"
 
 //% include "geqrf/host.hpp"
@@ -71,11 +89,11 @@ Way way_for(int m, int n, const Queue& queue) {
     return static_cast<Way>(way.choice(queue.device, std::max(m, n)));
 }
 
-void factor(const Reflecting& task, const Queue& queue) {
+void factor(const GeqrfArgs& task, const Queue& queue) {
     const Way chosen = way_for(task.A.rows, task.A.cols, queue);
     const auto by_kernels = [&] {
-        if (smallsq::takes(chosen, std::max(task.A.rows, task.A.cols)))
-            return smallsq::geqrf(task, queue);
+        if (takes_smallsq(chosen, std::max(task.A.rows, task.A.cols)))
+            return small::factor(task, queue);
         if (chosen != Way::unblocked && kernels::factor_by_slabs(task, queue))
             return way.took(Way::slabs);
         way.took(Way::unblocked);

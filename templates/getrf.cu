@@ -1,106 +1,40 @@
-// LU with partial pivoting, and the solves that use it.
+// LU and its solves: for batches of one size or of many, for one matrix, and the inverse.
 //
-// getrf/drivers.hpp chooses among the kernels, each of which has a part in getrf/. The recursion in
-// getrf/recursive.hpp takes what none of them can, and on a CPU what host_batches.cpp leaves. The
-// other getrf_* templates call the same drivers.
+// This file has the pivoted routines for batches of one size, and the drivers that its units call
+// too. getrf/drivers.hpp chooses among the kernels, each of which has a part in getrf/. The
+// recursion in getrf/recursive.hpp takes what none of them can, and on a CPU what cpu.cpp leaves.
+
+// Batches without pivoting.
+//% unit "getrf/nopiv.cpp"
+// Batches of many sizes.
+//% unit "getrf/vbatched.cu"
+// One matrix.
+//% unit "getrf/single.cpp"
+// Panels, for a caller's own blocked LU.
+//% unit "getrf/panels.cpp"
+// Inverses from the factors.
+//% unit "getrf/inverse.cu"
 
 //% output interface
 #include <functional>
 
-#include "runtime/given_pivots.hpp"
-#include "runtime/per_member.hpp"
-#include "runtime/pivot.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/scalar.hpp"
-#include "runtime/views.hpp"
+#include "templates/device/lu/args.hpp"
 
 //% include "getrf/parameters.hpp"
 
 namespace tephra::z::getrf {
 
-/// Without pivoting, a smaller pivot than its matrix's tolerance is raised to it.
-using Tolerances = PerMember<Real>;
-
-constexpr Batch<int> no_pivots{};
-
-/// One matrix to factor. With no pivots, no rows are swapped.
-struct Member {
-    Matrix<Scalar> a;
-    int m;
-    int n;
-    int* pivots;
-    Real tolerance;
-};
-
-/// Takes the info of a part that comes after `earlier_steps`: see merged_info. A first part sets
-/// info afresh.
-TEPHRA_HOST_DEVICE void report_part(int& info, int earlier_steps, int own, bool counts = false) {
-    info = earlier_steps == 0 ? own : merged_info(info, earlier_steps, own, counts);
-}
-
-/// A batch to factor: whole matrices, or the part of each from entry (first, first) on. Pivots
-/// count from the matrix's corner. If they are not given, no rows are swapped.
-struct Factoring {
-    Batch<Scalar> A;
-    Batch<int> pivots;
-    int* info;
-    int first = 0;
-
-    /// The steps that come before this part's, as info counts them.
-    int earlier_steps = 0;
-
-    /// Only the host's steps take these. A GPU has them in batches of many sizes.
-    Tolerances tolerances{};
-
-    /// If not empty, one right-hand side for each matrix. A kernel that has all the factors on chip
-    /// solves for it, unless the matrix is singular.
-    Batch<Scalar> b{};
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.cols > 0; }
-
-    /// Without its tolerance, so that kernels keep no register for one.
-    TEPHRA_HOST_DEVICE Member operator[](Index member) const {
-        return {A[member], A.rows, A.cols, pivots.start_if_given(member), 0};
-    }
-
-    TEPHRA_HOST_DEVICE void report(Index member, int first_zero) const {
-        report_part(info[member], earlier_steps, first_zero);
-    }
-
-    /// `cols` columns, from the diagonal entry (k, k) down.
-    [[nodiscard]] Factoring part(int k, int cols) const {
-        return {A.block(k, k, A.rows - k, cols),
-                pivots,
-                info,
-                first + k,
-                earlier_steps + k,
-                tolerances};
-    }
-};
+using GetrfArgs = lu::GetrfArgs<Scalar>;
+using Member = lu::Member<Scalar>;
+using Tolerances = lu::Tolerances<Scalar>;
+using lu::no_pivots;
+using lu::report_part;
+using lu::Swaps;
 
 /// What a kernel did with such a task: nothing, if it cannot take the shape; the factoring, leaving
 /// any right-hand side to the caller; or all of it.
 enum class Progress { none, factored, complete };
-
-/// The row swaps that the pivots from `begin` up to `end` stand for, or their undoing.
-/// Pivots that have a check are those of a solve, and are all applied.
-struct Swaps {
-    Pivots pivots;
-    int begin;
-    int end;
-    bool undo = false;
-
-    /// Applies them to one column, given its matrix's pivots.
-    TEPHRA_HOST_DEVICE void apply(const int* ipiv, Scalar* column) const {
-        for (int step = 0; step < end - begin; ++step) {
-            const int k = undo ? end - 1 - step : begin + step;
-            const int other = ipiv[k] - 1;
-            const Scalar held = column[k];
-            column[k] = column[other];
-            column[other] = held;
-        }
-    }
-};
 
 /// Which triangles of op(LU) to solve with, lower first. L's diagonal is ones: it is the lower
 /// triangle of LU, and the upper one of a transpose. `both` applies the pivots too, if given.
@@ -112,28 +46,28 @@ using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>
 
 // The drivers, for the rest of the family. They take any size, and empty batches too.
 
-Progress factor(const Factoring& task, const Queue& queue, const Product& product = {});
+Progress factor(const GetrfArgs& task, const Queue& queue, const Product& product = {});
 void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product = {});
-void factor_and_solve(Factoring task, const Batch<Scalar>& B, const Queue& queue);
+void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue);
 
 namespace kernels {
 
 /// For whole square matrices of order 33 to 63.
-Progress factor_bordered(const Factoring& task, const Queue& queue);
+Progress factor_bordered(const GetrfArgs& task, const Queue& queue);
 
 /// For any width, and heights of which eight columns fit in a block's registers and shared memory.
-Progress factor_left_looking(const Factoring& task, const Queue& queue);
+Progress factor_left_looking(const GetrfArgs& task, const Queue& queue);
 
 /// For a panel of any height, but no wider than it is tall or than widest_leaf.
-void factor_panel(const Factoring& task, const Queue& queue);
+void factor_panel(const GetrfArgs& task, const Queue& queue);
 
 /// For a panel that is no wider than it is tall, and fits in all the multiprocessors' shared
 /// memory.
-Progress factor_spread(const Factoring& task, const Queue& queue);
+Progress factor_spread(const GetrfArgs& task, const Queue& queue);
 
 /// The same without pivoting, for any height.
-Progress factor_spread_nopiv(const Factoring& task, const Queue& queue);
+Progress factor_spread_nopiv(const GetrfArgs& task, const Queue& queue);
 
 /// Applies a factored panel, whose first entry is (first, first) of its matrix, to the columns on
 /// its right: swaps, solve and update. If there are rows below its diagonal, its width must be a
@@ -173,6 +107,7 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 //% include "getrf/update.cuh"
 
 //% output kernels "bordered"
+#include "generated/getrf.hpp"
 #include "generated/smallsq.hpp"
 
 //% include "getrf/bordered_kernel.cuh"
@@ -202,8 +137,8 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 #include "generated/getrf.hpp"
 #include "generated/smallsq.hpp"
 #include "runtime/batched.hpp"
+#include "templates/cpu/getf2.hpp"
 
-//% include "getrf/host_panel.hpp"
 //% include "getrf/host_steps.hpp"
 //% include "getrf/recursive.hpp"
 //% include "getrf/look_ahead.hpp"

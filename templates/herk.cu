@@ -4,13 +4,13 @@
 // herk/drivers.hpp chooses among the ways, whose kernels are the other parts in herk/.
 
 //% output interface
-#include "runtime/faults.hpp"
-#include "runtime/oriented.hpp"
-#include "runtime/per_member.hpp"
+#include "runtime/core/faults.hpp"
+#include "runtime/core/oriented.hpp"
+#include "runtime/core/per_member.hpp"
+#include "runtime/core/range.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/range.hpp"
 #include "runtime/scalar.hpp"
-#include "runtime/size_classes.hpp"
+#include "runtime/vbatched/size_classes.hpp"
 
 //% include "herk/parameters.hpp"
 

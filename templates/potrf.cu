@@ -1,15 +1,30 @@
-// Cholesky of one matrix on the device.
+// Cholesky and its solves: for batches and for one matrix, also in mixed precision and on several
+// devices.
 //
-// Everything here works on a lower triangle: see runtime/oriented.hpp. potrf/driver.hpp is the
-// algorithm. Its two steps have kernels in potrf/panel.cuh and potrf/update.cuh, and host forms in
-// potrf/host_steps.hpp. The solves, the routines for host matrices and those in lower precision are
-// templates of their own, which call the same driver. Those for several devices take its steps.
+// This file factors one matrix on the device. Everything works on a lower triangle: see
+// runtime/core/oriented.hpp. potrf/driver.hpp is the algorithm. Its two steps have kernels in
+// potrf/panel.cuh and potrf/update.cuh, and host forms in potrf/host_steps.hpp.
+
+// Solves with that factor.
+//% unit "potrf/solve.cpp"
+// A matrix on the host.
+//% unit "potrf/host_matrix.cpp"
+// Several devices, and matrices that they cannot hold.
+//% unit "potrf/mgpu.cpp"
+// Products in half precision.
+//% unit "potrf/half.cu"
+// Solvers that refine to double accuracy.
+//% unit "potrf/mixed.cu"
+// Batches, of one size or of many.
+//% unit "potrf/batched.cu"
+// Solves with their factors.
+//% unit "potrf/batched_solve.cu"
 
 //% output interface
 #include "runtime/arguments.hpp"
-#include "runtime/gemm.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/triangle_blocks.hpp"
+#include "templates/blas/triangle_blocks.hpp"
+#include "templates/blas/vendor_gemm.hpp"
 
 //% include "potrf/parameters.hpp"
 
@@ -120,7 +135,7 @@ struct Update {
     }
 };
 
-/// Copies a triangle without reading or writing the other: see runtime/entrywise.hpp.
+/// Copies a triangle without reading or writing the other: see runtime/core/entrywise.hpp.
 struct CopyEntry {
     View target;
     View source;
@@ -150,8 +165,8 @@ void update_step(const Update& update, const Queue& queue);
 
 //% output kernels "steps"
 #include "generated/potrf.hpp"
-#include "runtime/device/cholesky.hpp"
 #include "runtime/device/entrywise.hpp"
+#include "templates/device/cholesky/cholesky.hpp"
 
 namespace tephra::z::potrf::kernels {
 namespace {
@@ -175,10 +190,10 @@ TEPHRA_ENTRYWISE(tephra::z::potrf::CopyEntry);
 
 //% output host
 #include "generated/potrf.hpp"
-#include "runtime/single.hpp"
+#include "runtime/core/single.hpp"
 
 //% include "potrf/host_steps.hpp"
 //% include "potrf/steps.hpp"
-//% include "potrf/host_trip.hpp"
+//% include "potrf/hybrid_panel.hpp"
 //% include "potrf/driver.hpp"
 //% include "potrf/entries.hpp"

@@ -22,8 +22,8 @@ endif
 
 # Suites that have a precision are templates, as the routines are.
 routine_suites = family_tests
-foreach name, outputs : plans['test/templates']
-  routine_suites += custom_target(input: 'templates' / name, output: outputs, depfile: name + '.d', command: expand)
+foreach plan : plans['test']
+  routine_suites += custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command'])
 endforeach
 
 suites = {}

@@ -22,11 +22,13 @@ SANITIZER_TOOLS = ("memcheck", "racecheck")
 class Tally:
     passed: int = 0
     failed: int = 0
+    skipped: int = 0
     remarks: list[str] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
         self.passed += other.passed
         self.failed += other.failed
+        self.skipped += other.skipped
         self.remarks += other.remarks
 
     def __str__(self) -> str:
@@ -39,6 +41,7 @@ class Job:
 
     command: Sequence[str]
     environment: dict[str, str]
+    cases: Sequence[str] = ()  # those asked for, since Boost.Test reports the rest as skipped too
 
     def run(self) -> Tally:
         with tempfile.TemporaryDirectory() as folder:
@@ -53,7 +56,7 @@ class Job:
                 text=True,
                 errors="replace",
             )
-            tally = _read_report(report)
+            tally = self._read(report)
         tally.remarks += re.findall(r"^note: .*", process.stdout, re.M)
         # A crash or a sanitizer's finding is in no report.
         if process.returncode != 0:
@@ -64,19 +67,20 @@ class Job:
             tally.remarks.append("\n".join([f"FAILED: {' '.join(command)}", *shown]))
         return tally
 
-
-def _read_report(report: Path) -> Tally:
-    tally = Tally()
-    try:
-        cases = ElementTree.parse(report).iter("testcase")
-    except (OSError, ElementTree.ParseError):
-        return Tally(failed=1)
-    for case in cases:
-        if case.find("failure") is not None or case.find("error") is not None:
-            tally.failed += 1
-        elif case.find("skipped") is None:
-            tally.passed += 1
-    return tally
+    def _read(self, report: Path) -> Tally:
+        tally = Tally()
+        try:
+            cases = ElementTree.parse(report).iter("testcase")
+        except (OSError, ElementTree.ParseError):
+            return Tally(failed=1)
+        for case in cases:
+            if case.find("failure") is not None or case.find("error") is not None:
+                tally.failed += 1
+            elif case.find("skipped") is None:
+                tally.passed += 1
+            elif not self.cases or f"{case.get('classname')}/{case.get('name')}" in self.cases:
+                tally.skipped += 1
+        return tally
 
 
 def _suites(program: Path) -> dict[str, dict[str, str]]:
@@ -114,8 +118,9 @@ def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> It
 
     def jobs(wanted: Callable[[str], bool]) -> Iterator[Job]:
         for suite, cases in suites.items():
-            if chosen := ",".join(case for case, labels in cases.items() if wanted(labels)):
-                yield Job([*command, f"--run_test={suite}/{chosen}"], environment)
+            if chosen := [case for case, labels in cases.items() if wanted(labels)]:
+                selection = f"--run_test={suite}/{','.join(chosen)}"
+                yield Job([*command, selection], environment, [f"{suite}/{c}" for c in chosen])
 
     if tool:
         yield list(jobs(lambda labels: "@unsanitized" not in labels))
@@ -142,7 +147,8 @@ def _run(label: str, rounds: Iterator[list[Job]]) -> Tally:
                 tally.add(result)
                 for remark in result.remarks:
                     print(remark, flush=True)
-    print(f"{label:<18} {tally} ({time.monotonic() - start:.0f} s)", flush=True)
+    seconds = time.monotonic() - start
+    print(f"{label:<18} {tally}, {tally.skipped} skipped ({seconds:.0f} s)", flush=True)
     return tally
 
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <thread>
 
-#include "runtime/error.hpp"
-#include "runtime/fork.hpp"
+#include "runtime/core/error.hpp"
+#include "runtime/core/fork.hpp"
 
 namespace tephra {
 namespace {

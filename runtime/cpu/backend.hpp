@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <map>
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 namespace tephra {
 

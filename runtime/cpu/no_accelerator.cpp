@@ -1,7 +1,7 @@
 // Stands in for the cuda back end in a build without it.
 
-#include "runtime/backend.hpp"
-#include "runtime/error.hpp"
+#include "runtime/core/backend.hpp"
+#include "runtime/core/error.hpp"
 
 namespace tephra {
 

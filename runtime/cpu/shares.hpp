@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "runtime/core/scratch.hpp"
 #include "runtime/cpu/parallel.hpp"
-#include "runtime/scratch.hpp"
 
 namespace tephra::cpu {
 

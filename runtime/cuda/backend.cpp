@@ -1,19 +1,19 @@
 // The cuda back end.
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
 
+#include "runtime/core/devices.hpp"
+#include "runtime/core/error.hpp"
 #include "runtime/cuda/check.hpp"
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/fault_records.hpp"
 #include "runtime/cuda/loading.hpp"
 #include "runtime/cuda/scratch.hpp"
-#include "runtime/devices.hpp"
-#include "runtime/error.hpp"
 
 namespace tephra {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <list>
 
+#include "runtime/core/environment.hpp"
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda/last_use.hpp"
-#include "runtime/environment.hpp"
 
 namespace tephra::cuda {
 namespace {

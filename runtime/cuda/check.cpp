@@ -1,6 +1,6 @@
 #include "runtime/cuda/check.hpp"
 
-#include "runtime/error.hpp"
+#include "runtime/core/error.hpp"
 
 namespace tephra::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #include "runtime/cuda/context.hpp"
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 #include "runtime/cuda/check.hpp"
 #include "runtime/cuda/driver.hpp"
 

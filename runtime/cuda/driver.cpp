@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "runtime/error.hpp"
+#include "runtime/core/error.hpp"
 
 namespace tephra::cuda {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/core/error.hpp"
 #include "runtime/cuda/check.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/error.hpp"
 
 namespace tephra::cuda {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <mutex>
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 namespace tephra::cuda {
 

@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "runtime/arguments.hpp"
+#include "runtime/core/devices.hpp"
 #include "runtime/cuda/blas.hpp"
 #include "runtime/cuda/context.hpp"
-#include "runtime/devices.hpp"
 #include "runtime/queue.hpp"
 
 // Null unless the program links cuSPARSE, which Tephra never does.

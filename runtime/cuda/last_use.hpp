@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/side_queue.hpp"
+#include "runtime/core/side_queue.hpp"
 
 namespace tephra::cuda {
 

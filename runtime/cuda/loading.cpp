@@ -2,10 +2,10 @@
 
 #include <atomic>
 
+#include "runtime/core/error.hpp"
 #include "runtime/cuda/check.hpp"
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/error.hpp"
 
 namespace tephra::cuda {
 namespace {

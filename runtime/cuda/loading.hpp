@@ -3,7 +3,7 @@
 // when it makes its first queue in a context.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 namespace tephra::cuda {
 

@@ -3,7 +3,7 @@
 // and during a graph capture, since a graph with allocation nodes cannot be cloned or nested.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 namespace tephra::cuda {
 

@@ -267,9 +267,9 @@ TEPHRA_DEVICE int warp_max(int value) {
 #endif
 }
 
-/// Starts a copy from global to shared memory. It has arrived after this thread's finish_copies.
+/// Starts a copy from global to shared memory. This thread has it after cp_async_wait_all.
 template <class T>
-TEPHRA_DEVICE void start_copy(T& target, const T& source) {
+TEPHRA_DEVICE void cp_async(T& target, const T& source) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
                      static_cast<unsigned>(__cvta_generic_to_shared(&target))),
@@ -282,7 +282,7 @@ TEPHRA_DEVICE void start_copy(T& target, const T& source) {
 
 /// The same with no branch. A source that is not wanted is not read, and may be any address.
 template <class T>
-TEPHRA_DEVICE void start_copy_if(T& target, const T* source, bool wanted) {
+TEPHRA_DEVICE void cp_async_if(T& target, const T* source, bool wanted) {
 #if __CUDA_ARCH__ >= 800
     asm volatile(
         "{ .reg .pred wanted; setp.ne.b32 wanted, %3, 0;"
@@ -298,7 +298,7 @@ TEPHRA_DEVICE void start_copy_if(T& target, const T* source, bool wanted) {
 /// As that, but a target whose source is not wanted becomes zero.
 /// The L2 cache fetches 256 bytes around a wanted source, for callers that will come back for them.
 template <class T>
-TEPHRA_DEVICE void start_copy_or_zero(T& target, const T* source, bool wanted) {
+TEPHRA_DEVICE void cp_async_or_zero(T& target, const T* source, bool wanted) {
 #if __CUDA_ARCH__ >= 800
     asm volatile(
         "{ .reg .pred ignored; setp.eq.b32 ignored, %3, 0;"
@@ -311,22 +311,22 @@ TEPHRA_DEVICE void start_copy_or_zero(T& target, const T* source, bool wanted) {
 #endif
 }
 
-TEPHRA_DEVICE void finish_copies() {
+TEPHRA_DEVICE void cp_async_wait_all() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 
 /// Makes a group, which may be empty, of the copies that this thread has started since the last.
-TEPHRA_DEVICE void group_copies() {
+TEPHRA_DEVICE void cp_async_commit() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
 }
 
-/// As finish_copies, for all of this thread's groups but the latest few.
+/// As cp_async_wait_all, for all of this thread's groups but the latest few.
 template <int Latest>
-TEPHRA_DEVICE void finish_groups_but() {
+TEPHRA_DEVICE void cp_async_wait() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_group %0;" ::"n"(Latest) : "memory");
 #endif
@@ -380,14 +380,14 @@ TEPHRA_DEVICE void atomic_max(int& most, int value) {
     atomicMax(&most, value);
 }
 
-/// Writes a word of global memory that other blocks are peeking at.
-TEPHRA_DEVICE void post(Word& word, Word value) {
+/// Writes a word of global memory that other blocks are polling.
+TEPHRA_DEVICE void store_relaxed(Word& word, Word value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)),
                  "l"(value)
                  : "memory");
 }
 
-TEPHRA_DEVICE Word peek(const Word& word) {
+TEPHRA_DEVICE Word load_relaxed(const Word& word) {
     Word value;
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
                  : "=l"(value)
@@ -396,16 +396,16 @@ TEPHRA_DEVICE Word peek(const Word& word) {
     return value;
 }
 
-/// A post and a peek that carry more: whoever acquires a value sees all that was written before its
+/// The same with an order: whoever acquires a value sees all that was written before its
 /// release. With barriers, that extends to the two blocks. They cost less than a fence on each
 /// side.
-TEPHRA_DEVICE void release(Word& word, Word value) {
+TEPHRA_DEVICE void store_release(Word& word, Word value) {
     asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&word)),
                  "l"(value)
                  : "memory");
 }
 
-TEPHRA_DEVICE Word acquire(const Word& word) {
+TEPHRA_DEVICE Word load_acquire(const Word& word) {
     Word value;
     asm volatile("ld.acquire.gpu.global.u64 %0, [%1];"
                  : "=l"(value)

@@ -1,10 +1,10 @@
-// The kernel behind runtime/entrywise.hpp. For each of its actions, a family's kernel file says
+// The kernel behind runtime/core/entrywise.hpp. For each action, a family's kernel file says
 //
 //     TEPHRA_ENTRYWISE(tephra::z::family::Action);
 #pragma once
 
+#include "runtime/core/entrywise.hpp"
 #include "runtime/device/device.hpp"
-#include "runtime/entrywise.hpp"
 
 #define TEPHRA_ENTRYWISE(Action) \
     template void tephra::kernels::entrywise(const Entries&, const Action&, const Queue&)

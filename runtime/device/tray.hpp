@@ -55,13 +55,13 @@ struct Trays {
 
 /// A group's item and tray. One past the end shadows the last item, and stores nothing.
 struct Tray {
-    Crew crew;
+    ThreadGroup group;
     Index item;
     bool shadow;
     SharedArena arena = SharedArena::of_block();
 
     TEPHRA_DEVICE explicit Tray(const Trays& trays)
-        : crew{trays.lanes, thread() & (trays.lanes - 1)} {
+        : group{trays.lanes, thread() & (trays.lanes - 1)} {
         const int shift = highest_bit(trays.lanes);
         const Index mine = block() * (thread_count() >> shift) + (thread() >> shift);
         shadow = mine >= trays.items;
@@ -72,12 +72,12 @@ struct Tray {
     template <class T>
     TEPHRA_DEVICE void start_load(Slab<T> slab, Strided<T> source, int rows, int cols) const {
         for_each_stored(
-            slab, source, rows, cols, [](T& near, const T& far) { start_copy(near, far); }, crew);
+            slab, source, rows, cols, [](T& near, const T& far) { cp_async(near, far); }, group);
     }
 
     /// Afterwards every lane sees what all have started to load.
     static TEPHRA_DEVICE void await_loads() {
-        finish_copies();
+        cp_async_wait_all();
         sync_warp();
     }
 
@@ -86,7 +86,7 @@ struct Tray {
     TEPHRA_DEVICE void store(Strided<T> target, Slab<T> slab, int rows, int cols) const {
         sync_warp();
         if (shadow) return;
-        for_each_stored(slab, target, rows, cols, [](const T& near, T& far) { far = near; }, crew);
+        for_each_stored(slab, target, rows, cols, [](const T& near, T& far) { far = near; }, group);
     }
 };
 

@@ -11,8 +11,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "runtime/csv.hpp"
 #include "runtime/tuning/cells.hpp"
+#include "runtime/tuning/csv.hpp"
 
 namespace tephra::tuning {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "runtime/call.hpp"
+#include "runtime/core/call.hpp"
 #include "runtime/tuning/file.hpp"
 
 namespace tephra::tuning {

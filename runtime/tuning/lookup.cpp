@@ -4,8 +4,8 @@
 #include <memory>
 #include <ranges>
 
-#include "runtime/devices.hpp"
-#include "runtime/error.hpp"
+#include "runtime/core/devices.hpp"
+#include "runtime/core/error.hpp"
 #include "runtime/tuning.hpp"
 #include "runtime/tuning/settings.hpp"
 

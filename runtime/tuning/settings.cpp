@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "runtime/environment.hpp"
+#include "runtime/core/environment.hpp"
 #include "runtime/tuning/log.hpp"
 
 namespace tephra::tuning {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "runtime/pivot.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/core/scratch.hpp"
+#include "templates/device/pivot.hpp"
 
 namespace tephra::z::gbtrf {
 namespace {
@@ -13,7 +13,7 @@ namespace {
     return static_cast<Way>(way.choice(queue.device, width_of(band)));
 }
 
-void factor(const Factoring& task, const Queue& queue) {
+void factor(const GbtrfArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
         const Way chosen = way_for(task.band, queue);
         if (chosen == Way::window && kernels::factor_in_window(task, {}, queue)) return;
@@ -27,14 +27,14 @@ void factor(const Factoring& task, const Queue& queue) {
     run_step(by_kernels, [&] { factor_on_host(task); });
 }
 
-[[maybe_unused]] void solve_lower_on_device(const Solving& task, const Queue& queue) {
+[[maybe_unused]] void solve_lower_on_device(const GbtrsArgs& task, const Queue& queue) {
     const auto chosen = static_cast<Solver>(solver.choice(queue.device, height_of(task.band)));
     if (chosen == Solver::staged && kernels::solve_lower_staged(task, queue)) return;
     solver.took(Solver::in_place);
     kernels::solve_lower_in_place(task, queue);
 }
 
-void solve(const Solving& task, const Queue& queue) {
+void solve(const GbtrsArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
         task.for_each_factor([&] { solve_lower_on_device(task, queue); },
                              [&] { kernels::solve_upper(task, queue); });
@@ -45,17 +45,17 @@ void solve(const Solving& task, const Queue& queue) {
 /// What the pool keeps from one call to the next.
 constexpr int most_work_bytes = 1 << 28;
 
-/// Room, at any alignment, for Passengers to arrive in; or most_work_bytes if that is too little.
+/// Room, at any alignment, for the results of a FusedRhs; or most_work_bytes if that is too little.
 /// They may not arrive in B, which a singular member must keep.
 int work_bytes(int n, int count) {
     const Index entries = std::min<Index>(Index{n} * count + 1, most_work_bytes / sizeof(Scalar));
     return static_cast<int>(entries * sizeof(Scalar));
 }
 
-/// Whether it has factored the batch, and solved, with the right-hand sides as Passengers. They
+/// Whether it has factored the batch, and solved, with the right-hand sides fused. They
 /// arrive in `work`, or if that is null in memory from the pool.
-[[maybe_unused]] bool solve_with_passengers(const Factoring& factoring, Solving solving, void* work,
-                                            const Queue& queue) {
+[[maybe_unused]] bool solve_fused(const GbtrfArgs& factoring, GbtrsArgs solving, void* work,
+                                  const Queue& queue) {
     const Band& band = solving.band;
     std::size_t bytes = work_bytes(band.n, solving.count);
     const bool can_ride = solving.nrhs == 1 && band.below > 0 && fits_a_window(band);
@@ -73,14 +73,14 @@ int work_bytes(int n, int count) {
     return true;
 }
 
-void factor_and_solve(const Factoring& factoring, const Solving& solving, void* work,
+void factor_and_solve(const GbtrfArgs& factoring, const GbtrsArgs& solving, void* work,
                       const Queue& queue) {
     const auto one_after_the_other = [&] {
         factor(factoring, queue);
         solve(solving, queue);
     };
     const auto by_kernels = [&] {
-        if (!solve_with_passengers(factoring, solving, work, queue)) one_after_the_other();
+        if (!solve_fused(factoring, solving, work, queue)) one_after_the_other();
     };
     run_step(by_kernels, one_after_the_other);
 }

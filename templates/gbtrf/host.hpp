@@ -1,7 +1,7 @@
 // The cpu back end. The threads share out the members.
 
-#include "runtime/cpu/eliminate.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "templates/cpu/eliminate.hpp"
 
 namespace tephra::z::gbtrf {
 namespace {
@@ -32,7 +32,7 @@ int factor_member(const Band& band, Matrix<Scalar> A, int* pivots, bool pivoting
     return first_zero;
 }
 
-void factor_on_host(const Factoring& task) {
+void factor_on_host(const GbtrfArgs& task) {
     for_each_member(task.count, [&](Index b) {
         task.info[b] =
             factor_member(task.band, task.band.matrix(task.A[b]), task.pivots[b], task.pivoting);
@@ -66,7 +66,7 @@ void solve_upper_on_host(const Band& band, magma_trans_t trans, Matrix<Scalar> U
     }
 }
 
-void solve_on_host(const Solving& task) {
+void solve_on_host(const GbtrsArgs& task) {
     const Band& band = task.band;
     for_each_member(task.count, [&](Index b) {
         const Matrix<Scalar> factors = band.matrix(task.factors[b]);

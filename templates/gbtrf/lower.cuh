@@ -76,7 +76,7 @@ public:
         const Index turns = 1 + ceil_div(length, sizes_.chunk) + ceil_div(band_.n, sizes_.chunk);
         for (Index turn = 0; turn < turns; ++turn, k += stride) {
             const bool has_steps = k >= 0 && k < band_.n;
-            if (has_steps) device::finish_copies();
+            if (has_steps) device::cp_async_wait_all();
             device::sync_warp();
             start_load_columns(k + stride);
             transfer_x(StartLoad{}, k + stride + direction * ahead);
@@ -133,7 +133,7 @@ private:
 
 /// A system that is not there, or is skipped, works on garbage and stores nothing.
 TEPHRA_KERNEL(warp_size)
-staged_kernel(Solving task, SolveSizes sizes) {
+staged_kernel(GbtrsArgs task, SolveSizes sizes) {
     auto arena = SharedArena::of_block();
     const SolveStorage shared(arena, task.band, sizes);
     const Index first = device::block() * sizes.members;
@@ -161,7 +161,7 @@ staged_kernel(Solving task, SolveSizes sizes) {
 
 /// A warp for each system.
 TEPHRA_KERNEL(warp_size)
-in_place_kernel(Solving task) {
+in_place_kernel(GbtrsArgs task) {
     const Index b = device::block();
     if (task.skip(b)) return;
     for (Index j = device::layer(); j < task.nrhs; j += device::layer_count()) {
@@ -178,7 +178,7 @@ int power_of_two_for(Index least) {
 
 }  // namespace
 
-bool solve_lower_staged(const Solving& task, const Queue& queue) {
+bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue) {
     const int height = height_of(task.band);
     if (height > device::beyond_shared_memory) return false;
     const int cols = solve_chunk.number(queue.device, height);
@@ -205,7 +205,7 @@ bool solve_lower_staged(const Solving& task, const Queue& queue) {
     return false;
 }
 
-void solve_lower_in_place(const Solving& task, const Queue& queue) {
+void solve_lower_in_place(const GbtrsArgs& task, const Queue& queue) {
     device::launch<in_place_kernel>(queue, {task.count, warp_size, device::layers_for(task.nrhs)},
                                     task);
 }

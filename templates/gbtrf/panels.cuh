@@ -2,7 +2,7 @@
 // as a dense one, with zeros outside the band, and then passes the columns on its right through a
 // slab there. The window itself stays in the L2 cache, so shared memory need not hold all of it.
 
-#include "runtime/device/slab_lu.hpp"
+#include "templates/device/lu/slab_lu.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {
@@ -35,7 +35,7 @@ struct PanelStorage {
 class PanelSteps {
 public:
     /// Starts to load the panel, and the first slab.
-    TEPHRA_DEVICE PanelSteps(const Factoring& task, Matrix<Scalar> A, int k, PanelSizes sizes,
+    TEPHRA_DEVICE PanelSteps(const GbtrfArgs& task, Matrix<Scalar> A, int k, PanelSizes sizes,
                              const PanelStorage& shared)
         : task_(task),
           shared_(shared),
@@ -44,16 +44,16 @@ public:
           cols_(lesser(sizes.panel, task.band.n - k)),
           slab_cols_(sizes.slab) {
         start_load_ragged(shared.panel, 0, cols_);
-        device::group_copies();
+        device::cp_async_commit();
         start_load_slab(cols_, lesser(slab_cols_, task.band.columns_after(k + cols_ - 1)));
-        device::group_copies();
+        device::cp_async_commit();
     }
 
     [[nodiscard]] TEPHRA_DEVICE int count() const { return lesser(height_, cols_); }
 
     /// In the first warp: the first step, from 1, whose pivot is zero; or 0.
     [[nodiscard]] TEPHRA_DEVICE int factor() const {
-        device::finish_groups_but<1>();
+        device::cp_async_wait<1>();
         device::sync_block();
         device::PivotLog<Scalar> log(shared_.chosen, 0, 0);
         if (task_.pivoting) {
@@ -92,7 +92,7 @@ public:
             store_slab(first, cols);
             device::sync_block();
         }
-        device::finish_copies();  // of a first slab that was not needed
+        device::cp_async_wait_all();  // of a first slab that was not needed
     }
 
 private:
@@ -107,8 +107,8 @@ private:
 
     TEPHRA_DEVICE void start_load_ragged(Slab<Scalar> target, int first, int cols) const {
         device::for_each_entry(height_, cols, [&](int i, int j) {
-            device::start_copy_or_zero(target(i, j), A_.from(i, first + j).data,
-                                       in_band(i, first + j));
+            device::cp_async_or_zero(target(i, j), A_.from(i, first + j).data,
+                                     in_band(i, first + j));
         });
     }
 
@@ -152,7 +152,7 @@ private:
         }
     }
 
-    const Factoring& task_;
+    const GbtrfArgs& task_;
     const PanelStorage& shared_;
     Matrix<Scalar> A_;
     int height_;
@@ -161,7 +161,7 @@ private:
 };
 
 TEPHRA_KERNEL(most_panel_threads, 1)
-panels_kernel(Factoring task, PanelSizes sizes) {
+panels_kernel(GbtrfArgs task, PanelSizes sizes) {
     const Band& band = task.band;
     const Matrix<Scalar> A = band.matrix(in_global_memory(task.A[device::block()]));
     int* const pivots = task.pivots[device::block()];
@@ -202,7 +202,7 @@ TEPHRA_HOST_DEVICE PanelSizes sizes_within(const Band& band, int panel, std::siz
 
 }  // namespace
 
-bool factor_by_panels(const Factoring& task, const Queue& queue) {
+bool factor_by_panels(const GbtrfArgs& task, const Queue& queue) {
     const Band& band = task.band;
     const int width = width_of(band);
     const int panel = lesser(panel_width.number(queue.device, width), device::strip_depth<Scalar>);

@@ -118,9 +118,9 @@ private:
 
 void carry_out(const Request& r, const Queue& queue) {
     if (r.is_empty()) return set_info(r.job == Job::solve ? nullptr : r.info, r.count, 0, queue);
-    const Factoring factoring{r.band(), r.A, r.pivots, r.info, r.count, r.pivoting()};
+    const GbtrfArgs factoring{r.band(), r.A, r.pivots, r.info, r.count, r.pivoting()};
     if (r.nrhs == 0) return factor(factoring, queue);
-    Solving solving{r.trans, r.band(), r.A, r.pivots, r.B, r.ldb, r.nrhs, r.count};
+    GbtrsArgs solving{r.trans, r.band(), r.A, r.pivots, r.B, r.ldb, r.nrhs, r.count};
     if (r.job == Job::solve) {
         solving.check = PivotCheck::of(r.strided ? 9 : 8, queue);
         return solve(solving, queue);

@@ -14,7 +14,7 @@ using device::warp_size;
 struct StartLoad {
     template <class T>
     TEPHRA_DEVICE void operator()(T& near, const T& far) const {
-        device::start_copy(near, far);
+        device::cp_async(near, far);
     }
 };
 
@@ -181,7 +181,7 @@ private:
 
 /// A barrier for the warp, after which every lane sees what all have started to load.
 TEPHRA_DEVICE void await_chunk() {
-    device::finish_copies();
+    device::cp_async_wait_all();
     device::sync_warp();
 }
 

@@ -1,8 +1,8 @@
 // LU of a band of any width. One block takes each matrix, and works on it in global memory, a
 // column at a time.
 
-#include "runtime/device/eliminate.hpp"
 #include "runtime/device/transfer.hpp"
+#include "templates/device/lu/eliminate.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {
@@ -21,7 +21,7 @@ TEPHRA_DEVICE void clear_fill(const Band& band, Matrix<Scalar> A, Index first, i
 }
 
 TEPHRA_KERNEL(unblocked_threads)
-unblocked_kernel(Factoring task) {
+unblocked_kernel(GbtrfArgs task) {
     const Band& band = task.band;
     const Matrix<Scalar> A = band.matrix(task.A[device::block()]);
     int* const pivots = task.pivots[device::block()];
@@ -51,7 +51,7 @@ unblocked_kernel(Factoring task) {
 
 }  // namespace
 
-void factor_unblocked(const Factoring& task, const Queue& queue) {
+void factor_unblocked(const GbtrfArgs& task, const Queue& queue) {
     const device::Launch launch{.blocks = task.count,
                                 .threads = unblocked_threads,
                                 .shared_bytes = sizeof(device::PivotBoard<Scalar>)};

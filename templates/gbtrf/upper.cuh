@@ -2,8 +2,8 @@
 // no swaps, so the entries that a row needs go straight from global memory to registers, and a band
 // may have any width.
 
-#include "runtime/device/divide.hpp"
 #include "runtime/device/group.hpp"
+#include "templates/device/divide.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {
@@ -18,7 +18,7 @@ class BandSubstitution {
 
 public:
     /// A group that is not wanted keeps its warp company, and touches no memory.
-    TEPHRA_DEVICE BandSubstitution(const Solving& task, Index b, Index j, bool wanted)
+    TEPHRA_DEVICE BandSubstitution(const GbtrsArgs& task, Index b, Index j, bool wanted)
         : n_(task.band.n),
           reach_(task.band.reach),
           rows_(wanted ? n_ : 0),
@@ -134,7 +134,7 @@ private:
 template <int Lanes>
 TEPHRA_KERNEL(upper_threads,
               device::blocks_that_fit(upper_threads, (Lanes + 8) * sizeof(Scalar) / 4 + 40))
-upper_kernel(Solving task) {
+upper_kernel(GbtrsArgs task) {
     constexpr int groups = upper_threads / Lanes;
     const Index systems = Index{task.count} * task.nrhs;
     for (Index first = device::block() * groups; first < systems;
@@ -148,7 +148,7 @@ upper_kernel(Solving task) {
 }
 
 template <int Lanes = 4>
-void launch_upper(const Solving& task, int lanes, const Queue& queue) {
+void launch_upper(const GbtrsArgs& task, int lanes, const Queue& queue) {
     if constexpr (Lanes < device::warp_size) {
         if (lanes > Lanes) return launch_upper<2 * Lanes>(task, lanes, queue);
     }
@@ -159,7 +159,7 @@ void launch_upper(const Solving& task, int lanes, const Queue& queue) {
 
 }  // namespace
 
-void solve_upper(const Solving& task, const Queue& queue) {
+void solve_upper(const GbtrsArgs& task, const Queue& queue) {
     launch_upper(task, upper_lanes.number(queue.device, width_of(task.band)), queue);
 }
 

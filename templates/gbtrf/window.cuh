@@ -4,7 +4,7 @@
 // of the matrix.
 
 #include "runtime/device/group.hpp"
-#include "runtime/device/pivot_keys.hpp"
+#include "templates/device/lu/pivot_keys.hpp"
 
 namespace tephra::z::gbtrf::kernels {
 namespace {
@@ -37,11 +37,11 @@ TEPHRA_DEVICE PivotChoice choose_pivot(Scalar entry, int position, bool running)
 
 struct WindowStorage {
     /// The ring holds the columns of a chunk of steps, those that the steps reach, and a chunk that
-    /// is on its way. A passenger rides in it as one more diagonal: step k finds there the entry of
-    /// the row that enters, and leaves that of row k.
+    /// is on its way. A fused right-hand side is in it as one more diagonal: step k finds there the
+    /// entry of the row that enters, and leaves that of row k.
     TEPHRA_HOST_DEVICE WindowStorage(SharedArena& arena, const Band& band, int members, int width,
-                                     int chunk, bool with_passengers)
-        : ring(arena, members, {-band.reach, band.below + (with_passengers ? 1 : 0)},
+                                     int chunk, bool with_rhs)
+        : ring(arena, members, {-band.reach, band.below + (with_rhs ? 1 : 0)},
                2 * chunk + band.reach + 1),
           leaving(arena.rows<Scalar>(members, Slab<Scalar>::pitch_for(width))),
           entering(arena.rows<Scalar>(members, leaving.pitch)),
@@ -70,9 +70,8 @@ class WindowRow {
     using Row = device::Run<Scalar, Width>;
 
 public:
-    /// Takes the first rows from the ring, and from the member's passenger, if it has one.
-    TEPHRA_DEVICE WindowRow(const Factoring& task, const WindowStorage& shared,
-                            const Scalar* passenger)
+    /// Takes the first rows from the ring, and from the member's right-hand side, if it has one.
+    TEPHRA_DEVICE WindowRow(const GbtrfArgs& task, const WindowStorage& shared, const Scalar* rhs)
         : task_(task), shared_(shared) {
         if (holds_) {
             TEPHRA_UNROLL
@@ -80,7 +79,7 @@ public:
                 if (j <= band().reach && j - position_ <= band().above)
                     row_[j] = shared.ring.column(member_, j)[position_ - j];
             }
-            if (passenger != nullptr) passenger_ = passenger[position_];
+            if (rhs != nullptr) rhs_ = rhs[position_];
         }
         TEPHRA_UNROLL
         for (int c = 0; c < columns_each; ++c) {
@@ -92,7 +91,7 @@ public:
     }
 
     /// Step k, which leaves the pivot's row, from 1, in `chosen`.
-    TEPHRA_DEVICE void step(int k, int& chosen, bool with_passenger) {
+    TEPHRA_DEVICE void step(int k, int& chosen, bool with_rhs) {
         const bool running = position_ <= lesser(lowest_candidate_, band().m - 1 - k);
         const PivotChoice pivot = choose_pivot<Lanes>(row_[0], position_, running);
         const bool leaves = position_ == pivot.position;
@@ -100,7 +99,7 @@ public:
         if (leaves) {
             leaving() = row_;
             chosen = k + position_ + 1;
-            if (with_passenger) device::swap(passenger_, *seat);
+            if (with_rhs) device::swap(rhs_, *seat);
         }
         if (position_ == 0) position_ = pivot.position;
         gather_entering_row();
@@ -108,7 +107,7 @@ public:
 
         // Without pivoting, the search has not looked for entries that equal the pivot.
         const Scalar multiplier = eliminate(k, pivot.moderate && task_.pivoting);
-        if (with_passenger && !leaves) passenger_ = subtract_product(passenger_, multiplier, *seat);
+        if (with_rhs && !leaves) rhs_ = subtract_product(rhs_, multiplier, *seat);
         scatter_leaving_row();
         if (holds_ && !leaves) corner_[position_--] = multiplier;
         if (leaves) {
@@ -180,7 +179,7 @@ private:
         return multiplier;
     }
 
-    const Factoring& task_;
+    const GbtrfArgs& task_;
     const WindowStorage& shared_;
     int member_ = Group::index();
     int lane_ = Group::lane();
@@ -188,7 +187,7 @@ private:
     int lowest_candidate_ = task_.pivoting ? band().below : 0;
     int position_ = lane_;  ///< from the window's top
     Row row_{};
-    Scalar passenger_{};
+    Scalar rhs_{};
     int first_zero_ = 0;
 
     // These go round the ring, so that a step works out no addresses.
@@ -198,13 +197,13 @@ private:
 
 template <int Lanes, int Width>
 TEPHRA_KERNEL(warp_size)
-window_kernel(Factoring task, Passengers passengers, int chunk) {
+window_kernel(GbtrfArgs task, FusedRhs rhs, int chunk) {
     using Group = device::Group<Lanes>;
     constexpr int members = warp_size / Lanes;
     const Band& band = task.band;
-    const bool with_passengers = passengers.from.given();
+    const bool with_rhs = rhs.from.given();
     auto arena = SharedArena::of_block();
-    const WindowStorage shared(arena, band, members, Width, chunk, with_passengers);
+    const WindowStorage shared(arena, band, members, Width, chunk, with_rhs);
     const ColumnRing& ring = shared.ring;
 
     const Index first = device::block() * members;
@@ -214,8 +213,8 @@ window_kernel(Factoring task, Passengers passengers, int chunk) {
     };
     shared.ring.point_at(task.A, first, task.count);
     shared.pivots.point_at(own(task.pivots));
-    shared.from.point_at(own(passengers.from));
-    shared.to.point_at(own(passengers.to));
+    shared.from.point_at(own(rhs.from));
+    shared.to.point_at(own(rhs.to));
     device::sync_warp();
 
     const auto seats_from = [&](int slot) {
@@ -225,14 +224,14 @@ window_kernel(Factoring task, Passengers passengers, int chunk) {
     };
     const auto start_load = [&](Index j, int slot, int cols) {
         ring.transfer(StartLoad{}, band, band.input(), j, slot, cols);
-        if (with_passengers)
+        if (with_rhs)
             shared.from.transfer(StartLoad{}, j + band.below + 1, cols, band.n, seats_from(slot));
     };
     const int ahead = chunk + band.reach + 1;
     start_load(0, 0, ahead);
     await_chunk();
     WindowRow<Lanes, Width> row(task, shared,
-                                passengers.from[first + lesser(Group::index(), present - 1)]);
+                                rhs.from[first + lesser(Group::index(), present - 1)]);
 
     int slot = 0;
     for (Index k = 0; k < band.columns_used(); k += chunk, slot = ring.after(slot, chunk)) {
@@ -240,9 +239,9 @@ window_kernel(Factoring task, Passengers passengers, int chunk) {
         const int steps = lesser(chunk, static_cast<int>(band.steps() - k));
         TEPHRA_NO_UNROLL
         for (int s = 0; s < steps; ++s)
-            row.step(static_cast<int>(k) + s, shared.chosen(Group::index(), s), with_passengers);
+            row.step(static_cast<int>(k) + s, shared.chosen(Group::index(), s), with_rhs);
         ring.transfer(Store{}, band, band.factors(), k, slot, chunk);
-        if (with_passengers) shared.to.transfer(Store{}, k, chunk, band.n, seats_from(slot));
+        if (with_rhs) shared.to.transfer(Store{}, k, chunk, band.n, seats_from(slot));
         shared.pivots.transfer(Store{}, k, chunk, band.steps(),
                                [&](int b, int s) -> int& { return shared.chosen(b, s); });
         await_chunk();
@@ -267,28 +266,28 @@ constexpr std::array<WindowSize, 8> window_sizes{{{2, 4},
                                                   {most_window_rows, most_window_columns}}};
 
 template <std::size_t Size = 0>
-bool launch_window(const Factoring& task, const Passengers& passengers, const Queue& queue) {
+bool launch_window(const GbtrfArgs& task, const FusedRhs& rhs, const Queue& queue) {
     constexpr int lanes = window_sizes[Size].lanes;
     constexpr int width = window_sizes[Size].width;
     if constexpr (Size + 1 < window_sizes.size()) {
         if (task.band.below >= lanes || task.band.reach >= width)
-            return launch_window<Size + 1>(task, passengers, queue);
+            return launch_window<Size + 1>(task, rhs, queue);
     }
     constexpr int members = warp_size / lanes;
     const int cols = chunk.number(queue.device, width_of(task.band));
     const device::Launch launch{.blocks = ceil_div(task.count, members),
                                 .threads = warp_size,
                                 .shared_bytes = SharedArena::bytes_for<WindowStorage>(
-                                    task.band, members, width, cols, passengers.from.given())};
+                                    task.band, members, width, cols, rhs.from.given())};
     if (launch.shared_bytes > device::shared_budget(queue, 1)) return false;
-    device::launch<window_kernel<lanes, width>>(queue, launch, task, passengers, cols);
+    device::launch<window_kernel<lanes, width>>(queue, launch, task, rhs, cols);
     return true;
 }
 
 }  // namespace
 
-bool factor_in_window(const Factoring& task, const Passengers& passengers, const Queue& queue) {
-    return fits_a_window(task.band) && launch_window(task, passengers, queue);
+bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs, const Queue& queue) {
+    return fits_a_window(task.band) && launch_window(task, rhs, queue);
 }
 
 }  // namespace tephra::z::gbtrf::kernels

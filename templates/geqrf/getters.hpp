@@ -6,7 +6,7 @@ namespace tephra::z::geqrf {
 namespace {
 
 bool fits_registers(int m, int n, const Queue& queue) {
-    return smallsq::takes(way_for(m, n, queue), std::max(m, n));
+    return takes_smallsq(way_for(m, n, queue), std::max(m, n));
 }
 
 /// 0 unless slabs takes the shape.
@@ -51,9 +51,7 @@ extern "C" magma_int_t magma_get_zgeqr2_fused_sm_batched_nthreads(magma_int_t m,
 /// table's geqrf_batched variant, and is 1 on a CPU.
 extern "C" magma_int_t magma_get_zgeqrf_batched_ntcol(magma_int_t m, magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        const auto ask = [&] {
-            return smallsq::geqrf_per_block(std::max(m, 1), std::max(n, 1), queue);
-        };
+        const auto ask = [&] { return small::per_block(std::max(m, 1), std::max(n, 1), queue); };
         return fits_registers(m, n, queue) ? tuning::from_kernels(queue, ask, 1) : 1;
     });
 }

@@ -6,7 +6,7 @@
 
 #include "magma_lapack.h"
 #include "runtime/cpu/parallel.hpp"
-#include "runtime/reflector.hpp"
+#include "templates/device/qr/reflector.hpp"
 
 namespace tephra::z::geqrf {
 namespace {
@@ -44,13 +44,13 @@ Scalar reflect(Matrix<Scalar> a, int rows, int cols) {
     return H.tau;
 }
 
-void factor_by_columns(const Reflecting& task, Index b) {
+void factor_by_columns(const GeqrfArgs& task, Index b) {
     for (int k = 0; k < task.taus.rows; ++k)
         task.taus[b][k] = reflect(task.A[b].from(k, k), task.A.rows - k, task.A.cols - k);
     task.info[b] = 0;
 }
 
-void by_loops(const Reflecting& task) {
+void by_loops(const GeqrfArgs& task) {
     for_each_member(task.A.count, [&](Index b) { factor_by_columns(task, b); });
 }
 
@@ -65,7 +65,7 @@ bool is_near_overflow(Matrix<Scalar> a, int rows, int cols) {
     return large != 0;
 }
 
-void by_lapack(const Reflecting& task) {
+void by_lapack(const GeqrfArgs& task) {
     constexpr Index widest_block = 64;
     const Batch<Scalar>& A = task.A;
     const Index wanted = A.cols * std::min<Index>(widest_block, A.rows);

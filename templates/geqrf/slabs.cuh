@@ -2,8 +2,8 @@
 // earlier reflections to it an octet at a time, factors it, and writes it back.
 
 #include "runtime/device/arena.hpp"
-#include "runtime/device/tile.hpp"
 #include "runtime/device/transfer.hpp"
+#include "templates/device/gemm/tile.hpp"
 
 namespace tephra::z::geqrf::kernels {
 namespace {
@@ -111,7 +111,7 @@ private:
 };
 
 TEPHRA_KERNEL(device::threads_that_fit(sizeof(Scalar) == 16 ? 168 : 128), 1)
-slabs_kernel(Reflecting task, int width) {
+slabs_kernel(GeqrfArgs task, int width) {
     const Index member = device::block();
     const Matrix<Scalar> a = task.A[member];
     Scalar* const taus = task.taus[member].data;
@@ -155,21 +155,22 @@ TEPHRA_HOST_DEVICE int width_within(int m, int n, int warps, std::size_t budget)
 }  // namespace
 
 int slab_width(int m, int n, const Queue& queue) {
-    const int crew = warps.number(queue.device, m);
+    const int warp_count = warps.number(queue.device, m);
     if (m >= device::beyond_shared_memory ||
-        slab_bytes(m, octet, crew) > device::shared_budget(queue, 1))
+        slab_bytes(m, octet, warp_count) > device::shared_budget(queue, 1))
         return 0;
-    return width_within(m, n, crew, device::shared_budget(queue, blocks.number(queue.device, m)));
+    return width_within(m, n, warp_count,
+                        device::shared_budget(queue, blocks.number(queue.device, m)));
 }
 
-bool factor_by_slabs(const Reflecting& task, const Queue& queue) {
+bool factor_by_slabs(const GeqrfArgs& task, const Queue& queue) {
     const int m = task.A.rows;
     const int width = slab_width(m, task.A.cols, queue);
     if (width == 0) return false;
-    const int crew = warps.number(queue.device, m);
+    const int warp_count = warps.number(queue.device, m);
     const device::Launch launch{.blocks = task.A.count,
-                                .threads = crew * device::warp_size,
-                                .shared_bytes = slab_bytes(m, width, crew)};
+                                .threads = warp_count * device::warp_size,
+                                .shared_bytes = slab_bytes(m, width, warp_count)};
     device::launch<slabs_kernel>(queue, launch, task, width);
     return true;
 }

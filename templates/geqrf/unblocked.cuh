@@ -2,7 +2,7 @@
 // where it lies.
 
 #include "runtime/device/group.hpp"
-#include "runtime/device/reflector.hpp"
+#include "templates/device/qr/quick_arithmetic.hpp"
 
 namespace tephra::z::geqrf::kernels {
 namespace {
@@ -71,7 +71,7 @@ constexpr int unblocked_threads = 512;
 constexpr int column_lanes = 16;
 
 TEPHRA_KERNEL(unblocked_threads)
-unblocked_kernel(Reflecting task) {
+unblocked_kernel(GeqrfArgs task) {
     const Index member = device::block();
     factor_columns(task.A[member], task.A.rows, task.A.cols, task.taus[member].data, column_lanes);
     if (device::thread() == 0) task.info[member] = 0;
@@ -79,7 +79,7 @@ unblocked_kernel(Reflecting task) {
 
 }  // namespace
 
-void factor_unblocked(const Reflecting& task, const Queue& queue) {
+void factor_unblocked(const GeqrfArgs& task, const Queue& queue) {
     const int groups = lesser(task.A.cols, unblocked_threads / column_lanes);
     const int threads = round_up(groups * column_lanes, device::warp_size);
     device::launch<unblocked_kernel>(queue, {task.A.count, threads}, task);

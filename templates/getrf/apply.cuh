@@ -5,8 +5,8 @@
 // before the swaps, subtracts L U in registers, and writes them to their new place. Only top rows
 // move down, and those are written last, so no row is overwritten before it is read.
 
-#include "runtime/device/row_moves.hpp"
-#include "runtime/device/triangle.hpp"
+#include "templates/device/lu/row_moves.hpp"
+#include "templates/device/trsm/triangle.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -103,7 +103,7 @@ template <int Ahead>
 TEPHRA_DEVICE void apply_to_columns(Matrix<Scalar> L, int rows, int depth, Matrix<Scalar> a,
                                     int cols, const ApplyStorage& shared) {
     device::for_each_entry(depth, cols, [&](int i, int j) {
-        device::start_copy(shared.U(i, j), a(shared.moves.source(i), j));
+        device::cp_async(shared.U(i, j), a(shared.moves.source(i), j));
     });
     device::substitute(device::Trapezoid<Matrix<Scalar>>{L, depth, depth, true}, shared.U, cols,
                        shared.stage);

@@ -1,8 +1,8 @@
 // Without pivoting, a tall panel's blocks have nothing to tell each other. One factors the top
 // square, and then each turns some of the rows below it into multipliers: L = A U^-1.
 
-#include "runtime/device/triangle.hpp"
-#include "runtime/device/unpivoted.hpp"
+#include "templates/device/lu/unpivoted.hpp"
+#include "templates/device/trsm/triangle.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -54,14 +54,14 @@ below_kernel(Batch<Scalar> panel) {
 
 }  // namespace
 
-Progress factor_spread_nopiv(const Factoring& task, const Queue& queue) {
+Progress factor_spread_nopiv(const GetrfArgs& task, const Queue& queue) {
     const Batch<Scalar>& panel = task.A;
     const device::Launch launch{
         .blocks = ceil_div(panel.rows - panel.cols, below_rows),
         .threads = below_threads,
         .layers = device::layers_for(panel.count),
         .shared_bytes = device::SharedArena::bytes_for<BelowStorage>(panel.cols)};
-    Factoring square = task;
+    GetrfArgs square = task;
     square.A = panel.row_range(0, panel.cols);
     if (launch.shared_bytes > device::shared_budget(queue, 1) ||
         factor_left_looking(square, queue) == Progress::none)

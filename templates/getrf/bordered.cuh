@@ -7,8 +7,8 @@
 // unrolled steps already fill most of the instruction cache.
 
 #include "runtime/device/arena.hpp"
-#include "runtime/device/eliminate.hpp"
 #include "runtime/device/transfer.hpp"
+#include "templates/device/lu/eliminate.hpp"
 
 //% include "smallsq/factor.cuh"
 
@@ -86,9 +86,9 @@ private:
     TEPHRA_DEVICE void load_left() const {
         TEPHRA_NO_UNROLL
         for (int j = 0; j < border_; ++j)
-            own_rows([&](int i) { device::start_copy(shared_.left(i, j), a_(i, j)); });
+            own_rows([&](int i) { device::cp_async(shared_.left(i, j), a_(i, j)); });
         own_rows([&](int i) {
-            if constexpr (Mode::solves) device::start_copy(x()(i, 0), b_[i]);
+            if constexpr (Mode::solves) device::cp_async(x()(i, 0), b_[i]);
             shared_.source[i] = i;
         });
         device::prefetch_column(a_.from(0, border_ + lane_), n_);
@@ -126,9 +126,8 @@ private:
         const Matrix<Scalar> stored = a_.from(0, border_ + lane_);
         const Slab column = shared_.top.from(0, lane_);
         TEPHRA_NO_UNROLL
-        for (int i = 0; i < border_; ++i)
-            device::start_copy(column(i, 0), stored[shared_.source[i]]);
-        device::finish_copies();
+        for (int i = 0; i < border_; ++i) device::cp_async(column(i, 0), stored[shared_.source[i]]);
+        device::cp_async_wait_all();
         TEPHRA_NO_UNROLL
         for (int i = 1; i < border_; ++i) {
             Scalar entry = column(i, 0);

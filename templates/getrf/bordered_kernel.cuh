@@ -7,7 +7,7 @@ namespace {
 
 template <class Mode>
 TEPHRA_KERNEL(device::warp_size, Core<Mode>::min_blocks)
-bordered_kernel(Factoring task) {
+bordered_kernel(GetrfArgs task) {
     const Index member = device::block();
     Scalar* const b = Mode::solves ? task.b[member].data : nullptr;
     const int info = BorderedLU<Mode>(task[member], b, device::SharedArena::of_block()).run();
@@ -15,7 +15,7 @@ bordered_kernel(Factoring task) {
 }
 
 template <bool Pivoting>
-void launch_bordered(const Factoring& task, const Queue& queue) {
+void launch_bordered(const GetrfArgs& task, const Queue& queue) {
     const device::Launch launch{
         .blocks = task.A.count,
         .threads = device::warp_size,
@@ -29,7 +29,7 @@ void launch_bordered(const Factoring& task, const Queue& queue) {
 
 }  // namespace
 
-Progress factor_bordered(const Factoring& task, const Queue& queue) {
+Progress factor_bordered(const GetrfArgs& task, const Queue& queue) {
     const int n = task.A.rows;
     if (task.A.cols != n || n <= core || n > core + widest_border) return Progress::none;
     (task.pivots.given() ? launch_bordered<true> : launch_bordered<false>)(task, queue);

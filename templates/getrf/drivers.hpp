@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "generated/host_batches.hpp"
-#include "runtime/scratch.hpp"
+#include "generated/cpu.hpp"
+#include "runtime/core/scratch.hpp"
 
 namespace tephra::z::getrf {
 namespace {
@@ -20,10 +20,10 @@ Variant variant_in_registers(Variant choice, int n, bool solves) {
 }
 
 /// By a kernel for small square matrices.
-Progress factor_in_registers(Variant choice, const Factoring& task, const Queue& queue) {
+Progress factor_in_registers(Variant choice, const GetrfArgs& task, const Queue& queue) {
     using namespace smallsq;
     const int n = task.A.cols;
-    if (task.A.rows != n || n > largest_order) return Progress::none;
+    if (task.A.rows != n || n > largest_small_order) return Progress::none;
     const Variant way = variant_in_registers(choice, n, task.solves());
     if (way != Variant::tiny && !task.pivots.given()) {
         variant.took("nopiv");
@@ -43,7 +43,7 @@ Progress factor_in_registers(Variant choice, const Factoring& task, const Queue&
 /// LU by wide panels, each of which is applied to the rest of the matrix in one pass. One block
 /// finishes the matrix as soon as so few rows remain that the table would choose that.
 bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
-    const Factoring& task = blocked.task;
+    const GetrfArgs& task = blocked.task;
     const Batch<Scalar>& A = task.A;
     const int diagonal = std::min(A.rows, A.cols);
     const int width = stride.number(queue.device, A.rows);
@@ -78,7 +78,7 @@ bool is_few(const Batch<Scalar>& A, const Queue& queue) {
 }
 
 /// The table's choice, or the first of the more general ones that takes this shape.
-Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, const Queue& queue) {
+Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, const Queue& queue) {
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
     const bool small = must_show_equal_rows(task.A.rows, task.A.cols);
     if (!small && is_few(task.A, queue) && can_take_scratch(queue)) {
@@ -105,7 +105,7 @@ Progress factor_by_kernels(const Factoring& task, const BlockedLU& blocked, cons
 
 }  // namespace
 
-Progress factor(const Factoring& task, const Queue& queue, const Product& product) {
+Progress factor(const GetrfArgs& task, const Queue& queue, const Product& product) {
     const Batch<Scalar>& A = task.A;
     if (A.empty()) {
         if (task.earlier_steps == 0) set_info(task.info, A.count, 0, queue);
@@ -143,7 +143,7 @@ void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>&
     if (LU.transposed()) steps.swap_rows(B, 0, n, /*undo=*/true);
 }
 
-void factor_and_solve(Factoring task, const Batch<Scalar>& B, const Queue& queue) {
+void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue) {
     if (B.cols == 1) task.b = B;
     const bool solved = factor(task, queue) == Progress::complete && task.solves();
     if (!solved) solve({task.A}, task.pivots, B, Skip{task.info}, queue);

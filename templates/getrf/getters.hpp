@@ -1,6 +1,16 @@
 // What the tables choose for LU, for callers who ask.
 
 namespace tephra::z::getrf {
+namespace {
+
+/// The matrices that share a block, in a variant of smallsq that takes order n.
+int small_per_block(Variant way, int n) {
+    using namespace smallsq;
+    if (way == Variant::tiny) return tiny_per_block(n);
+    return getrf_threads / (way == Variant::two_rows ? two_rows_lanes : lanes_for_order(n));
+}
+
+}  // namespace
 
 /// How magma_zgetrf_batched cuts up a large matrix of order n.
 ///
@@ -18,9 +28,9 @@ extern "C" magma_int_t magma_get_zgetrf_batched_ntcol(magma_int_t m, magma_int_t
     return tuning::answer({__func__}, [&](const Queue& queue) {
         const Variant choice = variant_for(std::max(m, n), queue);
         if (tuning::is_for_cpu(queue) || choice == Variant::blocked || m != n ||
-            n > smallsq::largest_order)
+            n > largest_small_order)
             return 1;
-        return smallsq::getrf_per_block(variant_in_registers(choice, n, false), std::max(n, 1));
+        return small_per_block(variant_in_registers(choice, n, false), std::max(n, 1));
     });
 }
 

@@ -1,6 +1,6 @@
 // The kernels that give each matrix of a batch a block, and slabs of one width.
 
-#include "runtime/device/sweep.hpp"
+#include "templates/device/trsm/sweep.hpp"
 
 //% include "getrf/slabs.cuh"
 
@@ -19,7 +19,7 @@ constexpr int registers_for(int panel_rows) {
 /// For a matrix that fits in one slab.
 template <class Panels, int Registers>
 TEPHRA_KERNEL(device::threads_that_fit(Registers), 1)
-whole_kernel(Factoring task) {
+whole_kernel(GetrfArgs task) {
     const Index member = device::block();
     const auto [a, m, n, pivots, tolerance] = task[member];
     auto arena = device::SharedArena::of_block();
@@ -32,8 +32,8 @@ whole_kernel(Factoring task) {
     device::await_loads();
     device::factor_slab<Panels>(shared.slab, m, 0, n, task.solves(), shared.pivots, log);
     // With the rank that the load had, the compiler would hold its addresses until now, and spill.
-    const device::Crew crew{.rank = device::warp() * device::warp_size + device::lane()};
-    device::store(a, shared.slab, m, n, crew);
+    const device::ThreadGroup group{.rank = device::warp() * device::warp_size + device::lane()};
+    device::store(a, shared.slab, m, n, group);
     if (device::thread() == 0) task.report(member, log.info());
 
     if (!task.solves() || device::any_in_block(log.info() != 0)) return;
@@ -43,14 +43,14 @@ whole_kernel(Factoring task) {
 
 template <class Panels>
 TEPHRA_KERNEL(most_threads, 1)
-slabs_kernel(Factoring task, Slabs slabs) {
+slabs_kernel(GetrfArgs task, Slabs slabs) {
     const int info = factor_by_slabs<Panels>(task[device::block()], task.first, slabs,
                                              device::SharedArena::of_block());
     if (device::thread() == 0) task.report(device::block(), info);
 }
 
 template <int FewRegisters, int MoreRegisters>
-void launch_whole(const Factoring& task, const device::Launch& launch, const Queue& queue) {
+void launch_whole(const GetrfArgs& task, const device::Launch& launch, const Queue& queue) {
     if (!task.pivots.given()) {
         // In double precision it would spill with few, and shared memory limits its blocks anyway.
         constexpr int registers = std::is_same_v<Real, double> ? MoreRegisters : FewRegisters;
@@ -66,7 +66,7 @@ void launch_whole(const Factoring& task, const device::Launch& launch, const Que
 
 }  // namespace
 
-Progress factor_left_looking(const Factoring& task, const Queue& queue) {
+Progress factor_left_looking(const GetrfArgs& task, const Queue& queue) {
     const int m = task.A.rows;
     const int n = task.A.cols;
     const std::optional<SlabsPlan> plan = plan_slabs(m, n, 0, queue);

@@ -1,7 +1,7 @@
 // Right-looking LU of a few large matrices. A panel's chain of pivots can use only part of the
 // device, so the next panel is factored on a side queue while the last one updates all the rest.
 
-#include "runtime/side_queue.hpp"
+#include "runtime/core/side_queue.hpp"
 
 namespace tephra::z::getrf {
 namespace {
@@ -24,7 +24,7 @@ namespace {
     for (int done = 0; done < diagonal; done = panel_end(done)) {
         const int next = panel_end(done);
         const int rest = panel_end(next);
-        side.meet();
+        side.join();
         ahead.apply(done, next, A.column_range(next, rest - next));
         if (rest > next) ahead.factor_columns(next, rest);
         bulk.apply(done, next, A.column_range(rest, A.cols - rest));

@@ -8,7 +8,7 @@ namespace {
 constexpr int panel_threads = Board::most_warps * device::warp_size;
 
 TEPHRA_KERNEL(panel_threads)
-panel_kernel(Factoring task) {
+panel_kernel(GetrfArgs task) {
     const Index member = device::block();
     const int info = factor_unblocked(task[member], task.first, device::shared<Board>());
     if (device::thread() == 0) task.report(member, info);
@@ -16,7 +16,7 @@ panel_kernel(Factoring task) {
 
 }  // namespace
 
-void factor_panel(const Factoring& task, const Queue& queue) {
+void factor_panel(const GetrfArgs& task, const Queue& queue) {
     const device::Launch launch{
         .blocks = task.A.count,
         .threads = round_up(std::min(task.A.rows, panel_threads), device::warp_size),

@@ -32,12 +32,12 @@ struct Steps {
 
     [[nodiscard]] Steps on(const Queue& other) const { return {other, pivots, skip, product}; }
 
-    void factor_panel(const Factoring& panel) const {
-        run_step([&] { kernels::factor_panel(panel, queue); }, [&] { host::factor_panel(panel); });
+    void factor_panel(const GetrfArgs& panel) const {
+        run_step([&] { kernels::factor_panel(panel, queue); }, [&] { cpu::factor_panel(panel); });
     }
 
     /// A wider panel, if a kernel can hold it.
-    [[nodiscard]] bool factor_on_chip(const Factoring& panel) const {
+    [[nodiscard]] bool factor_on_chip(const GetrfArgs& panel) const {
         Progress progress = Progress::none;
         const auto by_kernel = [&] {
             if (variant_for(panel.A.rows, queue) != Variant::right_looking)
@@ -101,7 +101,7 @@ void solve_triangle(const Operand<Scalar>& LU, Triangles triangle, const Batch<S
 
 /// LU by recursive halving of the columns, as in LAPACK's getrf2.
 struct BlockedLU {
-    Factoring task;
+    GetrfArgs task;
     int leaf;
     Steps steps;
 
@@ -117,7 +117,7 @@ struct BlockedLU {
 
     /// Factors the columns from `begin` up to `end`, to which all earlier ones have been applied.
     void factor_columns(int begin, int end) const {
-        const Factoring panel = task.part(begin, end - begin);
+        const GetrfArgs panel = task.part(begin, end - begin);
         const int widest = spreads ? spread_width.number(steps.queue.device, panel.A.rows) : 0;
         if (end - begin <= widest && steps.factor_on_chip(panel)) return;
         if (end - begin <= leaf) return steps.factor_panel(panel);

@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "runtime/device/slab_lu.hpp"
+#include "templates/device/lu/slab_lu.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {

@@ -1,10 +1,10 @@
 // Solves with factors of any order that leaves room for some right-hand sides in shared memory. A
 // block reads the factors once for each slab of right-hand sides.
 
-#include "runtime/device/given_pivots.hpp"
-#include "runtime/device/row_order.hpp"
-#include "runtime/device/sweep.hpp"
-#include "runtime/device/triangle.hpp"
+#include "templates/device/lu/given_pivots.hpp"
+#include "templates/device/lu/row_order.hpp"
+#include "templates/device/trsm/sweep.hpp"
+#include "templates/device/trsm/triangle.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -88,7 +88,7 @@ template <class Columns>
             if (transposed) {
                 shared.X(i, j) = LU.conjugate_if(b(i, j));
             } else {
-                device::start_copy(shared.X(i, j), b(shared.order[i], j));
+                device::cp_async(shared.X(i, j), b(shared.order[i], j));
             }
         });
         device::await_loads();

@@ -2,19 +2,19 @@
 //
 // Each block holds some of the rows in a slab, a row to each thread. Rows never move: each carries
 // its position. For each column, every block posts its best row and learns which block's won. After
-// an octet of columns, the owners of the pivot rows post the rest of them, and every block solves
+// an octet of columns, the owners of the pivot rows send the rest of them, and every block solves
 // for the same U and updates its own rows.
 
+#include "runtime/core/scratch.hpp"
+#include "runtime/device/block_channel.hpp"
 #include "runtime/device/group.hpp"
-#include "runtime/device/mail.hpp"
-#include "runtime/device/triangle.hpp"
-#include "runtime/device/unpivoted.hpp"
-#include "runtime/scratch.hpp"
+#include "templates/device/lu/unpivoted.hpp"
+#include "templates/device/trsm/triangle.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
 
-using device::Letterbox;
+using device::BlockChannel;
 using device::octet;
 using Slab = device::Slab<Scalar>;
 using Candidate = PivotCandidate<Real>;
@@ -37,28 +37,29 @@ TEPHRA_DEVICE int winning_lane(Candidate mine) {
 
 /// A block's best row for one step. It has two, for odd and even steps: no block can be further
 /// ahead of another than that.
-struct alignas(32) PostedBid {
-    Letterbox<Candidate> candidate;
-    Letterbox<Scalar> row[octet];
+struct alignas(32) SentCandidate {
+    BlockChannel<Candidate> candidate;
+    BlockChannel<Scalar> row[octet];
 };
 
 /// The global memory through which the blocks of one layer talk. It starts as zeros.
-struct PostOffice {
-    PostedBid* bids;
-    Letterbox<Scalar>* pivot_rows;  ///< an octet of entries for each column
+struct PivotExchange {
+    SentCandidate* candidates;
+    BlockChannel<Scalar>* pivot_rows;  ///< an octet of entries for each column
 
     static TEPHRA_HOST_DEVICE Index places(Index blocks, int cols) {
         constexpr Index per_column = octet * sizeof(*pivot_rows);
-        return 2 * blocks + ceil_div(cols * per_column, sizeof(PostedBid));
+        return 2 * blocks + ceil_div(cols * per_column, sizeof(SentCandidate));
     }
 
-    TEPHRA_DEVICE PostOffice(PostedBid* all_layers, int cols)
-        : bids(all_layers + device::layer() * places(device::block_count(), cols)),
-          pivot_rows(reinterpret_cast<Letterbox<Scalar>*>(bids + 2 * device::block_count())) {}
+    TEPHRA_DEVICE PivotExchange(SentCandidate* all_layers, int cols)
+        : candidates(all_layers + device::layer() * places(device::block_count(), cols)),
+          pivot_rows(
+              reinterpret_cast<BlockChannel<Scalar>*>(candidates + 2 * device::block_count())) {}
 };
 
 /// A warp's best row.
-struct Bid {
+struct PivotCandidate {
     Row row;
     Candidate candidate;
     int thread;
@@ -72,24 +73,24 @@ struct Choice {
 struct SpreadStorage {
     Slab rows;
     Slab top;  ///< the current octet's pivot rows
-    Bid* bids;
+    PivotCandidate* candidates;
     Choice* choices;
 
     TEPHRA_HOST_DEVICE SpreadStorage(device::SharedArena& arena, int threads, int cols)
         : rows(arena.slab<Scalar>(threads, cols)),
           top(arena.slab<Scalar>(octet, cols)),
-          bids(arena.array<Bid>(threads / device::warp_size)),
+          candidates(arena.array<PivotCandidate>(threads / device::warp_size)),
           choices(arena.array<Choice>(octet)) {}
 };
 
 class SpreadPanel {
 public:
     /// `tag` counts the steps of this launch.
-    TEPHRA_DEVICE SpreadPanel(const Member& panel, int first, PostOffice post, unsigned& tag,
+    TEPHRA_DEVICE SpreadPanel(const Member& panel, int first, PivotExchange exchange, unsigned& tag,
                               device::SharedArena arena)
         : panel_(panel),
           first_(first),
-          post_(post),
+          exchange_(exchange),
           tag_(tag),
           shared_(arena, device::thread_count(), panel.n) {}
 
@@ -130,7 +131,7 @@ private:
         const Candidate mine =
             position_ >= step ? Candidate::of(row[k], position_, step) : Candidate{};
         if (device::lane() == winning_lane(mine))
-            shared_.bids[warp_] = {row, mine, device::thread()};
+            shared_.candidates[warp_] = {row, mine, device::thread()};
         ++tag_;
         device::sync_block();
         if (warp_ == 0) choose_pivot(j, k);
@@ -149,17 +150,17 @@ private:
         const int lane = device::lane();
         const int own_block = static_cast<int>(device::block());
         const int blocks = static_cast<int>(device::block_count());
-        PostedBid* const posted = post_.bids + (tag_ % 2 == 0 ? 0 : blocks);
-        const Bid& own = shared_.bids[winning_lane(
-            lane < device::warp_count() ? shared_.bids[lane].candidate : Candidate{})];
-        if (lane < octet) posted[own_block].row[lane].send(own.row[lane], tag_);
-        if (lane == octet) posted[own_block].candidate.send(own.candidate, tag_);
+        SentCandidate* const sent = exchange_.candidates + (tag_ % 2 == 0 ? 0 : blocks);
+        const PivotCandidate& own = shared_.candidates[winning_lane(
+            lane < device::warp_count() ? shared_.candidates[lane].candidate : Candidate{})];
+        if (lane < octet) sent[own_block].row[lane].send(own.row[lane], tag_);
+        if (lane == octet) sent[own_block].candidate.send(own.candidate, tag_);
         device::sync_warp();
 
         Candidate best;
         int winner = 0;
         for (int other = lane; other < blocks; other += device::warp_size) {
-            const Candidate theirs = posted[other].candidate.receive(tag_);
+            const Candidate theirs = sent[other].candidate.receive(tag_);
             if (theirs.beats(best)) {
                 best = theirs;
                 winner = other;
@@ -172,29 +173,30 @@ private:
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             if (own_block == 0) panel_.pivots[first_ + j + k] = first_ + best.row + 1;
         }
-        if (lane < octet) shared_.top(k, j + lane) = posted[winner].row[lane].receive(tag_);
+        if (lane < octet) shared_.top(k, j + lane) = sent[winner].row[lane].receive(tag_);
     }
 
     /// Puts U for the octet at column j in the top slab. A thread takes each column.
     TEPHRA_DEVICE void solve_for_top(int j) const {
         const auto for_each_column = [&](auto visit) {
             for (int c = j + octet + device::thread(); c < panel_.n; c += device::thread_count())
-                visit(c, post_.pivot_rows + c);
+                visit(c, exchange_.pivot_rows + c);
         };
         const Index row_step = panel_.n;
-        for_each_column([&](int c, Letterbox<Scalar>* boxes) {
+        for_each_column([&](int c, BlockChannel<Scalar>* channels) {
             for (int k = 0; k < octet; ++k) {
                 const int holder = shared_.choices[k].holder;
-                if (holder >= 0) boxes[k * row_step].send(shared_.rows(holder, c), tag_);
+                if (holder >= 0) channels[k * row_step].send(shared_.rows(holder, c), tag_);
             }
         });
         device::sync_block();
-        for_each_column([&](int c, const Letterbox<Scalar>* boxes) {
+        for_each_column([&](int c, const BlockChannel<Scalar>* channels) {
             Scalar x[octet];
             for (;; device::pause()) {
                 bool all = true;
                 TEPHRA_UNROLL
-                for (int k = 0; k < octet; ++k) all &= boxes[k * row_step].try_receive(x[k], tag_);
+                for (int k = 0; k < octet; ++k)
+                    all &= channels[k * row_step].try_receive(x[k], tag_);
                 if (all) break;
             }
             device::solve_octet(shared_.top.from(0, j), true, x);
@@ -224,7 +226,7 @@ private:
 
     Member panel_;
     int first_;
-    PostOffice post_;
+    PivotExchange exchange_;
     unsigned& tag_;
     SpreadStorage shared_;
     int warp_ = device::warp();
@@ -233,12 +235,12 @@ private:
 };
 
 TEPHRA_KERNEL(spread_threads, 1)
-spread_kernel(Factoring task, PostedBid* mail) {
-    const PostOffice post(mail, task.A.cols);
+spread_kernel(GetrfArgs task, SentCandidate* workspace) {
+    const PivotExchange exchange(workspace, task.A.cols);
     unsigned tag = 0;
     for (Index member = device::layer(); member < task.A.count; member += device::layer_count()) {
         const int first_zero =
-            SpreadPanel(task[member], task.first, post, tag, device::SharedArena::of_block())
+            SpreadPanel(task[member], task.first, exchange, tag, device::SharedArena::of_block())
                 .factor();
         if (device::block() == 0 && device::thread() == 0) task.report(member, first_zero);
         device::sync_block();
@@ -247,7 +249,7 @@ spread_kernel(Factoring task, PostedBid* mail) {
 
 }  // namespace
 
-Progress factor_spread(const Factoring& task, const Queue& queue) {
+Progress factor_spread(const GetrfArgs& task, const Queue& queue) {
     const int m = task.A.rows;
     const auto bytes = [&](int threads) {
         return device::SharedArena::bytes_for<SpreadStorage>(threads, task.A.cols);
@@ -265,10 +267,10 @@ Progress factor_spread(const Factoring& task, const Queue& queue) {
         task.A.count, device::resident_blocks<spread_kernel>(queue, launch) / launch.blocks);
     if (launch.layers == 0) return Progress::none;
 
-    const std::size_t places = launch.layers * PostOffice::places(launch.blocks, task.A.cols);
-    const Scratch<PostedBid> mail(places, queue);
-    backend().fill(mail.data(), 0, places * sizeof(PostedBid), queue.stream);
-    device::launch<spread_kernel>(queue, launch, task, mail.data());
+    const std::size_t places = launch.layers * PivotExchange::places(launch.blocks, task.A.cols);
+    const Scratch<SentCandidate> workspace(places, queue);
+    backend().fill(workspace.data(), 0, places * sizeof(SentCandidate), queue.stream);
+    device::launch<spread_kernel>(queue, launch, task, workspace.data());
     return Progress::factored;
 }
 

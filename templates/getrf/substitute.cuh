@@ -1,9 +1,9 @@
 // Forward and back substitution with small factors. A group of lanes takes each matrix: lane i
 // keeps row i of op(LU) in registers, and entry i of one right-hand side after another.
 
-#include "runtime/device/divide.hpp"
-#include "runtime/device/factor_row.hpp"
-#include "runtime/device/row_order.hpp"
+#include "templates/device/divide.hpp"
+#include "templates/device/lu/row_order.hpp"
+#include "templates/device/trsm/factor_row.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {

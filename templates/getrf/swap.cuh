@@ -1,10 +1,10 @@
 // Row swaps. Many swaps move nearly every row, so a block takes whole columns through shared
 // memory. For a few swaps, or for rows too many for that, it takes only the rows that move.
 
-#include "runtime/device/given_pivots.hpp"
-#include "runtime/device/row_moves.hpp"
-#include "runtime/device/row_order.hpp"
 #include "runtime/device/transfer.hpp"
+#include "templates/device/lu/given_pivots.hpp"
+#include "templates/device/lu/row_moves.hpp"
+#include "templates/device/lu/row_order.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {

@@ -1,7 +1,7 @@
 // LU of a panel of any height by one block, which works on it in global memory, where the caches
 // keep it.
 
-#include "runtime/device/eliminate.hpp"
+#include "templates/device/lu/eliminate.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {

@@ -2,16 +2,16 @@
 
 #include <vector>
 
-#include "generated/gemm.hpp"
-#include "runtime/cyclic.hpp"
-#include "runtime/single.hpp"
+#include "generated/blas_gemm.hpp"
+#include "runtime/core/single.hpp"
+#include "runtime/distributed/cyclic.hpp"
 
 namespace tephra::z::herk {
 namespace {
 
 // In these, `update.C` starts at the rectangle's corner.
 
-[[maybe_unused]] Products as_product(const Update& update, Rectangle rectangle) {
+[[maybe_unused]] GemmArgs as_product(const Update& update, Rectangle rectangle) {
     const auto one = [](Oriented<Scalar> matrix) {
         const Strided<Scalar> view = matrix.strided();
         return StridedBatch<Scalar>{strided(view.data, 0), view.row_step, view.column_step};

@@ -1,9 +1,9 @@
 // Chooses the way in which an update or a batch of them is done.
 
-#include "generated/blas.hpp"
+#include "generated/blas_vendor.hpp"
+#include "runtime/core/scratch.hpp"
 #include "runtime/cpu/parallel.hpp"
-#include "runtime/scratch.hpp"
-#include "runtime/triangle_blocks.hpp"
+#include "templates/blas/triangle_blocks.hpp"
 
 namespace tephra::z::herk {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <bit>
 
+#include "runtime/core/scratch.hpp"
 #include "runtime/device/device.hpp"
-#include "runtime/scratch.hpp"
 
 namespace tephra::z::herk::kernels {
 namespace {

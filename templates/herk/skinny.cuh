@@ -4,8 +4,8 @@
 // The tensor cores see a real matrix Y. A complex row of X is two rows of Y, and where X has only a
 // few rows, several groups of its columns stand one below another. Single precision is widened.
 
-#include "runtime/device/gram.hpp"
 #include "runtime/device/transfer.hpp"
+#include "templates/device/gemm/gram.hpp"
 
 namespace tephra::z::herk::kernels {
 namespace {
@@ -70,8 +70,7 @@ public:
         const Strided<Scalar> X = update_.X.strided().from(0, first);
         if (const int left = update_.k - first; left < slicing_.width) {
             return device::for_each_entry(update_.n, slicing_.width, [&](int i, int j) {
-                device::start_copy_or_zero(slice[slicing_.place(i, j)], X.from(i, j).data,
-                                           j < left);
+                device::cp_async_or_zero(slice[slicing_.place(i, j)], X.from(i, j).data, j < left);
             });
         }
         Scalar* near = slice + near_;
@@ -90,7 +89,7 @@ private:
 
         TEPHRA_DEVICE void start_copies(Scalar* target, const Scalar* source) const {
             const auto next = [&] {
-                device::start_copy(*target, *source);
+                device::cp_async(*target, *source);
                 target += near;
                 source += far;
             };
@@ -217,12 +216,12 @@ skinny_kernel(Update update, Slicing slicing, Shares shares) {
     for (int arriving = 0; arriving < turns + ring_slices - 1; ++arriving) {
         const int arrived = arriving - (ring_slices - 1);
         if (arrived >= 0) {
-            device::finish_groups_but<ring_slices - 2>();
+            device::cp_async_wait<ring_slices - 2>();
             device::sync_block();
         }
         if (arriving < turns)
             loader.start_load(slice(arriving), static_cast<int>(first + arriving * stride));
-        device::group_copies();
+        device::cp_async_commit();
         if (arrived >= 0) sum.add(slice(arrived));
     }
 

@@ -1,7 +1,7 @@
 // An update of any order. One block takes each square of C, and walks along X's columns or along
 // its share of them.
 
-#include "runtime/device/square.hpp"
+#include "templates/device/gemm/square.hpp"
 
 namespace tephra::z::herk::kernels {
 namespace {

@@ -1,8 +1,8 @@
 // A batch of many sizes. The device sorts it into classes, and deals each class's squares out.
 
-#include "runtime/device/class_kernel.hpp"
-#include "runtime/device/dealer.hpp"
-#include "runtime/device/sort.hpp"
+#include "runtime/vbatched/class_kernel.hpp"
+#include "runtime/vbatched/sort.hpp"
+#include "runtime/vbatched/tile_scheduler.hpp"
 
 namespace tephra::z::herk::kernels {
 namespace {
@@ -20,10 +20,10 @@ struct AdmitUpdate {
 template <int Order>
 struct VariedStorage {
     TEPHRA_HOST_DEVICE explicit VariedStorage(device::SharedArena& arena)
-        : ring(arena), dealer(arena.array<device::Dealer>(1)) {}
+        : ring(arena), scheduler(arena.array<device::TileScheduler>(1)) {}
 
     Ring<Order> ring;
-    device::Dealer* dealer;
+    device::TileScheduler* scheduler;
 };
 
 template <int Order>
@@ -32,10 +32,10 @@ varied_kernel(Updates updates, SizeClass members) {
     [[maybe_unused]] const device::Overlap overlap;
     auto arena = device::SharedArena::of_block();
     const VariedStorage<Order> shared(arena);
-    shared.dealer->deal({members}, Order, [&](const device::DealtSquare& dealt) {
-        const Update update = updates[dealt.member];
-        if (dealt.i * Order < update.n)
-            update_square(update, dealt.i * Order, dealt.j * Order, update.n, shared.ring);
+    shared.scheduler->for_each_tile({members}, Order, [&](const device::WorkTile& tile) {
+        const Update update = updates[tile.member];
+        if (tile.i * Order < update.n)
+            update_square(update, tile.i * Order, tile.j * Order, update.n, shared.ring);
     });
 }
 
@@ -54,11 +54,11 @@ void update_varied(const Updates& updates, const FaultReporter& report, const So
                    const Queue& queue) {
     // Each member is offered the squares of its class's largest, so a class spans an octave. The
     // last one's bins do that for it.
-    Ladder ladder;
-    for (const int top : {32, 64, 128, 256}) ladder.add({.top = top});
-    ladder.add({.top = INT_MAX, .measured = true});
-    device::sort_by_size(AdmitUpdate{updates, report}, updates.count, ladder, space, queue);
-    for_each_class(ladder, space, INT_MAX, 0, [&](int /*c*/, const SizeClass& members) {
+    ClassLimits limits;
+    for (const int top : {32, 64, 128, 256}) limits.add({.top = top});
+    limits.add({.top = INT_MAX, .measured = true});
+    device::sort_by_size(AdmitUpdate{updates, report}, updates.count, limits, space, queue);
+    for_each_class(limits, space, INT_MAX, 0, [&](int /*c*/, const SizeClass& members) {
         const bool large = takes_large_squares(members.top, queue);
         (large ? launch_varied<64> : launch_varied<32>)(updates, members, queue);
     });

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "runtime/buffer.hpp"
-#include "runtime/side_queue.hpp"
+#include "runtime/core/buffer.hpp"
+#include "runtime/core/side_queue.hpp"
 
 namespace tephra::z::potrf {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 struct Means {
     const Queue& bulk;
     const Queue& ahead;
-    std::function<void()> meet;  ///< each queue's later work waits for the other's earlier work
+    std::function<void()> join;  ///< each queue's later work waits for the other's earlier work
     int* device_info;            ///< for MagmaNative
     Scalar* staging;             ///< for MagmaHybrid: staged_entries on the host
 };
@@ -25,21 +25,21 @@ int factor_with_look_ahead(const Task& task, const Multiplier& multiplier, const
     const Steps bulk{task, &multiplier, means.bulk};
     const Steps ahead{task, &multiplier, means.ahead};
     const Panels panels(ahead, means.device_info);
-    std::optional<HostTrip> trip;
-    if (task.mode == MagmaHybrid) trip.emplace(task, means.staging, means.ahead);
+    std::optional<HybridPanel> hybrid;
+    if (task.mode == MagmaHybrid) hybrid.emplace(task, means.staging, means.ahead);
     if (has_products(task, means.bulk)) {
         blas::prepare(means.bulk);
         blas::prepare(means.ahead);
     }
 
-    if (!trip) backend().fill(means.device_info, 0, sizeof(int), means.bulk.stream);
+    if (!hybrid) backend().fill(means.device_info, 0, sizeof(int), means.bulk.stream);
     multiplier.start(task, means.bulk);
-    means.meet();
+    means.join();
     for (Range panel = panel_at(task, 0, means.bulk);;) {
-        const int info = trip ? trip->factor(panel) : 0;
+        const int info = hybrid ? hybrid->factor(panel) : 0;
         const bool last = info != 0 || panel.end == task.n;
-        if (!trip || !last) panels.factor(panel, trip ? panel.end : 0);
-        means.meet();
+        if (!hybrid || !last) panels.factor(panel, hybrid ? panel.end : 0);
+        means.join();
         if (last) return info;
 
         const Range next = panel_at(task, panel.end, means.bulk);
@@ -79,11 +79,11 @@ int factor(const Task& task, const Queue& queue, const Multiplier& multiplier) {
     std::optional<SideQueue> side;
     if (panel_at(task, 0, queue).end < task.n) side.emplace(queue);
 
-    const auto meet = [&] {
-        if (side) side->meet();
+    const auto join = [&] {
+        if (side) side->join();
     };
     int info = factor_with_look_ahead(task, multiplier,
-                                      {queue, side ? side->get() : queue, meet, device_info.data(),
+                                      {queue, side ? side->get() : queue, join, device_info.data(),
                                        staging ? staging->data() : nullptr});
     if (task.mode == MagmaNative) copy_block<int>({&info, 1}, {device_info.data(), 1}, 1, 1, queue);
     backend().synchronize(queue.stream);

@@ -111,7 +111,7 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
         require::between(14, "the second queue's device", ahead.device, bulk.device, bulk.device);
 
         const QueueScope scope(bulk);
-        const auto meet = [&] {
+        const auto join = [&] {
             backend().record(events[0], bulk.stream);
             backend().record(events[1], ahead.stream);
             backend().wait(ahead.stream, events[0]);
@@ -119,9 +119,9 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
         };
         int* const device_info = static_cast<int*>(device_work);
         *info = factor_with_look_ahead(
-            task, {}, {bulk, ahead, meet, device_info, static_cast<Scalar*>(host_work)});
+            task, {}, {bulk, ahead, join, device_info, static_cast<Scalar*>(host_work)});
         if (mode == MagmaNative) copy_block<int>({info, 1}, {device_info, 1}, 1, 1, bulk);
-        meet();
+        join();
     });
     if (info == nullptr) return code;
     if (code != MAGMA_SUCCESS) *info = code;

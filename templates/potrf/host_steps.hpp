@@ -1,7 +1,7 @@
 // The host forms of the steps, on the host's BLAS. Its potrf is not used: OpenBLAS's takes a NaN
 // for a positive pivot.
 
-#include "generated/blas.hpp"
+#include "generated/blas_vendor.hpp"
 #include "magma_lapack.h"
 
 namespace tephra::z::potrf {

@@ -72,14 +72,14 @@ public:
 
     TEPHRA_DEVICE void announce(int row, int squares) {
         device::sync_block();
-        if (device::thread() == 0) device::release(finished_[row], squares);
+        if (device::thread() == 0) device::store_release(finished_[row], squares);
     }
 
 private:
     [[nodiscard]] TEPHRA_DEVICE int await_row(int row, int needed) const {
         if (row < given_) return row + 1;
         for (;; device::pause()) {
-            const auto finished = static_cast<int>(device::acquire(finished_[row]));
+            const auto finished = static_cast<int>(device::load_acquire(finished_[row]));
             if (finished >= needed) return finished;
         }
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/scratch.hpp"
+#include "runtime/core/scratch.hpp"
 
 namespace tephra::z::potrf {
 

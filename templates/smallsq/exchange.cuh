@@ -97,9 +97,10 @@ private:
 
 /// The one that is faster on the H100, for the kernels that are not built with both.
 template <class Shape>
-using UsualExchange = std::conditional_t<sizeof(Scalar) == 4 ||
-                                             (!is_complex<Scalar> && Shape::order == largest_order),
-                                         ByShuffles<Shape>, ByShared<Shape>>;
+using UsualExchange =
+    std::conditional_t<sizeof(Scalar) == 4 ||
+                           (!is_complex<Scalar> && Shape::order == largest_small_order),
+                       ByShuffles<Shape>, ByShared<Shape>>;
 
 }  // namespace
 }  // namespace tephra::z::smallsq

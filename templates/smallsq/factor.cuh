@@ -67,7 +67,7 @@ TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Real tolerance,
 
 /// Reads a matrix, factors it, and, if `wanted`, writes it back. Returns its info.
 template <class Shape, class Exchange>
-TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const getrf::Member& member, bool wanted) {
+TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const Member& member, bool wanted) {
     const int corner = Shape::order - member.n;
     rows.load(member.a, corner);
     Exchange exchange;

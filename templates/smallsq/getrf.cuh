@@ -7,10 +7,10 @@ namespace {
 
 template <class Shape, class Exchange>
 TEPHRA_KERNEL(Shape::threads, Shape::min_blocks)
-getrf_kernel(getrf::Factoring task) {
+getrf_kernel(GetrfArgs task) {
     const device::GroupPerMember<Shape::lanes, Shape::threads> work(task.A.count);
     if (work.idle) return;
-    const getrf::Member member = task[work.member];
+    const Member member = task[work.member];
     const int corner = Shape::order - task.A.cols;
 
     Rows<Shape> rows;
@@ -30,7 +30,7 @@ getrf_kernel(getrf::Factoring task) {
 }
 
 template <template <class> class Exchange, class Shape>
-void launch_getrf(const getrf::Factoring& task, const Queue& queue) {
+void launch_getrf(const GetrfArgs& task, const Queue& queue) {
     const device::Launch launch{
         .blocks = device::GroupPerMember<Shape::lanes, Shape::threads>::blocks(task.A.count),
         .threads = Shape::threads,
@@ -40,7 +40,7 @@ void launch_getrf(const getrf::Factoring& task, const Queue& queue) {
 
 /// Any order up to 32, with one row to a lane.
 template <template <class> class Exchange, class Mode>
-void launch_getrf_row_per_lane(const getrf::Factoring& task, const Queue& queue) {
+void launch_getrf_row_per_lane(const GetrfArgs& task, const Queue& queue) {
     with_shape_for<Mode>(task.A.cols,
                          [&]<class Shape>(Shape) { launch_getrf<Exchange, Shape>(task, queue); });
 }

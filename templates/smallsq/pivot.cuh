@@ -3,8 +3,8 @@
 // When the keys cannot name the pivot, the whole warp takes an exact path. Both paths give the
 // same bits, so no matrix can tell what its neighbours held.
 
-#include "runtime/device/pivot_keys.hpp"
-#include "runtime/pivot.hpp"
+#include "templates/device/lu/pivot_keys.hpp"
+#include "templates/device/pivot.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
@@ -68,7 +68,7 @@ template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchange,
                                unsigned& zero_steps) {
     using Keys = device::PivotKeys<Scalar>;
-    constexpr Keys code{largest_order - 1};
+    constexpr Keys code{largest_small_order - 1};
     int keys[Shape::rows];
     int best = Keys::none;
     TEPHRA_UNROLL

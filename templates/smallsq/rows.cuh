@@ -7,7 +7,7 @@
 // so that leaving out the first steps leaves out exactly the work on padding.
 
 #include "runtime/device/group.hpp"
-#include "runtime/pivot.hpp"
+#include "templates/device/pivot.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
@@ -65,11 +65,11 @@ private:
 template <class Mode, int Class = 0, class Visit>
 void with_shape_for(int n, Visit visit) {
     constexpr int order = orders[Class];
-    if constexpr (order < largest_order) {
+    if constexpr (order < largest_small_order) {
         if (n > order) return with_shape_for<Mode, Class + 1>(n, visit);
     }
     constexpr int smallest = Class > 0 ? orders[Class - 1] + 1 : 1;
-    visit(KernelShape<smallest, order, lanes_for(order), Mode>{});
+    visit(KernelShape<smallest, order, lanes_for_order(order), Mode>{});
 }
 
 template <class Shape>

@@ -1,8 +1,8 @@
 // LU of order 1 or 2, which is all memory latency. A lane takes each entry, so that accesses are
 // coalesced, and has that entry of several matrices in flight.
 
-#include "runtime/device/divide.hpp"
 #include "runtime/device/group.hpp"
+#include "templates/device/divide.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
@@ -35,7 +35,7 @@ TEPHRA_DEVICE TinyStep factor_two_by_two(Scalar own, bool pivoting) {
 
 template <int Order, int Each>
 TEPHRA_KERNEL(tiny_threads)
-tiny_kernel(getrf::Factoring task) {
+tiny_kernel(GetrfArgs task) {
     constexpr int lanes = Order * Order;
     constexpr int groups = tiny_threads / lanes;
     const int lane = device::Group<lanes>::lane();
@@ -66,15 +66,15 @@ tiny_kernel(getrf::Factoring task) {
 }
 
 template <int Order>
-void launch_tiny(const getrf::Factoring& task, const Queue& queue) {
-    constexpr int per_block = getrf_per_block(getrf::Variant::tiny, Order);
+void launch_tiny(const GetrfArgs& task, const Queue& queue) {
+    constexpr int per_block = tiny_per_block(Order);
     device::launch<tiny_kernel<Order, tiny_each(Order)>>(
         queue, {ceil_div(task.A.count, per_block), tiny_threads}, task);
 }
 
 }  // namespace
 
-void getrf_tiny(const getrf::Factoring& task, const Queue& queue) {
+void getrf_tiny(const GetrfArgs& task, const Queue& queue) {
     (task.A.cols == 1 ? launch_tiny<1> : launch_tiny<2>)(task, queue);
 }
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "runtime/error.hpp"
-#include "test/support/ledger.hpp"
+#include "runtime/core/error.hpp"
+#include "test/support/device_stats.hpp"
 
 namespace tephra::emulator {
 namespace {
 
-using test::ledgers;
+using test::device_stats;
 
 std::uintptr_t address(const void* pointer) {
     return reinterpret_cast<std::uintptr_t>(pointer);
@@ -24,7 +24,7 @@ void refuse_device(const std::string& user, int device, const char* thing, int o
 
 void Accounts::add(const void* pointer, std::size_t bytes, Memory memory, int device) {
     allocations_[address(pointer)] = {bytes, memory, device};
-    ledgers[device].peak = std::max(ledgers[device].peak, used(device, Memory::device));
+    device_stats[device].peak = std::max(device_stats[device].peak, used(device, Memory::device));
 }
 
 void Accounts::remove(const void* pointer) {
@@ -67,10 +67,11 @@ void Accounts::count(const Copy& copy, int device) {
 
     const std::size_t bytes = copy.run_bytes * copy.runs;
     if (source == target) return;
-    if (source) (target ? ledgers[*source].to_peers : ledgers[*source].to_host) += bytes;
-    if (target) (source ? ledgers[*target].from_peers : ledgers[*target].from_host) += bytes;
+    if (source) (target ? device_stats[*source].to_peers : device_stats[*source].to_host) += bytes;
+    if (target)
+        (source ? device_stats[*target].from_peers : device_stats[*target].from_host) += bytes;
     if (source && target && !reach_.contains({device, *source == device ? *target : *source}))
-        ledgers[*target].from_peers_indirectly += bytes;
+        device_stats[*target].from_peers_indirectly += bytes;
 }
 
 }  // namespace tephra::emulator

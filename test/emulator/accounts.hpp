@@ -6,11 +6,11 @@
 #include <optional>
 #include <set>
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 namespace tephra::emulator {
 
-/// It keeps test/support/ledger.hpp up to date.
+/// It keeps test/support/device_stats.hpp up to date.
 class Accounts {
 public:
     void add(const void* pointer, std::size_t bytes, Memory memory, int device);

@@ -8,14 +8,14 @@
 #include <mutex>
 #include <span>
 
+#include "runtime/core/environment.hpp"
+#include "runtime/core/error.hpp"
 #include "runtime/cpu/backend.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/error.hpp"
 #include "test/emulator/accounts.hpp"
 #include "test/emulator/grid.hpp"
 #include "test/emulator/streams.hpp"
 #include "test/support/allocation_failure.hpp"
-#include "test/support/ledger.hpp"
+#include "test/support/device_stats.hpp"
 
 namespace tephra::emulator {
 namespace {
@@ -47,7 +47,7 @@ public:
         const Books books(mutex_);
         const std::size_t used =
             streams_.count(current) + events_[current] + accounts_.used(current);
-        const std::size_t capacity = test::ledgers[current].capacity;
+        const std::size_t capacity = test::device_stats[current].capacity;
         return {capacity - std::min(used, capacity), capacity};
     }
 

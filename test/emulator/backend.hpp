@@ -3,7 +3,7 @@
 #include <cstring>
 #include <functional>
 
-#include "runtime/backend.hpp"
+#include "runtime/core/backend.hpp"
 
 namespace tephra::emulator {
 

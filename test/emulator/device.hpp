@@ -124,23 +124,23 @@ inline int warp_max(int value, Site site = Site::current()) {
 }
 
 template <class T>
-void start_copy(T& target, const T& source) {
-    emulator::start_copy(&target, &source, sizeof(T));
+void cp_async(T& target, const T& source) {
+    emulator::cp_async(&target, &source, sizeof(T));
 }
 template <class T>
-void start_copy_if(T& target, const T* source, bool wanted) {
-    if (wanted) start_copy(target, *source);
+void cp_async_if(T& target, const T* source, bool wanted) {
+    if (wanted) cp_async(target, *source);
 }
 template <class T>
-void start_copy_or_zero(T& target, const T* source, bool wanted) {
-    start_copy(target, wanted ? *source : T{});
+void cp_async_or_zero(T& target, const T* source, bool wanted) {
+    cp_async(target, wanted ? *source : T{});
 }
-using emulator::finish_copies;
-using emulator::group_copies;
+using emulator::cp_async_commit;
+using emulator::cp_async_wait_all;
 
 template <int Latest>
-void finish_groups_but() {
-    emulator::finish_groups_but(Latest);
+void cp_async_wait() {
+    emulator::cp_async_wait(Latest);
 }
 
 /// Reads the entry, so that AddressSanitizer sees a stray address.
@@ -180,16 +180,16 @@ inline void atomic_max(int& most, int value) {
     most = std::max(most, value);
 }
 
-inline void post(Word& word, Word value) {
+inline void store_relaxed(Word& word, Word value) {
     word = value;
 }
-inline Word peek(const Word& word) {
+inline Word load_relaxed(const Word& word) {
     return word;
 }
-inline void release(Word& word, Word value) {
+inline void store_release(Word& word, Word value) {
     word = value;
 }
-inline Word acquire(const Word& word) {
+inline Word load_acquire(const Word& word) {
     return word;
 }
 inline void pause(Site site = Site::current()) {

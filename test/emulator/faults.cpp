@@ -7,10 +7,10 @@
 #include <climits>
 #include <set>
 
-#include "runtime/device/mail.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/core/scratch.hpp"
+#include "runtime/device/block_channel.hpp"
+#include "test/support/device_stats.hpp"
 #include "test/support/devices.hpp"
-#include "test/support/ledger.hpp"
 
 namespace tephra::test {
 namespace {
@@ -46,8 +46,8 @@ TEPHRA_KERNEL(threads) copy_kernel(int* out, bool finish) {
     auto& cells = device::shared<Cells>();
     cells[device::thread()] = 0;
     out[device::thread()] = device::thread();
-    device::start_copy(cells[device::thread()], out[device::thread()]);
-    if (finish) device::finish_copies();
+    device::cp_async(cells[device::thread()], out[device::thread()]);
+    if (finish) device::cp_async_wait_all();
     device::sync_block();
     out[device::thread()] = cells[device::thread()];
 }
@@ -55,16 +55,16 @@ TEPHRA_KERNEL(threads) copy_kernel(int* out, bool finish) {
 TEPHRA_KERNEL(threads) grouped_copy_kernel(int* out, int groups) {
     auto& cells = device::shared<Cells>();
     out[device::thread()] = device::thread();
-    device::start_copy(cells[device::thread()], out[device::thread()]);
-    for (int group = 0; group < groups; ++group) device::group_copies();
-    device::finish_groups_but<2>();
+    device::cp_async(cells[device::thread()], out[device::thread()]);
+    for (int group = 0; group < groups; ++group) device::cp_async_commit();
+    device::cp_async_wait<2>();
     out[device::thread()] = cells[device::thread()];
 }
 
 TEPHRA_KERNEL(threads) shifted_copy_kernel(int* out, int from, int to) {
     int* const cells = device::shared<Cells>();
-    device::start_copy(cells[device::thread() + to], out[device::thread() + from]);
-    device::finish_copies();
+    device::cp_async(cells[device::thread() + to], out[device::thread() + from]);
+    device::cp_async_wait_all();
 }
 
 TEPHRA_KERNEL(threads) divergent_shuffle_kernel(int* out) {
@@ -85,11 +85,12 @@ TEPHRA_KERNEL(threads) last_block_kernel(int* out) {
 }
 
 /// Each block waits for all the others' numbers, and adds them up.
-TEPHRA_KERNEL(threads) gather_kernel(int* out, device::Letterbox<int>* boxes) {
+TEPHRA_KERNEL(threads) gather_kernel(int* out, device::BlockChannel<int>* channels) {
     if (device::thread() != 0) return;
-    boxes[device::block()].send(static_cast<int>(device::block()) + 1, 1);
+    channels[device::block()].send(static_cast<int>(device::block()) + 1, 1);
     out[device::block()] = 0;
-    for (Index b = 0; b < device::block_count(); ++b) out[device::block()] += boxes[b].receive(1);
+    for (Index b = 0; b < device::block_count(); ++b)
+        out[device::block()] += channels[b].receive(1);
 }
 
 /// What a child process that runs `body` writes to stderr, if that kills it.
@@ -143,12 +144,12 @@ BOOST_AUTO_TEST_CASE(a_barrier_that_some_threads_miss) {
 }
 
 BOOST_AUTO_TEST_CASE(a_wait_for_a_block_that_may_not_be_running) {
-    const Scratch<device::Letterbox<int>> boxes(3, *queue.get());
-    run({3, threads}, gather_kernel, boxes.data());
+    const Scratch<device::BlockChannel<int>> channels(3, *queue.get());
+    run({3, threads}, gather_kernel, channels.data());
     errors.expect(MAGMA_ERR_UNKNOWN, "waits for a block that is not running");
     const device::Launch together{
         .blocks = 3, .threads = threads, .start = device::Start::together};
-    BOOST_TEST(run(together, gather_kernel, boxes.data())[2] == 6);
+    BOOST_TEST(run(together, gather_kernel, channels.data())[2] == 6);
 }
 
 BOOST_AUTO_TEST_CASE(a_copy_that_nobody_finishes) {
@@ -302,15 +303,15 @@ BOOST_AUTO_TEST_CASE(a_missing_wait_between_devices, *needs_devices(2)) {
     device::launch_function(*queue.get(), one_block, write_kernel, out.data(), 0, 7);
     const OnDevice second(1);
     const DeviceArray<int> copy(threads);
-    ledgers.clear();
+    device_stats.clear();
     magma_icopyvector(threads, out.data(), 1, copy.data(), 1, nullptr);
     BOOST_TEST(copy.download(nullptr) != counting_from(7));
     magma_queue_sync(queue);
     backend().reach(0);
     magma_icopyvector(threads, out.data(), 1, copy.data(), 1, nullptr);
     BOOST_TEST(copy.download(nullptr) == counting_from(7));
-    BOOST_TEST(ledgers[1].from_peers == 2 * sizeof(Cells));
-    BOOST_TEST(ledgers[1].from_peers_indirectly == sizeof(Cells));
+    BOOST_TEST(device_stats[1].from_peers == 2 * sizeof(Cells));
+    BOOST_TEST(device_stats[1].from_peers_indirectly == sizeof(Cells));
 }
 
 BOOST_AUTO_TEST_CASE(a_read_of_forbidden_memory) {

@@ -14,12 +14,12 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/backend.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/error.hpp"
+#include "runtime/core/backend.hpp"
+#include "runtime/core/environment.hpp"
+#include "runtime/core/error.hpp"
 #include "test/emulator/fiber.hpp"
 #include "test/support/allocation_failure.hpp"
-#include "test/support/ledger.hpp"
+#include "test/support/device_stats.hpp"
 
 namespace tephra::emulator {
 namespace {
@@ -264,23 +264,23 @@ void pause(const std::source_location& site) {
     stop(Stop::paused, site);
 }
 
-void start_copy(void* target, const void* source, std::size_t bytes) {
+void cp_async(void* target, const void* source, std::size_t bytes) {
     LateCopy copy{target, {}, bytes};
     std::memcpy(copy.data.data(), source, bytes);
     std::memset(target, poison, bytes);
     running().thread().copies.push_back(copy);
 }
 
-void finish_copies() {
-    group_copies();
-    finish_groups_but(0);
+void cp_async_wait_all() {
+    cp_async_commit();
+    cp_async_wait(0);
 }
 
-void group_copies() {
+void cp_async_commit() {
     for (LateCopy& copy : running().thread().copies) ++copy.age;
 }
 
-void finish_groups_but(int latest) {
+void cp_async_wait(int latest) {
     std::vector<LateCopy>& copies = running().thread().copies;
     auto copy = copies.begin();
     for (; copy != copies.end() && copy->age > latest; ++copy)

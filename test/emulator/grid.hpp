@@ -26,7 +26,7 @@ struct Grid {
 };
 
 /// Throws if an H100 would refuse the launch, or if the block is not whole warps. Notes its shape
-/// in test/support/ledger.hpp.
+/// in test/support/device_stats.hpp.
 void check_limits(const Grid& grid);
 
 /// Throws if threads wait for others that never come.
@@ -55,11 +55,11 @@ bool meet_block(const std::source_location& site, bool vote = false);
 /// Lets the other resident blocks run.
 void pause(const std::source_location& site);
 
-/// Reads the source now and poisons the target, which gets its bytes in finish_copies.
-void start_copy(void* target, const void* source, std::size_t bytes);
-void finish_copies();
-void group_copies();
-void finish_groups_but(int latest);
+/// Reads the source now and poisons the target, which gets its bytes in cp_async_wait_all.
+void cp_async(void* target, const void* source, std::size_t bytes);
+void cp_async_wait_all();
+void cp_async_commit();
+void cp_async_wait(int latest);
 
 /// What each lane of a warp brought to a meeting.
 struct Offers {

@@ -33,7 +33,7 @@ def follow_the_tutorial(project):
 def keep_the_short_suites(project):
     """Most of a subset's cost is in the families' suites. See check_same_sources."""
     for suites in (project / "test/templates").glob("*.cpp"):
-        if suites.stem not in ("auxiliary", "getters"):
+        if suites.stem not in ("util", "getters"):
             suites.unlink()
 
 
@@ -43,13 +43,17 @@ def check_same_sources(subset, precisions, build):
     def code_of(source):
         return [line for line in source.read_text().splitlines() if not line.startswith("#line")]
 
+    config = (build / "generated/magma_config.h").read_text()
     chosen = ["--precisions", ",".join(precisions)]
     for suites in (ROOT / "test/templates").glob("*.cpp"):
         assert generate([*chosen, "expand", str(suites), str(subset / "all-suites")]) == 0
     for folder, twin in [("generated", "generated"), ("all-suites", "test")]:
-        for source in (subset / folder).glob("*_[sdcz][._]*"):
-            if (tested := build / twin / source.name).exists():
-                assert code_of(source) == code_of(tested), source.name
+        for precision in precisions:
+            pattern = f"*_{precision}[._]*"
+            tested = [source for source in (build / twin).glob(pattern) if source.is_file()]
+            assert bool(tested) == (f"#define TEPHRA_HAVE_{precision.upper()}" in config)
+            for source in tested:
+                assert code_of(subset / folder / source.name) == code_of(source), source.name
 
 
 def check_only_these_are_there(build, precisions):

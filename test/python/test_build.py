@@ -35,10 +35,12 @@ def project(repository, tmp_path_factory):
             problems.unlink()
     keep_the_short_suites(folder)
     (folder / "templates/logdet.cu").touch()
-    run("meson", "setup", "build", "-Dprecisions=d", "-Dtests=true", *QUICKLY, cwd=folder)
+    (elsewhere / "own").mkdir()
+    options = ["-Dprecisions=d", "-Dtests=true", "-Dtemplate_dirs=../own"]
+    run("meson", "setup", "build", *options, *QUICKLY, cwd=folder)
 
     # A new file needs Meson to look again. An edit, even of what a template yields, does not.
-    shutil.copy(HERE / "twice.cpp", folder / "templates")
+    shutil.copy(HERE / "twice.cpp", elsewhere / "own")
     run("meson", "setup", "--reconfigure", "build", cwd=folder)
     follow_the_tutorial(folder)
     run(
@@ -112,10 +114,17 @@ def test_an_edit_rebuilds_only_its_own_outputs(project):
         with (project / "templates" / file).open("a") as template:
             template.write("\nstatic_assert(true);\n")
         assert compiled() == [own]
+    with (project / "templates/geqrf/panel_q.cpp").open("a") as unit:
+        unit.write("\n//% output interface\nstatic_assert(true);\n")
+    assert compiled() == []
+    assert (
+        "geqrf_panel_q.hpp"
+        in run("ninja", "-C", "build", "-t", "targets", "all", cwd=project).stdout
+    )
     assert "no work to do" in run("ninja", "-C", "build", "libtephra.a", cwd=project).stdout
 
 
-def test_as_a_subproject_from_a_git_url(repository, tmp_path):
+def test_as_a_subproject_from_a_git_url_with_the_parents_templates(repository, tmp_path):
     (wrap,) = samples("docs/linking.md", "ini")
     (rules,) = samples("docs/linking.md", "meson")
     (tmp_path / "subprojects").mkdir()
@@ -125,14 +134,20 @@ def test_as_a_subproject_from_a_git_url(repository, tmp_path):
     (tmp_path / "meson.build").write_text(
         rules + "add_languages('cpp', native: false)\n"
         "executable('demo', 'hires.cpp', dependencies: tephra, override_options: 'cpp_std=c++20')\n"
+        "executable('own', 'own.c', dependencies: tephra)\n"
     )
-    # Tephra has a blas.hpp of its own, which must not be seen from here.
-    hidden = '#if __has_include("blas.hpp") || __has_include("runtime/queue.hpp")\n#error\n#endif\n'
+    shutil.copytree(HERE / "own_routines", tmp_path / "routines")
+    (tmp_path / "own.c").write_text(
+        "#include <magma_v2.h>\nint main(void) { return acme_dscaled_width(2.0) == 64 ? 0 : 1; }\n"
+    )
+    # Tephra has a cpu.hpp of its own, which must not be seen from here.
+    hidden = '#if __has_include("cpu.hpp") || __has_include("runtime/queue.hpp")\n#error\n#endif\n'
     (tmp_path / "program.c").write_text(hidden + (HERE / "user_program.c").read_text())
     shutil.copy(repository / "examples/hires.cpp", tmp_path)
 
     options = ["-Dtephra:cuda=disabled", "-Doptimization=0", "--wrap-mode=forcefallback"]
-    run("meson", "setup", "build", *options, cwd=tmp_path)
+    run("meson", "setup", "build", *options, "-Dtephra:template_dirs=routines", cwd=tmp_path)
     run("ninja", "-C", "build", cwd=tmp_path)
     check_user_program(tmp_path / "build/program")
     check_demo(tmp_path / "build/demo")
+    run(tmp_path / "build/own")

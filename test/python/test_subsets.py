@@ -41,7 +41,7 @@ def test_a_subset_builds_and_passes_its_tests(build, precisions, tmp_path):
 def test_mixed_routines_and_their_tests_need_both_precisions(project, precisions, pairs):
     build, _ = configure(project, precisions, "-Dtests=true")
     targets = run("ninja", "-C", build, "-t", "targets", "all").stdout
-    for name in ("generated/posv_mixed", "test/cholesky_mixed", "bench/cholesky_mixed"):
+    for name in ("generated/potrf_mixed", "test/potrf_mixed", "bench/potrf_mixed"):
         assert [pair for pair in ("ds", "zc") if f"{name}_{pair}.cpp" in targets] == pairs
 
 
@@ -50,3 +50,16 @@ def test_a_wrong_precision_names_the_right_ones(project, precisions):
     _, result = configure(project, precisions, check=False)
     assert result.returncode != 0
     assert "s,d,c,z" in result.stdout.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"), [("", "there is no folder"), ("getrf.cpp", "two templates are named getrf")]
+)
+def test_a_wrong_folder_of_templates_is_refused(project, file, cause, tmp_path):
+    if file:
+        (tmp_path / "own").mkdir()
+        (tmp_path / "own" / file).touch()
+    command = ["meson", "setup", tmp_path / "build", f"-Dtemplate_dirs={tmp_path}/own", *QUICKLY]
+    result = run(*command, cwd=project, check=False)
+    assert result.returncode != 0
+    assert cause in result.stdout

@@ -72,8 +72,46 @@ def test_real_and_complex_blocks_and_loops():
 )
 def test_limited_precisions(declared, built, names, capsys):
     Path("demo.cu").write_text(f"//% precisions {declared}\nint x;\n")
-    assert main(["--precisions", built, "plan", "demo.cu"]) == 0
-    assert capsys.readouterr().out.split() == names.split()
+    assert main(["--precisions", built, "plans", "demo.cu"]) == 0
+    assert capsys.readouterr().out == (f"demo: {names}\n" if names else "")
+
+
+def test_a_unit_has_its_own_files_and_precisions_and_shares_the_public_header():
+    Path("demo").mkdir()
+    Path("demo/part.h").write_text("int from_a_part;\n")
+    Path("demo/mixed.cu").write_text(
+        "//% precisions zc, ds\n//% output interface\nint shared();\n"
+        '//% output kernels "steps"\n//% include "demo/part.h"\n'
+        '//% output host\n/// Doc.\nextern "C" void magma_zcposv() {}\n'
+    )
+    files = expand('//% precisions d\n//% unit "demo/mixed.cu"\n' + EXPORT, "s,d")
+    assert set(files) == {
+        "demo_d.cpp",
+        "demo_mixed.hpp",
+        "demo_mixed_ds.cpp",
+        "demo_mixed_ds_steps.cu",
+        "tephra_demo.h",
+        "tephra_demo.hpp",
+    }
+    assert code(files["demo_mixed_ds_steps.cu"]) == ["int from_a_part;"]
+    assert re.findall(r"void (\w+)\(", files["tephra_demo.h"]) == ["tephra_ddemo", "magma_dsposv"]
+    assert {"demo/mixed.cu", "demo/part.h"} < set(Path("demo.d").read_text().split())
+
+
+def test_a_prefix_of_ones_own_follows_the_librarys_rules():
+    Path("pair.cpp").write_text(
+        "//% precisions zc, ds\n"
+        '/// Doc.\nextern "C" void acme_zcposv(Scalar* x) { acme_cherk(); }\n'
+    )
+    files = expand(
+        '//% prefix acme\n//% unit "pair.cpp"\n'
+        '/// Doc.\nextern "C" void acme_zherk(Scalar* x) { acme_get_zfoo_nb(acme_zero); }\n',
+        "s,d",
+    )
+    assert "acme_dsyrk(Scalar* x) { acme_get_dfoo_nb(acme_zero); }" in files["demo_d.cpp"]
+    assert "acme_dsposv(Scalar* x) { acme_ssyrk(); }" in files["demo_pair_ds.cpp"]
+    overloads = set(re.findall(r"inline void (\w+)\(", files["tephra_demo.hpp"]))
+    assert overloads == {"acme_herk", "acme_syrk", "acme_mixed_posv"}
 
 
 def test_a_mixed_pair():
@@ -116,7 +154,7 @@ def test_the_plan_names_what_expanding_writes(capsys):
     sections = "//% output test\nint a;\n//% output benchmark\nint b;\n//% output kernels 'k'\n//\n"
     files = expand(EXPORT + sections, "d")
     assert main(["--precisions", "d", "plans", "demo.cu"]) == 0
-    assert capsys.readouterr().out.split() == ["demo.cu:", *sorted(files)]
+    assert capsys.readouterr().out.split() == ["demo:", *sorted(files)]
     assert {"demo_d.test.cpp", "demo_d.benchmark.cpp", "tephra_demo.hpp"} < set(files)
 
 
@@ -140,7 +178,9 @@ def test_overloads_compile_and_are_chosen_for_odd_routines():
         "    tephra::herk(1, x), tephra::scal(*x, x), tephra::scal(2.0F, x);\n"
         "    return tephra::delete_(&x, 1.0F * tephra::get_heat<std::complex<float>>(2));\n}\n"
     )
-    includes = [f"-I{folder}" for folder in (".", "out", ROOT / "cxx", ROOT / "runtime/include")]
+    includes = [
+        f"-I{folder}" for folder in (".", "out", ROOT / "bindings/cxx", ROOT / "runtime/include")
+    ]
     run("c++", "-std=c++17", *STRICT, *includes, "-c", "use.cpp")
     called = re.findall(r"U ((?:magma|tephra)\w+)", run("nm", "use.o").stdout)
     routines = "magma_cherk magma_cscal magma_csscal tephra_cdelete tephra_get_cheat"
@@ -184,7 +224,7 @@ def test_only_changed_files_are_written():
     assert written() == ["demo_c.cpp", "demo_z.cpp"]
 
 
-@pytest.mark.parametrize("template", ["getrf.cu", "memory.cpp"])
+@pytest.mark.parametrize("template", ["getrf.cu", "util.cu"])
 def test_separate_runs_give_the_same_bytes(template):
     for seed in (1, 2):
         command = [ROOT / "generator/__main__.py", "expand", ROOT / "templates" / template, seed]
@@ -232,6 +272,14 @@ def test_the_way_of_saving_makes_no_difference(save):
         (b"//% output device\n", "demo.cu:1", "one of host, kernels"),
         (b'//% output kernels "../x"\n', "demo.cu:1", "letters, digits"),
         (b'\nextern "C" void magma_zfoo() {}\n', "demo.cu:2", "doc comment"),
+        (b'/// Doc.\nextern "C" void acme_zfoo() {}\n', "demo.cu:2", "'//% prefix'"),
+        (b"\n//% prefix acme_\n", "demo.cu:2", "takes one name"),
+        (b"//% prefix acme\n//% prefix other\n", "demo.cu:2", "already declared"),
+        (b"\n//% unit broken.h\n", "demo.cu:2", "in quotes"),
+        (b'\n//% unit "absent.cu"\n', "demo.cu:2", "no file 'absent.cu'"),
+        (b'//% unit "broken.h"\n', "broken.h:2", "'cuCadd'"),
+        (b'//% unit "broken.h"\n//% unit "broken.h"\n', "demo.cu:2", "already a unit"),
+        (b'\n//% unit "demo.cu"\n', "demo.cu:2", "not in a unit"),
         (b"int a;\n// caf\xe9\n", "demo.cu:2", "not UTF-8"),
     ],
 )
@@ -246,8 +294,8 @@ def test_a_fault_gives_file_line_and_cause(text, place, cause, capsys):
 
 
 def test_bad_command_lines_get_one_line(capsys):
-    assert main(["--precisions", "d,x", "plan", "demo.cu"]) == 1
-    assert main(["plan", "absent.cu"]) == 1
+    assert main(["--precisions", "d,x", "plans", "demo.cu"]) == 1
+    assert main(["plans", "absent.cu"]) == 1
     assert capsys.readouterr().err.splitlines() == [
         "--precisions: error: unknown precision 'x': choose from s, d, c, z",
         "absent.cu: error: No such file or directory",

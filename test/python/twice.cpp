@@ -1,5 +1,7 @@
 // A new routine with a parameter. Its default way is slow, and its fastest is wrong.
 
+//% prefix acme
+
 //% output interface
 #include <array>
 
@@ -19,7 +21,7 @@ inline constinit tuning::Parameter way({"twice", precision, "variant", ways});
 namespace tephra::z::twice {
 
 /// Twice x.
-extern "C" Scalar tephra_ztwice(Scalar x, int n) {
+extern "C" Scalar acme_ztwice(Scalar x, int n) {
     const int chosen = way.choice(0, n);
     if (chosen == 1) return x;
     // From order 7 up, quick lives up to its name, by more than a busy machine stalls.
@@ -38,7 +40,7 @@ namespace {
 
 struct Twice : bench::Problem {
     explicit Twice(int n) {
-        tephra = [this, n] { x = tephra_ztwice(x, n); };
+        tephra = [this, n] { x = acme_ztwice(x, n); };
     }
     void restore() override { x = make_scalar<Scalar>(21); }
     bool correct() override { return x == make_scalar<Scalar>(42); }

@@ -5,8 +5,8 @@
 #include <set>
 #include <thread>
 
-#include "runtime/devices.hpp"
-#include "runtime/error.hpp"
+#include "runtime/core/devices.hpp"
+#include "runtime/core/error.hpp"
 #include "test/support/fixture.hpp"
 
 namespace tephra::test {

@@ -5,11 +5,11 @@
 #include <set>
 #include <thread>
 
+#include "runtime/core/faults.hpp"
+#include "runtime/core/scratch.hpp"
+#include "runtime/core/side_queue.hpp"
 #include "runtime/cuda/blas.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/faults.hpp"
-#include "runtime/scratch.hpp"
-#include "runtime/side_queue.hpp"
 #include "test/support/fixture.hpp"
 #include "test/support/gpu.hpp"
 
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(busy_streams_get_handles_of_their_own_up_to_a_limit,
     std::set<cublasHandle_t> handles;
     BOOST_TEST(gpu::returns_while_blocked(queue, [&] {
         for (const OwnedQueue& busy : queues) {
-            guarded({"test"}, queue, [&](const Queue& q) { Baton().pass(q, *busy.get()); });
+            guarded({"test"}, queue, [&](const Queue& q) { QueueFence().order(q, *busy.get()); });
             handles.insert(handle_on(busy));
         }
     }));
@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_handle_and_a_queue_come_and_go_during_a_capture, *only_on
         magma_queue_destroy(borrower);
 
         const OwnedQueue joined;
-        guarded({"test"}, queue, [&](const Queue& q) { Baton().exchange(q, *joined.get()); });
+        guarded({"test"}, queue, [&](const Queue& q) { QueueFence().join(q, *joined.get()); });
     };
     gpu::with_graph(queue, enqueue, [](const auto& replay) { replay(); });
     BOOST_TEST(out.download(queue) == std::vector(4, 'x'));

@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "runtime/faults.hpp"
+#include "runtime/core/faults.hpp"
 #include "tephra-support.h"
 #include "test/support/devices.hpp"
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <sstream>
 
-#include "runtime/error.hpp"
+#include "runtime/core/error.hpp"
 #include "runtime/tuning/settings.hpp"
 #include "test/support/fixture.hpp"
 

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "runtime/environment.hpp"
+#include "runtime/core/environment.hpp"
 #include "runtime/tuning/cells.hpp"
 #include "runtime/tuning/settings.hpp"
 #include "test/support/fixture.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/cyclic.hpp"
+#include "runtime/distributed/cyclic.hpp"
 #include "test/support/devices.hpp"
 #include "test/support/guarded_batch.hpp"
 

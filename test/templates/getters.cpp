@@ -3,19 +3,19 @@
 #include <cmath>
 #include <ranges>
 
-#include "generated/estimates.hpp"
-#include "generated/gemm.hpp"
+#include "generated/blas_gemm.hpp"
+#include "generated/blas_trsm.hpp"
+#include "generated/cpu.hpp"
 #include "generated/geqrf.hpp"
+#include "generated/getrf_inverse.hpp"
 #include "generated/getrf_vbatched.hpp"
-#include "generated/getri.hpp"
-#include "generated/host_batches.hpp"
 #include "generated/potrf.hpp"
 #include "generated/potrf_batched.hpp"
-#include "generated/trsm.hpp"
-#include "generated/untuned.hpp"
+#include "generated/util_estimates.hpp"
+#include "generated/util_untuned.hpp"
+#include "test/support/device_stats.hpp"
 #include "test/support/fixture.hpp"
 #include "test/support/guarded_batch.hpp"
-#include "test/support/ledger.hpp"
 
 namespace tephra::z::testing {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "bench/jobs.hpp"
-#include "runtime/devices.hpp"
+#include "runtime/core/devices.hpp"
 #include "runtime/tuning/settings.hpp"
 #include "tune/tuner/rates.hpp"
 #include "tune/tuner/search.hpp"

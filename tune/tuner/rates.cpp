@@ -4,8 +4,8 @@
 #include <random>
 
 #include "bench/timing.hpp"
-#include "generated/estimates.hpp"
-#include "runtime/half.hpp"
+#include "generated/util_estimates.hpp"
+#include "runtime/core/half.hpp"
 #include "runtime/views.hpp"
 
 /// Tephra's own declaration is there only in a build with s.

@@ -10,8 +10,8 @@
 #include <system_error>
 #include <tuple>
 
-#include "runtime/csv.hpp"
 #include "runtime/tuning/cells.hpp"
+#include "runtime/tuning/csv.hpp"
 #include "runtime/tuning/file.hpp"
 
 namespace tephra::tuner {

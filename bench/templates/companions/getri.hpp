@@ -1,6 +1,6 @@
 // The inverse from LU's factors.
 
-#include "generated/getri.hpp"
+#include "generated/getrf_inverse.hpp"
 
 namespace tephra::z::timed {
 namespace {

@@ -1,7 +1,7 @@
 // C = alpha op(A) B + beta C, for matrices and for vectors.
 
-#include "generated/gemm.hpp"
-#include "generated/gemv.hpp"
+#include "generated/blas_gemm.hpp"
+#include "generated/blas_gemv.hpp"
 
 namespace tephra::z::timed {
 namespace {

@@ -1,6 +1,6 @@
 // op(A) X = alpha B, for a triangle A.
 
-#include "generated/trsm.hpp"
+#include "generated/blas_trsm.hpp"
 
 namespace tephra::z::timed {
 namespace {

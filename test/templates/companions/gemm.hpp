@@ -1,6 +1,6 @@
 // C = alpha op(A) op(B) + beta C.
 
-#include "generated/gemm.hpp"
+#include "generated/blas_gemm.hpp"
 
 namespace tephra::z::testing {
 namespace {

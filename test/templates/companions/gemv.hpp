@@ -1,6 +1,6 @@
 // y = alpha op(A) x + beta y. B is x, and C is y.
 
-#include "generated/gemv.hpp"
+#include "generated/blas_gemv.hpp"
 
 namespace tephra::z::testing {
 namespace {

@@ -1,8 +1,8 @@
 // The inverse from LU's factors. A member's B takes it.
 
-#include "generated/getri.hpp"
+#include "generated/getrf_inverse.hpp"
 
-//% include "lu/answers.hpp"
+//% include "getrf/answers.hpp"
 
 namespace tephra::z::testing {
 namespace {

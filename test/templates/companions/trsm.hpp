@@ -1,6 +1,6 @@
 // op(A) X = alpha B or X op(A) = alpha B, for a triangle A. C is B, and then X.
 
-#include "generated/trsm.hpp"
+#include "generated/blas_trsm.hpp"
 
 namespace tephra::z::testing {
 namespace {

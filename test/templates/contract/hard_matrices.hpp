@@ -10,7 +10,7 @@ using Limits = std::numeric_limits<Real>;
 /// What can be asked of a hard member's own output. Its pivots are in range in any case.
 enum class Demand { nothing, finite_factors, full_verification };
 
-struct Hardship {
+struct MatrixKind {
     const char* name;
     Demand demand;
     std::function<void(Member&)> inflict;
@@ -27,7 +27,7 @@ std::function<void(Member&)> planting(Real value) {
     };
 }
 
-std::vector<Hardship> hardships() {
+std::vector<MatrixKind> hard_kinds() {
     const auto zero_column = [](Member& member) {
         for (int i = 0; i < member.A.rows; ++i) member.A(i, member.A.cols / 2) = {};
     };
@@ -58,7 +58,7 @@ std::vector<Hardship> hardships() {
 /// Hard and healthy members alternate, so that they share warps and blocks.
 void check_hard_batch(const Routine& routine, const Shape& shape, Random& random,
                       magma_queue_t queue) {
-    const std::vector<Hardship> kinds = hardships();
+    const std::vector<MatrixKind> kinds = hard_kinds();
     const Member healthy = random_problems(routine, shape, 1, random)[0];
     std::vector<Member> problems(2 * kinds.size(), healthy);
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind].inflict(problems[2 * kind]);

@@ -1,6 +1,6 @@
 // The cpu back end's ways, each with every instruction set that this machine has.
 
-#include "generated/host_batches.hpp"
+#include "generated/cpu.hpp"
 #include "runtime/cpu/instruction_set.hpp"
 
 namespace tephra::z::testing {

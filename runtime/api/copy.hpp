@@ -1,0 +1,53 @@
+// Copies of vectors and matrices, checked for the public functions and plain for drivers. Whether
+// each side is on the host or a device follows from its address.
+#pragma once
+
+#include <utility>
+
+#include "runtime/core/oriented.hpp"
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+enum class Completion { finished, enqueued };
+
+/// Whether the public function takes the element size as an argument, which shifts the positions
+/// of the later ones.
+enum class ElementSize { given, implied };
+
+struct CopyCall {
+    Call call;
+    Completion completion;
+    ElementSize element_size;
+};
+
+void copy_vector(const CopyCall& call, int n, int element_bytes, const void* src, int incx,
+                 void* dst, int incy, magma_queue_t queue) noexcept;
+
+void copy_matrix(const CopyCall& call, int m, int n, int element_bytes, const void* src, int ldsrc,
+                 void* dst, int lddst, magma_queue_t queue) noexcept;
+
+/// Only enqueues.
+template <class T>
+void copy_block(Matrix<T> target, Matrix<T> source, int rows, int cols, const Queue& queue) {
+    if (rows == 0 || cols == 0) return;
+    backend().copy({target.data, target.ld * sizeof(T), source.data, source.ld * sizeof(T),
+                    rows * sizeof(T), static_cast<std::size_t>(cols)},
+                   queue.stream);
+}
+
+/// The same for views that are both transposed, or both not.
+template <class T>
+void copy_view(Oriented<T> target, Oriented<T> source, int rows, int cols, const Queue& queue) {
+    if (source.transposed) std::swap(rows, cols);
+    copy_block(target.stored, source.stored, rows, cols, queue);
+}
+
+/// Copies to the host, and waits for the queue.
+template <class T>
+void fetch(T* target, T* source, int count, const Queue& queue) {
+    copy_block<T>({target, count}, {source, count}, count, 1, queue);
+    backend().synchronize(queue.stream);
+}
+
+}  // namespace tephra

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "runtime/core/starts.hpp"
+
+namespace tephra {
+
+/// A batch of matrices with any steps between their rows and their columns. All of BLAS's sides,
+/// triangles, transposes and increments come down to one case of these.
+template <class T>
+struct StridedBatch {
+    Starts<T> starts;
+    int row_step;
+    int column_step;
+    Index offset = 0;
+
+    /// Of matrices as they are stored, or of their transposes.
+    static StridedBatch of(Starts<T> starts, int ld, magma_trans_t trans = MagmaNoTrans) {
+        return trans == MagmaNoTrans ? StridedBatch{starts, 1, ld} : StridedBatch{starts, ld, 1};
+    }
+
+    /// Of columns. As in BLAS, one with a negative increment starts at the far end.
+    static StridedBatch vectors(Starts<T> starts, int length, int increment) {
+        return {starts, increment, 0, increment < 0 ? Index{1 - length} * increment : 0};
+    }
+
+    TEPHRA_HOST_DEVICE Strided<T> operator[](Index b) const {
+        return {in_global_memory(starts[b]) + offset, row_step, column_step};
+    }
+
+    [[nodiscard]] StridedBatch from(int i, int j) const {
+        return {starts, row_step, column_step,
+                offset + Index{i} * row_step + Index{j} * column_step};
+    }
+
+    [[nodiscard]] StridedBatch transpose() const { return {starts, column_step, row_step, offset}; }
+
+    /// The first `rows` rows in reverse order.
+    [[nodiscard]] StridedBatch upside_down(int rows) const {
+        return {starts, -row_step, column_step, from(rows - 1, 0).offset};
+    }
+
+    /// The same for the rows and the columns of an n x n matrix: upper becomes lower.
+    [[nodiscard]] StridedBatch reversed(int n) const {
+        return {starts, -row_step, -column_step, from(n - 1, n - 1).offset};
+    }
+};
+
+}  // namespace tephra

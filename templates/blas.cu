@@ -1,0 +1,12 @@
+// Matrix products and triangular solves, singly and in batches, and the way to the vendor's BLAS.
+
+// Products of matrices.
+//% unit "blas/gemm.cu"
+// Products of a matrix and a vector.
+//% unit "blas/gemv.cu"
+// Triangular solves.
+//% unit "blas/trsm.cu"
+// cuBLAS or the host's BLAS, for the other families' drivers.
+//% unit "blas/vendor.cpp"
+// The declarations of the host's BLAS and LAPACK.
+//% unit "blas/lapack.cpp"

@@ -1,0 +1,64 @@
+// The cpu back end's own LU, Cholesky and solves, in vector instructions. See docs/cpu.md.
+//
+// Small matrices go one to each lane of a vector. A larger one has a thread to itself, and goes
+// by strips that are a vector wide. Neither calls BLAS, which may not be safe on our threads.
+
+//% output interface
+#include "runtime/queue.hpp"
+#include "templates/device/lu/args.hpp"
+
+//% include "cpu/parameters.hpp"
+
+namespace tephra::z::host_batches {
+
+// Each takes a batch that is not empty. It returns false, and does nothing, if the tables leave
+// that batch to the caller's own steps.
+
+/// Solves for the task's right-hand side too, if it has one.
+bool factor_lu(const lu::GetrfArgs<Scalar>& task, const Queue& queue);
+bool solve_lu(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
+              const Queue& queue);
+
+bool factor_cholesky(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& queue);
+bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch<Scalar>& B,
+                    Skip skip, const Queue& queue);
+
+}  // namespace tephra::z::host_batches
+
+//% output host
+#include "generated/cpu.hpp"
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "runtime/core/oriented.hpp"
+#include "runtime/cpu/instruction_set.hpp"
+#include "runtime/cpu/shares.hpp"
+
+//% include "cpu/tasks.hpp"
+//% include "cpu/prefetcher.hpp"
+
+// The same text is compiled for each instruction set, in a namespace of its own. Every header is
+// included above, so no function that other files share can pick up the wider instructions.
+
+#ifdef TEPHRA_HAVE_WIDE_VECTORS
+#pragma GCC push_options
+#pragma GCC target("avx2,fma,avx512f,avx512dq,avx512vl")
+//% set instructions, vector_bytes, registers = "avx512", 64, 32
+//% include "cpu/instruction_set.hpp"
+#pragma GCC pop_options
+
+#pragma GCC push_options
+#pragma GCC target("avx2,fma")
+//% set instructions, vector_bytes, registers = "avx2", 32, 16
+//% include "cpu/instruction_set.hpp"
+#pragma GCC pop_options
+#endif
+
+#ifdef TEPHRA_HAVE_VECTORS
+//% set instructions, vector_bytes, registers = "baseline", 16, 16
+//% include "cpu/instruction_set.hpp"
+#endif
+
+//% include "cpu/drivers.hpp"

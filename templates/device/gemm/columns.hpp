@@ -1,0 +1,79 @@
+// A few columns of a matrix in shared memory, for the products of square.hpp. Each column is a row
+// of a slab: slab(k, i) is the matrix's (i, k).
+#pragma once
+
+#include "runtime/device/slab.hpp"
+
+namespace tephra::device {
+
+/// The threads of a block that works on a square.
+constexpr int square_threads = 4 * warp_size;
+
+/// The entries of a square that belong to the matrix.
+struct Region {
+    int rows;
+    int cols;
+    bool lower = false;  ///< none above the diagonal
+
+    [[nodiscard]] TEPHRA_DEVICE bool has(int i, int j) const {
+        return i < rows && j < cols && (!lower || i >= j);
+    }
+};
+
+/// Takes the block through a matrix of up to Order rows, one or two octets of columns at a time.
+/// Neighbouring threads get neighbours in the matrix's memory, whichever way round it is stored.
+template <class T, int Order, int Depth = octet>
+class ColumnWalk {
+    static_assert(Depth == octet || Depth == 2 * octet);
+
+public:
+    TEPHRA_DEVICE ColumnWalk(Strided<T> matrix, Region region)
+        : matrix_(matrix), region_(region), far_(matrix.from(first_.i, first_.k).data) {}
+
+    /// Starts to copy the next columns in. What is beyond the region becomes zero.
+    TEPHRA_DEVICE void start_load(Slab<T> columns) {
+        advance(columns, [](T& near, T* far, bool there) { cp_async_or_zero(near, far, there); });
+    }
+
+    TEPHRA_DEVICE void store(Slab<T> columns) {
+        advance(columns, [](T near, T* far, bool there) {
+            if (there) *far = near;
+        });
+    }
+
+private:
+    struct Place {
+        int i, k;
+    };
+
+    /// For each octet, a thread takes a series of entries in one column, this many rows apart.
+    static constexpr int gap = square_threads / octet;
+
+    template <class Visit>
+    TEPHRA_DEVICE void advance(Slab<T> columns, Visit visit) {
+        TEPHRA_UNROLL
+        for (int series = 0; series < Depth / octet; ++series) {
+            const int i = first_.i + series * second_.i;
+            const int k = first_.k + series * second_.k;
+            const int rows = done_ + k < region_.cols ? region_.rows - i : 0;
+            T* const near = &columns(k, i);
+            T* far = far_ + series * matrix_.distance(second_.i, second_.k);
+            TEPHRA_UNROLL
+            for (int down = 0; down < Order; down += gap, far += matrix_.distance(gap, 0))
+                visit(near[down], far, down < rows && (!region_.lower || i + down >= done_ + k));
+        }
+        far_ += matrix_.distance(0, Depth);
+        done_ += Depth;
+    }
+
+    Strided<T> matrix_;
+    Region region_;
+    Place first_ = is_unit_step(matrix_.row_step) ? Place{thread() % gap, thread() / gap}
+                                                  : Place{thread() / Depth, thread() % Depth};
+    Place second_ =
+        is_unit_step(matrix_.row_step) ? Place{0, octet} : Place{gap / 2, 0};  ///< from the first
+    T* far_;
+    int done_ = 0;
+};
+
+}  // namespace tephra::device

@@ -1,0 +1,217 @@
+// A square C of a matrix in a block's registers, and C -= A B^H for any number of columns of A and
+// B. Double precision uses the tensor cores.
+#pragma once
+
+#include "runtime/device/arena.hpp"
+#include "templates/device/gemm/columns.hpp"
+
+namespace tephra::device {
+
+/// What a product does to the entries of B, unless it is told otherwise.
+struct Conjugate {
+    template <class T>
+    TEPHRA_DEVICE T operator()(T entry) const {
+        return conj(entry);
+    }
+};
+
+/// Each of the four warps holds 32 rows of some octets of columns. Neighbouring octets go to
+/// different warps, so that the columns right of any point are shared evenly.
+template <class T, int Order>
+class Square {
+public:
+    /// Enough for a thread's entries and an octet's operands.
+    static constexpr int registers = [] {
+        if (sizeof(T) * Order > 512) return 255;
+        return sizeof(T) * Order > 256 ? 168 : 128;
+    }();
+    static constexpr int blocks = blocks_that_fit(square_threads, registers);
+
+    /// A and B pass through a ring of slices, whose depths are the fastest on an H100. Copies on
+    /// their way take room in the L1 cache, so a longer ring, which would leave it less, is slower.
+    static constexpr int slices = 3;
+    static constexpr bool deep = sizeof(RealOf<T>) == 4 || (!is_complex<T> && Order == 64);
+    static constexpr int slice_depth = deep ? 2 * octet : octet;
+    static constexpr int ring_rows = slices * 2 * slice_depth;
+
+    /// It starts as zero.
+    TEPHRA_DEVICE explicit Square(Region region) : region_(region) {}
+
+    [[nodiscard]] TEPHRA_DEVICE Region region() const { return region_; }
+
+    /// Calls visit(entry, i, j) for this thread's entries within the region.
+    template <class Visit>
+    TEPHRA_DEVICE void for_each(Visit visit) {
+        TEPHRA_UNROLL
+        for (int o = 0; o < octets; ++o) {
+            TEPHRA_UNROLL
+            for (int item = 0; item < 2 * rows; ++item) {
+                const int i = row(item % rows);
+                const int j = first_column(o) + pair_ + item / rows;
+                if (region_.has(i, j)) visit(entries_[o][item % rows][item / rows], i, j);
+            }
+        }
+    }
+
+    TEPHRA_DEVICE void load(Strided<T> source) {
+        for_each([&](T& entry, int i, int j) { entry = source(i, j); });
+    }
+
+    /// All loads come before any store, so that they are in flight together.
+    TEPHRA_DEVICE void add_to(Strided<T> target) {
+        for_each([&](T& entry, int i, int j) { entry += target(i, j); });
+        for_each([&](const T& entry, int i, int j) { target(i, j) = entry; });
+    }
+
+    /// Copies the octet that starts at column `first` to shared memory.
+    TEPHRA_DEVICE void spill(int first, Slab<T> columns) const {
+        TEPHRA_UNROLL
+        for (int o = 0; o < octets; ++o) {
+            if (first_column(o) != first) continue;
+            TEPHRA_UNROLL
+            for (int item = 0; item < 2 * rows; ++item)
+                columns(pair_ + item / rows, row(item % rows)) =
+                    entries_[o][item % rows][item / rows];
+        }
+    }
+
+    /// C -= A B^H, for matrices of `depth` columns in global memory. The ring has ring_rows rows.
+    /// Ends with a barrier.
+    template <class Right = Conjugate>
+    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, Slab<T> ring,
+                                Right right = {}) {
+        ColumnWalk<T, Order, slice_depth> from_A(A, {region_.rows, depth});
+        ColumnWalk<T, Order, slice_depth> from_B(B, {region_.cols, depth});
+        const auto slice = [&](unsigned number) {
+            return ring.from(number % slices * 2 * slice_depth, 0);
+        };
+        const int count = static_cast<int>(ceil_div(depth, slice_depth));
+        TEPHRA_NO_UNROLL
+        for (int arriving = 0; arriving < count + slices - 1; ++arriving) {
+            const int arrived = arriving - (slices - 1);
+            if (arrived >= 0) {
+                cp_async_wait<slices - 2>();
+                sync_block();
+            }
+            if (arriving < count) {
+                from_A.start_load(slice(arriving));
+                from_B.start_load(slice(arriving).from(slice_depth, 0));
+            }
+            cp_async_commit();
+            if (arrived < 0) continue;
+            TEPHRA_UNROLL
+            for (int k = 0; k < slice_depth; k += octet) {
+                subtract_octet(slice(arrived).from(k, 0), slice(arrived).from(slice_depth + k, 0),
+                               0, right);
+            }
+        }
+        sync_block();
+    }
+
+    /// The same for an octet of each in shared memory, and for C's octets from column `first` on.
+    template <class Right = Conjugate>
+    TEPHRA_DEVICE void subtract_octet(Slab<T> A, Slab<T> B, int first = 0, Right right = {}) {
+        // Tensor cores share the inner dimension among the lanes.
+        const int first_k = by_mma ? pair_ : 0;
+        Left a;
+        TEPHRA_UNROLL
+        for (int k = 0; k < inner; ++k) {
+            TEPHRA_UNROLL
+            for (int r = 0; r < rows; r += length)
+                a[k][r / length] = A.template run<length>(first_k + k, row(r));
+        }
+        TEPHRA_UNROLL
+        for (int o = 0; o < octets; ++o) {
+            if (first > 0 && first_column(o) < first) continue;
+            if constexpr (by_mma) {
+                subtract_by_mma(entries_[o], a, B.from(pair_, first_column(o) + lane() / 4), right);
+            } else {
+                subtract_by_fma(entries_[o], a, B.from(0, first_column(o) + pair_), right);
+            }
+        }
+    }
+
+private:
+    static constexpr bool by_mma = has_mma && std::is_same_v<RealOf<T>, double>;
+    static constexpr int warps_across = square_threads / Order;
+    static constexpr int octets = Order / octet / warps_across;
+
+    /// Of each of its octets, a lane holds four rows by a pair of columns. Its rows come in runs.
+    static constexpr int rows = 4;
+    static constexpr int length = per_access<T>;
+    static constexpr int inner = by_mma ? 2 : octet;
+    using Tile = T[rows][2];
+    using Left = Run<T, length>[inner][rows / length];
+
+    [[nodiscard]] TEPHRA_DEVICE int row(int r) const {
+        return first_row_ + r / length * octet * length + r % length;
+    }
+
+    [[nodiscard]] TEPHRA_DEVICE int first_column(int o) const {
+        return (o * warps_across + first_octet_) * octet;
+    }
+
+    template <class Right>
+    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, Slab<T> B, Right right) {
+        struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
+            T entries[2];
+        };
+        TEPHRA_UNROLL
+        for (int k = 0; k < inner; ++k) {
+            const Pair b = reinterpret_cast<const Pair&>(B(k, 0));
+            TEPHRA_UNROLL
+            for (int item = 0; item < 2 * rows; ++item) {
+                const int r = item / 2;
+                T& entry = C[r][item % 2];
+                entry = subtract_product(entry, a[k][r / length][r % length],
+                                         right(b.entries[item % 2]));
+            }
+        }
+    }
+
+    /// A product may number its rows and inner indices in any order, so mma's need not be ours.
+    template <class Right>
+    static TEPHRA_DEVICE void subtract_by_mma(Tile& C, const Left& a, Slab<T> B, Right right) {
+        const T b0 = right(B(0, 0));
+        const T b1 = right(B(1, 0));
+        const auto add = [&](auto part_of_c, auto part_of_a, double first, double second) {
+            const auto left = [&](int k, int r) { return part_of_a(a[k][r / length][r % length]); };
+            TEPHRA_UNROLL
+            for (int r = 0; r < rows; r += 2) {
+                mma(part_of_c(C[r][0]), part_of_c(C[r][1]), part_of_c(C[r + 1][0]),
+                    part_of_c(C[r + 1][1]),
+                    {left(0, r), left(0, r + 1), left(1, r), left(1, r + 1)}, {first, second});
+            }
+        };
+        if constexpr (is_complex<T>) {
+            const auto re = [](auto& entry) -> auto& { return entry.x; };
+            const auto im = [](auto& entry) -> auto& { return entry.y; };
+            add(re, re, -b0.x, -b1.x);
+            add(im, im, -b0.x, -b1.x);
+            add(re, im, b0.y, b1.y);
+            add(im, re, -b0.y, -b1.y);
+        } else {
+            const auto whole = [](auto& entry) -> auto& { return entry; };
+            add(whole, whole, -b0, -b1);
+        }
+    }
+
+    Region region_;
+    int first_row_ = thread() / (warps_across * warp_size) * warp_size + lane() / 4 * length;
+    int first_octet_ = warp() % warps_across;
+    int pair_ = lane() % 4 * 2;  ///< the first of the lane's columns in an octet
+    Tile entries_[octets] = {};
+};
+
+/// The shared memory of Square::subtract. It fits in every GPU's.
+template <class T, int Order>
+struct SquareRing {
+    TEPHRA_HOST_DEVICE explicit SquareRing(SharedArena& arena)
+        : slab(arena.slab<T>(Square<T, Order>::ring_rows, Order)) {}
+
+    static std::size_t bytes() { return SharedArena::bytes_for<SquareRing>(); }
+
+    Slab<T> slab;
+};
+
+}  // namespace tephra::device

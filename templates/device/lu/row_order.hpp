@@ -1,0 +1,87 @@
+// Turns a sequence of row swaps into one table, so that rows can move in parallel.
+#pragma once
+
+#include "runtime/device/arena.hpp"
+#include "runtime/device/group.hpp"
+#include "runtime/device/transfer.hpp"
+#include "templates/device/lu/given_pivots.hpp"
+#include "templates/device/pivot.hpp"
+
+namespace tephra::device {
+
+/// For a group with a lane to each row: the row that the n swaps bring to this lane's, or, if they
+/// are undone, the row that they take it to. `partner` is this lane's pivot, from 0.
+template <int Lanes>
+TEPHRA_DEVICE int source_row(int partner, int n, bool undo) {
+    int row = Group<Lanes>::lane();
+    for (int step = 0; step < n; ++step) {
+        const int k = undo ? step : n - 1 - step;
+        row = after_swap(row, k, shuffle(partner, Group<Lanes>::first_lane() + k));
+    }
+    return row;
+}
+
+/// Rows count from the first that is swapped.
+class RowOrder {
+public:
+    TEPHRA_HOST_DEVICE RowOrder(SharedArena& arena, int rows, int swaps)
+        : table_(arena.array<int>(rows)), partners_(arena.array<int>(swaps)) {}
+
+    /// The block works out what pivots[first], and those after it, do to `rows` rows. Nobody may
+    /// still be reading an earlier table. Ends with a barrier.
+    TEPHRA_DEVICE void build(const int* pivots, int first, int swaps, int rows) const {
+        for (int i = thread(); i < rows; i += thread_count()) table_[i] = i;
+        for (int k = thread(); k < swaps; k += thread_count())
+            partners_[k] = pivots[first + k] - 1 - first;
+        sync_block();
+        follow_swaps(swaps);
+    }
+
+    /// The same for all of an order n matrix's pivots, which may be null for no swaps. If one is
+    /// bad, it leaves no table and returns false.
+    [[nodiscard]] TEPHRA_DEVICE bool build_checked(const int* pivots, int n) const {
+        const int swaps = pivots != nullptr ? n : 0;
+        bool bad = false;
+        for (int i = thread(); i < n; i += thread_count()) table_[i] = i;
+        for (int k = thread(); k < swaps; k += thread_count()) {
+            const int pivot = pivots[k];
+            bad |= !is_pivot(pivot, k, n - 1 - k);
+            partners_[k] = static_cast<int>(pivot - 1U);
+        }
+        if (block_finds(bad)) [[unlikely]]
+            return false;
+        follow_swaps(swaps);
+        return true;
+    }
+
+    /// The row that the swaps bring to row i.
+    TEPHRA_DEVICE int operator[](int i) const { return table_[i]; }
+
+    /// The block moves the rows of `cols` columns, through room for all their entries. Ends with a
+    /// barrier.
+    template <class T>
+    TEPHRA_DEVICE void apply(Matrix<T> a, int rows, int cols, T* room) const {
+        for_each_entry(rows, cols, [&](int i, int j) { cp_async(room[i + j * rows], a(i, j)); });
+        await_loads();
+        for_each_entry(rows, cols, [&](int i, int j) { a(i, j) = room[table_[i] + j * rows]; });
+        sync_block();
+    }
+
+private:
+    TEPHRA_DEVICE void follow_swaps(int swaps) const {
+        if (thread() == 0) {
+            int next = swaps > 0 ? partners_[0] : 0;
+            for (int k = 0; k < swaps; ++k) {
+                const int partner = next;
+                next = partners_[lesser(k + 1, swaps - 1)];
+                swap(table_[k], table_[partner]);
+            }
+        }
+        sync_block();
+    }
+
+    int* table_;
+    int* partners_;
+};
+
+}  // namespace tephra::device

@@ -1,0 +1,128 @@
+// Right-looking LU of a slab by its block, an octet of columns at a time.
+#pragma once
+
+#include "templates/device/lu/panel.hpp"
+#include "templates/device/lu/unpivoted.hpp"
+#include "templates/device/trsm/triangle.hpp"
+
+namespace tephra::device {
+
+/// Keeps LAPACK's pivots and info for a panel whose first entry is (first, first) of its matrix.
+template <class T>
+class PivotLog {
+public:
+    /// Without pivoting, `pivots` is not used. With it, `tolerance` is not.
+    TEPHRA_DEVICE PivotLog(int* pivots, int first, RealOf<T> tolerance)
+        : pivots_(pivots), first_(first), tolerance_(tolerance) {}
+
+    /// Factors the octet of columns from step k of the panel on: see Panels::factor.
+    template <class Panels>
+    TEPHRA_DEVICE void factor(Slab<T> panel, int k, int height, int steps, Moves& moves,
+                              PivotBoard<T>& board) {
+        unsigned deficient_steps = 0;
+        if constexpr (Panels::pivoting) {
+            const PanelOutcome outcome = Panels::factor(panel, height, steps, moves, board);
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
+            if (thread() < steps) pivots_[first_ + k + thread()] = first_ + k + outcome.pivot + 1;
+            deficient_steps = outcome.zero_steps;
+        } else {
+            deficient_steps = Panels::factor(panel, height, steps, tolerance_);
+        }
+        const bool counts = !Panels::pivoting && tolerance_ > 0;
+        if (deficient_steps != 0)
+            info_ = merged_info(info_, k, info_of(deficient_steps, counts), counts);
+    }
+
+    /// In the first thread. See merged_info.
+    [[nodiscard]] TEPHRA_DEVICE int info() const { return info_; }
+
+private:
+    int* pivots_;
+    int first_;
+    RealOf<T> tolerance_;
+    int info_ = 0;
+};
+
+/// The shared memory that factor_slab needs besides the slab, for `steps` steps in all.
+template <class T>
+struct SlabPivots {
+    PivotBoard<T>* board;
+    Moves* moves;  ///< for each octet of steps
+
+    TEPHRA_HOST_DEVICE SlabPivots(SharedArena& arena, int steps)
+        : board(arena.array<PivotBoard<T>>(1)),
+          moves(arena.array<Moves>(round_up(steps, octet) / octet)) {}
+
+    /// One thread makes the swaps of the steps from `begin` up to `end` in a slab's first column.
+    TEPHRA_DEVICE void swap(Slab<T> column, int begin, int end) const {
+        TEPHRA_NO_UNROLL
+        for (int k = begin; k < end; k += octet) moves[k / octet].apply(column.from(k, 0));
+    }
+};
+
+/// Makes the swaps of the panel at column j in the other columns, and solves for U in those on its
+/// right. These go to the first threads, so that few warps have to solve.
+template <bool Pivoting, class T>
+TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare,
+                                  const Moves& moves) {
+    const int on_right = cols - lesser(cols, j + octet);
+    const int to_solve = with_spare ? on_right + 1 : on_right;
+    for (int item = thread(); item < (Pivoting ? to_solve + j : to_solve); item += thread_count()) {
+        int index = item < on_right ? j + octet + item : item - to_solve;
+        if (index < 0) index = rows.pitch - 1;
+        const Slab<T> column = rows.from(0, index);
+        T top[octet];
+        if constexpr (Pivoting) {
+            moves.gather(column, top);
+        } else {
+            TEPHRA_UNROLL
+            for (int i = 0; i < octet; ++i) top[i] = column(i, 0);
+        }
+        if (item < to_solve) solve_octet(rows.from(0, j), true, top);
+        TEPHRA_UNROLL
+        for (int i = 0; i < octet; ++i) column(i, 0) = top[i];
+    }
+}
+
+/// Eliminates in the spare column with the panel at column j. The last threads take it, as their
+/// warps have the fewest tiles.
+template <class T>
+TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
+    const Slab<T> x = rows.spare_column();
+    for (int i = octet + thread_count() - 1 - thread(); i < height; i += thread_count()) {
+        const auto multipliers = rows.run(i, j);
+        T entry = x(i, 0);
+        TEPHRA_UNROLL
+        for (int k = 0; k < octet; ++k) entry = subtract_product(entry, multipliers[k], x(k, 0));
+        x(i, 0) = entry;
+    }
+}
+
+/// Factors a slab that holds `cols` columns, from column `begin` on, of a matrix with m rows. All
+/// earlier columns have been applied to it. If `with_spare`, the spare column of a square matrix
+/// gets the swaps and the solve with L. Ends with a barrier.
+template <class Panels, class T>
+TEPHRA_DEVICE void factor_slab(Slab<T> slab, int m, int begin, int cols, bool with_spare,
+                               const SlabPivots<T>& pivots, PivotLog<T>& log) {
+    for (int j = 0; j < cols && j < m - begin; j += octet) {
+        const int k = begin + j;
+        const int height = m - k;
+        const Slab<T> rows = slab.from(k, 0);
+        Moves& moves = pivots.moves[k / octet];
+        const int steps = lesser(octet, lesser(cols - j, height));
+        log.template factor<Panels>(rows.from(0, j), k, height, steps, moves, *pivots.board);
+        sync_block();
+
+        swap_and_solve<Panels::pivoting>(rows, j, cols, with_spare, moves);
+        sync_block();
+
+        const int right = j + octet;
+        if (right >= cols || height <= octet) continue;
+        subtract_octet_product(rows.from(octet, right), rows.from(octet, j), rows.from(0, right),
+                               height - octet, cols - right);
+        if (with_spare) update_spare_column(rows, j, height);
+        sync_block();
+    }
+}
+
+}  // namespace tephra::device

@@ -1,0 +1,22 @@
+// The orders at which a part of a warp takes a whole matrix.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+namespace tephra {
+
+constexpr int largest_small_order = 32;
+
+/// The lanes for a matrix of order n, with a row or a column to each.
+constexpr int lanes_for_order(int n) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(n, 4))));
+}
+
+/// Whether a family's table has chosen its way named smallsq, and that can take the order.
+template <class Way>
+constexpr bool takes_smallsq(Way chosen, int order) {
+    return chosen == Way::smallsq && order <= largest_small_order;
+}
+
+}  // namespace tephra

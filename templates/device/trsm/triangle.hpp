@@ -1,0 +1,161 @@
+// Forward substitution on the columns of a slab.
+#pragma once
+
+#include "runtime/device/arena.hpp"
+#include "runtime/device/transfer.hpp"
+#include "templates/device/divide.hpp"
+#include "templates/device/gemm/tile.hpp"
+
+namespace tephra::device {
+
+/// x = L^-1 x by one thread, for the lower triangle of an octet square.
+template <class T>
+TEPHRA_DEVICE void solve_octet(Slab<T> L, bool unit, T (&x)[octet]) {
+    TEPHRA_UNROLL
+    for (int i = 0; i < octet; ++i) {
+        const auto row = L.run(i, 0);
+        TEPHRA_UNROLL
+        for (int k = 0; k < i; ++k) x[i] = subtract_product(x[i], row[k], x[k]);
+        if (!unit) x[i] = ExactDivisor<T>(row[i])(x[i]);
+    }
+}
+
+/// The same for the first n rows of a slab's first column.
+template <class T>
+TEPHRA_DEVICE void solve_column(Slab<T> L, bool unit, Slab<T> column, int n) {
+    TEPHRA_NO_UNROLL
+    for (int first = 0; first < n; first += octet) {
+        T x[octet];
+        TEPHRA_UNROLL
+        for (int i = 0; i < octet; ++i) x[i] = column(first + i, 0);
+        TEPHRA_NO_UNROLL
+        for (int earlier = 0; earlier < first; earlier += octet) {
+            T known[octet];
+            TEPHRA_UNROLL
+            for (int k = 0; k < octet; ++k) known[k] = column(earlier + k, 0);
+            TEPHRA_UNROLL
+            for (int i = 0; i < octet; ++i) {
+                const auto row = L.run(first + i, earlier);
+                TEPHRA_UNROLL
+                for (int k = 0; k < octet; ++k) x[i] = subtract_product(x[i], row[k], known[k]);
+            }
+        }
+        solve_octet(L.from(first, first), unit, x);
+        TEPHRA_UNROLL
+        for (int i = 0; i < octet; ++i) column(first + i, 0) = x[i];
+    }
+}
+
+/// How many columns of L a substitution takes at a time: a warp holds 32 rows of them in 64
+/// registers.
+template <class T>
+constexpr int strip_depth = is_complex<T> ? 16 : 32;
+
+/// Shared memory for the triangle that a substitution is solving with.
+template <class T>
+TEPHRA_HOST_DEVICE Slab<T> triangle_stage(SharedArena& arena) {
+    return arena.slab<T>(strip_depth<T>, strip_depth<T>);
+}
+
+/// 32 rows of a few columns of L, which go from global memory straight to a warp's registers.
+template <class T>
+class Strip {
+public:
+    template <class View>
+    TEPHRA_DEVICE void load(View L, int height, int depth) {
+        LeftTileStream<T, View> stream(L, height);
+        TEPHRA_UNROLL
+        for (int k = 0; k < strip_depth<T>; k += octet) {
+            if (k < depth) stream.load_next(tiles_[k / octet]);
+        }
+    }
+
+    /// C -= L B.
+    TEPHRA_DEVICE void subtract_from(Slab<T> C, Slab<T> B, int height, int depth, int cols) const {
+        Tile<T> tile;
+        TEPHRA_NO_UNROLL
+        for (int j = 0; j < cols; j += octet) {
+            tile.load(C.from(0, j), height);
+            TEPHRA_UNROLL
+            for (int k = 0; k < strip_depth<T>; k += octet) {
+                if (k < depth) subtract_tile_product(tile, tiles_[k / octet], B.from(k, j));
+            }
+            tile.store(C.from(0, j), height);
+        }
+    }
+
+private:
+    LeftTile<T> tiles_[strip_depth<T> / octet];
+};
+
+/// A lower trapezoid in global memory. If it is taller than wide, its width is whole octets.
+/// What is stored above its diagonal is never used, but is read unless the trapezoid is Strict.
+template <class View, bool Strict = false>
+struct Trapezoid {
+    View entries;
+    int rows;
+    int cols;
+    bool unit;  ///< its diagonal is ones, whatever is stored there
+};
+
+/// Row swaps that come between groups of a trapezoid's columns. This kind has none.
+struct NoSwaps {
+    /// The columns from `first` to the end of its group.
+    static TEPHRA_DEVICE int left_in_group(int /*first*/) { return INT32_MAX; }
+
+    /// If a group starts at `first`, applies the swaps that come before it to a slab's first
+    /// column.
+    template <class T>
+    TEPHRA_DEVICE void apply(int /*first*/, Slab<T> /*column*/) const {}
+};
+
+/// With L = [L1; L2] and X = [X1; X2], the block sets X1 = L1^-1 X1 and then X2 -= L2 X1.
+/// X may still be loading. `stage` is a triangle_stage. Ends with a barrier.
+template <class T, class View, bool Strict, class Swaps = NoSwaps>
+TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, Slab<T> X, int cols, Slab<T> stage,
+                              const Swaps& swaps = {}) {
+    const auto depth_at = [&](int first) {
+        return lesser(lesser(strip_depth<T>, L.cols - first), swaps.left_in_group(first));
+    };
+    const auto stage_triangle = [&](int first) {
+        const View square = L.entries.from(first, first);
+        if constexpr (Strict) {
+            for_each_entry(depth_at(first), depth_at(first), [&](int i, int j) {
+                if (i >= j) cp_async(stage(i, j), square(i, j));
+            });
+        } else {
+            start_load(stage, square, depth_at(first), depth_at(first));
+        }
+    };
+    const int own_warp = warp();
+    stage_triangle(0);
+    for (int first = 0, depth = 0; first < L.cols; first += depth) {
+        depth = depth_at(first);
+        await_loads();
+
+        // The first warps solve with the triangle, while the last fetch the first strips below it.
+        int row = first + depth + (warp_count() - 1 - own_warp) * tile_rows;
+        const bool solver = own_warp * warp_size < cols;
+        Strip<T> strip;
+        if (solver) {
+            for (int j = thread(); j < cols; j += thread_count()) {
+                swaps.apply(first, X.from(0, j));
+                solve_column(stage, L.unit, X.from(first, j), depth);
+            }
+            strip = {};
+        } else {
+            strip.load(L.entries.from(row, first), L.rows - row, depth);
+        }
+        sync_block();
+
+        if (first + depth < L.cols) stage_triangle(first + depth);
+        for (bool fetched = !solver; row < L.rows;
+             row += warp_count() * tile_rows, fetched = false) {
+            if (!fetched) strip.load(L.entries.from(row, first), L.rows - row, depth);
+            strip.subtract_from(X.from(row, 0), X.from(first, 0), L.rows - row, depth, cols);
+        }
+    }
+    sync_block();
+}
+
+}  // namespace tephra::device

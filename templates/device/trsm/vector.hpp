@@ -1,0 +1,49 @@
+// Substitution with a whole vector in each lane's registers. The triangle is on the group's tray,
+// where all its lanes read the same entries, so no lane waits for another.
+#pragma once
+
+#include "runtime/device/slab.hpp"
+
+namespace tephra::device {
+
+/// Entries beyond the matrix's order are garbage, which never reaches the others.
+template <class T, int Order>
+struct Vector {
+    T entries[Order];
+
+    /// x = x U^-1, for the upper triangle of a slab. divide(k, entry) divides by U(k, k).
+    template <class Divide>
+    TEPHRA_DEVICE void solve_upper(Slab<T> U, int n, Divide divide) {
+        TEPHRA_UNROLL
+        for (int k = 0; k < Order; ++k) {
+            if (k == n) break;
+            entries[k] = divide(k, entries[k]);
+            subtract_row(U, k, k + 1, Order);
+        }
+    }
+
+    /// x = x L^-1, for the lower triangle and a diagonal of ones.
+    TEPHRA_DEVICE void solve_unit_lower(Slab<T> L, int n) {
+        TEPHRA_UNROLL
+        for (int k = Order - 1; k > 0; --k) {
+            if (k < n) subtract_row(L, k, 0, k);
+        }
+    }
+
+private:
+    TEPHRA_DEVICE void subtract_row(Slab<T> slab, int k, int begin, int end) {
+        constexpr int length = per_access<T>;
+        TEPHRA_UNROLL
+        for (int first = 0; first < Order; first += length) {
+            if (first + length <= begin || first >= end) continue;
+            const auto run = slab.template run<length>(k, first);
+            TEPHRA_UNROLL
+            for (int j = first; j < first + length; ++j) {
+                if (j >= begin && j < end)
+                    entries[j] = subtract_product(entries[j], entries[k], run[j - first]);
+            }
+        }
+    }
+};
+
+}  // namespace tephra::device

@@ -1,0 +1,195 @@
+// Inverses of a batch, from its LU factors.
+//
+// Every way solves X A = I for the rows of X: with U, then with L, and then the pivots swap X's
+// columns. That keeps X A - I small, as LAPACK's getri does.
+
+//% output interface
+#include <array>
+
+#include "runtime/core/given_pivots.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/tuning.hpp"
+#include "runtime/views.hpp"
+#include "templates/device/small_orders.hpp"
+
+namespace tephra::z {
+
+struct GetriArgs {
+    Batch<Scalar> LU;
+    Pivots pivots;
+    Batch<Scalar> X;
+};
+
+namespace getri {
+
+/// By n. A way that cannot take the order gives way to slabs, and that to solves, which is also the
+/// way of a CPU.
+enum class Way { slabs, smallsq, solves };
+inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "solves"};
+inline constinit tuning::Parameter way({"getri_batched", precision, "variant", ways});
+
+/// By n: the warps of a block that has a slab.
+inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
+inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
+
+/// By n: the smallsq blocks that should share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
+inline constinit tuning::Parameter trays({"getri_batched", precision, "trays", tray_blocks});
+
+// What comes before the solves and after them, for row i of member b.
+
+struct SetIdentity {
+    Batch<Scalar> X;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
+        const Matrix<Scalar> row = X[b].from(i, 0);
+        for (int j = 0; j < X.cols; ++j) row(0, j) = make_scalar<Scalar>(i == j ? 1 : 0);
+    }
+};
+
+struct SwapColumns {
+    Batch<Scalar> X;
+    Pivots pivots;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
+        const Matrix<Scalar> row = X[b].from(i, 0);
+        if (pivots.rejects(b, row, 1, X.cols)) return;
+        for (int j = X.cols - 1; j >= 0; --j) {
+            Scalar& other = row(0, pivots[b][j] - 1);
+            const Scalar held = other;
+            other = row(0, j);
+            row(0, j) = held;
+        }
+    }
+};
+
+/// The kernel behind the way named smallsq.
+namespace small {
+
+void invert(const GetriArgs& task, const Queue& queue);
+
+/// The matrices that share a block.
+int per_block(int n, const Queue& queue);
+
+}  // namespace small
+
+namespace kernels {
+
+/// Returns whether shared memory holds a slab.
+bool invert_by_slabs(const GetriArgs& task, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace getri
+}  // namespace tephra::z
+
+//% output kernels "slabs"
+#include "generated/getrf_inverse.hpp"
+#include "runtime/device/entrywise.hpp"
+
+//% include "getrf/inverse/slabs.cuh"
+
+TEPHRA_ENTRYWISE(tephra::z::getri::SetIdentity);
+TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
+
+//% output kernels "small"
+#include "generated/getrf_inverse.hpp"
+
+//% include "getrf/inverse/small.cuh"
+
+//% output host
+#include "generated/blas_trsm.hpp"
+#include "generated/getrf_inverse.hpp"
+#include "runtime/batched.hpp"
+#include "runtime/core/entrywise.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/tuning/getter.hpp"
+
+namespace tephra::z::getri {
+namespace {
+
+template <class Step>
+void for_each_row(const Step& step, const Queue& queue) {
+    const Batch<Scalar>& X = step.X;
+    const auto on_host = [&](Index b) {
+        for (Index i = 0; i < X.rows; ++i) step(i, b);
+    };
+    run_step([&] { entrywise({X.rows, X.count}, step, queue); },
+             [&] { for_each_member(X.count, on_host); });
+}
+
+void by_solves(const GetriArgs& task, const Queue& queue) {
+    const auto solve = [&](magma_uplo_t uplo, magma_diag_t diag) {
+        const auto& [LU, pivots, X] = task;
+        trsm::solve({MagmaRight, uplo, MagmaNoTrans, diag, X.rows, X.cols, MAGMA_Z_ONE,
+                     Starts<Scalar>{LU.pointers}, LU.ld, Starts<Scalar>{X.pointers}, X.ld, X.count},
+                    queue);
+    };
+    for_each_row(SetIdentity{task.X}, queue);
+    solve(MagmaUpper, MagmaNonUnit);
+    solve(MagmaLower, MagmaUnit);
+    for_each_row(SwapColumns{task.X, task.pivots}, queue);
+}
+
+void invert(const GetriArgs& task, const Queue& queue) {
+    const int n = task.LU.rows;
+    const auto by_kernels = [&] {
+        const auto chosen = static_cast<Way>(way.choice(queue.device, n));
+        if (takes_smallsq(chosen, n)) return small::invert(task, queue);
+        if (chosen != Way::solves && kernels::invert_by_slabs(task, queue))
+            return way.took(Way::slabs);
+        way.took(Way::solves);
+        by_solves(task, queue);
+    };
+    run_step(by_kernels, [&] { by_solves(task, queue); });
+}
+
+}  // namespace
+
+/// Inverts each matrix of a batch, from the output of magma_zgetrf_batched. Only enqueues, but an
+/// order that is too large for shared memory may first have to start cuBLAS.
+///
+/// dA_array     The n x n factors, with leading dimension ldda >= max(1, n). Not changed. A
+///              singular one gives its own member infinities or NaNs.
+/// dipiv_array  Their pivots. A bad one is treated as in magma_zgetrs_batched.
+/// dinvA_array  For the inverses, with lddia >= max(1, n). They must not overlap the factors.
+/// info_array   Keeps what the factorisation wrote, unless the call fails. May be NULL.
+///
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
+extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** dA_array,
+                                                       magma_int_t ldda, magma_int_t** dipiv_array,
+                                                       Scalar** dinvA_array, magma_int_t lddia,
+                                                       magma_int_t* info_array,
+                                                       magma_int_t batchCount,
+                                                       magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = n > 0 && batchCount > 0;
+        require::size(1, "n", n);
+        require::pointer(2, "dA_array", dA_array, work);
+        require::leading_dimension(3, "ldda", ldda, n);
+        require::pointer(4, "dipiv_array", dipiv_array, work);
+        require::pointer(5, "dinvA_array", dinvA_array, work);
+        require::leading_dimension(6, "lddia", lddia, n);
+        require::size(8, "batchCount", batchCount);
+        if (!work) return;
+        if (dinvA_array == dA_array) throw Error(-5, "dinvA_array is dA_array");
+
+        invert({{dA_array, n, n, ldda, batchCount},
+                {vectors(dipiv_array, n, batchCount), PivotCheck::of(4, q)},
+                {dinvA_array, n, n, lddia, batchCount}},
+               q);
+    });
+}
+
+/// The matrices of order max(m, n) that share a thread block in magma_zgetri_outofplace_batched.
+/// That follows from the table's getri_batched variant, and is 1 on a CPU.
+extern "C" magma_int_t magma_get_zgetri_batched_ntcol(magma_int_t m, magma_int_t n) {
+    return tuning::answer({__func__}, [&](const Queue& queue) {
+        const int order = std::max({m, n, 1});
+        if (!takes_smallsq(static_cast<Way>(way.choice(queue.device, order)), order)) return 1;
+        return tuning::from_kernels(queue, [&] { return small::per_block(order, queue); }, 1);
+    });
+}
+
+}  // namespace tephra::z::getri

@@ -1,0 +1,163 @@
+// LU of a panel, for callers that build a blocked factorisation of their own. A panel is factored
+// as a whole matrix would be; only its info counts on from the steps before it.
+
+#include <algorithm>
+#include <optional>
+
+#include "generated/getrf.hpp"
+#include "runtime/batched.hpp"
+#include "runtime/core/batch_of_one.hpp"
+#include "runtime/core/side_queue.hpp"
+
+namespace tephra::z::getrf {
+namespace {
+
+/// `shift` is how many arguments the signature has between n and dA.
+void factor_one_panel(int m, int n, Scalar* dA, int ldda, int* dipiv, int* dinfo, int gbstep,
+                      int shift, const Queue& queue, const Queue* other) {
+    const bool work = m > 0 && n > 0;
+    require::pointer(shift + 3, "dA", dA, work);
+    require::leading_dimension(shift + 4, "ldda", ldda, m);
+    require::pointer(shift + 5, "dipiv", dipiv, work);
+    require::pointer(shift + 7, "dinfo", dinfo, work);
+    require::size(shift + 8, "gbstep", gbstep);
+
+    std::optional<QueueFence> fence;
+    if (other != nullptr && other->stream != queue.stream) fence.emplace().join(queue, *other);
+    const BatchOfOne<Scalar> A({dA, ldda}, m, n, queue);
+    const BatchOfOne<int> pivots({dipiv, std::min(m, n)}, std::min(m, n), 1, queue);
+    factor({.A = A.batch(), .pivots = pivots.batch(), .info = dinfo, .earlier_steps = gbstep},
+           queue);
+    if (fence) fence->order(queue, *other);
+}
+
+}  // namespace
+
+/// Factors, with partial pivoting, the m x n panel that starts at entry (ai, aj) of each matrix,
+/// counting from 0. Rows are swapped within the panel's columns alone. Only enqueues.
+///
+/// min_recpnb      At least 1, and otherwise not used: the tuning tables choose the blocking.
+/// ai, aj          Must be equal.
+/// dipiv_array     The pivots go to entries ai and on. They count from the panel's top, so that 1
+///                 means row ai: add ai to get LAPACK's.
+/// dpivinfo_array  Not used, and may be NULL.
+/// info_array      A zero pivot in the panel's column k, from 1, gives gbstep + k.
+/// gbstep          The columns that are factored already. If it is 0, info is set afresh; if not,
+///                 an info that is not 0 is kept.
+///
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
+extern "C" magma_int_t magma_zgetrf_recpanel_batched(
+    magma_int_t m, magma_int_t n, magma_int_t min_recpnb, Scalar** dA_array, magma_int_t ai,
+    magma_int_t aj, magma_int_t ldda, magma_int_t** dipiv_array, magma_int_t** dpivinfo_array,
+    magma_int_t* info_array, magma_int_t gbstep, magma_int_t batchCount, magma_queue_t queue) {
+    MAGMA_UNUSED(dpivinfo_array);
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = m > 0 && n > 0 && batchCount > 0;
+        require::size(1, "m", m);
+        require::size(2, "n", n);
+        require::at_least(3, "min_recpnb", min_recpnb, 1);
+        require::pointer(4, "dA_array", dA_array, work);
+        require::size(5, "ai", ai);
+        require::between(6, "aj", aj, ai, ai);
+        require::leading_dimension(7, "ldda", ldda, m);
+        require::pointer(8, "dipiv_array", dipiv_array, work);
+        require::pointer(10, "info_array", info_array, work);
+        require::size(11, "gbstep", gbstep);
+        require::size(12, "batchCount", batchCount);
+
+        const int steps = std::min(m, n);
+        factor({.A = Batch<Scalar>{dA_array, m, n, ldda, batchCount}.block(ai, aj, m, n),
+                .pivots = vectors(dipiv_array, steps, batchCount).row_range(ai, steps),
+                .info = info_array,
+                .earlier_steps = gbstep},
+               q);
+    });
+}
+
+/// The same without pivoting (see magma_zgetrf_nopiv_batched), for any ai and aj and any width.
+extern "C" magma_int_t magma_zgetf2_nopiv_internal_batched(
+    magma_int_t m, magma_int_t n, Scalar** dA_array, magma_int_t ai, magma_int_t aj,
+    magma_int_t ldda, magma_int_t* info_array, magma_int_t gbstep, magma_int_t batchCount,
+    magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = m > 0 && n > 0 && batchCount > 0;
+        require::size(1, "m", m);
+        require::size(2, "n", n);
+        require::pointer(3, "dA_array", dA_array, work);
+        require::size(4, "ai", ai);
+        require::size(5, "aj", aj);
+        require::leading_dimension(6, "ldda", ldda, m);
+        require::pointer(7, "info_array", info_array, work);
+        require::size(8, "gbstep", gbstep);
+        require::size(9, "batchCount", batchCount);
+
+        factor({.A = Batch<Scalar>{dA_array, m, n, ldda, batchCount}.block(ai, aj, m, n),
+                .pivots = no_pivots,
+                .info = info_array,
+                .earlier_steps = gbstep},
+               q);
+    });
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): MAGMA's signatures
+
+/// Factors one m x n panel with partial pivoting. Only enqueues, and all on `queue`.
+///
+/// recnb         At least 1, and otherwise not used.
+/// dipiv         On the device: min(m, n) pivots, which count from the panel's top.
+/// dinfo, gbstep As in magma_zgetrf_recpanel_batched. dinfo is on the device.
+/// update_queue  A queue on the same device, whose earlier work the panel follows and whose later
+///               work follows the panel; or NULL, to wait for nothing but `queue`.
+/// dipivinfo, events  Not used, and may be NULL.
+///
+/// A call with the ten arguments that this had up to MAGMA 2.7 compiles too, and goes to
+/// tephra_zgetrf_recpanel_native.
+extern "C" magma_int_t magma_zgetrf_recpanel_native(magma_int_t m, magma_int_t n, magma_int_t recnb,
+                                                    Scalar* dA, magma_int_t ldda,
+                                                    magma_int_t* dipiv, magma_int_t* dipivinfo,
+                                                    magma_int_t* dinfo, magma_int_t gbstep,
+                                                    magma_event_t events[2], magma_queue_t queue,
+                                                    magma_queue_t update_queue) {
+    MAGMA_UNUSED(dipivinfo);
+    MAGMA_UNUSED(events);
+    return guarded_batch({__func__}, queue, dinfo, 1, [&](const Queue& q) {
+        require::size(1, "m", m);
+        require::size(2, "n", n);
+        require::at_least(3, "recnb", recnb, 1);
+        factor_one_panel(m, n, dA, ldda, dipiv, dinfo, gbstep, 1, q, update_queue);
+    });
+}
+
+/// magma_zgetrf_recpanel_native without recnb and events.
+extern "C" magma_int_t tephra_zgetrf_recpanel_native(magma_int_t m, magma_int_t n, Scalar* dA,
+                                                     magma_int_t ldda, magma_int_t* dipiv,
+                                                     magma_int_t* dipivinfo, magma_int_t* dinfo,
+                                                     magma_int_t gbstep, magma_queue_t queue,
+                                                     magma_queue_t update_queue) {
+    MAGMA_UNUSED(dipivinfo);
+    return guarded_batch({"magma_zgetrf_recpanel_native"}, queue, dinfo, 1, [&](const Queue& q) {
+        require::size(1, "m", m);
+        require::size(2, "n", n);
+        factor_one_panel(m, n, dA, ldda, dipiv, dinfo, gbstep, 0, q, update_queue);
+    });
+}
+
+// NOLINTEND(readability-non-const-parameter)
+
+}  // namespace tephra::z::getrf
+
+//% output public
+#ifdef __cplusplus
+extern "C++" inline magma_int_t magma_zgetrf_recpanel_native(
+    magma_int_t m, magma_int_t n, Scalar* dA, magma_int_t ldda, magma_int_t* dipiv,
+    magma_int_t* dipivinfo, magma_int_t* dinfo, magma_int_t gbstep, magma_queue_t queue,
+    magma_queue_t update_queue) {
+    return tephra_zgetrf_recpanel_native(m, n, dA, ldda, dipiv, dipivinfo, dinfo, gbstep, queue,
+                                         update_queue);
+}
+#else
+#define magma_zgetrf_recpanel_native(...)                                                      \
+    TEPHRA_THIRTEENTH(__VA_ARGS__, magma_zgetrf_recpanel_native, magma_zgetrf_recpanel_native, \
+                      tephra_zgetrf_recpanel_native, magma_zgetrf_recpanel_native, ~)(__VA_ARGS__)
+#endif

@@ -1,0 +1,193 @@
+// LU and its solves for one matrix on the device. These are finished on return, so unlike the
+// batched routines they can leave their products to cuBLAS.
+//
+// They run on the default stream, and so follow all earlier work on it and on the library's queues.
+
+#include <algorithm>
+
+#include "generated/getrf.hpp"
+#include "runtime/core/batch_of_one.hpp"
+#include "runtime/core/single.hpp"
+
+#ifdef MAGMA_HAVE_CUDA
+#include "runtime/cuda/blas.hpp"
+#endif
+
+namespace tephra::z::getrf {
+namespace {
+
+using One = BatchOfOne<Scalar>;
+
+/// For blocks of the factors, and of the right-hand sides. Empty on the other back ends.
+Product by_cublas([[maybe_unused]] const One& factors, [[maybe_unused]] const One& columns) {
+#ifdef MAGMA_HAVE_CUDA
+    if (!cuda::in_use()) return {};
+    return [&](const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
+               const Queue& queue) {
+        const Scalar one = MAGMA_Z_ONE;
+        const Scalar minus_one = MAGMA_Z_NEG_ONE;
+        cuda::check(cublasZgemm(cuda::blas_handle<Scalar>(queue), cublas_trans_const(A.trans),
+                                CUBLAS_OP_N, C.rows, C.cols, B.rows, &minus_one,
+                                factors.address_of(A.stored), A.stored.ld, columns.address_of(B),
+                                B.ld, &one, columns.address_of(C), C.ld));
+    };
+#else
+    return {};
+#endif
+}
+
+/// The pivots on the device, and after them the info.
+class DevicePivots {
+public:
+    DevicePivots(int steps, const Queue& queue)
+        : steps_(steps),
+          queue_(queue),
+          memory_(steps + Index{1}, queue),
+          table_({memory_.data(), steps}, steps, 1, queue) {}
+
+    [[nodiscard]] const Batch<int>& batch() const { return table_.batch(); }
+    [[nodiscard]] int* info() const { return memory_.data() + steps_; }
+
+    void upload(const int* pivots) const { copy(memory_.data(), pivots, steps_); }
+    void download(int* pivots) const { copy(pivots, memory_.data(), steps_); }
+
+    [[nodiscard]] int download_info() const {
+        int value = 0;
+        copy(&value, info(), 1);
+        return value;
+    }
+
+private:
+    void copy(int* target, const int* source, int count) const {
+        const std::size_t bytes = count * sizeof(int);
+        backend().copy({target, bytes, source, bytes, bytes, 1}, queue_.stream);
+        backend().synchronize(queue_.stream);
+    }
+
+    int steps_;
+    const Queue& queue_;
+    Scratch<int> memory_;
+    BatchOfOne<int> table_;
+};
+
+/// Returns LAPACK's info. With a null `ipiv` it swaps no rows.
+int factor_one(const One& A, const DevicePivots& pivots, int* ipiv, const Queue& queue) {
+    factor({A.batch(), ipiv != nullptr ? pivots.batch() : no_pivots, pivots.info()}, queue,
+           by_cublas(A, A));
+    if (ipiv != nullptr) pivots.download(ipiv);
+    return pivots.download_info();
+}
+
+void solve_one(magma_trans_t trans, const One& LU, const DevicePivots& pivots, const One& B,
+               const Queue& queue) {
+    solve({LU.batch(), trans}, pivots.batch(), B.batch(), Skip{}, queue, by_cublas(LU, B));
+    backend().synchronize(queue.stream);
+}
+
+void require_matrix(int m, int n, const Scalar* dA, int ldda) {
+    require::size(1, "m", m);
+    require::size(2, "n", n);
+    require::pointer(3, "dA", dA, m > 0 && n > 0);
+    require::leading_dimension(4, "ldda", ldda, m);
+}
+
+int factor_matrix(int m, int n, Scalar* dA, int ldda, int* ipiv, const Queue& queue) {
+    if (m == 0 || n == 0) return 0;
+    return factor_one(One({dA, ldda}, m, n, queue), DevicePivots(std::min(m, n), queue), ipiv,
+                      queue);
+}
+
+}  // namespace
+
+//% for name in ["native", "gpu"]
+/// Factors one m x n matrix on the device as A = P L U, with partial pivoting. Finished on return.
+//% if name == "gpu"
+/// The same as magma_zgetrf_native: no part of the work goes to the host.
+//% endif
+///
+/// dA    With leading dimension ldda >= max(1, m). Overwritten by U and, below the diagonal, by L
+///       without its diagonal of ones.
+/// ipiv  On the host: min(m, n) pivots. Row i was swapped with row ipiv[i - 1], from 1.
+/// info  On the host, and also returned: 0; the first i at which U(i, i) is exactly zero; minus the
+///       position of a bad argument; or a MAGMA_ERR code.
+extern "C" magma_int_t magma_zgetrf_$name$(magma_int_t m, magma_int_t n, Scalar* dA,
+                                           magma_int_t ldda, magma_int_t* ipiv, magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        require_matrix(m, n, dA, ldda);
+        require::pointer(5, "ipiv", ipiv, m > 0 && n > 0);
+        require::pointer(6, "info", info, m > 0 && n > 0);
+        return factor_matrix(m, n, dA, ldda, ipiv, queue);
+    });
+}
+
+//% endfor
+/// magma_zgetrf_gpu without pivoting: see magma_zgetrf_nopiv_batched.
+extern "C" magma_int_t magma_zgetrf_nopiv_gpu(magma_int_t m, magma_int_t n, Scalar* dA,
+                                              magma_int_t ldda, magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        require_matrix(m, n, dA, ldda);
+        require::pointer(5, "info", info, m > 0 && n > 0);
+        return factor_matrix(m, n, dA, ldda, nullptr, queue);
+    });
+}
+
+/// Solves op(A) X = B from the output of magma_zgetrf_gpu. Finished on return.
+///
+/// trans  MagmaNoTrans, MagmaTrans or MagmaConjTrans.
+/// dA     The n x n factors, with leading dimension ldda >= max(1, n). Not changed.
+/// ipiv   On the host: their pivots. Counting from 1, the i-th is from i to n.
+/// dB     The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
+/// info   On the host, and also returned: 0, minus the position of a bad argument, or a MAGMA_ERR
+///        code.
+extern "C" magma_int_t magma_zgetrs_gpu(magma_trans_t trans, magma_int_t n, magma_int_t nrhs,
+                                        Scalar* dA, magma_int_t ldda, magma_int_t* ipiv, Scalar* dB,
+                                        magma_int_t lddb, magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        const bool work = n > 0 && nrhs > 0;
+        require::transpose(1, "trans", trans);
+        require::size(2, "n", n);
+        require::size(3, "nrhs", nrhs);
+        require::pointer(4, "dA", dA, work);
+        require::leading_dimension(5, "ldda", ldda, n);
+        require::pointer(6, "ipiv", ipiv, work);
+        for (int k = 0; work && k < n; ++k)
+            require::between(6, "an entry of ipiv", ipiv[k], k + 1, n);
+        require::pointer(7, "dB", dB, work);
+        require::leading_dimension(8, "lddb", lddb, n);
+        require::pointer(9, "info", info, work);
+        if (!work) return 0;
+
+        const DevicePivots pivots(n, queue);
+        pivots.upload(ipiv);
+        solve_one(trans, One({dA, ldda}, n, n, queue), pivots, One({dB, lddb}, n, nrhs, queue),
+                  queue);
+        return 0;
+    });
+}
+
+/// Solves A X = B: magma_zgetrf_gpu, then magma_zgetrs_gpu, whose arguments these are. As in
+/// LAPACK, a singular A is factored and B is kept.
+extern "C" magma_int_t magma_zgesv_gpu(magma_int_t n, magma_int_t nrhs, Scalar* dA,
+                                       magma_int_t ldda, magma_int_t* ipiv, Scalar* dB,
+                                       magma_int_t lddb, magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        require::size(1, "n", n);
+        require::size(2, "nrhs", nrhs);
+        require::pointer(3, "dA", dA, n > 0);
+        require::leading_dimension(4, "ldda", ldda, n);
+        require::pointer(5, "ipiv", ipiv, n > 0);
+        require::pointer(6, "dB", dB, n > 0 && nrhs > 0);
+        require::leading_dimension(7, "lddb", lddb, n);
+        require::pointer(8, "info", info, n > 0);
+        if (n == 0) return 0;
+
+        const One A({dA, ldda}, n, n, queue);
+        const One B({dB, lddb}, n, nrhs, queue);
+        const DevicePivots pivots(n, queue);
+        const int first_zero = factor_one(A, pivots, ipiv, queue);
+        if (first_zero == 0) solve_one(MagmaNoTrans, A, pivots, B, queue);
+        return first_zero;
+    });
+}
+
+}  // namespace tephra::z::getrf

@@ -1,0 +1,100 @@
+// Chooses the size classes of a call, and launches their kernels.
+
+#include <optional>
+
+#include "runtime/core/scratch.hpp"
+
+namespace tephra::z::getrf {
+namespace {
+
+struct Classes {
+    ClassLimits limits;
+    std::array<Way, ClassLimits::most_classes> ways{};
+
+    /// No other way will do for small squares: see must_show_equal_rows.
+    Classes() {
+        for (const int order : smallsq::orders) add(order, Way::registers);
+    }
+
+    /// Covers the sizes up to `top`, in the table's way if that can be done.
+    void extend(int top, const Queue& queue) {
+        const auto way = static_cast<Way>(class_way.choice(queue.device, top));
+        if (way == Way::bordered && kernels::can_border(limits.top(), top)) add(top, way);
+        if (way != Way::right_looking && kernels::can_look_left(top, queue))
+            add(top, Way::left_looking);
+        add(top, Way::right_looking);
+        if (top > 0) class_way.took(ways[limits.count - 1]);
+    }
+
+private:
+    void add(int top, Way way) {
+        if (top <= limits.top() || (top < INT_MAX && !limits.has_room(1))) return;
+        ways[limits.count] = way;
+        limits.add({.top = top,
+                    .restricted = way == Way::registers || way == Way::bordered,
+                    .measured = way == Way::right_looking});
+    }
+};
+
+[[maybe_unused]] void factor_by_classes(const VbatchedGetrfArgs& task, void* workspace,
+                                        const Queue& queue) {
+    Classes classes;
+    for (const tuning::Rule& rule : class_way.rules(queue.device))
+        classes.extend(rule.up_to, queue);
+
+    std::optional<Scratch<char>> scratch;
+    if (workspace == nullptr)
+        workspace = scratch.emplace(SortSpace::bytes(task.count), queue).data();
+    const SortSpace space(workspace, task.count);
+    kernels::sort(task, classes.limits, space, queue);
+
+    const auto launch = [&](int c, const SizeClass& members) {
+        using namespace kernels;
+        switch (classes.ways[c]) {
+            case Way::registers:
+                return (task.pivots != nullptr ? class_in_registers : class_in_registers_nopiv)(
+                    task, members, queue);
+            case Way::bordered: return class_bordered(task, members, queue);
+            case Way::left_looking: return class_left_looking(task, members, queue);
+            case Way::right_looking: return class_right_looking(task, members, space.notes, queue);
+        }
+    };
+    const int largest = std::max(task.most_m, task.most_n);
+    const bool is_long = task.count > short_batch.number(queue.device, largest);
+    for_each_class(classes.limits, space, largest, is_long ? largest_small_order : 0, launch);
+}
+
+/// With no workspace it takes scratch memory.
+void factor_varied(const VbatchedGetrfArgs& task, void* workspace, const Queue& queue) {
+    if (task.count == 0) return;
+    run_step([&] { factor_by_classes(task, workspace, queue); },
+             [&] { host::factor_by_shapes(task, queue); });
+}
+
+void solve_varied(const VbatchedGetrsArgs& task, const Queue& queue) {
+    if (task.count == 0) return;
+    const auto by_kernels = [&] {
+        const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
+        kernels::solve(task, {scratch.data(), task.count}, queue);
+    };
+    run_step(by_kernels, [&] { host::solve_by_shapes(task, queue); });
+}
+
+/// A batch whose needs no int can express is asked for nothing, and takes scratch memory.
+int workspace_bytes(int count) {
+    const std::size_t bytes = count > 0 ? SortSpace::bytes(count) : 0;
+    return bytes <= INT_MAX ? static_cast<int>(bytes) : 0;
+}
+
+void require_matrices(const VbatchedGetrfArgs& task) {
+    const bool work = task.count > 0;
+    require::pointer(1, "m", task.m, work);
+    require::pointer(2, "n", task.n, work);
+    require::size(3, "max_m", task.most_m);
+    require::size(4, "max_n", task.most_n);
+    require::pointer(task.position_of_A, "dA_array", task.A, work);
+    require::pointer(task.position_of_A + 1, "ldda", task.ld, work);
+}
+
+}  // namespace
+}  // namespace tephra::z::getrf

@@ -1,0 +1,54 @@
+// A class with a block to each member, which makes its slabs as wide as its own height allows.
+
+#include "runtime/vbatched/class_kernel.hpp"
+
+//% include "getrf/slabs.cuh"
+//% include "getrf/vbatched/cache.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+template <class Panels>
+TEPHRA_KERNEL(most_threads, 1)
+slabs_class_kernel(VbatchedGetrfArgs task, std::size_t budget, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = device::SharedArena::of_block();
+    int& board = *arena.array<int>(1);
+    device::take_members(members, board, [&](int b) {
+        const Member member = task[b];
+        const Slabs slabs = Slabs::covering(member.n, slab_width(member.m, member.n, budget));
+        const int info = factor_by_slabs<Panels>(member, 0, slabs, arena);
+        if (device::thread() == 0) task.info[b] = info;
+    });
+}
+
+std::optional<SlabsPlan> plan_class(int top, const Queue& queue) {
+    const std::size_t cache = left_to_cache(top, blocks.number(queue.device, top), queue);
+    return plan_slabs(top, top, device::board_bytes + cache, queue);
+}
+
+}  // namespace
+
+bool can_look_left(int top, const Queue& queue) {
+    return plan_class(top, queue).has_value();
+}
+
+void class_left_looking(const VbatchedGetrfArgs& task, const SizeClass& members,
+                        const Queue& queue) {
+    const int top = members.top;
+    const std::optional<SlabsPlan> plan = plan_class(top, queue);
+    if (!plan) throw Error(MAGMA_ERR_UNKNOWN, "no block holds a slab of this size class");
+    const std::size_t budget = slabs_bytes(top, top, plan->width);
+    const device::Launch launch{.blocks = task.count,
+                                .threads = plan->threads,
+                                .shared_bytes = device::board_bytes + budget};
+    if (task.pivots != nullptr) {
+        device::launch_for_class<slabs_class_kernel<AnyPanels>>(queue, launch, members, task,
+                                                                budget);
+    } else {
+        device::launch_for_class<slabs_class_kernel<device::UnpivotedPanels>>(
+            queue, launch, members, task, budget);
+    }
+}
+
+}  // namespace tephra::z::getrf::kernels

@@ -1,0 +1,162 @@
+// Solves with a block to each member. Every size has two classes, of which the restricted one is
+// for a single right-hand side. Beyond what shared memory holds, a block takes each column of B,
+// and solves for it where it lies.
+
+#include "runtime/vbatched/class_kernel.hpp"
+#include "runtime/vbatched/sort.hpp"
+#include "templates/device/lu/row_moves.hpp"
+
+//% include "getrf/solve.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+struct AdmitGetrs {
+    VbatchedGetrsArgs task;
+
+    TEPHRA_DEVICE device::Extent operator()(Index b) const {
+        return task.admit(b) ? device::Extent{task.n[b], task.n[b], task.nrhs[b] == 1}
+                             : device::Extent{};
+    }
+};
+
+TEPHRA_DEVICE System system_of(const VbatchedGetrsArgs& task, int b) {
+    const int n = task.n[b];
+    const Operand<Scalar> LU{{task.A, n, n, task.lda[b], task.count}, task.trans};
+    return {LU,
+            LU.unconjugated(b),
+            in_global_memory(task.pivots[b]),
+            {in_global_memory(task.B[b]), task.ldb[b]},
+            n,
+            task.nrhs[b]};
+}
+
+/// The block's answer for member b, whose pivots are bad.
+TEPHRA_DEVICE void reject(const VbatchedGetrsArgs& task, int b, const System& system) {
+    device::fill_with_nan(system.B, system.n, system.nrhs);
+    if (device::thread() == 0) {
+        task.info[b] = -task.check.position;
+        task.check.fail(b);
+    }
+}
+
+template <class Columns>
+TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
+solve_class_kernel(VbatchedGetrsArgs task, int width, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = device::SharedArena::of_block();
+    int& board = *arena.array<int>(1);
+    device::take_members(members, board, [&](int b) {
+        const System system = system_of(task, b);
+        if (!solve_columns<Columns>(system, Triangles::both, width, 0, width, arena))
+            reject(task, b, system);
+    });
+}
+
+constexpr int in_place_threads = 512;
+constexpr int swaps_at_once = 128;
+
+struct InPlaceStorage {
+    device::RowMoves moves;
+    Scalar* room;
+
+    TEPHRA_HOST_DEVICE explicit InPlaceStorage(device::SharedArena& arena)
+        : moves(arena, swaps_at_once), room(arena.array<Scalar>(Index{2} * swaps_at_once)) {}
+};
+
+TEPHRA_DEVICE void solve_in_place(const System& system, Matrix<Scalar> column,
+                                  const InPlaceStorage& shared) {
+    const int n = system.n;
+    const bool transposed = system.LU.transposed();
+    const auto swap = [&] {
+        shared.moves.for_each_run(system.pivots, 0, n, transposed,
+                                  [&](const device::RowMoves& moves, int first, int count) {
+                                      moves.apply(count, column.from(first, 0), 1, shared.room);
+                                  });
+    };
+    const auto conjugate = [&] {
+        for (Index i = device::thread(); i < n; i += in_place_threads)
+            column[i] = system.LU.conjugate_if(column[i]);
+        device::sync_block();
+    };
+    transposed ? conjugate() : swap();
+    const Slab x{column.data, 1};
+    device::sweep(system.factors, n, !transposed, x);
+    device::sweep(system.factors.reversed(n), n, transposed, x.upside_down(n));
+    if (!transposed) return;
+    conjugate();
+    swap();
+}
+
+TEPHRA_KERNEL(in_place_threads, 1)
+in_place_kernel(VbatchedGetrsArgs task, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = device::SharedArena::of_block();
+    const InPlaceStorage shared(arena);
+    Index j = device::block();  // runs on from member to member
+    for (int place = members.start(); place < members.end(); ++place) {
+        const int b = members.order[place];
+        const System system = system_of(task, b);
+        if (device::has_bad_pivot(system.pivots, system.n)) [[unlikely]] {
+            if (device::block() == 0) reject(task, b, system);
+            continue;
+        }
+        for (; j < system.nrhs; j += device::block_count())
+            solve_in_place(system, system.B.from(0, j), shared);
+        j -= system.nrhs;
+    }
+}
+
+template <class Columns>
+void launch_solves(const VbatchedGetrsArgs& task, const SizeClass& members, int width,
+                   const Queue& queue) {
+    const device::Launch launch{
+        .blocks = task.count,
+        .threads = solve_warps.number(queue.device, members.top) * device::warp_size,
+        .shared_bytes = device::board_bytes + solve_bytes<Columns>(members.top, width)};
+    device::launch_for_class<solve_class_kernel<Columns>>(queue, launch, members, task, width);
+}
+
+/// A class ends where the table gives a block more warps.
+ClassLimits limits_for_solves(const Queue& queue) {
+    const int largest =
+        std::min(largest_solve(queue) - octet, triangle_width.number(queue.device, INT_MAX));
+    ClassLimits limits;
+    const auto add = [&](int top) {
+        if (top <= limits.top() || !limits.has_room(top < largest ? 4 : 2)) return;
+        limits.add({.top = top, .restricted = true});
+        limits.add({.top = top});
+    };
+    add(std::min(device::warp_size, largest));
+    const std::vector<tuning::Rule>& rules = solve_warps.rules(queue.device);
+    for (std::size_t i = 1; i < rules.size(); ++i) {
+        if (rules[i].number != rules[i - 1].number) add(std::min(rules[i - 1].up_to, largest));
+    }
+    add(largest);
+    limits.add({.top = INT_MAX});
+    return limits;
+}
+
+}  // namespace
+
+void solve(const VbatchedGetrsArgs& task, const SortSpace& space, const Queue& queue) {
+    const ClassLimits limits = limits_for_solves(queue);
+    device::sort_by_size(AdmitGetrs{task}, task.count, limits, space, queue);
+    for_each_class(limits, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
+        if (members.top == INT_MAX) {
+            const device::Launch launch{
+                .blocks = INT_MAX,
+                .threads = in_place_threads,
+                .shared_bytes = device::SharedArena::bytes_for<InPlaceStorage>()};
+            device::launch_for_class<in_place_kernel>(queue, launch, members, task);
+        } else if (limits.each[c].restricted) {
+            launch_solves<OneColumn>(task, members, 1, queue);
+        } else {
+            const std::size_t budget = device::shared_budget(queue, 1) - device::board_bytes;
+            launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * octet, budget),
+                                       queue);
+        }
+    });
+}
+
+}  // namespace tephra::z::getrf::kernels

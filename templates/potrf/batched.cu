@@ -1,0 +1,168 @@
+// Cholesky for batches, of one size or of many.
+//
+// As in potrf.cu, everything works on a lower triangle. Up to order 32 a group of lanes takes each
+// matrix; then a block holds it in shared memory; and above that, blocks take its squares. A batch
+// of many sizes is sorted into classes on the device, and each class runs the same code.
+
+//% output interface
+#include "runtime/core/oriented.hpp"
+#include "runtime/core/per_member.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/vbatched/size_classes.hpp"
+
+//% include "potrf/batched/parameters.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// The arguments of a call, whose arrays are on the device.
+struct PotrfArgs {
+    magma_uplo_t uplo;
+    PerMember<int> n;
+    Scalar* const* A;
+    PerMember<int> ld;
+    int* info;
+    int count;
+
+    TEPHRA_HOST_DEVICE Oriented<Scalar> operator[](Index b) const {
+        return {{in_global_memory(A[b]), ld[b]}, uplo == MagmaUpper};
+    }
+
+    /// Whether member b is to be factored. If not, this writes its info.
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool admit(Index b) const {
+        const int bad = first_bad(
+            {{2, n[b] < 0}, {3, n[b] > 0 && A[b] == nullptr}, {4, ld[b] < greater(n[b], 1)}});
+        if (bad != 0 || n[b] == 0) info[b] = -bad;
+        return bad == 0 && n[b] > 0;
+    }
+};
+
+/// For members of one size, which may be 0.
+void factor(const PotrfArgs& task, const Queue& queue);
+
+namespace kernels {
+
+constexpr int largest_in_registers = 32;
+int largest_in_shared(const Queue& queue);
+
+/// The table's for matrices up to order n, or 32 if shared memory is short.
+int square_order(int n, const Queue& queue);
+constexpr int columns_at_a_time = 8;
+
+/// With `progress`, a zero for each member, many blocks take each. Without, one does.
+using Progress = unsigned long long;
+
+// For members of one size. `counters` are zeros: that progress, and then one more.
+
+void in_registers(const PotrfArgs& task, const Queue& queue);
+void in_shared(const PotrfArgs& task, const Queue& queue);
+void by_squares(const PotrfArgs& task, Progress* counters, const Queue& queue);
+
+// For many sizes. A class in registers has a bin for each order.
+
+void sort(const PotrfArgs& task, const ClassLimits& limits, const SortSpace& space,
+          const Queue& queue);
+void class_in_registers(const PotrfArgs& task, const SizeClass& members, const Queue& queue);
+void class_in_shared(const PotrfArgs& task, const SizeClass& members, const Queue& queue);
+void class_by_squares(const PotrfArgs& task, const SizeClass& members, Progress* progress,
+                      const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::potrf_batched
+
+//% output kernels "registers"
+#include "generated/potrf_batched.hpp"
+
+//% include "potrf/batched/registers.cuh"
+
+//% output kernels "shared"
+#include "generated/potrf_batched.hpp"
+
+//% include "potrf/batched/shared.cuh"
+
+//% output kernels "squares"
+#include "generated/potrf_batched.hpp"
+#include "runtime/vbatched/sort.hpp"
+
+//% include "potrf/batched/squares.cuh"
+
+namespace tephra::z::potrf_batched::kernels {
+namespace {
+
+struct Admit {
+    PotrfArgs task;
+
+    TEPHRA_DEVICE device::Extent operator()(Index b) const {
+        return task.admit(b) ? device::Extent{task.n[b], task.n[b]} : device::Extent{};
+    }
+};
+
+}  // namespace
+
+void sort(const PotrfArgs& task, const ClassLimits& limits, const SortSpace& space,
+          const Queue& queue) {
+    device::sort_by_size(Admit{task}, task.count, limits, space, queue);
+}
+
+}  // namespace tephra::z::potrf_batched::kernels
+
+//% output host
+#include "generated/potrf_batched.hpp"
+#include "runtime/batched.hpp"
+
+//% include "potrf/batched/drivers.hpp"
+//% include "potrf/batched/getters.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// Factors each of a batch of Hermitian positive definite matrices, as A = L L^H or A = U^H U. Only
+/// enqueues.
+///
+/// uplo        MagmaLower or MagmaUpper: the triangle that holds A. The other is not read or
+///             written.
+/// dA_array    batchCount pointers to n x n matrices, with leading dimension ldda >= max(1, n).
+///             Each triangle is overwritten by L or U.
+/// info_array  For each matrix 0, or the order of its first leading minor that is not positive.
+///
+/// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
+/// MAGMA_ERR code.
+extern "C" magma_int_t magma_zpotrf_batched(magma_uplo_t uplo, magma_int_t n, Scalar** dA_array,
+                                            magma_int_t ldda, magma_int_t* info_array,
+                                            magma_int_t batchCount, magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = n > 0 && batchCount > 0;
+        require::triangle(1, "uplo", uplo);
+        require::size(2, "n", n);
+        require::pointer(3, "dA_array", dA_array, work);
+        require::leading_dimension(4, "ldda", ldda, n);
+        require::pointer(5, "info_array", info_array, work);
+        require::size(6, "batchCount", batchCount);
+        factor({uplo, {.common = n}, dA_array, {.common = ldda}, info_array, batchCount}, q);
+    });
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): MAGMA's signature
+
+/// magma_zpotrf_batched for matrices that each have their own order, zero included. Only enqueues.
+///
+/// n, ldda     On the device, batchCount of each. Not changed.
+/// info_array  As there, or minus the position of the array in which a matrix's entry is bad. Such
+///             a matrix is left alone, and the others are still factored.
+extern "C" magma_int_t magma_zpotrf_vbatched(magma_uplo_t uplo, magma_int_t* n, Scalar** dA_array,
+                                             magma_int_t* ldda, magma_int_t* info_array,
+                                             magma_int_t batchCount, magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = batchCount > 0;
+        require::triangle(1, "uplo", uplo);
+        require::pointer(2, "n", n, work);
+        require::pointer(3, "dA_array", dA_array, work);
+        require::pointer(4, "ldda", ldda, work);
+        require::pointer(5, "info_array", info_array, work);
+        require::size(6, "batchCount", batchCount);
+        if (work) factor_varied({uplo, {n}, dA_array, {ldda}, info_array, batchCount}, q);
+    });
+}
+
+// NOLINTEND(readability-non-const-parameter)
+
+}  // namespace tephra::z::potrf_batched

@@ -1,0 +1,101 @@
+// Chooses the way in which a batch is factored.
+
+#include "generated/cpu.hpp"
+#include "generated/potrf.hpp"
+#include "runtime/core/scratch.hpp"
+#include "runtime/cpu/parallel.hpp"
+
+namespace tephra::z::potrf_batched {
+namespace {
+
+using kernels::largest_in_registers;
+
+void on_host(const PotrfArgs& task, const Queue& queue) {
+    const int largest_small = small.number(queue.device, 1);
+    const auto by = [&](auto factor_one) {
+        return [&task, factor_one](Index b) {
+            if (task.admit(b)) task.info[b] = factor_one(task[b], task.n[b]);
+        };
+    };
+    for_each_member(
+        task.count, [&](Index b) { return task.n[b] <= largest_small; },
+        by(potrf::factor_by_columns), by(potrf::factor_on_host));
+}
+
+[[maybe_unused]] void on_device(const PotrfArgs& task, const Queue& queue) {
+    const int n = task.n.common;
+    const auto chosen = static_cast<Way>(way.choice(queue.device, n));
+    if (chosen == Way::registers && n <= largest_in_registers)
+        return kernels::in_registers(task, queue);
+    if (chosen == Way::shared && n <= kernels::largest_in_shared(queue))
+        return kernels::in_shared(task, queue);
+
+    const bool wanted = chosen == Way::many_blocks || task.count <= few.number(queue.device, n);
+    const bool spreads = wanted && can_take_scratch(queue);
+    way.took(spreads ? Way::many_blocks : Way::one_block);
+    if (!spreads) return kernels::by_squares(task, nullptr, queue);
+    const std::size_t words = std::size_t{1} + task.count;
+    const Scratch<kernels::Progress> counters(words, queue);
+    backend().fill(counters.data(), 0, words * sizeof(kernels::Progress), queue.stream);
+    kernels::by_squares(task, counters.data(), queue);
+}
+
+struct Classes {
+    ClassLimits limits;
+    std::array<Way, ClassLimits::most_classes> ways{};
+
+    /// Covers the orders up to `top`, in this way as far as it goes.
+    void extend(int top, Way chosen, int largest_in_shared) {
+        if (chosen == Way::registers) {
+            for (const int order : {4, 8, 16, 24, largest_in_registers})
+                add(std::min(order, top), Way::registers);
+        }
+        if (chosen == Way::shared) add(std::min(largest_in_shared, top), Way::shared);
+        add(top, chosen == Way::many_blocks ? chosen : Way::one_block);
+    }
+
+private:
+    void add(int top, Way chosen) {
+        if (top <= limits.top() || (top < INT_MAX && !limits.has_room(1))) return;
+        ways[limits.count] = chosen;
+        limits.add({.top = top, .measured = chosen == Way::many_blocks});
+    }
+};
+
+[[maybe_unused]] void by_classes(const PotrfArgs& task, const Queue& queue) {
+    Classes classes;
+    const int largest_in_shared = kernels::largest_in_shared(queue);
+    for (const tuning::Rule& rule : class_way.rules(queue.device)) {
+        const auto chosen = static_cast<Way>(class_way.choice(queue.device, rule.up_to));
+        classes.extend(rule.up_to, chosen, largest_in_shared);
+        if (rule.up_to > 0) class_way.took(classes.ways[classes.limits.count - 1]);
+    }
+
+    const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
+    const SortSpace space(scratch.data(), task.count);
+    kernels::sort(task, classes.limits, space, queue);
+    for_each_class(classes.limits, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
+        const Way chosen = classes.ways[c];
+        if (chosen == Way::registers) return kernels::class_in_registers(task, members, queue);
+        if (chosen == Way::shared) return kernels::class_in_shared(task, members, queue);
+        kernels::class_by_squares(task, members, chosen == Way::many_blocks ? space.notes : nullptr,
+                                  queue);
+    });
+}
+
+void factor_varied(const PotrfArgs& task, const Queue& queue) {
+    run_step([&] { by_classes(task, queue); }, [&] { on_host(task, queue); });
+}
+
+}  // namespace
+
+void factor(const PotrfArgs& task, const Queue& queue) {
+    if (task.n.common == 0 || task.count == 0) return set_info(task.info, task.count, 0, queue);
+    const auto by_host = [&] {
+        const Batch<Scalar> A{task.A, task.n.common, task.n.common, task.ld.common, task.count};
+        if (!host_batches::factor_cholesky(task.uplo, A, task.info, queue)) on_host(task, queue);
+    };
+    run_step([&] { on_device(task, queue); }, by_host);
+}
+
+}  // namespace tephra::z::potrf_batched

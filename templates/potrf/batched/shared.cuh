@@ -1,0 +1,219 @@
+// Right-looking Cholesky of a triangle that fits in shared memory, an octet of columns at a time.
+// A block of one warp or a few takes each matrix, so that many chains of pivots run at once.
+
+#include "runtime/device/transfer.hpp"
+#include "runtime/vbatched/class_kernel.hpp"
+#include "templates/device/cholesky/cholesky_octet.hpp"
+#include "templates/device/gemm/tile.hpp"
+
+namespace tephra::z::potrf_batched::kernels {
+namespace {
+
+using device::octet;
+using device::SharedArena;
+using device::tile_rows;
+using device::warp_size;
+using Slab = device::Slab<Scalar>;
+using Row = device::Run<Scalar, octet>;
+using Reals = device::Run<Real, octet>;
+
+/// The triangle as panels of an octet of columns, each an octet shorter than the one before. What
+/// they hold above the diagonal is garbage, which is worked on but never stored.
+struct Staircase {
+    TEPHRA_HOST_DEVICE Staircase(SharedArena& arena, int n)
+        : order(round_up(n, octet)),
+          panels(arena.slab<Scalar>(order * (order / octet + 1) / 2, octet)),
+          adjoint(arena.slab<Scalar>(octet, order)),
+          pivots(arena.array<Real>(order)),
+          scales(arena.array<Reals>(1)) {}
+
+    /// The octet of columns from j on, and of rows from j down.
+    [[nodiscard]] TEPHRA_DEVICE Slab panel(int j) const {
+        return panels.from(j * (2 * order + octet - j) / (2 * octet), 0);
+    }
+
+    int order;
+    Slab panels;   ///< one below another
+    Slab adjoint;  ///< of the latest panel
+    Real* pivots;
+    Reals* scales;  ///< of the latest panel's columns
+};
+
+class SharedCholesky {
+public:
+    TEPHRA_DEVICE SharedCholesky(SharedArena arena, int n) : shared_(arena, n), n_(n) {}
+
+    TEPHRA_DEVICE void factor(Oriented<Scalar> A, int& info) const {
+        transfer(A, [](Scalar& near, Scalar* far, bool there) {
+            device::cp_async_if(near, far, there);
+        });
+        device::await_loads();
+        TEPHRA_NO_UNROLL
+        for (int j = 0; j < n_; j += octet) {
+            if (warp_ == 0) factor_top_rows(j);
+            device::sync_block();
+            if (n_ - j > warp_size) solve_other_rows(j);
+            update(j);
+        }
+        if (warp_ == 0) take_roots(info);
+        device::sync_block();
+        transfer(A, [](const Scalar& near, Scalar* far, bool there) {
+            if (there) *far = near;
+        });
+    }
+
+private:
+    /// The warps take turns at the tiles of the panels from column `first` on, and call
+    /// visit(i, j) with the corner of each.
+    template <class Visit>
+    TEPHRA_DEVICE void for_own_tiles(int first, Visit visit) const {
+        int wait = warp_;
+        TEPHRA_NO_UNROLL
+        for (int j = first; j < n_; j += octet) {
+            TEPHRA_NO_UNROLL
+            for (int i = j; i < n_; i += tile_rows) {
+                if (wait == 0) visit(i, j);
+                wait = (wait == 0 ? device::warp_count() : wait) - 1;
+            }
+        }
+    }
+
+    template <class Move>
+    TEPHRA_DEVICE void transfer(Oriented<Scalar> A, Move move) const {
+        if (A.transposed) return transfer_stored<true>(A.stored, move);
+        transfer_stored<false>(A.stored, move);
+    }
+
+    /// Neighbouring lanes get neighbours in A's memory.
+    template <bool Upper, class Move>
+    TEPHRA_DEVICE void transfer_stored(Matrix<Scalar> stored, Move move) const {
+        constexpr int down = Upper ? warp_size / octet : 0;
+        constexpr int right = Upper ? 0 : 1;
+        for_own_tiles(0, [&](int top, int left) {
+            const int i = top + (Upper ? device::lane() / octet : device::lane());
+            const int j = left + (Upper ? device::lane() % octet : 0);
+            const Slab near = shared_.panel(left).from(i - left, j - left);
+            Scalar* far = Oriented<Scalar>{stored, Upper}.from(i, j).stored.data;
+            TEPHRA_UNROLL
+            for (int e = 0; e < octet; ++e, far += stored.distance(0, Upper ? down : right))
+                move(near(e * down, e * right), far,
+                     i + e * down < n_ && i + e * down >= j + e * right);
+        });
+    }
+
+    TEPHRA_DEVICE void publish(int j, int i, const Row& row) const {
+        shared_.panel(j).run(i, 0) = row;
+        TEPHRA_UNROLL
+        for (int k = 0; k < octet; ++k) shared_.adjoint(k, i) = conj(row[k]);
+    }
+
+    TEPHRA_DEVICE void factor_top_rows(int j) const {
+        const int i = device::lane();
+        const bool present = i < n_ - j;
+        const auto done = device::factor_octet<Scalar>(
+            n_ - j, [&] { return present ? shared_.panel(j).run(i, 0) : Row{}; });
+        if (present) publish(j, i, done.row);
+        if (i != 0) return;
+        reinterpret_cast<Reals&>(shared_.pivots[j]) = done.pivots;
+        *shared_.scales = done.scales;
+    }
+
+    /// Ends with a barrier.
+    TEPHRA_DEVICE void solve_other_rows(int j) const {
+        TEPHRA_NO_UNROLL
+        for (int i = warp_size + device::thread(); i < n_ - j; i += device::thread_count()) {
+            const Reals scales = *shared_.scales;
+            Row row = shared_.panel(j).run(i, 0);
+            TEPHRA_UNROLL
+            for (int k = 0; k < octet; ++k) {
+                const Row above = shared_.adjoint.run(k, 0);
+                row[k] = row[k] * scales[k];
+                TEPHRA_UNROLL
+                for (int c = k + 1; c < octet; ++c)
+                    row[c] = subtract_product(row[c], row[k], above[c]);
+            }
+            publish(j, i, row);
+        }
+        device::sync_block();
+    }
+
+    /// Takes the panel at column k from all the others. Ends with a barrier.
+    TEPHRA_DEVICE void update(int k) const {
+        for_own_tiles(k + octet, [&](int i, int j) {
+            const Slab C = shared_.panel(j).from(i - j, 0);
+            device::LeftTile<Scalar> left;
+            device::Tile<Scalar> tile;
+            left.load(shared_.panel(k).from(i - k, 0), n_ - i);
+            tile.load(C, n_ - i);
+            device::subtract_tile_product(tile, left, shared_.adjoint.from(0, j - k), n_ - i);
+            tile.store(C, n_ - i);
+        });
+        device::sync_block();
+    }
+
+    TEPHRA_DEVICE void take_roots(int& info) const {
+        int failed = 0;
+        TEPHRA_NO_UNROLL
+        for (int first = 0; first < n_; first += warp_size) {
+            const int k = first + device::lane();
+            const Real pivot = k < n_ ? shared_.pivots[k] : 1;
+            if (k < n_)
+                shared_.panel(k & -octet)(k % octet, k % octet) = device::root_of<Scalar>(pivot);
+            const unsigned bad = device::ballot(!(pivot > 0));
+            if (bad != 0 && failed == 0) failed = first + device::first_set_bit(bad);
+        }
+        if (device::lane() == 0) info = failed;
+    }
+
+    Staircase shared_;
+    int n_;
+    int warp_ = device::warp();
+};
+
+constexpr int shared_threads = device::threads_that_fit(sizeof(Scalar) == 16 ? 128 : 80);
+
+TEPHRA_KERNEL(shared_threads, 1)
+shared_kernel(PotrfArgs task) {
+    const Index b = device::block();
+    SharedCholesky(SharedArena::of_block(), task.n.common).factor(task[b], task.info[b]);
+}
+
+TEPHRA_KERNEL(shared_threads, 1)
+shared_class_kernel(PotrfArgs task, SizeClass members) {
+    [[maybe_unused]] const device::Overlap overlap;
+    auto arena = SharedArena::of_block();
+    int& board = *arena.array<int>(1);
+    device::take_members(members, board, [&](int b) {
+        SharedCholesky(arena, task.n[b]).factor(task[b], task.info[b]);
+    });
+}
+
+std::size_t bytes_for_order(int n) {
+    return device::board_bytes + SharedArena::bytes_for<Staircase>(n);
+}
+
+device::Launch launch_for(int count, int n, const Queue& queue) {
+    return {.blocks = count,
+            .threads = warps.number(queue.device, n) * warp_size,
+            .shared_bytes = bytes_for_order(n)};
+}
+
+}  // namespace
+
+int largest_in_shared(const Queue& queue) {
+    const std::size_t budget = device::shared_budget(queue, 1);
+    int n = 0;
+    while (bytes_for_order(n + octet) <= budget) n += octet;
+    return n;
+}
+
+void in_shared(const PotrfArgs& task, const Queue& queue) {
+    device::launch<shared_kernel>(queue, launch_for(task.count, task.n.common, queue), task);
+}
+
+void class_in_shared(const PotrfArgs& task, const SizeClass& members, const Queue& queue) {
+    device::launch_for_class<shared_class_kernel>(queue, launch_for(task.count, members.top, queue),
+                                                  members, task);
+}
+
+}  // namespace tephra::z::potrf_batched::kernels

@@ -1,0 +1,170 @@
+// Solves with a batch of Cholesky factors.
+//
+// With a lower triangle, A = L conj(L^T). An upper one shows as L = U^T, and A = conj(L) L^T. A
+// solve with a conjugated matrix conjugates its right-hand side and its solution instead. So both
+// are a solve with L and one with L^T, and have one conjugation between those and one at an end.
+
+//% output interface
+#include "generated/potrf_batched.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// By n times nrhs, up to order 32: whether the factor is in registers, or B in shared memory.
+/// in_place takes what shared memory cannot.
+enum class Solver { shared, registers, in_place };
+inline constexpr std::array<std::string_view, 3> solvers{"shared", "registers", "in_place"};
+inline constinit tuning::Parameter solver({"potrs_batched", precision, "variant", solvers});
+
+/// By n: the warps of a block that has a matrix to itself.
+inline constexpr std::array<std::string_view, 5> warp_counts{"4", "1", "2", "8", "16"};
+inline constinit tuning::Parameter solve_warps({"potrs_batched", precision, "warps", warp_counts});
+
+struct PotrsArgs {
+    magma_uplo_t uplo;
+    Batch<Scalar> factors;
+    Batch<Scalar> B;
+    Skip skip{};
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented<Scalar> L(Index b) const {
+        return {factors[b], uplo == MagmaUpper};
+    }
+
+    // An entry of B on its way in, and one of the solution on its way out.
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar entering(Scalar entry) const {
+        return uplo == MagmaUpper ? conj(entry) : entry;
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar leaving(Scalar entry) const {
+        return uplo == MagmaUpper ? entry : conj(entry);
+    }
+};
+
+namespace kernels {
+void solve(const PotrsArgs& task, const Queue& queue);
+}
+
+}  // namespace tephra::z::potrf_batched
+
+//% output kernels "solves"
+#include "generated/potrf_batched_solve.hpp"
+
+//% include "potrf/batched_solve/registers.cuh"
+//% include "potrf/batched_solve/blocks.cuh"
+
+namespace tephra::z::potrf_batched::kernels {
+
+void solve(const PotrsArgs& task, const Queue& queue) {
+    const Batch<Scalar>& B = task.B;
+    const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
+    const auto chosen = static_cast<Solver>(solver.choice(queue.device, entries));
+    if (chosen == Solver::registers && B.rows <= largest_in_registers)
+        return solve_in_registers(task, queue);
+    if (chosen != Solver::in_place && solve_in_shared(task, queue))
+        return solver.took(Solver::shared);
+    solver.took(Solver::in_place);
+    solve_in_place(task, queue);
+}
+
+}  // namespace tephra::z::potrf_batched::kernels
+
+//% output host
+#include "generated/cpu.hpp"
+#include "generated/potrf_batched_solve.hpp"
+#include "generated/potrf_solve.hpp"
+#include "runtime/batched.hpp"
+#include "runtime/cpu/parallel.hpp"
+
+namespace tephra::z::potrf_batched {
+namespace {
+
+void substitute_on_host(const PotrsArgs& task, Oriented<Scalar> L, Scalar* x) {
+    const int n = task.B.rows;
+    for (int i = 0; i < n; ++i) x[i] = task.entering(x[i]);
+    for (int k = 0; k < n; ++k) {
+        x[k] /= real(L(k, k));
+        for (int i = k + 1; i < n; ++i) x[i] = subtract_product(x[i], L(i, k), x[k]);
+    }
+    for (int k = n - 1; k >= 0; --k) {
+        x[k] = conj(x[k]);
+        for (int i = k + 1; i < n; ++i) x[k] = subtract_product(x[k], L(i, k), x[i]);
+        x[k] /= real(L(k, k));
+    }
+    for (int i = 0; i < n; ++i) x[i] = task.leaving(x[i]);
+}
+
+void solve_on_host(const PotrsArgs& task, const Queue& queue) {
+    const Batch<Scalar>& B = task.B;
+    if (host_batches::solve_cholesky(task.uplo, task.factors, B, task.skip, queue)) return;
+    const bool without_blas = B.cols == 1 || B.rows <= small.number(queue.device, 1);
+    const auto by_loops = [&](Index b) {
+        for (int j = 0; j < B.cols && !task.skip(b); ++j)
+            substitute_on_host(task, task.L(b), &B[b](0, j));
+    };
+    const auto by_blas = [&](Index b) {
+        if (!task.skip(b)) potrf::solve(task.L(b), B.rows, B[b], B.cols, queue);
+    };
+    for_each_member(B.count, [&](Index) { return without_blas; }, by_loops, by_blas);
+}
+
+void solve(const PotrsArgs& task, const Queue& queue) {
+    if (task.B.empty()) return;
+    run_step([&] { kernels::solve(task, queue); }, [&] { solve_on_host(task, queue); });
+}
+
+/// The first seven arguments of both routines.
+void require_systems(const PotrsArgs& task, bool factors) {
+    const Batch<Scalar>& B = task.B;
+    const bool matrices = B.rows > 0 && B.count > 0;
+    require::triangle(1, "uplo", task.uplo);
+    require::size(2, "n", B.rows);
+    require::size(3, "nrhs", B.cols);
+    require::pointer(4, "dA_array", task.factors.pointers, matrices && (factors || B.cols > 0));
+    require::leading_dimension(5, "ldda", task.factors.ld, B.rows);
+    require::pointer(6, "dB_array", B.pointers, matrices && B.cols > 0);
+    require::leading_dimension(7, "lddb", B.ld, B.rows);
+}
+
+}  // namespace
+
+/// Solves A X = B for each member of a batch, from the output of magma_zpotrf_batched. Only
+/// enqueues.
+///
+/// uplo      The triangle that was factored.
+/// dA_array  The n x n factors, with leading dimension ldda >= max(1, n). Not changed.
+/// dB_array  The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
+///
+/// Returns 0, minus the position of a bad argument, or a MAGMA_ERR code.
+extern "C" magma_int_t magma_zpotrs_batched(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs,
+                                            Scalar** dA_array, magma_int_t ldda, Scalar** dB_array,
+                                            magma_int_t lddb, magma_int_t batchCount,
+                                            magma_queue_t queue) {
+    return guarded({__func__}, queue, [&](const Queue& q) {
+        const PotrsArgs task{
+            uplo, {dA_array, n, n, ldda, batchCount}, {dB_array, n, nrhs, lddb, batchCount}};
+        require_systems(task, false);
+        require::size(8, "batchCount", batchCount);
+        solve(task, q);
+    });
+}
+
+/// magma_zpotrf_batched and then magma_zpotrs_batched, whose arguments these are. A member that is
+/// not positive definite keeps its B.
+extern "C" magma_int_t magma_zposv_batched(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs,
+                                           Scalar** dA_array, magma_int_t ldda, Scalar** dB_array,
+                                           magma_int_t lddb, magma_int_t* dinfo_array,
+                                           magma_int_t batchCount, magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, dinfo_array, batchCount, [&](const Queue& q) {
+        const PotrsArgs task{uplo,
+                             {dA_array, n, n, ldda, batchCount},
+                             {dB_array, n, nrhs, lddb, batchCount},
+                             {dinfo_array}};
+        require_systems(task, true);
+        require::pointer(8, "dinfo_array", dinfo_array, n > 0 && batchCount > 0);
+        require::size(9, "batchCount", batchCount);
+        factor({uplo, {.common = n}, dA_array, {.common = ldda}, dinfo_array, batchCount}, q);
+        solve(task, q);
+    });
+}
+
+}  // namespace tephra::z::potrf_batched

@@ -1,0 +1,196 @@
+// Cholesky in single precision whose products take half-precision copies of the factor.
+//
+// Row i of L is no longer than sqrt(A(i, i)). So if rows and columns are scaled until each of those
+// roots is just within half precision's range, no entry can overflow, and those that underflow are
+// too small beside their row to matter. The scales are powers of two, and change no digit.
+
+//% precisions s
+//% output interface
+#include "generated/potrf.hpp"
+#include "runtime/core/half.hpp"
+
+namespace tephra::z::shpotrf {
+
+using potrf::View;
+
+/// By n: as potrf's parameters of the same names, but the same for the whole matrix.
+inline constinit tuning::Parameter stride({"shpotrf", precision, "stride", potrf::widths});
+inline constinit tuning::Parameter leaf({"shpotrf", precision, "leaf", potrf::widths});
+
+/// As potrf::factor.
+int factor(potrf::Task task, const Queue& queue);
+
+// Actions for runtime/core/entrywise.hpp.
+
+/// Brings the root of a diagonal entry to between 2^13 and 2^14. That leaves two binades for
+/// rounding errors, and the failures that overflow are in rows whose minors are not positive.
+struct ChooseScale {
+    View A;
+    float* scales;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index /*j*/) const {
+        const float entry = A(i, i);
+        const bool usable = entry > 0 && std::isfinite(entry);
+        scales[i] = usable ? std::ldexp(1.0F, 13 - std::ilogb(std::sqrt(entry))) : 1;
+    }
+};
+
+struct Scale {
+    View A;
+    const float* scales;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
+        A(i, j) = A(i, j) * scales[i] * scales[j];
+    }
+};
+
+/// A row of the factor has its scale once. A pivot that failed is no root, and has it twice.
+struct Unscale {
+    View L;
+    const float* scales;
+    int info;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
+        const float entry = L(i, j) / scales[i];
+        L(i, j) = i == j && i + 1 == info ? entry / scales[i] : entry;
+    }
+};
+
+struct Narrow {
+    Oriented<Half> target;
+    View source;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
+        target(i, j) = to_half(source(i, j));
+    }
+};
+
+}  // namespace tephra::z::shpotrf
+
+//% output kernels "entries"
+#include "generated/potrf_half.hpp"
+#include "runtime/device/entrywise.hpp"
+
+TEPHRA_ENTRYWISE(tephra::z::shpotrf::ChooseScale);
+TEPHRA_ENTRYWISE(tephra::z::shpotrf::Scale);
+TEPHRA_ENTRYWISE(tephra::z::shpotrf::Unscale);
+TEPHRA_ENTRYWISE(tephra::z::shpotrf::Narrow);
+
+//% output host
+#include "generated/potrf_half.hpp"
+#include "runtime/core/entrywise.hpp"
+#include "runtime/core/scratch.hpp"
+#include "runtime/core/single.hpp"
+
+//% include "potrf/half/gemm.hpp"
+
+namespace tephra::z::shpotrf {
+namespace {
+
+using potrf::Task;
+
+/// Keeps two panels in half precision: one for the update, and the one that is being factored.
+class HalfMultiplier final : public potrf::Multiplier {
+public:
+    HalfMultiplier(const Task& task, const Queue& queue)
+        : rows_(round_up(task.n, alignment)),
+          width_(potrf::panel_at(task, 0, queue).size()),
+          room_(round_up(width_, alignment)),
+          scales_(task.n, queue),
+          panels_(2 * Index{room_} * rows_, queue) {}
+
+    void start(const Task& task, const Queue& queue) const override {
+        entrywise({task.n, 1}, ChooseScale{task.A, scales_.data()}, queue);
+        entrywise(triangle_of(task), Scale{task.A, scales_.data()}, queue);
+    }
+
+    void take(const Task& task, Range columns, const Queue& queue) const override {
+        const Narrow narrow{copy_from(task, columns.begin).from(columns.end, 0),
+                            task.A.from(columns.end, columns.begin)};
+        entrywise({task.n - columns.end, columns.size(), false, task.A.transposed}, narrow, queue);
+    }
+
+    void subtract(const Task& task, const potrf::Product& product,
+                  const Queue& queue) const override {
+        shpotrf::subtract(product.as_gemm(task.A, copy_from(task, product.inner.begin)), queue);
+    }
+
+    void finish(const Task& task, int info, const Queue& queue) const {
+        entrywise(triangle_of(task), Unscale{task.A, scales_.data(), info}, queue);
+        backend().synchronize(queue.stream);
+    }
+
+private:
+    /// In entries. Tensor cores want columns that start on 16 bytes, and caches more.
+    static constexpr int alignment = 64;
+
+    static Entries triangle_of(const Task& task) {
+        return Entries::lower_triangle(task.n, task.A.transposed);
+    }
+
+    /// The copy of a column and of the rest of its panel, which lies as A does.
+    [[nodiscard]] Oriented<Half> copy_from(const Task& task, int column) const {
+        Half* const panel = panels_.data() + column / width_ % 2 * Index{room_} * rows_;
+        return packed(panel, rows_, room_, task.A.transposed).from(0, column % width_);
+    }
+
+    int rows_;
+    int width_;
+    int room_;
+    Scratch<float> scales_;
+    Scratch<Half> panels_;
+};
+
+}  // namespace
+
+int factor(Task task, const Queue& queue) {
+    if (task.nb == 0) task.nb = stride.number(queue.device, task.n);
+    if (task.recnb == 0) task.recnb = leaf.number(queue.device, task.n);
+    if (!potrf::has_products(task, queue)) return potrf::factor(task, queue);
+
+    const HalfMultiplier multiplier(task, queue);
+    const int info = potrf::factor(task, queue, multiplier);
+    multiplier.finish(task, info, queue);
+    return info;
+}
+
+/// magma_spotrf_native with most of its products in half precision, summed in single. Entry (i, j)
+/// of L L^T is within about 2^-10 sqrt(A(i, i) A(j, j)) of A's, whatever the size of the entries.
+/// So it can fail on a matrix that is positive definite but ill-conditioned. See
+/// magma_dshposv_native.
+extern "C" magma_int_t magma_shpotrf_native(magma_uplo_t uplo, magma_int_t n, float* dA,
+                                            magma_int_t ldda, magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        potrf::require_matrix(uplo, n, dA, ldda);
+        require::pointer(5, "info", info, n > 0);
+        return shpotrf::factor({as_lower(uplo, dA, ldda), n}, queue);
+    });
+}
+
+/// magma_shpotrf_native, in the mode that magma_spotrf_gpu would take.
+extern "C" magma_int_t magma_shpotrf_gpu(magma_uplo_t uplo, magma_int_t n, float* dA,
+                                         magma_int_t ldda, magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        potrf::require_matrix(uplo, n, dA, ldda);
+        require::pointer(5, "info", info, n > 0);
+        return shpotrf::factor({as_lower(uplo, dA, ldda), n, potrf::faster_mode(n, queue)}, queue);
+    });
+}
+
+/// magma_shpotrf_gpu with the caller's nb, recnb and mode, which are as for
+/// magma_spotrf_expert_gpu_work.
+extern "C" magma_int_t magma_shpotrf_LL_expert_gpu(magma_uplo_t uplo, magma_int_t n, float* dA,
+                                                   magma_int_t ldda, magma_int_t nb,
+                                                   magma_int_t recnb, magma_int_t* info,
+                                                   magma_mode_t mode) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        potrf::require_matrix(uplo, n, dA, ldda);
+        require::at_least(5, "nb", nb, 1);
+        require::at_least(6, "recnb", recnb, 1);
+        require::pointer(7, "info", info, n > 0);
+        require::mode(8, "mode", mode);
+        return shpotrf::factor({as_lower(uplo, dA, ldda), n, mode, nb, recnb}, queue);
+    });
+}
+
+}  // namespace tephra::z::shpotrf

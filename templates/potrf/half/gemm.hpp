@@ -1,0 +1,55 @@
+// Products of halves, summed in single precision: by tensor cores on a GPU, and elsewhere by the
+// host's sgemm on widened copies, so that the accuracy is the same everywhere.
+
+#include <vector>
+
+#include "generated/blas_vendor.hpp"
+
+#ifdef MAGMA_HAVE_CUDA
+#include "runtime/cuda/blas.hpp"
+#endif
+
+namespace tephra::z::shpotrf {
+namespace {
+
+/// A tight copy of the matrix whose op is rows x cols.
+struct Widened {
+    Widened(Matrix<Half> source, magma_trans_t trans, int rows, int cols)
+        : ld(trans == MagmaNoTrans ? rows : cols), entries(Index{rows} * cols) {
+        entrywise_on_host({ld, trans == MagmaNoTrans ? cols : rows},
+                          [&](Index i, Index j) { matrix()(i, j) = to_float(source(i, j)); });
+    }
+
+    Matrix<float> matrix() { return {entries.data(), ld}; }
+
+    int ld;
+    std::vector<float> entries;
+};
+
+void subtract_on_host(const Gemm<Half, float>& g) {
+    for (Index b = 0; b < g.count; ++b) {
+        Widened A(g.A.from(b * g.in_stride, 0), g.trans_a, g.m, g.k);
+        Widened B(g.B.from(b * g.in_stride, 0), g.trans_b, g.k, g.n);
+        blas::subtract_on_host({g.trans_a, g.trans_b, g.m, g.n, g.k, A.matrix(), B.matrix(),
+                                g.C.from(b * g.out_stride, 0)});
+    }
+}
+
+void subtract(const Gemm<Half, float>& g, const Queue& queue) {
+#ifdef MAGMA_HAVE_CUDA
+    if (cuda::in_use()) {
+        const float one = 1;
+        const float minus_one = -1;
+        return cuda::check(cublasGemmStridedBatchedEx(
+            cuda::blas_handle<Half>(queue), cublas_trans_const(g.trans_a),
+            cublas_trans_const(g.trans_b), g.m, g.n, g.k, &minus_one, g.A.data, CUDA_R_16F, g.A.ld,
+            g.in_stride, g.B.data, CUDA_R_16F, g.B.ld, g.in_stride, &one, g.C.data, CUDA_R_32F,
+            g.C.ld, g.out_stride, g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    }
+#endif
+    backend().run_on_host([g] { subtract_on_host(g); }, {g.A.data, g.B.data, g.C.data},
+                          queue.stream);
+}
+
+}  // namespace
+}  // namespace tephra::z::shpotrf

@@ -1,0 +1,91 @@
+// Solves with a Cholesky factor on the device.
+
+//% output interface
+#include "generated/potrf.hpp"
+
+namespace tephra::z::potrf {
+
+/// B = (L L^H)^-1 B. Only enqueues.
+void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue);
+
+/// The first seven arguments of every routine that solves. A is not read unless it has to be
+/// factored or there is something to solve for.
+void require_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,
+                    const Scalar* dB, int lddb, bool factors);
+
+}  // namespace tephra::z::potrf
+
+//% output host
+#include <optional>
+
+#include "generated/blas_vendor.hpp"
+#include "generated/potrf_solve.hpp"
+#include "runtime/core/entrywise.hpp"
+#include "runtime/core/scratch.hpp"
+#include "runtime/core/single.hpp"
+
+namespace tephra::z::potrf {
+
+void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue) {
+    if (n == 0 || cols == 0) return;
+
+    // Such a triangle is a sliver of its array, so a tight copy costs little.
+    std::optional<Scratch<Scalar>> copy;
+    if (L.stored.ld > blas::safe_triangle_ld) {
+        const View tight{{copy.emplace(Index{n} * n, queue).data(), n}, L.transposed};
+        entrywise(Entries::lower_triangle(n, L.transposed), CopyEntry{tight, L}, queue);
+        L = tight;
+    }
+    constexpr magma_trans_t adjoint = is_complex<Scalar> ? MagmaConjTrans : MagmaTrans;
+    blas::solve(L.uplo(), L.transposed ? adjoint : MagmaNoTrans, n, cols, L.stored, B, queue);
+    blas::solve(L.uplo(), L.transposed ? MagmaNoTrans : adjoint, n, cols, L.stored, B, queue);
+}
+
+void require_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,
+                    const Scalar* dB, int lddb, bool factors) {
+    require::triangle(1, "uplo", uplo);
+    require::size(2, "n", n);
+    require::size(3, "nrhs", nrhs);
+    require::pointer(4, "dA", dA, n > 0 && (factors || nrhs > 0));
+    require::leading_dimension(5, "ldda", ldda, n);
+    require::pointer(6, "dB", dB, n > 0 && nrhs > 0);
+    require::leading_dimension(7, "lddb", lddb, n);
+}
+
+/// Solves A X = B from the output of magma_zpotrf_gpu. Finished on return.
+///
+/// uplo  The triangle that was factored.
+/// dA    The n x n factor, with leading dimension ldda >= max(1, n). Not changed.
+/// dB    The n x nrhs right-hand sides, with lddb >= max(1, n). Overwritten by X.
+/// info  On the host, and also returned: 0, minus the position of a bad argument, or a MAGMA_ERR
+///       code.
+extern "C" magma_int_t magma_zpotrs_gpu(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs,
+                                        Scalar* dA, magma_int_t ldda, Scalar* dB, magma_int_t lddb,
+                                        magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        require_system(uplo, n, nrhs, dA, ldda, dB, lddb, false);
+        require::pointer(8, "info", info, n > 0 && nrhs > 0);
+        solve(as_lower(uplo, dA, ldda), n, {dB, lddb}, nrhs, queue);
+        backend().synchronize(queue.stream);
+        return 0;
+    });
+}
+
+/// Solves A X = B: magma_zpotrf_gpu, then magma_zpotrs_gpu, whose arguments these are. If A is not
+/// positive definite, B is kept.
+extern "C" magma_int_t magma_zposv_gpu(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs,
+                                       Scalar* dA, magma_int_t ldda, Scalar* dB, magma_int_t lddb,
+                                       magma_int_t* info) {
+    return guarded_info({__func__}, info, [&](const Queue& queue) {
+        require_system(uplo, n, nrhs, dA, ldda, dB, lddb, true);
+        require::pointer(8, "info", info, n > 0);
+        if (n > 0 && nrhs > 0) blas::prepare(queue);
+        const View A = as_lower(uplo, dA, ldda);
+        const int failed = factor({A, n, faster_mode(n, queue)}, queue);
+        if (failed == 0) solve(A, n, {dB, lddb}, nrhs, queue);
+        backend().synchronize(queue.stream);
+        return failed;
+    });
+}
+
+}  // namespace tephra::z::potrf

@@ -1,0 +1,186 @@
+// The routines that only set or move entries: laset, lacpy, laswp and the transposes.
+
+//% output interface
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra::z::auxiliary {
+
+/// Whether entry (i, j) is in a triangle with its diagonal, or in MagmaFull.
+TEPHRA_HOST_DEVICE bool is_in(magma_uplo_t part, Index i, Index j) {
+    return (part != MagmaLower || i >= j) && (part != MagmaUpper || i <= j);
+}
+
+struct SetEntry {
+    magma_uplo_t part;
+    Scalar off_diagonal;
+    Scalar diagonal;
+    Matrix<Scalar> target;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
+        if (is_in(part, i, j)) target(i, j) = i == j ? diagonal : off_diagonal;
+    }
+};
+
+struct CopyEntry {
+    magma_uplo_t part;
+    Matrix<const Scalar> source;
+    Matrix<Scalar> target;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
+        if (is_in(part, i, j)) target(i, j) = source(i, j);
+    }
+};
+
+/// Swaps of the rows of A, which are the columns of AT. They travel as a kernel's argument, so the
+/// caller's pivots need not outlive the call, and a graph holds its own copy.
+struct Swaps {
+    static constexpr int most = 256;
+
+    Matrix<Scalar> AT;
+    int length;  ///< of a row
+    int first;
+    int count;
+    int partners[most];  ///< of rows first, first + 1, ..., counting from 0
+};
+
+/// Of an m x n source. If the target is the source, m is n.
+struct Transposition {
+    int m;
+    int n;
+    Matrix<const Scalar> source;
+    Matrix<Scalar> target;
+    bool conjugated = false;
+};
+
+/// The order of the squares by which a matrix is transposed.
+constexpr int tile_order = 32;
+
+namespace kernels {
+void swap_rows(const Swaps& swaps, const Queue& queue);
+void transpose(const Transposition& job, const Queue& queue);
+void transpose_in_place(const Transposition& job, const Queue& queue);
+}  // namespace kernels
+
+}  // namespace tephra::z::auxiliary
+
+//% output kernels "moves"
+#include "generated/util_auxiliary.hpp"
+#include "runtime/device/entrywise.hpp"
+
+//% include "util/auxiliary/swap.cuh"
+//% include "util/auxiliary/transpose.cuh"
+
+TEPHRA_ENTRYWISE(tephra::z::auxiliary::SetEntry);
+TEPHRA_ENTRYWISE(tephra::z::auxiliary::CopyEntry);
+
+//% output host
+#include "generated/util_auxiliary.hpp"
+#include "runtime/arguments.hpp"
+#include "runtime/core/entrywise.hpp"
+
+//% include "util/auxiliary/drivers.hpp"
+
+namespace tephra::z::auxiliary {
+namespace {
+
+void check_part(magma_uplo_t uplo, int m, int n) {
+    require::one_of(1, "uplo", uplo, {MagmaUpper, MagmaLower, MagmaFull});
+    require::size(2, "m", m);
+    require::size(3, "n", n);
+}
+
+void check_and_transpose(const Transposition& job, const Queue& queue) {
+    const bool has_entries = job.m > 0 && job.n > 0;
+    require::size(1, "m", job.m);
+    require::size(2, "n", job.n);
+    require::pointer(3, "dA", job.source.data, has_entries);
+    require::leading_dimension(4, "ldda", job.source.ld, job.m);
+    require::pointer(5, "dAT", job.target.data, has_entries);
+    require::leading_dimension(6, "lddat", job.target.ld, job.n);
+    if (has_entries) transpose(job, queue);
+}
+
+}  // namespace
+
+/// Sets the diagonal of the m x n matrix dA to diag, and its other entries to offdiag: all of them
+/// (uplo is MagmaFull), or those of one triangle. Only enqueues.
+extern "C" void magmablas_zlaset(magma_uplo_t uplo, magma_int_t m, magma_int_t n, Scalar offdiag,
+                                 Scalar diag, Scalar* dA, magma_int_t ldda, magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        check_part(uplo, m, n);
+        require::pointer(6, "dA", dA, m > 0 && n > 0);
+        require::leading_dimension(7, "ldda", ldda, m);
+        entrywise({m, n}, SetEntry{uplo, offdiag, diag, {dA, ldda}}, q);
+    });
+}
+
+/// Copies the m x n matrix dA to dB: all of it (uplo is MagmaFull), or one triangle with the
+/// diagonal. Only enqueues.
+extern "C" void magmablas_zlacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const Scalar* dA,
+                                 magma_int_t ldda, Scalar* dB, magma_int_t lddb,
+                                 magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        check_part(uplo, m, n);
+        require::pointer(4, "dA", dA, m > 0 && n > 0);
+        require::leading_dimension(5, "ldda", ldda, m);
+        require::pointer(6, "dB", dB, m > 0 && n > 0);
+        require::leading_dimension(7, "lddb", lddb, m);
+        entrywise({m, n}, CopyEntry{uplo, {dA, ldda}, {dB, lddb}}, q);
+    });
+}
+
+/// Swaps the rows of a matrix that is stored transposed: row i is the n entries at
+/// dAT + (i - 1) * ldda. For i from k1 to k2, it changes places with row
+/// ipiv[k1 - 1 + (i - k1) * inci], as in LAPACK. Rows count from 1.
+///
+/// ipiv is on the host, and has been read when the call returns. Only enqueues.
+extern "C" void magmablas_zlaswp(magma_int_t n, Scalar* dAT, magma_int_t ldda, magma_int_t k1,
+                                 magma_int_t k2, const magma_int_t* ipiv, magma_int_t inci,
+                                 magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        const bool has_work = n > 0 && k1 <= k2;
+        require::size(1, "n", n);
+        require::pointer(2, "dAT", dAT, has_work);
+        require::leading_dimension(3, "ldda", ldda, n);
+        require::at_least(4, "k1", k1, 1);
+        require::size(5, "k2", k2);
+        require::pointer(6, "ipiv", ipiv, has_work);
+        require::at_least(7, "inci", inci, 1);
+        if (!has_work) return;
+        const HostPivots pivots{ipiv + (k1 - 1), inci, k1 - 1, k2 - k1 + 1};
+        for (Index k = 0; k < pivots.count; ++k) require::at_least(6, "a pivot", pivots[k], 1);
+        swap_rows({dAT, ldda}, n, pivots, q);
+    });
+}
+
+/// Writes the transpose of the m x n matrix dA to dAT, which must not overlap it. Only enqueues.
+extern "C" void magmablas_ztranspose(magma_int_t m, magma_int_t n, const Scalar* dA,
+                                     magma_int_t ldda, Scalar* dAT, magma_int_t lddat,
+                                     magma_queue_t queue) {
+    guarded({__func__}, queue,
+            [&](const Queue& q) { check_and_transpose({m, n, {dA, ldda}, {dAT, lddat}}, q); });
+}
+
+/// magmablas_ztranspose, which also conjugates entries that are complex.
+extern "C" void magmablas_ztranspose_conj(magma_int_t m, magma_int_t n, const Scalar* dA,
+                                          magma_int_t ldda, Scalar* dAT, magma_int_t lddat,
+                                          magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        check_and_transpose({m, n, {dA, ldda}, {dAT, lddat}, true}, q);
+    });
+}
+
+/// Transposes the n x n matrix dA where it is. Only enqueues.
+extern "C" void magmablas_ztranspose_inplace(magma_int_t n, Scalar* dA, magma_int_t ldda,
+                                             magma_queue_t queue) {
+    guarded({__func__}, queue, [&](const Queue& q) {
+        require::size(1, "n", n);
+        require::pointer(2, "dA", dA, n > 0);
+        require::leading_dimension(3, "ldda", ldda, n);
+        if (n > 0) transpose_in_place({n, n, {dA, ldda}, {dA, ldda}}, q);
+    });
+}
+
+}  // namespace tephra::z::auxiliary

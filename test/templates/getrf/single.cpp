@@ -1,0 +1,238 @@
+// LU of one matrix, and of a batch so small that each matrix spreads over the device.
+
+#include <future>
+
+#include "test/support/gpu.hpp"
+
+//% include "getrf/answers.hpp"
+//% include "getrf/known_answers.hpp"
+//% include "getrf/routines.hpp"
+
+namespace tephra::z::testing {
+
+/// Makes small matrices take the path of large ones: several panels, each of several blocks.
+struct AsIfLarge : Fixture {
+    tuning::Force few{getrf::few, "64"};
+    tuning::Force never_one_block{getrf::variant, "right_looking"};
+    tuning::Force stride{getrf::spread_stride, "32"};
+    tuning::Force rows{getrf::spread_rows, "64"};
+    tuning::Force triangle{getrf::spread_triangle, "32"};
+};
+
+namespace {
+
+Routine without_variants(Routine routine) {
+    routine.parameters = routine.geometry = {};
+    return routine;
+}
+
+const Routine spread_getrf = without_variants(getrf_batched);
+
+//% for name in ["native", "gpu"]
+const Routine getrf_$name${
+    .name = "magma_zgetrf_$name$",
+    .signature = {Argument::m, Argument::n, Argument::A, Argument::lda, Argument::pivots,
+                  Argument::info},
+    .call = on_host([](const HostArguments& a) {
+        return magma_zgetrf_$name$(a.m, a.n, a.A, a.lda, a.ipiv, a.info);
+    }),
+    .verify = verify_factors,
+    .form = Form::single,
+};
+
+//% endfor
+const Routine getrf_nopiv_gpu{
+    .name = "magma_zgetrf_nopiv_gpu",
+    .signature = {Argument::m, Argument::n, Argument::A, Argument::lda, Argument::info},
+    .call = on_host([](const HostArguments& a) {
+        return magma_zgetrf_nopiv_gpu(a.m, a.n, a.A, a.lda, a.info);
+    }),
+    .verify = verify_nopiv_factors,
+    .tame = make_safe_without_pivoting,
+    .form = Form::single,
+};
+
+const Routine getrs_gpu{
+    .name = "magma_zgetrs_gpu",
+    .signature = {Argument::trans, Argument::n, Argument::nrhs, Argument::A, Argument::lda,
+                  Argument::pivots, Argument::B, Argument::ldb, Argument::info},
+    .call = on_host([](const HostArguments& a) {
+        return magma_zgetrs_gpu(a.trans, a.n, a.nrhs, a.A, a.lda, a.ipiv, a.B, a.ldb, a.info);
+    }),
+    .verify = verify_solve,
+    .prepare = take_lapacks_factors,
+    .form = Form::single,
+};
+
+const Routine gesv_gpu{
+    .name = "magma_zgesv_gpu",
+    .signature = {Argument::n, Argument::nrhs, Argument::A, Argument::lda, Argument::pivots,
+                  Argument::B, Argument::ldb, Argument::info},
+    .call = on_host([](const HostArguments& a) {
+        return magma_zgesv_gpu(a.n, a.nrhs, a.A, a.lda, a.ipiv, a.B, a.ldb, a.info);
+    }),
+    .verify = verify_factors_and_solve,
+    .form = Form::single,
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(getrf_spread_$precision$, AsIfLarge)
+BOOST_AUTO_TEST_CASE(replays_from_a_graph, *only_on({"cuda"})) {
+    contract::check_graph(spread_getrf, {100, 70}, queue);
+}
+BOOST_AUTO_TEST_CASE(only_enqueues, *only_on({"cuda", "emulated"}) * unsanitized()) {
+    contract::check_only_enqueues(spread_getrf, {100, 70}, queue);
+}
+BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
+    may_fall_back = true;
+    contract::check_failing_allocations(spread_getrf, {36, 34}, *this);
+}
+BOOST_AUTO_TEST_CASE(a_full_device_is_enough, *only_on({"cuda"}) * exclusive() * unsanitized()) {
+    for (const Shape shape : {Shape{100, 70}, Shape{2100, 40}})
+        BOOST_TEST(contract::check_full_device(spread_getrf, shape, *this) == MAGMA_SUCCESS);
+}
+BOOST_AUTO_TEST_CASE(beside_a_capture, *only_on({"cuda"}) * unsanitized()) {
+    contract::check_beside_a_capture(spread_getrf, {100, 70}, queue);
+}
+TEPHRA_CONTRACT_CASE(spread_getrf, same_bits_everywhere)
+TEPHRA_CONTRACT_CASE(spread_getrf, offsets_past_two_billion,
+                     *exclusive() * unsanitized() * VastMemory::fits(sizeof(Scalar) * 3 << 30))
+
+BOOST_AUTO_TEST_CASE(known_answers) {
+    Routine modest = spread_getrf;
+    modest.largest_order = 299;
+    check_known_factors(modest, queue);
+    check_first_pivots(modest, queue);
+    check_finished_rows(modest, queue);
+}
+
+BOOST_AUTO_TEST_CASE(ties_between_blocks) {
+    Random random(1);
+    check_ties_at(spread_getrf, 150, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(hard_matrices) {
+    Random random(2);
+    contract::check_hard_batch(spread_getrf, {100, 19}, random, queue);
+    contract::check_hard_batch(getrf_nopiv_gpu, {70, 11}, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(every_geometry) {
+    Random random(3);
+    for_each_variant({&getrf::spread_stride, &getrf::spread_rows},
+                     [&] { check_random(spread_getrf, {131, 43}, 1, random, queue); });
+    const tuning::Force wide(getrf::spread_stride, "128");
+    for (const char* width : {"32", "256"}) {
+        const tuning::Force force(getrf::spread_width, width);
+        check_random(spread_getrf, {150, 141}, 1, random, queue);
+    }
+    check_random(getrf_nopiv_gpu, {210, 141}, 1, random, queue);
+    check_random(spread_getrf, {45, 170}, 2, random, queue);
+    check_random(spread_getrf, {300, 21}, 2, random, queue);  // more blocks than the emulator holds
+}
+
+BOOST_AUTO_TEST_CASE(threads_whose_panels_compete, *only_on({"cuda"}) * unsanitized()) {
+    const auto work = [](int seed) {
+        Random random(seed);
+        const Shape shape{6000, 70};
+        return run(spread_getrf, shape, random_problems(spread_getrf, shape, 1, random),
+                   OwnedQueue())[0];
+    };
+    std::array<std::future<Member>, 4> threads;
+    for (int t = 0; t < 4; ++t) threads[t] = std::async(std::launch::async, work, t);
+    for (int t = 0; t < 4; ++t) BOOST_TEST(identical(threads[t].get(), work(t)));
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(getrf_single_$precision$, Fixture)
+//% for routine in ["getrf_native", "getrf_gpu", "getrf_nopiv_gpu", "getrs_gpu", "gesv_gpu"]
+BOOST_AUTO_TEST_CASE($routine$_arguments) {
+    contract::each_bad_argument($routine$, *this);
+    contract::empty_problems($routine$, *this);
+}
+
+BOOST_FIXTURE_TEST_CASE($routine$_with_products, AsIfLarge) {
+    Random random(1);
+    for (const magma_trans_t trans : {MagmaNoTrans, MagmaTrans, MagmaConjTrans}) {
+        const int turn = trans - MagmaNoTrans;
+        check_random($routine$, $routine$.shape(90 - 20 * turn, 75, 1 + 2 * turn, trans), 1, random,
+                     queue);
+    }
+}
+
+//% endfor
+BOOST_AUTO_TEST_CASE(small_and_hard_matrices) {
+    Random random(2);
+    for (const int n : {1, 7, 34}) contract::check_hard_batch(gesv_gpu, {n, n, 2}, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(large_matrices, *only_on({"cuda", "cpu"}) * unsanitized()) {
+    Random random(3);
+    const int n = backend_is("cuda") ? 1500 : 400;
+    check_random(gesv_gpu, {n + 1, n + 1, 3}, 1, random, queue);
+    check_random(getrs_gpu, {n, n, 2, MagmaConjTrans}, 1, random, queue);
+    check_random(getrf_nopiv_gpu, {n, n - 99}, 1, random, queue);
+    check_random(getrf_native, {10 * n, 333}, 1, random, queue);
+    check_random(getrf_gpu, {333, 4 * n}, 1, random, queue);
+    check_random(getrf_batched, {n / 2, n / 2}, 3, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
+    check_equal_rows(getrf_gpu, queue);
+}
+
+/// Their panels would take more blocks than those multiprocessors hold.
+BOOST_AUTO_TEST_CASE(in_a_green_context, *only_on({"cuda"}) * unsanitized()) {
+    Random random(5);
+    gpu::with_green_queue([&](magma_queue_t green) {
+        contract::check_huge_batch(getrf_batched, {3000, 34}, 24, green);
+        check_random(getrf_batched, {16'384, 40}, 1, random, green);
+        gpu::in_context_of(green,
+                           [&] { check_random(getrf_gpu, {8192, 140}, 1, random, nullptr); });
+    });
+}
+
+BOOST_AUTO_TEST_CASE(in_one_context_after_another, *only_on({"cuda"}) * unsanitized()) {
+    Random random(6);
+    const tuning::Force spread(getrf::few, "1");
+    for (int round = 0; round < 2; ++round)
+        gpu::in_a_new_context(
+            [&] { check_random(gesv_gpu, {300, 300, 2}, 1, random, OwnedQueue()); });
+    check_random(gesv_gpu, {300, 300, 2}, 1, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(pivots_out_of_range) {
+    Random random(4);
+    for (const int bad : {0, 2, 6}) {
+        Routine spoiled = getrs_gpu;
+        spoiled.prepare = [&](Member& member) { member.pivots.entries = {1, 2, bad, 4, 5}; };
+        BOOST_CHECK_THROW(check_random(spoiled, {5, 5, 1}, 1, random, queue), std::runtime_error);
+        errors.expect(-6, "an entry of ipiv");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(earlier_work_on_a_queue_comes_first) {
+    const std::vector<Scalar> entries = Exact::from_rows({{1, 2}, {2, 2}}).entries;
+    const DeviceArray<Scalar> source(entries, queue);
+    const DeviceArray<Scalar> A(entries.size());
+    magma_zcopyvector_async(4, source.data(), 1, A.data(), 1, queue);
+    std::array<int, 2> ipiv{};
+    int info = -1;
+    BOOST_TEST(magma_zgetrf_gpu(2, 2, A.data(), 2, ipiv.data(), &info) == 0);
+    BOOST_TEST(same_bits(A.download(queue), Exact::from_rows({{2, 2}, {0.5, 1}}).entries));
+}
+
+BOOST_FIXTURE_TEST_CASE(each_allocation_fails, AsIfLarge, *only_on({"emulated"})) {
+    const DeviceArray<Scalar> A(embedded(Exact(), 34, 0).entries, queue);
+    const DeviceArray<Scalar> b(std::vector(34, MAGMA_Z_ONE), queue);
+    std::array<int, 34> ipiv{};
+    int info = 0;
+    may_fall_back = true;
+    BOOST_TEST(fail_each_allocation([&] {
+                   return magma_zgesv_gpu(34, 1, A.data(), 34, ipiv.data(), b.data(), 34, &info);
+               }) > 0);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace tephra::z::testing
