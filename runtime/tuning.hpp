@@ -66,7 +66,7 @@ class Parameter;
 class Listener {
 public:
     virtual void looked_up(const Parameter& parameter, int size, const Rule& rule) = 0;
-    virtual void took(const Parameter& parameter, std::string_view way) = 0;
+    virtual void took(const Parameter& parameter, std::string_view variant) = 0;
 
 protected:
     ~Listener() = default;
@@ -90,12 +90,12 @@ public:
     [[nodiscard]] int number(int device, int size) const { return rule(device, size).number; }
 
     /// Says which way the call takes after all, since one that cannot take it gives way to another.
-    void took(std::string_view way) const;
+    void took(std::string_view variant) const;
 
-    template <class Way>
-        requires std::is_enum_v<Way>
-    void took(Way way) const {
-        took(declaration_.choices[static_cast<int>(way)]);
+    template <class Variant>
+        requires std::is_enum_v<Variant>
+    void took(Variant variant) const {
+        took(declaration_.choices[static_cast<int>(variant)]);
     }
 
     [[nodiscard]] const Declaration& declaration() const { return declaration_; }

@@ -25,9 +25,9 @@ namespace geqrf {
 
 /// By max(m, n). A way that cannot take the shape gives way to slabs, and that to unblocked. On a
 /// CPU, slabs is LAPACK, and the others are loops on OpenMP's threads.
-enum class Way { slabs, smallsq, unblocked };
-inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "unblocked"};
-inline constinit tuning::Parameter way({"geqrf_batched", precision, "variant", ways});
+enum class Variant { slabs, smallsq, unblocked };
+inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "unblocked"};
+inline constinit tuning::Parameter variant({"geqrf_batched", precision, "variant", variants});
 
 /// By m: the warps of a block that has a slab, and the blocks that should share a multiprocessor's
 /// shared memory. More blocks have narrower slabs.
@@ -38,8 +38,9 @@ inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3",  "4
 inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks", block_counts});
 
 /// By max(m, n): the smallsq blocks that should share a multiprocessor's shared memory.
-inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
-inline constinit tuning::Parameter trays({"geqrf_batched", precision, "trays", tray_blocks});
+inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
+inline constinit tuning::Parameter small_blocks({"geqrf_batched", precision, "trays",
+                                                 small_block_counts});
 
 /// The kernel behind the way named smallsq.
 namespace small {
@@ -85,21 +86,21 @@ void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
 namespace tephra::z::geqrf {
 namespace {
 
-Way way_for(int m, int n, const Queue& queue) {
-    return static_cast<Way>(way.choice(queue.device, std::max(m, n)));
+Variant variant_for(int m, int n, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, std::max(m, n)));
 }
 
 void factor(const GeqrfArgs& task, const Queue& queue) {
-    const Way chosen = way_for(task.A.rows, task.A.cols, queue);
+    const Variant chosen = variant_for(task.A.rows, task.A.cols, queue);
     const auto by_kernels = [&] {
         if (takes_smallsq(chosen, std::max(task.A.rows, task.A.cols)))
             return small::factor(task, queue);
-        if (chosen != Way::unblocked && kernels::factor_by_slabs(task, queue))
-            return way.took(Way::slabs);
-        way.took(Way::unblocked);
+        if (chosen != Variant::unblocked && kernels::factor_by_slabs(task, queue))
+            return variant.took(Variant::slabs);
+        variant.took(Variant::unblocked);
         kernels::factor_unblocked(task, queue);
     };
-    run_step(by_kernels, [&] { (chosen == Way::slabs ? by_lapack : by_loops)(task); });
+    run_step(by_kernels, [&] { (chosen == Variant::slabs ? by_lapack : by_loops)(task); });
 }
 
 }  // namespace

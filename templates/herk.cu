@@ -103,7 +103,7 @@ struct Rectangle {
 
 /// Where blocks that share one update's columns leave their products: an n x n matrix for each
 /// share. If there is only one share, there are none, and it goes straight to C.
-struct Shares {
+struct SplitKWorkspace {
     int count = 1;
     Scalar* products = nullptr;
 
@@ -135,11 +135,11 @@ void update_varied(const Updates& updates, const FaultReporter& report, const So
 //% output kernels "ways"
 #include "generated/herk.hpp"
 
-//% include "herk/shares.cuh"
+//% include "herk/split_k.cuh"
 //% include "herk/skinny.cuh"
 //% include "herk/squares.cuh"
 //% include "herk/entries.cuh"
-//% include "herk/varied.cuh"
+//% include "herk/vbatched.cuh"
 
 //% output host
 #include "generated/herk.hpp"

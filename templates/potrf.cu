@@ -172,7 +172,7 @@ namespace tephra::z::potrf::kernels {
 namespace {
 
 template <int Order>
-using Square = device::Square<Scalar, Order>;
+using BlockTile = device::BlockTile<Scalar, Order>;
 
 /// Whether the table wants squares of order 64, and the device has room for them.
 bool takes_large_squares(int rows, std::size_t shared_bytes, const Queue& queue) {

@@ -175,10 +175,10 @@ Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*
 }
 
 const Registration factor_rows(rows_of("gbtrf_batched", Call::factor,
-                                       {&gbtrf::way, &gbtrf::chunk, &gbtrf::panel_width,
+                                       {&gbtrf::variant, &gbtrf::chunk, &gbtrf::panel_width,
                                         &gbtrf::warps, &gbtrf::blocks}));
 const Registration solve_rows(rows_of("gbtrs_batched", Call::solve,
-                                      {&gbtrf::solver, &gbtrf::solve_chunk, &gbtrf::share,
+                                      {&gbtrf::solve_variant, &gbtrf::solve_chunk, &gbtrf::share,
                                        &gbtrf::upper_lanes}));
 const Registration system_rows(rows_of("gbsv_batched", Call::both,
                                        {&gbtrf::chunk, &gbtrf::solve_chunk, &gbtrf::share,

@@ -183,7 +183,8 @@ std::vector<Size> plain_sizes() {
 }
 
 const Registration plain_rows(rows_of("herk", Call::plain, plain_sizes(),
-                                      {&herk::way, &herk::depth, &herk::square, &herk::triangle}));
+                                      {&herk::variant, &herk::depth, &herk::square,
+                                       &herk::triangle}));
 const Registration skinny_rows(rows_of("herk_small_reduce", Call::small_reduce, skinny_sizes(),
                                        {&herk::blocks}));
 const Registration batched_rows(rows_of("herk_batched", Call::batched,

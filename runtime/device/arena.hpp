@@ -31,7 +31,7 @@ public:
         return reinterpret_cast<T*>(base_ + static_cast<int>(start));
     }
 
-    /// Exactly these rows, for code that does not work by octets.
+    /// Exactly these rows, for code that does not work by inner blocks.
     template <class T>
     TEPHRA_HOST_DEVICE Slab<T> rows(int count, int pitch) {
         return {array<T>(static_cast<std::size_t>(count) * pitch), pitch};
@@ -39,7 +39,7 @@ public:
 
     template <class T>
     TEPHRA_HOST_DEVICE Slab<T> slab(int height, int cols) {
-        return rows<T>(round_up(height, octet), Slab<T>::pitch_for(cols));
+        return rows<T>(round_up(height, ib), Slab<T>::pitch_for(cols));
     }
 
     /// The bytes that Storage(arena, sizes...) takes.
@@ -56,13 +56,13 @@ private:
 };
 
 /// The width of the fewest slabs, as even as can be, that cover `cols` columns and that each
-/// satisfy fits(width). It is a multiple of an octet, and 0 if not even one octet fits.
+/// satisfy fits(width). It is a multiple of an inner block, and 0 if not even one inner block fits.
 template <class Fits>
 TEPHRA_HOST_DEVICE int even_width(int cols, Fits fits) {
     int width = 0;
-    while (width < cols && fits(width + octet)) width += octet;
+    while (width < cols && fits(width + ib)) width += ib;
     if (width == 0) return 0;
-    return round_up(static_cast<int>(ceil_div(cols, ceil_div(cols, width))), octet);
+    return round_up(static_cast<int>(ceil_div(cols, ceil_div(cols, width))), ib);
 }
 
 }  // namespace tephra::device

@@ -20,16 +20,16 @@ constexpr int warp_size = 32;
 
 /// When a kernel's blocks may start.
 enum class Start {
-    in_order,  ///< once the queue's earlier work is done
-    ticketed,  ///< the same, for blocks that draw tickets and wait for those with earlier ones
-    together,  ///< then, and all at once, so that they can wait for each other
-    early,     ///< while the kernel before it still runs: see Overlap
+    in_order,     ///< once the queue's earlier work is done
+    ticketed,     ///< the same, for blocks that draw tickets and wait for those with earlier ones
+    cooperative,  ///< then, and all at once, so that they can wait for each other
+    dependent,    ///< while the kernel before it still runs: see DependentLaunch
 };
 
 struct Launch {
     Index blocks;  ///< along x, which is long enough for any batch
     int threads;
-    Index layers = 1;  ///< along y: see layers_for
+    Index blocks_y = 1;  ///< along y: see blocks_y_for
     std::size_t shared_bytes = 0;
     Start start = Start::in_order;
 };
@@ -37,11 +37,11 @@ struct Launch {
 /// What one block can write, and another read, in one piece.
 using Word = unsigned long long;
 
-/// As many layers as there are items, up to the hardware's limit. Kernels loop over the rest:
-/// for (Index item = layer(); item < items; item += layer_count()).
-inline Index layers_for(Index items) {
-    constexpr Index most_layers = 65535;
-    return std::min(items, most_layers);
+/// A block along y for each item, up to the hardware's limit. Kernels loop over the rest:
+/// for (Index item = block_y(); item < items; item += block_count_y()).
+inline Index blocks_y_for(Index items) {
+    constexpr Index most_blocks_y = 65535;
+    return std::min(items, most_blocks_y);
 }
 
 /// The bytes of shared memory that a block may take if this many are to share a multiprocessor.
@@ -115,9 +115,9 @@ void prepare(const Queue& queue, const Launch& shape) {
     }
 }
 
-/// Only code that was compiled for sm_90 or later has an Overlap that waits.
+/// Only code that was compiled for sm_90 or later has a DependentLaunch that waits.
 template <auto Kernel>
-bool can_start_early() {
+bool has_dependent_launch() {
 #ifdef __CUDA_ARCH_LIST__
     if (std::min({__CUDA_ARCH_LIST__}) >= 900) return true;
 #endif
@@ -157,16 +157,17 @@ template <auto Kernel, class... Arguments>
 void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
     prepare<Kernel>(queue, shape);
     cudaLaunchConfig_t config{};
-    config.gridDim = dim3(static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.layers));
+    config.gridDim =
+        dim3(static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.blocks_y));
     config.blockDim = dim3(shape.threads);
     config.dynamicSmemBytes = shape.shared_bytes;
     config.stream = queue.stream;
     cudaLaunchAttribute attribute{};
     config.attrs = &attribute;
-    if (shape.start == Start::together) {
+    if (shape.start == Start::cooperative) {
         attribute.id = cudaLaunchAttributeCooperative;
         config.numAttrs = attribute.val.cooperative = 1;
-    } else if (shape.start == Start::early && can_start_early<Kernel>()) {
+    } else if (shape.start == Start::dependent && has_dependent_launch<Kernel>()) {
         attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
         config.numAttrs = attribute.val.programmaticStreamSerializationAllowed = 1;
     }
@@ -185,10 +186,10 @@ TEPHRA_DEVICE Index block() {
 TEPHRA_DEVICE Index block_count() {
     return gridDim.x;
 }
-TEPHRA_DEVICE Index layer() {
+TEPHRA_DEVICE Index block_y() {
     return blockIdx.y;
 }
-TEPHRA_DEVICE Index layer_count() {
+TEPHRA_DEVICE Index block_count_y() {
     return gridDim.y;
 }
 
@@ -424,13 +425,13 @@ TEPHRA_DEVICE void fence() {
 }
 
 /// Lives throughout each kernel of a run whose members are independent, and all but the first of
-/// which have Start::early. The next one fills the room that this one's last blocks leave.
-struct Overlap {
+/// which have Start::dependent. The next one fills the room that this one's last blocks leave.
+struct DependentLaunch {
 #if __CUDA_ARCH__ >= 900
-    TEPHRA_DEVICE Overlap() { asm volatile("griddepcontrol.launch_dependents;"); }
+    TEPHRA_DEVICE DependentLaunch() { asm volatile("griddepcontrol.launch_dependents;"); }
 
     /// The kernels still end in order, so that later work need wait only for the last.
-    TEPHRA_DEVICE ~Overlap() {
+    TEPHRA_DEVICE ~DependentLaunch() {
         if (blockIdx.x == 0) asm volatile("griddepcontrol.wait;" ::: "memory");
     }
 #endif

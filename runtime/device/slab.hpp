@@ -7,13 +7,13 @@
 
 namespace tephra::device {
 
-/// A slab has room for a whole number of octets each way. What lies beyond the matrix is garbage,
-/// which may be computed with, but never reaches an entry of the matrix.
-constexpr int octet = 8;
+/// A slab has room for a whole number of inner blocks each way. What lies beyond the matrix is
+/// garbage, which may be computed with, but never reaches an entry of the matrix.
+constexpr int ib = 8;
 
 /// Neighbouring entries, which move to and from shared memory 16 bytes at a time.
 template <class T, int Length>
-struct alignas(16) Run {
+struct alignas(16) AlignedVector {
     T entries[Length];
 
     TEPHRA_DEVICE T& operator[](int j) { return entries[j]; }
@@ -30,7 +30,7 @@ struct Slab {
 
     /// An odd multiple of 16 bytes, so that any eight rows in a row start in different banks.
     static TEPHRA_HOST_DEVICE constexpr int pitch_for(int cols) {
-        return round_up(cols, octet) + per_access<T>;
+        return round_up(cols, ib) + per_access<T>;
     }
 
     [[nodiscard]] TEPHRA_DEVICE int distance(int i, int j) const { return i * pitch + j; }
@@ -38,13 +38,13 @@ struct Slab {
     [[nodiscard]] TEPHRA_DEVICE Slab from(int i, int j) const { return {&(*this)(i, j), pitch}; }
 
     /// j must be a multiple of per_access.
-    template <int Length = octet>
-    [[nodiscard]] TEPHRA_DEVICE Run<T, Length>& run(int i, int j) const {
-        return reinterpret_cast<Run<T, Length>&>((*this)(i, j));
+    template <int Length = ib>
+    [[nodiscard]] TEPHRA_DEVICE AlignedVector<T, Length>& run(int i, int j) const {
+        return reinterpret_cast<AlignedVector<T, Length>&>((*this)(i, j));
     }
 
-    /// The first n rows in reverse order. Work by octets then needs an octet of room above the
-    /// first.
+    /// The first n rows in reverse order. Work by inner blocks then needs an inner block of room
+    /// above the first.
     [[nodiscard]] TEPHRA_DEVICE Slab upside_down(int n) const {
         return {&(*this)(n - 1, 0), -pitch};
     }

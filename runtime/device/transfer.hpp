@@ -37,20 +37,20 @@ TEPHRA_DEVICE void for_each_entry(int rows, int cols, Visit visit) {
 }
 
 /// The same for visit(slab(i, j), matrix(i, j)), at a third of the instructions.
-template <class Near, class View, class Visit>
-TEPHRA_DEVICE void for_each_pair(Near slab, View matrix, int rows, int cols, Visit visit,
+template <class Shared, class View, class Visit>
+TEPHRA_DEVICE void for_each_pair(Shared slab, View matrix, int rows, int cols, Visit visit,
                                  ThreadGroup group = {}) {
     ThreadMap map{rows, group};
-    int near = slab.distance(map.i, map.j);
-    auto* far = matrix.data + matrix.distance(map.i, map.j);
-    const int near_step = slab.distance(map.down, map.right);
-    const int near_wrap = slab.distance(map.down - rows, map.right + 1);
-    const Index far_step = matrix.distance(map.down, map.right);
-    const Index far_wrap = matrix.distance(map.down - rows, map.right + 1);
+    int smem = slab.distance(map.i, map.j);
+    auto* gmem = matrix.data + matrix.distance(map.i, map.j);
+    const int smem_step = slab.distance(map.down, map.right);
+    const int smem_wrap = slab.distance(map.down - rows, map.right + 1);
+    const Index gmem_step = matrix.distance(map.down, map.right);
+    const Index gmem_wrap = matrix.distance(map.down - rows, map.right + 1);
     const auto advance = [&] {
         const bool wraps = map.step_down();
-        near += wraps ? near_wrap : near_step;
-        far += wraps ? far_wrap : far_step;
+        smem += wraps ? smem_wrap : smem_step;
+        gmem += wraps ? gmem_wrap : gmem_step;
     };
 
     constexpr int at_once = 4;
@@ -58,29 +58,29 @@ TEPHRA_DEVICE void for_each_pair(Near slab, View matrix, int rows, int cols, Vis
     TEPHRA_NO_UNROLL
     for (; left > (at_once - 1) * group.size; left -= at_once * group.size) {
         TEPHRA_UNROLL
-        for (int entry = 0; entry < at_once; ++entry, advance()) visit(slab.data[near], *far);
+        for (int entry = 0; entry < at_once; ++entry, advance()) visit(slab.data[smem], *gmem);
     }
     TEPHRA_NO_UNROLL
-    for (; left > 0; left -= group.size, advance()) visit(slab.data[near], *far);
+    for (; left > 0; left -= group.size, advance()) visit(slab.data[smem], *gmem);
 }
 
 /// The same for a matrix that may be stored either way round, in the order of its memory.
 template <class T, class Visit>
 TEPHRA_DEVICE void for_each_stored(Slab<T> slab, Strided<T> matrix, int rows, int cols, Visit visit,
                                    ThreadGroup group = {}) {
-    Strided<T, int> near{slab.data, slab.pitch, 1};
+    Strided<T, int> smem{slab.data, slab.pitch, 1};
     if (!is_unit_step(matrix.row_step)) {
-        near = near.transpose();
+        smem = smem.transpose();
         matrix = matrix.transpose();
         swap(rows, cols);
     }
-    for_each_pair(near, matrix, rows, cols, visit, group);
+    for_each_pair(smem, matrix, rows, cols, visit, group);
 }
 
 /// The block starts to copy a matrix in. See await_loads.
 template <class T, class View>
 TEPHRA_DEVICE void start_load(Slab<T> slab, View source, int rows, int cols) {
-    for_each_pair(slab, source, rows, cols, [](T& near, const T& far) { cp_async(near, far); });
+    for_each_pair(slab, source, rows, cols, [](T& smem, const T& gmem) { cp_async(smem, gmem); });
 }
 
 /// One thread asks for the first `rows` entries of a column to be brought into the cache.
@@ -100,7 +100,7 @@ TEPHRA_DEVICE void await_loads() {
 template <class T>
 TEPHRA_DEVICE void store(Matrix<T> target, Slab<T> slab, int rows, int cols,
                          ThreadGroup group = {}) {
-    for_each_pair(slab, target, rows, cols, [](const T& near, T& far) { far = near; }, group);
+    for_each_pair(slab, target, rows, cols, [](const T& smem, T& gmem) { gmem = smem; }, group);
 }
 
 }  // namespace tephra::device

@@ -60,11 +60,11 @@ int from_kernels(const Queue& queue, Ask ask, int otherwise) {
 }
 
 /// The largest size for which the parameter chooses this way, or 0.
-template <class Way>
-int largest_size_with(Way way, const Parameter& parameter, const Queue& queue) {
+template <class Variant>
+int largest_size_with(Variant variant, const Parameter& parameter, const Queue& queue) {
     int largest = 0;
     for (const Rule& rule : parameter.rules(queue.device)) {
-        if (rule.choice == static_cast<int>(way)) largest = rule.up_to;
+        if (rule.choice == static_cast<int>(variant)) largest = rule.up_to;
     }
     return largest;
 }

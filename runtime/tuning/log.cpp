@@ -66,10 +66,10 @@ public:
         say(parameter, "is " + parameter.value_of(rule) + " for " + sizes + ", " + origin);
     }
 
-    void took(const Parameter& parameter, std::string_view way) override {
+    void took(const Parameter& parameter, std::string_view variant) override {
         const Rule* const rule = memory.settle(parameter);
-        if (rule != nullptr && parameter.value_of(*rule) != way)
-            say(parameter, parameter.value_of(*rule) + " gives way to " + std::string(way));
+        if (rule != nullptr && parameter.value_of(*rule) != variant)
+            say(parameter, parameter.value_of(*rule) + " gives way to " + std::string(variant));
     }
 
 private:

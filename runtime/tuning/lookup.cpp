@@ -143,8 +143,8 @@ Rule Parameter::rule(int device, int size) const {
     return found;
 }
 
-void Parameter::took(std::string_view way) const {
-    if (Listener* const listener = the_listener) listener->took(*this, way);
+void Parameter::took(std::string_view variant) const {
+    if (Listener* const listener = the_listener) listener->took(*this, variant);
 }
 
 std::string Parameter::value_of(const Rule& chosen) const {

@@ -7,13 +7,13 @@
 
 namespace tephra::device {
 
-/// Launches Kernel(arguments..., members), which must hold an Overlap. `shape` has the most blocks
-/// that could find work.
+/// Launches Kernel(arguments..., members), which must hold a DependentLaunch. `shape` has the most
+/// blocks that could find work.
 template <auto Kernel, class... Arguments>
 void launch_for_class(const Queue& queue, Launch shape, const SizeClass& members,
                       const Arguments&... arguments) {
     shape.blocks = std::min<Index>(shape.blocks, resident_blocks<Kernel>(queue, shape));
-    shape.start = members.first_to_start ? Start::in_order : Start::early;
+    shape.start = members.first_to_start ? Start::in_order : Start::dependent;
     launch<Kernel>(queue, shape, arguments..., members);
 }
 

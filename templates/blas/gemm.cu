@@ -47,9 +47,9 @@ namespace gemm {
 
 /// By max(m, n, k). A way that cannot take the call gives way to squares. On a CPU, smallsq is
 /// loops on OpenMP's threads, and the others are BLAS.
-enum class Way { squares, smallsq, vendor };
-inline constexpr std::array<std::string_view, 3> ways{"squares", "smallsq", "vendor"};
-inline constinit tuning::Parameter way({"gemm_batched", precision, "variant", ways});
+enum class Variant { squares, smallsq, vendor };
+inline constexpr std::array<std::string_view, 3> variants{"squares", "smallsq", "vendor"};
+inline constinit tuning::Parameter variant({"gemm_batched", precision, "variant", variants});
 
 /// By max(m, n): the order of the squares that blocks take.
 inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
@@ -60,8 +60,9 @@ inline constexpr std::array<std::string_view, 4> lane_counts{"32", "16", "8", "4
 inline constinit tuning::Parameter lanes({"gemm_batched", precision, "lanes", lane_counts});
 
 /// By the same: the smallsq blocks that should share a multiprocessor's shared memory.
-inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
-inline constinit tuning::Parameter trays({"gemm_batched", precision, "trays", tray_blocks});
+inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
+inline constinit tuning::Parameter small_blocks({"gemm_batched", precision, "trays",
+                                                 small_block_counts});
 
 /// In BLAS's terms and order.
 struct Request {

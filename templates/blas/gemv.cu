@@ -7,9 +7,9 @@ namespace tephra::z::gemv {
 
 /// By max(m, n). mixed is vendor for A, and dots for a transpose. On a CPU, dots is loops on
 /// OpenMP's threads.
-enum class Way { dots, vendor, mixed };
-inline constexpr std::array<std::string_view, 3> ways{"dots", "vendor", "mixed"};
-inline constinit tuning::Parameter way({"gemv_batched", precision, "variant", ways});
+enum class Variant { dots, vendor, mixed };
+inline constexpr std::array<std::string_view, 3> variants{"dots", "vendor", "mixed"};
+inline constinit tuning::Parameter variant({"gemv_batched", precision, "variant", variants});
 
 /// By max(m, n): the largest batch for which the others give way to vendor.
 inline constexpr std::array<std::string_view, 5> counts{"0", "4", "32", "256", "2048"};

@@ -39,9 +39,9 @@ namespace trsm {
 /// By the triangle's order. A way that cannot take the call gives way to slabs. vendor is slabs
 /// with the vendor's gemm between the halves. On a CPU, smallsq is loops on OpenMP's threads, and
 /// the others are vendor.
-enum class Way { slabs, smallsq, vendor };
-inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "vendor"};
-inline constinit tuning::Parameter way({"trsm_batched", precision, "variant", ways});
+enum class Variant { slabs, smallsq, vendor };
+inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "vendor"};
+inline constinit tuning::Parameter variant({"trsm_batched", precision, "variant", variants});
 
 /// By the same: the largest batch for which the other ways give way to vendor.
 inline constexpr std::array<std::string_view, 4> counts{"0", "1", "4", "16"};
@@ -54,8 +54,9 @@ inline constexpr std::array<std::string_view, 5> orders{"2048", "32", "64", "128
 inline constinit tuning::Parameter triangle({"trsm_batched", precision, "triangle", orders});
 
 /// By the same: the smallsq blocks that should share a multiprocessor's shared memory.
-inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
-inline constinit tuning::Parameter trays({"trsm_batched", precision, "trays", tray_blocks});
+inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
+inline constinit tuning::Parameter small_blocks({"trsm_batched", precision, "trays",
+                                                 small_block_counts});
 
 /// In BLAS's terms and order.
 struct Request {

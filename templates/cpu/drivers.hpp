@@ -6,13 +6,13 @@ namespace {
 /// It has no work in a build without vector code.
 template <class Task>
 Plan<Task> plan_for([[maybe_unused]] cpu::InstructionSet set, [[maybe_unused]] const Task& task,
-                    [[maybe_unused]] Way way) {
+                    [[maybe_unused]] Variant variant) {
 #ifdef TEPHRA_HAVE_WIDE_VECTORS
-    if (set == cpu::InstructionSet::avx512) return avx512::plan(task, way);
-    if (set == cpu::InstructionSet::avx2) return avx2::plan(task, way);
+    if (set == cpu::InstructionSet::avx512) return avx512::plan(task, variant);
+    if (set == cpu::InstructionSet::avx2) return avx2::plan(task, variant);
 #endif
 #ifdef TEPHRA_HAVE_VECTORS
-    return baseline::plan(task, way);
+    return baseline::plan(task, variant);
 #else
     return {};
 #endif
@@ -23,17 +23,17 @@ template <class Task>
 bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scalar>& A, int nrhs,
          const Queue& queue) {
     const int size = std::max(A.rows, A.cols);
-    const auto way = static_cast<Way>(parameter.choice(queue.device, size));
+    const auto variant = static_cast<Variant>(parameter.choice(queue.device, size));
     Plan<Task> plan{};
-    if (way != Way::steps && A.count > few.number(queue.device, std::max(size, nrhs))) {
+    if (variant != Variant::steps && A.count > few.number(queue.device, std::max(size, nrhs))) {
         const auto allowed =
             static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
         const auto widest = std::max(allowed, cpu::widest_instruction_set());
         instructions.took(widest);
-        plan = plan_for(widest, task, way);
+        plan = plan_for(widest, task, variant);
     }
     if (plan.work == nullptr) {
-        parameter.took(Way::steps);
+        parameter.took(Variant::steps);
         return false;
     }
     cpu::for_each_share(A.count, plan.group, plan.bytes, queue,
@@ -56,17 +56,17 @@ bool factor_lu(const lu::GetrfArgs<Scalar>& task, const Queue& queue) {
     const bool raises_pivots = task.tolerances.each != nullptr || task.tolerances.common > 0;
     if (raises_pivots || task.first != 0) return false;
     const Batch<Scalar>& A = task.A;
-    return run(GesvArgs{task, solving_with({A}, task.pivots, task.b, Skip{task.info})}, getrf_way,
-               A, task.b.cols, queue);
+    return run(GesvArgs{task, solving_with({A}, task.pivots, task.b, Skip{task.info})},
+               getrf_variant, A, task.b.cols, queue);
 }
 
 bool solve_lu(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
               const Queue& queue) {
-    return run(solving_with(LU, pivots, B, skip), getrs_way, LU.stored, B.cols, queue);
+    return run(solving_with(LU, pivots, B, skip), getrs_variant, LU.stored, B.cols, queue);
 }
 
 bool factor_cholesky(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& queue) {
-    return run(Cholesky{A, uplo, info}, potrf_way, A, 0, queue);
+    return run(Cholesky{A, uplo, info}, potrf_variant, A, 0, queue);
 }
 
 bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch<Scalar>& B,
@@ -76,7 +76,7 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
     const bool lower = uplo == MagmaLower;
     return run(SolveArgs{factors, uplo, lu::no_pivots, B, lower ? factor : adjoint,
                          lower ? adjoint : factor, skip},
-               potrs_way, factors, B.cols, queue);
+               potrs_variant, factors, B.cols, queue);
 }
 
 }  // namespace tephra::z::host_batches

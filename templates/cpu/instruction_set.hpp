@@ -22,9 +22,9 @@ constexpr int vector_registers = $registers$;
 //% include "cpu/strips_cholesky.hpp"
 
 template <class Task>
-Plan<Task> plan(const Task& task, Way way) {
+Plan<Task> plan(const Task& task, Variant variant) {
     constexpr Index pack_bytes = sizeof(Pack);
-    if (way == Way::lanes) return {lanes::work, width, lanes::room(task) * pack_bytes};
+    if (variant == Variant::lanes) return {lanes::work, width, lanes::room(task) * pack_bytes};
     return {strips::work, 1, strips::room(task) * pack_bytes};
 }
 

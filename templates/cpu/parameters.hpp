@@ -7,10 +7,11 @@
 namespace tephra::z::host_batches {
 
 /// By max(m, n). `steps` leaves the batch to its family's driver, and so to BLAS.
-enum class Way { steps, lanes, strips };
-inline constexpr std::array<std::string_view, 3> ways{"steps", "lanes", "strips"};
+enum class Variant { steps, lanes, strips };
+inline constexpr std::array<std::string_view, 3> variants{"steps", "lanes", "strips"};
 //% for routine in ["getrf", "getrs", "potrf", "potrs"]
-inline constinit tuning::Parameter $routine$_way({"host_batches", precision, "$routine$", ways});
+inline constinit tuning::Parameter $routine$_variant({"host_batches", precision, "$routine$",
+                                                      variants});
 //% endfor
 
 /// By max(m, n, nrhs): the largest batch that takes `steps` in any case, for BLAS's threads.

@@ -14,9 +14,9 @@ constexpr int lanes_for_order(int n) {
 }
 
 /// Whether a family's table has chosen its way named smallsq, and that can take the order.
-template <class Way>
-constexpr bool takes_smallsq(Way chosen, int order) {
-    return chosen == Way::smallsq && order <= largest_small_order;
+template <class Variant>
+constexpr bool takes_smallsq(Variant chosen, int order) {
+    return chosen == Variant::smallsq && order <= largest_small_order;
 }
 
 }  // namespace tephra

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/device/group.hpp"
-#include "runtime/device/tray.hpp"
+#include "runtime/device/group_storage.hpp"
 #include "templates/device/small_orders.hpp"
 
 namespace tephra::device {
@@ -17,7 +17,7 @@ struct VectorShape {
     /// in z.
     static constexpr int blocks(int working_registers) {
         constexpr int each = sizeof(T) / 4;
-        return blocks_that_fit(most_tray_threads,
+        return blocks_that_fit(most_group_threads,
                                Order * each + working_registers + (each == 4 ? 24 : 0));
     }
 };

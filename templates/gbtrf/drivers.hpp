@@ -9,28 +9,29 @@
 namespace tephra::z::gbtrf {
 namespace {
 
-[[maybe_unused]] Way way_for(const Band& band, const Queue& queue) {
-    return static_cast<Way>(way.choice(queue.device, width_of(band)));
+[[maybe_unused]] Variant variant_for(const Band& band, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, width_of(band)));
 }
 
 void factor(const GbtrfArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
-        const Way chosen = way_for(task.band, queue);
-        if (chosen == Way::window && kernels::factor_in_window(task, {}, queue)) return;
+        const Variant chosen = variant_for(task.band, queue);
+        if (chosen == Variant::window && kernels::factor_in_window(task, {}, queue)) return;
         const bool in_order =  // only double precision's panels take tensor cores
             std::is_same_v<Real, double> && must_show_equal_rows(task.band.m, task.band.n);
-        if (chosen != Way::unblocked && !in_order && kernels::factor_by_panels(task, queue))
-            return way.took(Way::panels);
-        way.took(Way::unblocked);
+        if (chosen != Variant::unblocked && !in_order && kernels::factor_by_panels(task, queue))
+            return variant.took(Variant::panels);
+        variant.took(Variant::unblocked);
         kernels::factor_unblocked(task, queue);
     };
     run_step(by_kernels, [&] { factor_on_host(task); });
 }
 
 [[maybe_unused]] void solve_lower_on_device(const GbtrsArgs& task, const Queue& queue) {
-    const auto chosen = static_cast<Solver>(solver.choice(queue.device, height_of(task.band)));
-    if (chosen == Solver::staged && kernels::solve_lower_staged(task, queue)) return;
-    solver.took(Solver::in_place);
+    const auto chosen =
+        static_cast<SolveVariant>(solve_variant.choice(queue.device, height_of(task.band)));
+    if (chosen == SolveVariant::staged && kernels::solve_lower_staged(task, queue)) return;
+    solve_variant.took(SolveVariant::in_place);
     kernels::solve_lower_in_place(task, queue);
 }
 
@@ -59,7 +60,8 @@ int work_bytes(int n, int count) {
     const Band& band = solving.band;
     std::size_t bytes = work_bytes(band.n, solving.count);
     const bool can_ride = solving.nrhs == 1 && band.below > 0 && fits_a_window(band);
-    if (!can_ride || bytes == most_work_bytes || way_for(band, queue) != Way::window) return false;
+    if (!can_ride || bytes == most_work_bytes || variant_for(band, queue) != Variant::window)
+        return false;
     std::optional<Scratch<char>> scratch;
     if (work == nullptr) {
         if (!can_take_scratch(queue, bytes)) return false;

@@ -142,10 +142,10 @@ staged_kernel(GbtrsArgs task, SolveSizes sizes) {
     shared.pivots.point_at(device::lane() < present ? task.pivots[first + device::lane()]
                                                     : nullptr);
 
-    for (Index layer = device::layer(); layer * sizes.columns < task.nrhs;
-         layer += device::layer_count()) {
+    for (Index block_y = device::block_y(); block_y * sizes.columns < task.nrhs;
+         block_y += device::block_count_y()) {
         const Index b = first + device::lane() / sizes.columns;
-        const Index j = layer * sizes.columns + device::lane() % sizes.columns;
+        const Index j = block_y * sizes.columns + device::lane() % sizes.columns;
         const bool wanted = b < first + present && j < task.nrhs && !task.skip(b);
         shared.B.point_at(wanted ? task.B[b] + j * task.ldb : nullptr);
         const bool good = StagedSweep({task.trans}, task.band, sizes, shared).run();
@@ -164,7 +164,7 @@ TEPHRA_KERNEL(warp_size)
 in_place_kernel(GbtrsArgs task) {
     const Index b = device::block();
     if (task.skip(b)) return;
-    for (Index j = device::layer(); j < task.nrhs; j += device::layer_count()) {
+    for (Index j = device::block_y(); j < task.nrhs; j += device::block_count_y()) {
         if (!LowerSweep{task.trans}.in_place(task.band, task.band.matrix(task.factors[b]),
                                              task.pivots[b], task.B[b] + j * task.ldb,
                                              Lanes(warp_size)))
@@ -196,7 +196,7 @@ bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue) {
         const device::Launch launch{
             .blocks = ceil_div(task.count, sizes.members),
             .threads = warp_size,
-            .layers = device::layers_for(ceil_div(task.nrhs, columns)),
+            .blocks_y = device::blocks_y_for(ceil_div(task.nrhs, columns)),
             .shared_bytes = SharedArena::bytes_for<SolveStorage>(task.band, sizes)};
         if (launch.shared_bytes > device::shared_budget(queue, 1)) continue;
         device::launch<staged_kernel>(queue, launch, task, sizes);
@@ -206,7 +206,7 @@ bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue) {
 }
 
 void solve_lower_in_place(const GbtrsArgs& task, const Queue& queue) {
-    device::launch<in_place_kernel>(queue, {task.count, warp_size, device::layers_for(task.nrhs)},
+    device::launch<in_place_kernel>(queue, {task.count, warp_size, device::blocks_y_for(task.nrhs)},
                                     task);
 }
 

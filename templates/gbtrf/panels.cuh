@@ -7,7 +7,7 @@
 namespace tephra::z::gbtrf::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 
 constexpr int rows_per_lane = 2;
 constexpr int most_panel_threads = device::threads_that_fit(128);
@@ -140,7 +140,7 @@ private:
     TEPHRA_DEVICE void update_other_rows(int cols) const {
         const int strips = (height_ - count() + device::tile_rows - 1) / device::tile_rows;
         const int parts = greater(device::warp_count() / greater(strips, 1), 1);
-        const int each = round_up((cols + parts - 1) / parts, octet);
+        const int each = round_up((cols + parts - 1) / parts, ib);
         for (int item = device::warp(); item < strips * parts; item += device::warp_count()) {
             const int i = cols_ + item / parts * device::tile_rows;
             const int j = item % parts * each;
@@ -191,7 +191,7 @@ panels_kernel(GbtrfArgs task, PanelSizes sizes) {
     if (thread == 0) task.info[device::block()] = first_zero;
 }
 
-/// With no columns in the slab if not even an octet fits.
+/// With no columns in the slab if not even an inner block fits.
 TEPHRA_HOST_DEVICE PanelSizes sizes_within(const Band& band, int panel, std::size_t budget) {
     const int height = lesser(band.below + panel, band.m);
     const int slab = device::even_width(greater(band.reach, 1), [&](int cols) {
@@ -214,7 +214,7 @@ bool factor_by_panels(const GbtrfArgs& task, const Queue& queue) {
         sizes = sizes_within(band, panel, device::shared_budget(queue, each));
         if (sizes.slab >= lesser(panel, greater(band.reach, 1))) break;
     }
-    if (sizes.slab == 0) sizes = sizes_within(band, octet, device::shared_budget(queue, 1));
+    if (sizes.slab == 0) sizes = sizes_within(band, ib, device::shared_budget(queue, 1));
     if (sizes.slab == 0) return false;
 
     const auto holders = static_cast<int>(ceil_div(sizes.height, rows_per_lane));

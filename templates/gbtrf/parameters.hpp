@@ -17,9 +17,9 @@ inline int height_of(const Band& band) {
 }
 
 /// A way that cannot take the band gives way to panels, and that to unblocked.
-enum class Way { panels, window, unblocked };
-inline constexpr std::array<std::string_view, 3> ways{"panels", "window", "unblocked"};
-inline constinit tuning::Parameter way({"gbtrf_batched", precision, "variant", ways});
+enum class Variant { panels, window, unblocked };
+inline constexpr std::array<std::string_view, 3> variants{"panels", "window", "unblocked"};
+inline constinit tuning::Parameter variant({"gbtrf_batched", precision, "variant", variants});
 
 /// The columns that move between global and shared memory at a time, for a window and for L.
 inline constexpr std::array<std::string_view, 4> chunks{"4", "2", "8", "16"};
@@ -40,9 +40,10 @@ inline constexpr std::array<std::string_view, 8> block_counts{"2", "1", "3",  "4
 inline constinit tuning::Parameter blocks({"gbtrf_batched", precision, "blocks", block_counts});
 
 /// For L. in_place takes the bands that shared memory cannot.
-enum class Solver { staged, in_place };
-inline constexpr std::array<std::string_view, 2> solvers{"staged", "in_place"};
-inline constinit tuning::Parameter solver({"gbtrs_batched", precision, "variant", solvers});
+enum class SolveVariant { staged, in_place };
+inline constexpr std::array<std::string_view, 2> solve_variants{"staged", "in_place"};
+inline constinit tuning::Parameter solve_variant({"gbtrs_batched", precision, "variant",
+                                                  solve_variants});
 
 /// The most entries of a column of L that one lane takes in a staged solve, until a warp is full.
 inline constexpr std::array<std::string_view, 4> shares{"4", "2", "8", "16"};

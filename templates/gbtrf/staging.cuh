@@ -13,15 +13,15 @@ using device::warp_size;
 
 struct StartLoad {
     template <class T>
-    TEPHRA_DEVICE void operator()(T& near, const T& far) const {
-        device::cp_async(near, far);
+    TEPHRA_DEVICE void operator()(T& smem, const T& gmem) const {
+        device::cp_async(smem, gmem);
     }
 };
 
 struct Store {
     template <class T>
-    TEPHRA_DEVICE void operator()(const T& near, T& far) const {
-        far = near;
+    TEPHRA_DEVICE void operator()(const T& smem, T& gmem) const {
+        gmem = smem;
     }
 };
 
@@ -53,8 +53,8 @@ public:
 
     /// Calls move(near(v, e), entry first + e of vector v) for e below `length`, if the vectors
     /// have that entry: they have n.
-    template <class Move, class Near>
-    TEPHRA_DEVICE void transfer(Move move, Index first, int length, int n, Near near) const {
+    template <class Move, class Shared>
+    TEPHRA_DEVICE void transfer(Move move, Index first, int length, int n, Shared smem) const {
         const Cover cover(length);
         TEPHRA_NO_UNROLL
         for (int e = cover.row; e < length; e += warp_size) {
@@ -62,7 +62,7 @@ public:
             TEPHRA_NO_UNROLL
             for (int v = cover.column; v < count_; v += cover.column_step) {
                 if (T* const start = starts_[v])
-                    move(near(v, e), in_global_memory(start)[first + e]);
+                    move(smem(v, e), in_global_memory(start)[first + e]);
             }
         }
     }
@@ -133,11 +133,11 @@ public:
 private:
     /// A lane's entries of one diagonal: every `step`-th of `cols` columns.
     struct Series {
-        Scalar* near;  ///< in the first member's ring
-        Index far;
+        Scalar* smem;  ///< in the first member's ring
+        Index gmem;
         int cols;
         int step;
-        Index far_step;
+        Index gmem_step;
     };
 
     static TEPHRA_DEVICE int within(int most, Index value) {
@@ -164,9 +164,9 @@ private:
         do {
             TEPHRA_UNROLL
             for (int b = 0; b < Count; ++b)
-                move(series.near[rings_.distance(first + b, 0)], starts[b][series.far]);
-            series.near = next(0, series.near, series.step);  // not used if that is too far
-            series.far += series.far_step;
+                move(series.smem[rings_.distance(first + b, 0)], starts[b][series.gmem]);
+            series.smem = next(0, series.smem, series.step);  // not used if that is too far
+            series.gmem += series.gmem_step;
             series.cols -= series.step;
         } while (series.cols > 0);
     }

@@ -67,7 +67,7 @@ struct WindowStorage {
 template <int Lanes, int Width>
 class WindowRow {
     using Group = device::Group<Lanes>;
-    using Row = device::Run<Scalar, Width>;
+    using Row = device::AlignedVector<Scalar, Width>;
 
 public:
     /// Takes the first rows from the ring, and from the member's right-hand side, if it has one.

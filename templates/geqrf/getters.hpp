@@ -6,12 +6,12 @@ namespace tephra::z::geqrf {
 namespace {
 
 bool fits_registers(int m, int n, const Queue& queue) {
-    return takes_smallsq(way_for(m, n, queue), std::max(m, n));
+    return takes_smallsq(variant_for(m, n, queue), std::max(m, n));
 }
 
 /// 0 unless slabs takes the shape.
 int slab_width(int m, int n, const Queue& queue) {
-    if (way_for(m, n, queue) == Way::unblocked || fits_registers(m, n, queue)) return 0;
+    if (variant_for(m, n, queue) == Variant::unblocked || fits_registers(m, n, queue)) return 0;
     const auto ask = [&] { return kernels::slab_width(std::max(m, 1), std::max(n, 1), queue); };
     return tuning::from_kernels(queue, ask, 0);
 }
@@ -33,7 +33,7 @@ extern "C" magma_int_t magma_use_zgeqrf_batched_fused_update(magma_int_t m, magm
                                                              magma_int_t batchCount) {
     static_cast<void>(batchCount);
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        const int on_host = way_for(m, n, queue) == Way::slabs ? 0 : 1;
+        const int on_host = variant_for(m, n, queue) == Variant::slabs ? 0 : 1;
         const auto ask = [&] { return slab_width(m, n, queue) == 0 ? 1 : 0; };
         return tuning::from_kernels(queue, ask, on_host);
     });

@@ -17,7 +17,7 @@ struct Storage {
     Slab broadcast;  ///< two rows: the step's column, and its v
 
     TEPHRA_HOST_DEVICE Storage(device::SharedArena& arena, int m, int n, int lanes)
-        : A(device::tray_slab<Scalar>(arena, m, n)), broadcast(arena.rows<Scalar>(2, lanes)) {}
+        : A(device::group_slab<Scalar>(arena, m, n)), broadcast(arena.rows<Scalar>(2, lanes)) {}
 };
 
 /// What is below the diagonal: an entry in each lane, or zero.
@@ -47,7 +47,7 @@ public:
 
     TEPHRA_DEVICE void send(Slab broadcast, int rows) const {
         for_each_run(rows, [&](int first) {
-            Run run;
+            AlignedVector run;
             TEPHRA_UNROLL
             for (int i = 0; i < length; ++i) run[i] = entries_[first + i];
             broadcast.run<length>(0, first) = run;
@@ -58,7 +58,7 @@ public:
     TEPHRA_DEVICE Scalar reflect(Slab v, Scalar tau, int rows) {
         Scalar dots[2] = {};
         for_each_run(rows, [&](int first) {
-            const Run run = v.run<length>(0, first);
+            const AlignedVector run = v.run<length>(0, first);
             TEPHRA_UNROLL
             for (int i = 0; i < length; ++i)
                 dots[i % 2] = subtract_product(dots[i % 2], -conj(run[i]), entries_[first + i]);
@@ -68,7 +68,7 @@ public:
 
         device::sync_warp();  // or v would be kept in registers
         for_each_run(rows, [&](int first) {
-            const Run run = v.run<length>(0, first);
+            const AlignedVector run = v.run<length>(0, first);
             TEPHRA_UNROLL
             for (int i = first; i < first + length; ++i) {
                 if (i > 0) entries_[i - 1] = subtract_product(entries_[i], run[i - first], weight);
@@ -79,7 +79,7 @@ public:
 
 private:
     static constexpr int length = Order > 8 && sizeof(Scalar) < 16 ? 8 : 4;
-    using Run = device::Run<Scalar, length>;
+    using AlignedVector = device::AlignedVector<Scalar, length>;
 
     template <class Visit>
     static TEPHRA_DEVICE void for_each_run(int rows, Visit visit) {
@@ -106,18 +106,18 @@ TEPHRA_DEVICE Scalar make_reflection(Slab column, Slab broadcast, int rows) {
 }
 
 template <class Shape>
-TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(40))
-geqrf_kernel(GeqrfArgs task, device::Trays trays) {
+TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(40))
+geqrf_kernel(GeqrfArgs task, device::GroupLaunch groups) {
     constexpr int lanes = Shape::lanes;
-    device::Tray tray(trays);
+    device::GroupStorage storage(groups);
     const int m = task.A.rows;
     const int n = task.A.cols;
     const int lane = Shape::Group::lane();
-    const auto [A, broadcast] = Storage(tray.arena, m, n, lanes);
-    const Strided<Scalar> a = task.A[tray.item].strided();
-    Scalar* const taus = task.taus[tray.item].data;
-    tray.start_load(A, a, m, n);
-    device::Tray::await_loads();
+    const auto [A, broadcast] = Storage(storage.arena, m, n, lanes);
+    const Strided<Scalar> a = task.A[storage.item].strided();
+    Scalar* const taus = task.taus[storage.item].data;
+    storage.start_load(A, a, m, n);
+    device::GroupStorage::await_loads();
 
     Column<Shape::order> own(A.from(0, lane), lane < n ? m : 0);
     Scalar own_tau{};
@@ -136,30 +136,31 @@ geqrf_kernel(GeqrfArgs task, device::Trays trays) {
         const Scalar finished = own.reflect(broadcast.from(1, 0), tau, rows);
         if (lane > k && lane < n) A(k, lane) = finished;
     }
-    tray.store(a, A, m, n);
-    if (tray.shadow) return;
+    storage.store(a, A, m, n);
+    if (storage.shadow) return;
     if (lane < task.taus.rows) taus[lane] = own_tau;
-    if (lane == 0) task.info[tray.item] = 0;
+    if (lane == 0) task.info[storage.item] = 0;
 }
 
-device::Trays trays_for(int m, int n, int count) {
+device::GroupLaunch groups_for(int m, int n, int count) {
     const int lanes = lanes_for_order(std::max(m, n));
-    return device::Trays::of<Storage>(count, lanes, m, n, lanes);
+    return device::GroupLaunch::of<Storage>(count, lanes, m, n, lanes);
 }
 
 }  // namespace
 
 int per_block(int m, int n, const Queue& queue) {
-    return trays_for(m, n, 1).per_block(geqrf::trays.number(queue.device, std::max(m, n)), queue);
+    return groups_for(m, n, 1).per_block(geqrf::small_blocks.number(queue.device, std::max(m, n)),
+                                         queue);
 }
 
 void factor(const GeqrfArgs& task, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
-    const device::Trays trays = trays_for(A.rows, A.cols, A.count);
+    const device::GroupLaunch groups = groups_for(A.rows, A.cols, A.count);
     const int order = std::max(A.rows, A.cols);
-    const int blocks = geqrf::trays.number(queue.device, order);
+    const int blocks = geqrf::small_blocks.number(queue.device, order);
     device::with_vector_shape<Scalar>(order, [&]<class Shape>(Shape) {
-        device::launch<geqrf_kernel<Shape>>(queue, trays.launch(blocks, queue), task, trays);
+        device::launch<geqrf_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
     });
 }
 

@@ -1,5 +1,5 @@
-// QR by one block, a column at a time: of an octet in shared memory, or of a matrix of any size
-// where it lies.
+// QR by one block, a column at a time: of an inner block in shared memory, or of a matrix of any
+// size where it lies.
 
 #include "runtime/device/group.hpp"
 #include "templates/device/qr/quick_arithmetic.hpp"

@@ -11,15 +11,15 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 using Slab = device::Slab<Scalar>;
 
 /// A warp's tiles take 64 registers.
-constexpr int tiles = 256 / sizeof(device::Tile<Scalar>);
-constexpr int tiles_width = tiles * octet;
+constexpr int tiles = 256 / sizeof(device::FragmentC<Scalar>);
+constexpr int tiles_width = tiles * ib;
 
 /// 32 rows of a block's columns, from row `first` on, in the registers of a warp. Ahead is
-/// how many octets of L are fetched before their turn.
+/// how many inner blocks of L are fetched before their turn.
 template <int Ahead>
 class TrailingRows {
 public:
@@ -38,24 +38,24 @@ public:
             [](const Scalar& entry, Scalar& stored) { stored = entry; });
     }
 
-    /// Each octet of L is fetched while the ones before it are at work.
+    /// Each inner block of L is fetched while the ones before it are at work.
     TEPHRA_DEVICE void subtract(Matrix<Scalar> L, Slab U, int depth) {
-        device::LeftTileStream<Scalar, Matrix<Scalar>> stream(L.from(first_, 0), height_);
-        device::LeftTile<Scalar> ring[Ahead];
+        device::FragmentAStream<Scalar, Matrix<Scalar>> stream(L.from(first_, 0), height_);
+        device::FragmentA<Scalar> ring[Ahead];
         TEPHRA_UNROLL
         for (int slot = 0; slot < Ahead; ++slot) {
-            if (slot * octet < depth) stream.load_next(ring[slot]);
+            if (slot * ib < depth) stream.load_next(ring[slot]);
         }
         TEPHRA_NO_UNROLL
-        for (int round = 0; round < depth; round += Ahead * octet) {
+        for (int round = 0; round < depth; round += Ahead * ib) {
             TEPHRA_UNROLL
             for (int slot = 0; slot < Ahead; ++slot) {
-                const int k = round + slot * octet;
+                const int k = round + slot * ib;
                 if (k >= depth) break;
                 TEPHRA_UNROLL
                 for (int t = 0; t < tiles; ++t)
-                    device::subtract_tile_product(tiles_[t], ring[slot], U.from(k, t * octet));
-                if (k + Ahead * octet < depth) stream.load_next(ring[slot]);
+                    device::subtract_tile_product(tiles_[t], ring[slot], U.from(k, t * ib));
+                if (k + Ahead * ib < depth) stream.load_next(ring[slot]);
             }
         }
     }
@@ -63,7 +63,7 @@ public:
 private:
     template <class Place, class Visit>
     TEPHRA_DEVICE void for_each(Matrix<Scalar> a, Place place, Visit visit) {
-        using Layout = device::TileLayout<Scalar>;
+        using Layout = device::FragmentLayout<Scalar>;
         const int cols_left = cols_ - Layout::column(0);
         TEPHRA_UNROLL
         for (int r = 0; r < Layout::rows; ++r) {
@@ -81,7 +81,7 @@ private:
     int first_;
     int height_;
     int cols_;
-    device::Tile<Scalar> tiles_[tiles];
+    device::FragmentC<Scalar> tiles_[tiles];
 };
 
 /// For panels of up to `depth` columns, and `width` columns at a time: a multiple of tiles_width.

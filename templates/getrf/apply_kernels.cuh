@@ -10,7 +10,7 @@ constexpr int apply_threads = 128;
 constexpr int apply_blocks = device::blocks_that_fit(apply_threads, 168);
 
 /// Complex tiles of L that are not for mma take 32 registers each, so there is room for only one.
-constexpr int ahead = is_complex<Scalar> && !device::TileLayout<Scalar>::by_mma ? 1 : 2;
+constexpr int ahead = is_complex<Scalar> && !device::FragmentLayout<Scalar>::by_mma ? 1 : 2;
 
 TEPHRA_KERNEL(apply_threads, apply_blocks)
 apply_kernel(Batch<Scalar> panel, int first, Batch<int> pivots, Batch<Scalar> right) {
@@ -19,7 +19,8 @@ apply_kernel(Batch<Scalar> panel, int first, Batch<int> pivots, Batch<Scalar> ri
     const Index column = device::block() * tiles_width;
     const int cols = lesser(tiles_width, static_cast<int>(right.cols - column));
 
-    for (Index member = device::layer(); member < panel.count; member += device::layer_count()) {
+    for (Index member = device::block_y(); member < panel.count;
+         member += device::block_count_y()) {
         shared.moves.build(pivots.start_if_given(member), first, panel.cols);
         apply_to_columns<ahead>(panel[member], panel.rows, panel.cols,
                                 right[member].from(0, column), cols, shared);
@@ -43,7 +44,7 @@ product_kernel(Batch<Scalar> A, Batch<Scalar> B, Batch<Scalar> C, Skip skip) {
     const int cols = lesser(tiles_width, static_cast<int>(C.cols - column));
     const int rows = lesser(product_height, static_cast<int>(C.rows - top));
 
-    for (Index member = device::layer(); member < C.count; member += device::layer_count()) {
+    for (Index member = device::block_y(); member < C.count; member += device::block_count_y()) {
         if (skip(member)) continue;
         const Matrix<Scalar> c = C[member].from(top, column);
         device::start_load(U, B[member].from(0, column), B.rows, cols);
@@ -68,18 +69,18 @@ void apply_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots
                  const Batch<Scalar>& right, const Queue& queue) {
     const device::Launch launch{.blocks = ceil_div(right.cols, tiles_width),
                                 .threads = apply_threads,
-                                .layers = device::layers_for(panel.count),
+                                .blocks_y = device::blocks_y_for(panel.count),
                                 .shared_bytes = apply_bytes(panel.cols)};
     device::launch<apply_kernel>(queue, launch, panel, first, pivots, right);
 }
 
 bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
                      Skip skip, const Queue& queue) {
-    if (A.cols % octet != 0) return false;
+    if (A.cols % ib != 0) return false;
     const device::Launch launch{
         .blocks = ceil_div(C.cols, tiles_width) * ceil_div(C.rows, product_height),
         .threads = apply_threads,
-        .layers = device::layers_for(C.count),
+        .blocks_y = device::blocks_y_for(C.count),
         .shared_bytes = sizeof(Scalar) * product_depth * Slab::pitch_for(tiles_width)};
     for (int k = 0; k < A.cols; k += product_depth) {
         const int depth = std::min(product_depth, A.cols - k);

@@ -7,7 +7,7 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 using Slab = device::Slab<Scalar>;
 
 constexpr int below_threads = 128;
@@ -15,10 +15,10 @@ constexpr int below_rows = 64;
 
 struct BelowStorage {
     Slab rows;
-    Slab top;  ///< an octet of U's rows, and the next on its way
+    Slab top;  ///< an inner block of U's rows, and the next on its way
 
     TEPHRA_HOST_DEVICE BelowStorage(device::SharedArena& arena, int cols)
-        : rows(arena.slab<Scalar>(below_rows, cols)), top(arena.slab<Scalar>(2 * octet, cols)) {}
+        : rows(arena.slab<Scalar>(below_rows, cols)), top(arena.slab<Scalar>(2 * ib, cols)) {}
 };
 
 TEPHRA_KERNEL(below_threads)
@@ -29,23 +29,24 @@ below_kernel(Batch<Scalar> panel) {
     const Index first = n + device::block() * below_rows;
     const int height = lesser(below_rows, static_cast<int>(panel.rows - first));
 
-    for (Index member = device::layer(); member < panel.count; member += device::layer_count()) {
+    for (Index member = device::block_y(); member < panel.count;
+         member += device::block_count_y()) {
         const Matrix<Scalar> a = panel[member];
-        const auto U_from = [&](int j) { return shared.top.from(j % (2 * octet), j); };
+        const auto U_from = [&](int j) { return shared.top.from(j % (2 * ib), j); };
         const auto fetch = [&](int j) {
-            if (j < n) device::start_load(U_from(j), a.from(j, j), lesser(octet, n - j), n - j);
+            if (j < n) device::start_load(U_from(j), a.from(j, j), lesser(ib, n - j), n - j);
         };
         device::start_load(shared.rows, a.from(first, 0), height, n);
         fetch(0);
-        for (int j = 0; j < n; j += octet) {
-            const int right = j + octet;
+        for (int j = 0; j < n; j += ib) {
+            const int right = j + ib;
             device::await_loads();
             fetch(right);
-            device::solve_rows(U_from(j), lesser(octet, n - j), shared.rows.from(0, j), height);
+            device::solve_rows(U_from(j), lesser(ib, n - j), shared.rows.from(0, j), height);
             device::sync_block();
             if (right >= n) break;
-            device::subtract_octet_product(shared.rows.from(0, right), shared.rows.from(0, j),
-                                           U_from(j).from(0, octet), height, n - right);
+            device::subtract_inner_product(shared.rows.from(0, right), shared.rows.from(0, j),
+                                           U_from(j).from(0, ib), height, n - right);
         }
         device::store(a.from(first, 0), shared.rows, height, n);
         device::sync_block();
@@ -59,7 +60,7 @@ Progress factor_spread_nopiv(const GetrfArgs& task, const Queue& queue) {
     const device::Launch launch{
         .blocks = ceil_div(panel.rows - panel.cols, below_rows),
         .threads = below_threads,
-        .layers = device::layers_for(panel.count),
+        .blocks_y = device::blocks_y_for(panel.count),
         .shared_bytes = device::SharedArena::bytes_for<BelowStorage>(panel.cols)};
     GetrfArgs square = task;
     square.A = panel.row_range(0, panel.cols);

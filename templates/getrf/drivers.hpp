@@ -87,7 +87,7 @@ Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, cons
         return Progress::factored;
     }
     Progress progress = Progress::none;
-    const auto is_next = [&](Variant way) { return choice != Variant::blocked && choice <= way; };
+    const auto is_next = [&](Variant one) { return choice != Variant::blocked && choice <= one; };
     const auto succeeds = [&](Variant way, auto kernel) {
         if (is_next(way)) progress = kernel(task, queue);
         if (progress != Progress::none) variant.took(way);

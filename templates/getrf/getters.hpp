@@ -4,10 +4,10 @@ namespace tephra::z::getrf {
 namespace {
 
 /// The matrices that share a block, in a variant of smallsq that takes order n.
-int small_per_block(Variant way, int n) {
+int small_per_block(Variant variant, int n) {
     using namespace smallsq;
-    if (way == Variant::tiny) return tiny_per_block(n);
-    return getrf_threads / (way == Variant::two_rows ? two_rows_lanes : lanes_for_order(n));
+    if (variant == Variant::tiny) return tiny_per_block(n);
+    return getrf_threads / (variant == Variant::two_rows ? two_rows_lanes : lanes_for_order(n));
 }
 
 }  // namespace

@@ -25,17 +25,18 @@ namespace getri {
 
 /// By n. A way that cannot take the order gives way to slabs, and that to solves, which is also the
 /// way of a CPU.
-enum class Way { slabs, smallsq, solves };
-inline constexpr std::array<std::string_view, 3> ways{"slabs", "smallsq", "solves"};
-inline constinit tuning::Parameter way({"getri_batched", precision, "variant", ways});
+enum class Variant { slabs, smallsq, solves };
+inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "solves"};
+inline constinit tuning::Parameter variant({"getri_batched", precision, "variant", variants});
 
 /// By n: the warps of a block that has a slab.
 inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
 inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
 
 /// By n: the smallsq blocks that should share a multiprocessor's shared memory.
-inline constexpr std::array<std::string_view, 4> tray_blocks{"12", "4", "8", "24"};
-inline constinit tuning::Parameter trays({"getri_batched", precision, "trays", tray_blocks});
+inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
+inline constinit tuning::Parameter small_blocks({"getri_batched", precision, "trays",
+                                                 small_block_counts});
 
 // What comes before the solves and after them, for row i of member b.
 
@@ -134,11 +135,11 @@ void by_solves(const GetriArgs& task, const Queue& queue) {
 void invert(const GetriArgs& task, const Queue& queue) {
     const int n = task.LU.rows;
     const auto by_kernels = [&] {
-        const auto chosen = static_cast<Way>(way.choice(queue.device, n));
+        const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
         if (takes_smallsq(chosen, n)) return small::invert(task, queue);
-        if (chosen != Way::solves && kernels::invert_by_slabs(task, queue))
-            return way.took(Way::slabs);
-        way.took(Way::solves);
+        if (chosen != Variant::solves && kernels::invert_by_slabs(task, queue))
+            return variant.took(Variant::slabs);
+        variant.took(Variant::solves);
         by_solves(task, queue);
     };
     run_step(by_kernels, [&] { by_solves(task, queue); });
@@ -187,7 +188,8 @@ extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** d
 extern "C" magma_int_t magma_get_zgetri_batched_ntcol(magma_int_t m, magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
         const int order = std::max({m, n, 1});
-        if (!takes_smallsq(static_cast<Way>(way.choice(queue.device, order)), order)) return 1;
+        if (!takes_smallsq(static_cast<Variant>(variant.choice(queue.device, order)), order))
+            return 1;
         return tuning::from_kernels(queue, [&] { return small::per_block(order, queue); }, 1);
     });
 }

@@ -13,7 +13,7 @@ constexpr int short_height = 2 * device::warp_size;
 using ShortPanels = device::Panels<2, false>;
 
 constexpr int registers_for(int panel_rows) {
-    return std::min(128, 48 + panel_rows * octet * static_cast<int>(sizeof(Scalar)) / 4);
+    return std::min(128, 48 + panel_rows * ib * static_cast<int>(sizeof(Scalar)) / 4);
 }
 
 /// For a matrix that fits in one slab.

@@ -62,9 +62,10 @@ inline constexpr std::array<std::string_view, 4> orders{"32", "16", "8", "2048"}
 inline constinit tuning::Parameter triangle_width({"getrs_batched", precision, "triangle", orders});
 
 /// By n * nrhs, up to order 32: whether the factors are in registers, or B in shared memory.
-enum class Solver { registers, shared };
-inline constexpr std::array<std::string_view, 2> solvers{"registers", "shared"};
-inline constinit tuning::Parameter solver({"getrs_batched", precision, "variant", solvers});
+enum class SolveVariant { registers, shared };
+inline constexpr std::array<std::string_view, 2> solve_variants{"registers", "shared"};
+inline constinit tuning::Parameter solve_variant({"getrs_batched", precision, "variant",
+                                                  solve_variants});
 
 /// By n: the warps of a block that has B in shared memory.
 inline constinit tuning::Parameter solve_warps({"getrs_batched", precision, "warps", warp_counts});

@@ -60,8 +60,8 @@ struct Steps {
     void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<Scalar>& B) const {
         const auto by_kernel = [&] {
             const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
-            if (B.rows <= widest_leaf &&
-                static_cast<Solver>(solver.choice(queue.device, entries)) == Solver::registers)
+            if (B.rows <= widest_leaf && static_cast<SolveVariant>(solve_variant.choice(
+                                             queue.device, entries)) == SolveVariant::registers)
                 return kernels::substitute(LU, triangles, pivots, B, skip, queue);
             kernels::solve_in_shared(LU, triangles, pivots, B, skip, queue);
         };

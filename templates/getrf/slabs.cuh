@@ -12,7 +12,7 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 using Slab = device::Slab<Scalar>;
 
 /// A thread's rows of a panel take 64 registers at most.
@@ -40,8 +40,7 @@ TEPHRA_HOST_DEVICE std::size_t slabs_bytes(int m, int n, int width) {
 
 /// The widest that fit, made even. It is at least n if one slab holds all, and 0 if none fits.
 TEPHRA_HOST_DEVICE int slab_width(int m, int n, std::size_t budget) {
-    if (n < device::beyond_shared_memory && slabs_bytes(m, n, n) <= budget)
-        return round_up(n, octet);
+    if (n < device::beyond_shared_memory && slabs_bytes(m, n, n) <= budget) return round_up(n, ib);
     return device::even_width(n, [&](int width) { return slabs_bytes(m, n, width) <= budget; });
 }
 
@@ -51,7 +50,7 @@ struct Slabs {
     int missing;  ///< from the first
 
     static TEPHRA_HOST_DEVICE Slabs covering(int n, int width) {
-        return {width, (width - round_up(n % width, octet)) % width};
+        return {width, (width - round_up(n % width, ib)) % width};
     }
 
     /// The columns from this one to the end of its slab.

@@ -9,7 +9,7 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 using Slab = device::Slab<Scalar>;
 
 /// One right-hand side.
@@ -25,8 +25,8 @@ struct OneColumn {
                                          int /*cols*/) {
         //% if precision == "s"
         // Floats leave registers for longer pieces, which make fewer trips to memory one after
-        // another. Up to five octets, too much of the second piece would be empty.
-        if (L.rows > 5 * octet)
+        // another. Up to five inner blocks, too much of the second piece would be empty.
+        if (L.rows > 5 * ib)
             return device::sweep<Scalar, device::warp_size>(L.entries, L.rows, L.unit, x);
         //% endif
         device::sweep(L.entries, L.rows, L.unit, x);
@@ -42,7 +42,7 @@ struct ManyColumns {
     TEPHRA_HOST_DEVICE ManyColumns(device::SharedArena& arena, int n, int width)
         : order(arena, n, n),
           stage(device::triangle_stage<Scalar>(arena)),
-          X(below_an_octet(arena, n, width)) {}
+          X(below_ib(arena, n, width)) {}
 
     TEPHRA_DEVICE void substitute(const device::Trapezoid<Strided<Scalar>>& L, Slab x,
                                   int cols) const {
@@ -51,8 +51,8 @@ struct ManyColumns {
 
 private:
     /// So that the slab can be turned upside down.
-    static TEPHRA_HOST_DEVICE Slab below_an_octet(device::SharedArena& arena, int n, int width) {
-        arena.slab<Scalar>(octet, width);
+    static TEPHRA_HOST_DEVICE Slab below_ib(device::SharedArena& arena, int n, int width) {
+        arena.slab<Scalar>(ib, width);
         return arena.slab<Scalar>(n, width);
     }
 };
@@ -111,7 +111,7 @@ TEPHRA_HOST_DEVICE std::size_t solve_bytes(int n, int width) {
     return device::SharedArena::bytes_for<Columns>(n, width);
 }
 
-/// How many of several right-hand sides to take at a time; 0 if shared memory holds no octet.
+/// How many of several right-hand sides to take at a time; 0 if shared memory holds no inner block.
 TEPHRA_HOST_DEVICE int solve_width(int n, int nrhs, std::size_t budget) {
     return device::even_width(nrhs, [&](int w) {
         return w <= device::warp_size && solve_bytes<ManyColumns>(n, w) <= budget;

@@ -13,8 +13,8 @@ solve_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<Scala
     if (skip(member)) return;
     const int* ipiv = triangles == Triangles::both ? pivots.start_if_given(member) : nullptr;
     const System system{LU, LU.unconjugated(member), ipiv, B[member], B.rows, B.cols};
-    if (!solve_columns<Columns>(system, triangles, width, device::layer() * width,
-                                device::layer_count() * width, device::SharedArena::of_block()))
+    if (!solve_columns<Columns>(system, triangles, width, device::block_y() * width,
+                                device::block_count_y() * width, device::SharedArena::of_block()))
         device::reject(pivots.check, member, B);
 }
 
@@ -24,7 +24,7 @@ void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Pivots& 
     const device::Launch launch{
         .blocks = B.count,
         .threads = solve_warps.number(queue.device, B.rows) * device::warp_size,
-        .layers = device::layers_for(ceil_div(B.cols, width)),
+        .blocks_y = device::blocks_y_for(ceil_div(B.cols, width)),
         .shared_bytes = solve_bytes<Columns>(B.rows, width)};
     device::launch<solve_kernel<Columns>>(queue, launch, LU, triangles, pivots, B, skip, width);
 }
@@ -32,9 +32,9 @@ void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Pivots& 
 }  // namespace
 
 int largest_solve(const Queue& queue) {
-    const std::size_t fixed = solve_bytes<ManyColumns>(0, octet);
-    const std::size_t per_octet = solve_bytes<ManyColumns>(octet, octet) - fixed;
-    return static_cast<int>((device::shared_budget(queue, 1) - fixed) / per_octet * octet);
+    const std::size_t fixed = solve_bytes<ManyColumns>(0, ib);
+    const std::size_t per_inner_block = solve_bytes<ManyColumns>(ib, ib) - fixed;
+    return static_cast<int>((device::shared_budget(queue, 1) - fixed) / per_inner_block * ib);
 }
 
 void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,

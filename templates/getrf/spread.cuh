@@ -2,8 +2,8 @@
 //
 // Each block holds some of the rows in a slab, a row to each thread. Rows never move: each carries
 // its position. For each column, every block posts its best row and learns which block's won. After
-// an octet of columns, the owners of the pivot rows send the rest of them, and every block solves
-// for the same U and updates its own rows.
+// an inner block of columns, the owners of the pivot rows send the rest of them, and every block
+// solves for the same U and updates its own rows.
 
 #include "runtime/core/scratch.hpp"
 #include "runtime/device/block_channel.hpp"
@@ -15,10 +15,10 @@ namespace tephra::z::getrf::kernels {
 namespace {
 
 using device::BlockChannel;
-using device::octet;
+using device::ib;
 using Slab = device::Slab<Scalar>;
 using Candidate = PivotCandidate<Real>;
-using Row = device::Run<Scalar, octet>;
+using Row = device::AlignedVector<Scalar, ib>;
 
 constexpr int spread_threads = 512;
 
@@ -39,21 +39,21 @@ TEPHRA_DEVICE int winning_lane(Candidate mine) {
 /// ahead of another than that.
 struct alignas(32) SentCandidate {
     BlockChannel<Candidate> candidate;
-    BlockChannel<Scalar> row[octet];
+    BlockChannel<Scalar> row[ib];
 };
 
-/// The global memory through which the blocks of one layer talk. It starts as zeros.
+/// The global memory through which the blocks of one member talk. It starts as zeros.
 struct PivotExchange {
     SentCandidate* candidates;
-    BlockChannel<Scalar>* pivot_rows;  ///< an octet of entries for each column
+    BlockChannel<Scalar>* pivot_rows;  ///< an inner block of entries for each column
 
     static TEPHRA_HOST_DEVICE Index places(Index blocks, int cols) {
-        constexpr Index per_column = octet * sizeof(*pivot_rows);
+        constexpr Index per_column = ib * sizeof(*pivot_rows);
         return 2 * blocks + ceil_div(cols * per_column, sizeof(SentCandidate));
     }
 
-    TEPHRA_DEVICE PivotExchange(SentCandidate* all_layers, int cols)
-        : candidates(all_layers + device::layer() * places(device::block_count(), cols)),
+    TEPHRA_DEVICE PivotExchange(SentCandidate* all_groups, int cols)
+        : candidates(all_groups + device::block_y() * places(device::block_count(), cols)),
           pivot_rows(
               reinterpret_cast<BlockChannel<Scalar>*>(candidates + 2 * device::block_count())) {}
 };
@@ -72,15 +72,15 @@ struct Choice {
 
 struct SpreadStorage {
     Slab rows;
-    Slab top;  ///< the current octet's pivot rows
+    Slab top;  ///< the current inner block's pivot rows
     PivotCandidate* candidates;
     Choice* choices;
 
     TEPHRA_HOST_DEVICE SpreadStorage(device::SharedArena& arena, int threads, int cols)
         : rows(arena.slab<Scalar>(threads, cols)),
-          top(arena.slab<Scalar>(octet, cols)),
+          top(arena.slab<Scalar>(ib, cols)),
           candidates(arena.array<PivotCandidate>(threads / device::warp_size)),
-          choices(arena.array<Choice>(octet)) {}
+          choices(arena.array<Choice>(ib)) {}
 };
 
 class SpreadPanel {
@@ -102,20 +102,20 @@ public:
         device::start_load(shared_.rows, panel_.a.from(top, 0), height, panel_.n);
         device::await_loads();
 
-        for (int j = 0; j < panel_.n; j += octet) {
-            const int steps = lesser(octet, panel_.n - j);
+        for (int j = 0; j < panel_.n; j += ib) {
+            const int steps = lesser(ib, panel_.n - j);
             Row row = shared_.rows.run(device::thread(), j);
             TEPHRA_UNROLL
-            for (int k = 0; k < octet; ++k) {
+            for (int k = 0; k < ib; ++k) {
                 if (k < steps) take_step(row, j, k);
             }
             shared_.rows.run(device::thread(), j) = row;
-            const int right = j + octet;
+            const int right = j + ib;
             if (right < panel_.n) solve_for_top(j);
             device::sync_block();
             store_pivot_rows(j, steps);
             if (right < panel_.n) {
-                device::subtract_octet_product(shared_.rows.from(0, right), shared_.rows.from(0, j),
+                device::subtract_inner_product(shared_.rows.from(0, right), shared_.rows.from(0, j),
                                                shared_.top.from(0, right), height,
                                                panel_.n - right);
             }
@@ -153,8 +153,8 @@ private:
         SentCandidate* const sent = exchange_.candidates + (tag_ % 2 == 0 ? 0 : blocks);
         const PivotCandidate& own = shared_.candidates[winning_lane(
             lane < device::warp_count() ? shared_.candidates[lane].candidate : Candidate{})];
-        if (lane < octet) sent[own_block].row[lane].send(own.row[lane], tag_);
-        if (lane == octet) sent[own_block].candidate.send(own.candidate, tag_);
+        if (lane < ib) sent[own_block].row[lane].send(own.row[lane], tag_);
+        if (lane == ib) sent[own_block].candidate.send(own.candidate, tag_);
         device::sync_warp();
 
         Candidate best;
@@ -173,52 +173,51 @@ private:
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             if (own_block == 0) panel_.pivots[first_ + j + k] = first_ + best.row + 1;
         }
-        if (lane < octet) shared_.top(k, j + lane) = sent[winner].row[lane].receive(tag_);
+        if (lane < ib) shared_.top(k, j + lane) = sent[winner].row[lane].receive(tag_);
     }
 
-    /// Puts U for the octet at column j in the top slab. A thread takes each column.
+    /// Puts U for the inner block at column j in the top slab. A thread takes each column.
     TEPHRA_DEVICE void solve_for_top(int j) const {
         const auto for_each_column = [&](auto visit) {
-            for (int c = j + octet + device::thread(); c < panel_.n; c += device::thread_count())
+            for (int c = j + ib + device::thread(); c < panel_.n; c += device::thread_count())
                 visit(c, exchange_.pivot_rows + c);
         };
         const Index row_step = panel_.n;
         for_each_column([&](int c, BlockChannel<Scalar>* channels) {
-            for (int k = 0; k < octet; ++k) {
+            for (int k = 0; k < ib; ++k) {
                 const int holder = shared_.choices[k].holder;
                 if (holder >= 0) channels[k * row_step].send(shared_.rows(holder, c), tag_);
             }
         });
         device::sync_block();
         for_each_column([&](int c, const BlockChannel<Scalar>* channels) {
-            Scalar x[octet];
+            Scalar x[ib];
             for (;; device::pause()) {
                 bool all = true;
                 TEPHRA_UNROLL
-                for (int k = 0; k < octet; ++k)
-                    all &= channels[k * row_step].try_receive(x[k], tag_);
+                for (int k = 0; k < ib; ++k) all &= channels[k * row_step].try_receive(x[k], tag_);
                 if (all) break;
             }
-            device::solve_octet(shared_.top.from(0, j), true, x);
+            device::solve_inner_block(shared_.top.from(0, j), true, x);
             TEPHRA_UNROLL
-            for (int k = 0; k < octet; ++k) shared_.top(k, c) = x[k];
+            for (int k = 0; k < ib; ++k) shared_.top(k, c) = x[k];
         });
     }
 
     /// They are final. What stays of them in the slab is dead, and may be computed with.
     TEPHRA_DEVICE void store_pivot_rows(int j, int steps) const {
-        const int k = device::thread() % octet;
+        const int k = device::thread() % ib;
         const int holder = k < steps ? shared_.choices[k].holder : -1;
         if (holder < 0) return;
-        for (int c = device::thread() / octet; c < panel_.n; c += device::thread_count() / octet)
-            panel_.a(j + k, c) = c < j + octet ? shared_.rows(holder, c) : shared_.top(k, c);
+        for (int c = device::thread() / ib; c < panel_.n; c += device::thread_count() / ib)
+            panel_.a(j + k, c) = c < j + ib ? shared_.rows(holder, c) : shared_.top(k, c);
     }
 
     TEPHRA_DEVICE void store_own_row() const {
-        for (int j = 0; j < panel_.n; j += octet) {
+        for (int j = 0; j < panel_.n; j += ib) {
             const Row row = shared_.rows.run(device::thread(), j);
             TEPHRA_UNROLL
-            for (int k = 0; k < octet; ++k) {
+            for (int k = 0; k < ib; ++k) {
                 if (j + k < panel_.n) panel_.a(position_, j + k) = row[k];
             }
         }
@@ -238,7 +237,8 @@ TEPHRA_KERNEL(spread_threads, 1)
 spread_kernel(GetrfArgs task, SentCandidate* workspace) {
     const PivotExchange exchange(workspace, task.A.cols);
     unsigned tag = 0;
-    for (Index member = device::layer(); member < task.A.count; member += device::layer_count()) {
+    for (Index member = device::block_y(); member < task.A.count;
+         member += device::block_count_y()) {
         const int first_zero =
             SpreadPanel(task[member], task.first, exchange, tag, device::SharedArena::of_block())
                 .factor();
@@ -262,12 +262,12 @@ Progress factor_spread(const GetrfArgs& task, const Queue& queue) {
     device::Launch launch{.blocks = ceil_div(m, threads),
                           .threads = threads,
                           .shared_bytes = bytes(threads),
-                          .start = device::Start::together};
-    launch.layers = std::min<Index>(
+                          .start = device::Start::cooperative};
+    launch.blocks_y = std::min<Index>(
         task.A.count, device::resident_blocks<spread_kernel>(queue, launch) / launch.blocks);
-    if (launch.layers == 0) return Progress::none;
+    if (launch.blocks_y == 0) return Progress::none;
 
-    const std::size_t places = launch.layers * PivotExchange::places(launch.blocks, task.A.cols);
+    const std::size_t places = launch.blocks_y * PivotExchange::places(launch.blocks, task.A.cols);
     const Scratch<SentCandidate> workspace(places, queue);
     backend().fill(workspace.data(), 0, places * sizeof(SentCandidate), queue.stream);
     device::launch<spread_kernel>(queue, launch, task, workspace.data());

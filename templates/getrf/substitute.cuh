@@ -39,7 +39,7 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     const Matrix<Scalar> x = B[work.member];
     const Strided<Scalar> a = LU.unconjugated(work.member);
     const int pivot = swaps && present ? pivots[work.member][lane] : 1;
-    const Index first = device::layer() * columns_per_item;
+    const Index first = device::block_y() * columns_per_item;
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
@@ -56,7 +56,7 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     for (Index j = first; j < B.cols;) {
         Scalar value = LU.conjugate_if(entry);
         const Index column = j++;
-        if (j % columns_per_item == 0) j += (device::layer_count() - 1) * columns_per_item;
+        if (j % columns_per_item == 0) j += (device::block_count_y() - 1) * columns_per_item;
         if (active && j < B.cols) entry = x(lane, j);
 
         if (LU.transposed()) {
@@ -80,7 +80,7 @@ void launch_substitute(const Operand<Scalar>& LU, Triangles triangles, const Piv
     const device::Launch launch{
         .blocks = device::GroupPerMember<Lanes, substitute_threads>::blocks(B.count),
         .threads = substitute_threads,
-        .layers = device::layers_for(ceil_div(B.cols, columns_per_item))};
+        .blocks_y = device::blocks_y_for(ceil_div(B.cols, columns_per_item))};
     device::launch<substitute_kernel<Lanes>>(queue, launch, LU, triangles, pivots, B, skip);
 }
 

@@ -31,8 +31,8 @@ move_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     auto arena = device::SharedArena::of_block();
     const MoveStorage shared(arena);
     const auto move = [&](const device::RowMoves& moves, int first, int count) {
-        for (Index j = device::layer() * columns_at_once; j < B.cols;
-             j += device::layer_count() * columns_at_once) {
+        for (Index j = device::block_y() * columns_at_once; j < B.cols;
+             j += device::block_count_y() * columns_at_once) {
             moves.apply(count, B[member].from(first, j),
                         lesser(columns_at_once, static_cast<int>(B.cols - j)), shared.room);
         }
@@ -51,7 +51,7 @@ struct PermuteStorage {
         : order(arena, rows, swaps), columns(arena.array<Scalar>(Index{rows} * width)) {}
 };
 
-/// B starts at the first row that is swapped. Each layer takes `width` columns at a time.
+/// B starts at the first row that is swapped. Each block along y takes `width` columns at a time.
 TEPHRA_KERNEL(swap_threads)
 permute_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     const Index member = device::block();
@@ -61,8 +61,8 @@ permute_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     const PermuteStorage shared(arena, rows, swaps.end - swaps.begin);
     shared.order.build(swaps.pivots[member].data, swaps.begin, swaps.end - swaps.begin, rows);
 
-    for (Index first = device::layer() * width; first < B.cols;
-         first += device::layer_count() * width) {
+    for (Index first = device::block_y() * width; first < B.cols;
+         first += device::block_count_y() * width) {
         shared.order.apply(B[member].from(0, first), rows,
                            lesser(width, static_cast<int>(B.cols - first)), shared.columns);
     }
@@ -80,10 +80,11 @@ bool permute_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Q
     // One thread builds each table, which takes long if the device has nothing else to do.
     if (B.count * ceil_div(B.cols, columns_per_table) < device_info(queue.device).multiprocessors)
         return false;
-    const device::Launch launch{.blocks = B.count,
-                                .threads = swap_threads,
-                                .layers = device::layers_for(ceil_div(B.cols, columns_per_table)),
-                                .shared_bytes = bytes};
+    const device::Launch launch{
+        .blocks = B.count,
+        .threads = swap_threads,
+        .blocks_y = device::blocks_y_for(ceil_div(B.cols, columns_per_table)),
+        .shared_bytes = bytes};
     device::launch<permute_kernel>(queue, launch, B.row_range(swaps.begin, rows), swaps, skip);
     return true;
 }
@@ -94,7 +95,7 @@ void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queu
     if (permute_rows(B, swaps, skip, queue)) return;
     const device::Launch launch{.blocks = B.count,
                                 .threads = swap_threads,
-                                .layers = device::layers_for(ceil_div(B.cols, columns_at_once)),
+                                .blocks_y = device::blocks_y_for(ceil_div(B.cols, columns_at_once)),
                                 .shared_bytes = device::SharedArena::bytes_for<MoveStorage>()};
     device::launch<move_kernel>(queue, launch, B, swaps, skip);
 }

@@ -66,7 +66,7 @@ update_kernel(Operand<Scalar> A, Batch<Scalar> B, Batch<Scalar> C, Skip skip) {
     const Index tile_rows = ceil_div(C.rows, tile);
     const Index tiles = tile_rows * ceil_div(C.cols, tile);
 
-    for (Index item = device::layer(); item < tiles; item += device::layer_count()) {
+    for (Index item = device::block_y(); item < tiles; item += device::block_count_y()) {
         const Index i0 = item % tile_rows * tile;
         const Index j0 = item / tile_rows * tile;
         const auto inside = [&](int i, int j) { return i0 + i < C.rows && j0 + j < C.cols; };
@@ -102,7 +102,7 @@ void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar
     const device::Launch launch{
         .blocks = C.count,
         .threads = update_threads,
-        .layers = device::layers_for(ceil_div(C.rows, tile) * ceil_div(C.cols, tile)),
+        .blocks_y = device::blocks_y_for(ceil_div(C.rows, tile) * ceil_div(C.cols, tile)),
         .shared_bytes = sizeof(UpdateStorage)};
     device::launch<update_kernel>(queue, launch, A, B, C, skip);
 }

@@ -34,8 +34,8 @@ void update_rectangle(const Update& update, Rectangle rectangle, const Queue& qu
     if (rectangle.rows.empty() || rectangle.cols.empty()) return;
     const auto by_blas = [&] { multiply(update, rectangle, update.C, 1, 0, queue); };
     const auto on_device = [&] {
-        const Way chosen = way_for(update, queue);
-        if (chosen == Way::gemm || chosen == Way::vendor) return by_blas();
+        const Variant chosen = variant_for(update, queue);
+        if (chosen == Variant::gemm || chosen == Variant::vendor) return by_blas();
         gemm::kernels::by_squares(as_product(update, rectangle), queue);
     };
     run_step(on_device, by_blas);

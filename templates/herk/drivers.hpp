@@ -46,24 +46,25 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
     });
 }
 
-[[maybe_unused]] Way way_for(const Update& update, const Queue& queue) {
-    auto chosen = static_cast<Way>(way.choice(queue.device, update.n));
+[[maybe_unused]] Variant variant_for(const Update& update, const Queue& queue) {
+    auto chosen = static_cast<Variant>(variant.choice(queue.device, update.n));
     const int deep = depth.number(queue.device, update.n);
-    if (chosen == Way::squares && deep > 0 && update.k >= deep) chosen = Way::vendor;
-    if (chosen == Way::squares || update.k == 0) return Way::squares;
-    const bool can = chosen == Way::skinny ? update.n <= largest_skinny : blas::is_usable(queue);
-    return can ? chosen : Way::squares;
+    if (chosen == Variant::squares && deep > 0 && update.k >= deep) chosen = Variant::vendor;
+    if (chosen == Variant::squares || update.k == 0) return Variant::squares;
+    const bool can =
+        chosen == Variant::skinny ? update.n <= largest_skinny : blas::is_usable(queue);
+    return can ? chosen : Variant::squares;
 }
 
 [[maybe_unused]] void one_on_device(const Updates& single, const Queue& queue) {
     const Update update = single[0];
-    const Way taken = way_for(update, queue);
-    way.took(taken);
+    const Variant taken = variant_for(update, queue);
+    variant.took(taken);
     switch (taken) {
-        case Way::squares: return kernels::update_in_shares(single, queue);
-        case Way::skinny: return kernels::update_skinny(update, queue);
-        case Way::vendor: return by_vendor(update, queue);
-        case Way::gemm:
+        case Variant::squares: return kernels::update_in_shares(single, queue);
+        case Variant::skinny: return kernels::update_skinny(update, queue);
+        case Variant::vendor: return by_vendor(update, queue);
+        case Variant::gemm:
             const int group = std::min(triangle.number(queue.device, update.n), update.n);
             by_gemm(update, group, queue);
             return kernels::update_by_squares(single, group, queue);

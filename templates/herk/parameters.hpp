@@ -7,9 +7,9 @@
 namespace tephra::z::herk {
 
 /// By n. A way that cannot take the call gives way to squares.
-enum class Way { squares, skinny, gemm, vendor };
-inline constexpr std::array<std::string_view, 4> ways{"squares", "skinny", "gemm", "vendor"};
-inline constinit tuning::Parameter way({"herk", precision, "variant", ways});
+enum class Variant { squares, skinny, gemm, vendor };
+inline constexpr std::array<std::string_view, 4> variants{"squares", "skinny", "gemm", "vendor"};
+inline constinit tuning::Parameter variant({"herk", precision, "variant", variants});
 
 /// By n: the k from which squares gives way to vendor, or 0 if it never does.
 inline constexpr std::array<std::string_view, 4> depths{"0", "1024", "4096", "16384"};

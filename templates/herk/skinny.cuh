@@ -10,7 +10,7 @@
 namespace tephra::z::herk::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 
 constexpr int skinny_warps = 4;
 constexpr int skinny_threads = skinny_warps * device::warp_size;
@@ -26,16 +26,16 @@ struct Slicing {
     int column_step;
     int entries;
 
-    /// As wide as `bytes` allow, or wide enough to give each warp an octet of Y.
+    /// As wide as `bytes` allow, or wide enough to give each warp an inner block of Y.
     Slicing(const Update& update, std::size_t bytes)
         : groups(std::max(device::band_rows / (update.n * reals_each), 1)) {
         constexpr int sector = 32 / sizeof(Scalar);
         const int n = update.n;
         const bool by_rows = update.X.transposed;
         const int height = by_rows || groups > 1 ? n : round_up(n - sector, 2 * sector) + sector;
-        const int least = skinny_warps * octet * groups;
+        const int least = skinny_warps * ib * groups;
         width = std::max(static_cast<int>(bytes / sizeof(Scalar)) / (height * least), 1) * least;
-        row_step = by_rows ? width + octet / 2 : 1;
+        row_step = by_rows ? width + ib / 2 : 1;
         column_step = by_rows ? 1 : height;
         entries = by_rows ? n * row_step : width * height;
     }
@@ -56,8 +56,8 @@ public:
         const int across = skinny_threads / down;
         const int i = by_rows ? device::thread() / across : device::thread() % down;
         const int j = by_rows ? device::thread() % across : device::thread() / down;
-        near_ = slicing.place(i, j);
-        far_ = X.distance(i, j);
+        smem_ = slicing.place(i, j);
+        gmem_ = X.distance(i, j);
         inner_ = {(slicing.width - j + across - 1) / across, slicing.place(0, across),
                   X.distance(0, across)};
         outer_ = {j < across ? (update.n - i + down - 1) / down : 0, slicing.place(down, 0),
@@ -73,25 +73,25 @@ public:
                 device::cp_async_or_zero(slice[slicing_.place(i, j)], X.from(i, j).data, j < left);
             });
         }
-        Scalar* near = slice + near_;
-        const Scalar* far = X.data + far_;
+        Scalar* smem = slice + smem_;
+        const Scalar* gmem = X.data + gmem_;
         TEPHRA_NO_UNROLL
-        for (int run = 0; run < outer_.count; ++run, near += outer_.near, far += outer_.far)
-            inner_.start_copies(near, far);
+        for (int run = 0; run < outer_.count; ++run, smem += outer_.smem, gmem += outer_.gmem)
+            inner_.start_copies(smem, gmem);
     }
 
 private:
     /// Entries that are evenly spaced in the slice and in X.
     struct Series {
         int count;
-        int near;
-        Index far;
+        int smem;
+        Index gmem;
 
         TEPHRA_DEVICE void start_copies(Scalar* target, const Scalar* source) const {
             const auto next = [&] {
                 device::cp_async(*target, *source);
-                target += near;
-                source += far;
+                target += smem;
+                source += gmem;
             };
             constexpr int at_once = 4;
             int left = count;
@@ -107,8 +107,8 @@ private:
 
     const Update& update_;
     const Slicing& slicing_;
-    int near_;
-    Index far_;
+    int smem_;
+    Index gmem_;
     Series inner_;  ///< the longer
     Series outer_;
 };
@@ -124,17 +124,17 @@ public:
     TEPHRA_DEVICE SkinnySum(int n, const Slicing& slicing)
         : slicing_(slicing), height_(n * reals_each), first_row_(Gram::rows - height_ * groups()) {
         TEPHRA_UNROLL
-        for (int o = 0; o < Gram::octets; ++o) {
+        for (int o = 0; o < Gram::inner_blocks; ++o) {
             const int row = greater(Gram::row(o) - first_row_, 0);
             const int group = Bands == 1 ? row / height_ : 0;
             const int real_row = row - group * height_;
-            const int entry = slicing.place(real_row / reals_each, group * octet + Gram::column(0));
+            const int entry = slicing.place(real_row / reals_each, group * ib + Gram::column(0));
             offsets_[o] = (entry * reals_each + real_row % reals_each) * sizeof(Real);
         }
     }
 
     TEPHRA_DEVICE void add(const Scalar* slice) {
-        if (first_row_ < octet) return add_from<0>(slice);
+        if (first_row_ < ib) return add_from<0>(slice);
         add_from<1>(slice);
     }
 
@@ -170,19 +170,19 @@ public:
 private:
     [[nodiscard]] TEPHRA_DEVICE int groups() const { return Bands == 1 ? slicing_.groups : 1; }
 
-    /// For a Y that has no rows before octet First.
+    /// For a Y that has no rows before inner block First.
     template <int First>
     TEPHRA_DEVICE void add_from(const Scalar* slice) {
-        const int each = octet * groups();
+        const int each = ib * groups();
         TEPHRA_NO_UNROLL
         for (int first = warp_ * each; first < slicing_.width; first += skinny_warps * each) {
             typename Gram::Columns y{};
             TEPHRA_UNROLL
             for (int half = 0; half < 2; ++half) {
-                const auto* const bytes = reinterpret_cast<const char*>(
-                    slice + slicing_.place(0, first + half * octet / 2));
+                const auto* const bytes =
+                    reinterpret_cast<const char*>(slice + slicing_.place(0, first + half * ib / 2));
                 TEPHRA_UNROLL
-                for (int o = First; o < Gram::octets; ++o)
+                for (int o = First; o < Gram::inner_blocks; ++o)
                     y[o][half] = *reinterpret_cast<const Real*>(bytes + offsets_[o]);
             }
             gram_.template add<First>(y);
@@ -193,14 +193,14 @@ private:
     int height_;  ///< of one group in Y
     int first_row_;
     int warp_ = device::warp();
-    int offsets_[Gram::octets];  ///< of this lane's rows in a slice, in bytes
+    int offsets_[Gram::inner_blocks];  ///< of this lane's rows in a slice, in bytes
     Gram gram_;
 };
 
 template <int Bands>
 TEPHRA_KERNEL(skinny_threads,
               device::blocks_that_fit(skinny_threads, device::Gram<Bands>::registers + 44))
-skinny_kernel(Update update, Slicing slicing, Shares shares) {
+skinny_kernel(Update update, Slicing slicing, SplitKWorkspace shares) {
     Scalar* const ring = &device::shared<Scalar>();
     const auto slice = [&](unsigned turn) {
         const unsigned start = turn % ring_slices * slicing.entries;
@@ -258,7 +258,7 @@ void launch_skinny(const Update& update, const Queue& queue) {
     const Index most = std::min<Index>(
         launch.blocks, device::resident_blocks<skinny_kernel<Bands>>(queue, launch));
     launch.blocks = std::clamp<Index>(update.k / (least_slices * slicing.width), 1, most);
-    in_shares(update, launch.blocks, queue, [&](const Shares& shares) {
+    with_split_k(update, launch.blocks, queue, [&](const SplitKWorkspace& shares) {
         device::launch<skinny_kernel<Bands>>(queue, launch, update, slicing, shares);
     });
 }

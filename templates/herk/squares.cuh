@@ -1,16 +1,16 @@
 // An update of any order. One block takes each square of C, and walks along X's columns or along
 // its share of them.
 
-#include "templates/device/gemm/square.hpp"
+#include "templates/device/gemm/block_tile.hpp"
 
 namespace tephra::z::herk::kernels {
 namespace {
 
 template <int Order>
-using Square = device::Square<Scalar, Order>;
+using BlockTile = device::BlockTile<Scalar, Order>;
 
 template <int Order>
-using Ring = device::SquareRing<Scalar, Order>;
+using Ring = device::PipelineStorage<Scalar, Order>;
 
 /// A square of C, and some columns of X.
 struct Piece {
@@ -29,7 +29,7 @@ TEPHRA_DEVICE void multiply_piece(const Update& update, const Piece& piece, cons
     const int row = piece.row;
     const int column = piece.column;
     const Strided<Scalar> X = update.X.strided();
-    Square<Order> own({piece.end - row, piece.end - column, row == column});
+    BlockTile<Order> own({piece.end - row, piece.end - column, row == column});
     if (piece.depth > 0)
         own.subtract(X.from(row, piece.first), X.from(column, piece.first), piece.depth, ring.slab);
     own.for_each([&](Scalar& entry, int i, int j) { entry = finish(-entry, row + i, column + j); });
@@ -64,7 +64,7 @@ struct Place {
 
 /// A member's blocks are neighbours, so that they find its X in the cache.
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
 squares_kernel(Updates updates, int group, unsigned groups, unsigned squares_each) {
     const auto block = static_cast<unsigned>(device::block());
     const Place place(block % squares_each);
@@ -77,18 +77,18 @@ squares_kernel(Updates updates, int group, unsigned groups, unsigned squares_eac
                   Ring<Order>(arena));
 }
 
-/// Each layer takes `depth` columns.
+/// Each block along y takes `depth` columns.
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
-shares_kernel(Update update, Shares shares, int depth) {
+TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
+split_k_kernel(Update update, SplitKWorkspace shares, int depth) {
     const Place place(device::block());
-    const auto first = static_cast<int>(device::layer() * depth);
+    const auto first = static_cast<int>(device::block_y() * depth);
     auto arena = device::SharedArena::of_block();
     multiply_piece(
         update,
         {place.i * Order, place.j * Order, update.n, first, lesser(depth, update.k - first)},
         Ring<Order>(arena), [](Scalar product, int, int) { return product; },
-        [&](Scalar entry, int i, int j) { shares.at(device::layer(), i, j, update.n) = entry; });
+        [&](Scalar entry, int i, int j) { shares.at(device::block_y(), i, j, update.n) = entry; });
 }
 
 template <int Order>
@@ -112,14 +112,15 @@ void launch_shares(const Updates& single, const Queue& queue) {
     const Update update = single[0];
     const int least_depth = share.number(queue.device, update.n);
     device::Launch launch = launch_for<Order>(update.n);
-    const Index room = device::resident_blocks<shares_kernel<Order>>(queue, launch) / launch.blocks;
+    const Index room =
+        device::resident_blocks<split_k_kernel<Order>>(queue, launch) / launch.blocks;
     const Index wanted = std::min<Index>(room, update.k / least_depth);
     if (wanted <= 1) return launch_squares<Order>(single, update.n, queue);
 
     const int depth = round_up(static_cast<int>(ceil_div(update.k, wanted)), device::warp_size);
-    launch.layers = ceil_div(update.k, depth);
-    in_shares(update, launch.layers, queue, [&](const Shares& shares) {
-        device::launch<shares_kernel<Order>>(queue, launch, update, shares, depth);
+    launch.blocks_y = ceil_div(update.k, depth);
+    with_split_k(update, launch.blocks_y, queue, [&](const SplitKWorkspace& shares) {
+        device::launch<split_k_kernel<Order>>(queue, launch, update, shares, depth);
     });
 }
 

@@ -11,9 +11,10 @@ namespace tephra::z::potrf_batched {
 
 /// By n times nrhs, up to order 32: whether the factor is in registers, or B in shared memory.
 /// in_place takes what shared memory cannot.
-enum class Solver { shared, registers, in_place };
-inline constexpr std::array<std::string_view, 3> solvers{"shared", "registers", "in_place"};
-inline constinit tuning::Parameter solver({"potrs_batched", precision, "variant", solvers});
+enum class SolveVariant { shared, registers, in_place };
+inline constexpr std::array<std::string_view, 3> solve_variants{"shared", "registers", "in_place"};
+inline constinit tuning::Parameter solve_variant({"potrs_batched", precision, "variant",
+                                                  solve_variants});
 
 /// By n: the warps of a block that has a matrix to itself.
 inline constexpr std::array<std::string_view, 5> warp_counts{"4", "1", "2", "8", "16"};
@@ -57,12 +58,12 @@ namespace tephra::z::potrf_batched::kernels {
 void solve(const PotrsArgs& task, const Queue& queue) {
     const Batch<Scalar>& B = task.B;
     const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
-    const auto chosen = static_cast<Solver>(solver.choice(queue.device, entries));
-    if (chosen == Solver::registers && B.rows <= largest_in_registers)
+    const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, entries));
+    if (chosen == SolveVariant::registers && B.rows <= largest_in_registers)
         return solve_in_registers(task, queue);
-    if (chosen != Solver::in_place && solve_in_shared(task, queue))
-        return solver.took(Solver::shared);
-    solver.took(Solver::in_place);
+    if (chosen != SolveVariant::in_place && solve_in_shared(task, queue))
+        return solve_variant.took(SolveVariant::shared);
+    solve_variant.took(SolveVariant::in_place);
     solve_in_place(task, queue);
 }
 

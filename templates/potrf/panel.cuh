@@ -110,7 +110,7 @@ struct PanelStorage : device::CholeskyStorage<Scalar, Order> {
 };
 
 template <int Order, bool Factored>
-TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
 panel_kernel(Squares<Order, Factored> squares, Counter* counters) {
     auto arena = device::SharedArena::of_block();
     const PanelStorage<Order> shared(arena);
@@ -119,7 +119,7 @@ panel_kernel(Squares<Order, Factored> squares, Counter* counters) {
 
     const auto [i, j] = squares.place(progress.draw_ticket());
     const bool on_diagonal = !Factored && i == j;
-    Square<Order> own({squares.height(i), squares.height(j), on_diagonal});
+    BlockTile<Order> own({squares.height(i), squares.height(j), on_diagonal});
     own.load(squares.at(i, j));
     for (int k = 0; k < j;) {
         const int ready = lesser(progress.await(i, j, k + 1), j);

@@ -5,10 +5,10 @@ namespace tephra::z::potrf::kernels {
 namespace {
 
 template <int Order>
-using Ring = device::SquareRing<Scalar, Order>;
+using Ring = device::PipelineStorage<Scalar, Order>;
 
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
 update_kernel(Update whole, int down, int across) {
     const auto block = static_cast<int>(device::block());
     const int i = block % down * Order;
@@ -18,7 +18,7 @@ update_kernel(Update whole, int down, int across) {
 
     auto arena = device::SharedArena::of_block();
     const Strided<Scalar> L = part.L.strided();
-    Square<Order> own({part.rows - i, part.cols - j, i == j});
+    BlockTile<Order> own({part.rows - i, part.cols - j, i == j});
     own.subtract(L.from(i, 0), L.from(j, 0), part.depth, Ring<Order>(arena).slab);
     own.add_to(part.C.strided().from(i, j));
 }

@@ -45,14 +45,14 @@ namespace tephra::z::nan_inf {
 namespace {
 
 constexpr int threads = 128;
-constexpr int columns_per_layer = 32;
+constexpr int columns_per_block = 32;
 
-/// Each thread takes one row, and those of its columns that fall to the block's layer.
+/// Each thread takes one row, and those of its columns that fall to the block.
 TEPHRA_KERNEL(threads)
 count_kernel(Region region, Counts* total) {
     const Index i = device::block() * threads + device::thread();
     Counts mine{};
-    for (Index j = device::layer(); j < region.cols; j += device::layer_count())
+    for (Index j = device::block_y(); j < region.cols; j += device::block_count_y())
         region.count(i, j, mine);
     if (mine.nans > 0) device::atomic_add(total->nans, mine.nans);
     if (mine.infinities > 0) device::atomic_add(total->infinities, mine.infinities);
@@ -61,8 +61,8 @@ count_kernel(Region region, Counts* total) {
 }  // namespace
 
 void launch_count(const Region& region, Counts* total, const Queue& queue) {
-    const Index layers = device::layers_for(ceil_div(region.cols, columns_per_layer));
-    device::launch<count_kernel>(queue, {ceil_div(region.rows, threads), threads, layers}, region,
+    const Index blocks_y = device::blocks_y_for(ceil_div(region.cols, columns_per_block));
+    device::launch<count_kernel>(queue, {ceil_div(region.rows, threads), threads, blocks_y}, region,
                                  total);
 }
 

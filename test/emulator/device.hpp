@@ -22,9 +22,9 @@ void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Par
                      const Arguments&... arguments) {
     static_assert((std::is_trivially_copyable_v<Parameters> && ...));
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel arguments");
-    emulator::Grid grid{shape.blocks, shape.layers, shape.threads, shape.shared_bytes};
-    if (shape.start == Start::together) grid.resident = shape.blocks * shape.layers;
-    if (shape.start == Start::ticketed || shape.start == Start::early)
+    emulator::Grid grid{shape.blocks, shape.blocks_y, shape.threads, shape.shared_bytes};
+    if (shape.start == Start::cooperative) grid.resident = shape.blocks * shape.blocks_y;
+    if (shape.start == Start::ticketed || shape.start == Start::dependent)
         grid.resident = emulator::multiprocessors;
     emulator::check_limits(grid);
     std::vector<const void*> words;
@@ -59,11 +59,11 @@ inline Index block() {
 inline Index block_count() {
     return emulator::place().blocks;
 }
-inline Index layer() {
-    return emulator::place().layer;
+inline Index block_y() {
+    return emulator::place().block_y;
 }
-inline Index layer_count() {
-    return emulator::place().layers;
+inline Index block_count_y() {
+    return emulator::place().blocks_y;
 }
 
 template <class Storage>
@@ -197,7 +197,7 @@ inline void pause(Site site = Site::current()) {
 }
 inline void fence() {}
 
-struct Overlap {};
+struct DependentLaunch {};
 
 /// Outside its range the GPU's gives garbage, so this does too.
 template <class Real>

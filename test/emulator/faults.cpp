@@ -148,7 +148,7 @@ BOOST_AUTO_TEST_CASE(a_wait_for_a_block_that_may_not_be_running) {
     run({3, threads}, gather_kernel, channels.data());
     errors.expect(MAGMA_ERR_UNKNOWN, "waits for a block that is not running");
     const device::Launch together{
-        .blocks = 3, .threads = threads, .start = device::Start::together};
+        .blocks = 3, .threads = threads, .start = device::Start::cooperative};
     BOOST_TEST(run(together, gather_kernel, channels.data())[2] == 6);
 }
 
@@ -173,8 +173,8 @@ BOOST_AUTO_TEST_CASE(launches_beyond_the_limits) {
         {{1, 48}, "whole warps"},
         {{0, threads}, "0 blocks"},
         {{Index{1} << 31, threads}, "2147483648 blocks"},
-        {{5, threads, 1, 0, device::Start::together}, "5 blocks that start together"},
-        {{1, threads, 65536}, "65536 layers"},
+        {{5, threads, 1, 0, device::Start::cooperative}, "5 blocks that start together"},
+        {{1, threads, 65536}, "65536 blocks along y"},
         {{1, threads, 1, std::size_t{228} << 10}, "bytes of shared memory"},
         {{1, threads, 1, sizeof(Cells) - 1}, "more shared memory than"},
     };

@@ -189,7 +189,8 @@ void run_block() {
 
 void start_block(Processor& p, const Grid& grid, Index block) {
     if (!p.fiber) p.fiber = std::make_unique<Fiber>(run_blocks_forever);
-    p.place = {block % grid.blocks, grid.blocks, block / grid.blocks, grid.layers, 0, grid.threads};
+    p.place = {block % grid.blocks, grid.blocks, block / grid.blocks,
+               grid.blocks_y,       0,           grid.threads};
     // Exactly, so that AddressSanitizer sees its end.
     if (p.shared.size() != grid.shared_bytes) p.shared = std::vector<char>(grid.shared_bytes);
     std::ranges::fill(p.shared, static_cast<char>(poison));
@@ -211,7 +212,7 @@ void check_limits(const Grid& grid) {
     require_limit("threads beyond whole warps", grid.threads % warp_size, 0, 0);
     require_limit("blocks", grid.blocks, 1, INT_MAX);
     require_limit("blocks that start together", grid.resident, 1, multiprocessors);
-    require_limit("layers", grid.layers, 1, 65535);
+    require_limit("blocks along y", grid.blocks_y, 1, 65535);
     require_limit("bytes of shared memory", static_cast<Index>(grid.shared_bytes), 0,
                   backend().devices()[0].shared_per_block);
     test::last_launch = {grid.blocks, grid.threads};
@@ -223,7 +224,7 @@ void run(const Grid& grid, const std::function<void()>& kernel) {
     m.kernel = kernel;
     const std::span processors = std::span(m.processors).first(grid.resident);
 
-    std::vector<Index> waiting(grid.blocks * grid.layers);
+    std::vector<Index> waiting(grid.blocks * grid.blocks_y);
     std::iota(waiting.begin(), waiting.end(), 0);
     std::shuffle(waiting.begin(), waiting.end(), m.random);
     for (;;) {

@@ -19,7 +19,7 @@ constexpr int multiprocessors = 4;
 
 struct Grid {
     Index blocks;
-    Index layers;
+    Index blocks_y;
     int threads;
     std::size_t shared_bytes;
     Index resident = 1;  ///< how many blocks take turns
@@ -40,8 +40,8 @@ void set_seed(unsigned seed);
 struct Place {
     Index block;
     Index blocks;
-    Index layer;
-    Index layers;
+    Index block_y;
+    Index blocks_y;
     int thread;
     int threads;
 };

@@ -51,12 +51,12 @@ BOOST_AUTO_TEST_CASE(taller_than_a_block_holds, *unsanitized()) {
     check_random(getrf_batched, {2060, 43}, 1, random, queue);
 }
 
-BOOST_AUTO_TEST_CASE(more_panels_than_a_grid_has_layers, *only_on({"cuda"}) * unsanitized()) {
+BOOST_AUTO_TEST_CASE(more_panels_than_fit_along_y, *only_on({"cuda"}) * unsanitized()) {
     const tuning::Force right(getrf::variant, "right_looking");
     contract::check_huge_batch(getrf_batched, {2, 3}, 65'537, queue);
 }
 
-BOOST_AUTO_TEST_CASE(more_tiles_than_a_grid_has_layers, *only_on({"cuda"}) * unsanitized()) {
+BOOST_AUTO_TEST_CASE(more_tiles_than_fit_along_y, *only_on({"cuda"}) * unsanitized()) {
     Random random(2);
     const tuning::Force blocked(getrf::variant, "blocked");
     const tuning::Force narrow(getrf::panel_width, "8");

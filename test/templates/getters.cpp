@@ -170,7 +170,7 @@ BOOST_AUTO_TEST_CASE(they_follow_the_rows) {
     const bool cpu = backend_is("cpu");
     const Table strides(getrf::stride, {{100, "64"}, {INT_MAX, "192"}});
     const Table panels(getrf::panel_width, {{100, "8"}, {INT_MAX, "16"}});
-    const Table classes(getrf::class_way, {{90, "left_looking"}, {INT_MAX, "right_looking"}});
+    const Table classes(getrf::class_variant, {{90, "left_looking"}, {INT_MAX, "right_looking"}});
     const std::vector<int> narrow{cpu ? 8 : 64, 8};
     const std::vector<int> wide{cpu ? 16 : 192, 16};
     BOOST_TEST(widths(magma_get_zgetrf_batched_nbparam, 100) == narrow);
@@ -192,15 +192,15 @@ BOOST_AUTO_TEST_CASE(they_follow_the_rows) {
     BOOST_TEST(magma_get_zpotrf_right_nb(5000) == 64);
     BOOST_TEST(widths(magma_get_zpotrf_batched_nbparam, 500) == std::vector({32, 8}));
 
-    const Table ways(potrf_batched::way,
+    const Table ways(potrf_batched::variant,
                      {{8, "registers"}, {21, "shared"}, {INT_MAX, "one_block"}});
-    const Table lanes(host_batches::potrf_way, {{21, "lanes"}, {INT_MAX, "strips"}});
-    const Table class_ways(potrf_batched::class_way, {{INT_MAX, "registers"}});
+    const Table lanes(host_batches::potrf_variant, {{21, "lanes"}, {INT_MAX, "strips"}});
+    const Table class_ways(potrf_batched::class_variant, {{INT_MAX, "registers"}});
     const Force small(potrf_batched::small, "96");
     BOOST_TEST(magma_get_zpotrf_batched_crossover() == 21);
     BOOST_TEST(magma_get_zpotrf_vbatched_crossover() == (cpu ? 96 : 32));
 
-    const Table products(gemm::way, {{13, "smallsq"}, {INT_MAX, "vendor"}});
+    const Table products(gemm::variant, {{13, "smallsq"}, {INT_MAX, "vendor"}});
     BOOST_TEST(magma_get_zgemm_batched_smallsq_limit(1) == 13);
     BOOST_TEST(magma_zrecommend_cublas_gemm_batched(MagmaNoTrans, MagmaNoTrans, 13, 13, 13) == 0);
     BOOST_TEST(magma_zrecommend_cublas_gemm_batched(MagmaNoTrans, MagmaNoTrans, 2, 2, 14) == 1);
@@ -216,7 +216,7 @@ BOOST_AUTO_TEST_CASE(ntcol_is_what_a_block_takes, *only_on({"emulated"})) {
         for (const int n : {1, 2, 10, 17})
             check_per_block(magma_get_zgetrf_batched_ntcol(n, n), n, &Identities::getrf, queue);
     }
-    const Force small_products(gemm::way, "smallsq");
+    const Force small_products(gemm::variant, "smallsq");
     for (const int n : {3, 9, 32}) {
         check_per_block(magma_get_zgetri_batched_ntcol(n, n), n, &Identities::getri, queue);
         check_per_block(magma_get_zgeqrf_batched_ntcol(n, n), n, &Identities::geqrf, queue);
@@ -234,13 +234,13 @@ BOOST_AUTO_TEST_CASE(qr_runs_as_its_getters_say, *only_on({"emulated"})) {
     const Force one(geqrf::blocks, "1");
     BOOST_TEST(magma_get_zgeqrf_batched_nb(1000) <= magma_get_zgeqrf_batched_nb(64));
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 24);
-    const Force unblocked(geqrf::way, "unblocked");
+    const Force unblocked(geqrf::variant, "unblocked");
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 1);
     BOOST_TEST(magma_use_zgeqrf_batched_fused_update(64, 64, 1) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_crossover_stops_where_the_kernel_does, *only_on({"emulated"})) {
-    const Table ways(potrf_batched::way, {{INT_MAX, "shared"}});
+    const Table ways(potrf_batched::variant, {{INT_MAX, "shared"}});
     const int largest = magma_get_zpotrf_batched_crossover();
     const auto gives_way = [&](int n) {
         return contains(logged([&] { Identities(n, 1, queue).potrf(); }), "shared gives way");
@@ -252,8 +252,8 @@ BOOST_AUTO_TEST_CASE(a_crossover_stops_where_the_kernel_does, *only_on({"emulate
 BOOST_AUTO_TEST_CASE(any_rows_make_size_classes) {
     std::vector rows(51, std::pair(INT_MAX, "registers"));
     for (int top = 0; top < 50; ++top) rows[top].first = top;
-    const Table lu(getrf::class_way, rows);
-    const Table cholesky(potrf_batched::class_way, rows);
+    const Table lu(getrf::class_variant, rows);
+    const Table cholesky(potrf_batched::class_variant, rows);
 
     const Identities problem(45, 2, queue);
     const DeviceArray<int> sizes({45, 45}, queue);
@@ -284,9 +284,9 @@ BOOST_AUTO_TEST_CASE(the_log_says_which_way_a_call_took, *only_on({"emulated", "
     check(getrf::variant, "bordered", 8, &Identities::getrf, "noshfl");
     check(getrf::variant, "bordered", 64, &Identities::getrf, "left_looking");
     check(getrf::variant, "blocked", 8, &Identities::getrf, "");
-    check(getri::way, "smallsq", 33, &Identities::getri, "slabs");
-    check(geqrf::way, "smallsq", 33, &Identities::geqrf, "slabs");
-    check(geqrf::way, "unblocked", 8, &Identities::geqrf, "");
+    check(getri::variant, "smallsq", 33, &Identities::getri, "slabs");
+    check(geqrf::variant, "smallsq", 33, &Identities::geqrf, "slabs");
+    check(geqrf::variant, "unblocked", 8, &Identities::geqrf, "");
 }
 
 BOOST_AUTO_TEST_CASE(the_time_of_an_update_comes_from_its_rates) {

@@ -46,7 +46,8 @@ private:
 
 const Registration geqrf_rows([] {
     Benchmark rows = rows_of<GeqrfProblem>(
-        "geqrf_batched", 256, {&geqrf::way, &geqrf::warps, &geqrf::blocks, &geqrf::trays});
+        "geqrf_batched", 256,
+        {&geqrf::variant, &geqrf::warps, &geqrf::blocks, &geqrf::small_blocks});
     rows.sizes.insert(rows.sizes.end(), {{32, 8}, {512, 32}, {64, 256}});
     return rows;
 }());

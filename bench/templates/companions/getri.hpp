@@ -51,7 +51,7 @@ private:
 
 const Registration getri_rows([] {
     Benchmark rows = rows_of<GetriProblem>("getri_outofplace_batched", 256,
-                                           {&getri::way, &getri::warps, &getri::trays});
+                                           {&getri::variant, &getri::warps, &getri::small_blocks});
     rows.square = true;
     return rows;
 }());

@@ -86,15 +86,15 @@ private:
 };
 
 const Registration gemm_rows([] {
-    Benchmark rows = rows_of<GemmProblem>("gemm_batched", 512,
-                                          {&gemm::way, &gemm::square, &gemm::lanes, &gemm::trays});
+    Benchmark rows = rows_of<GemmProblem>(
+        "gemm_batched", 512, {&gemm::variant, &gemm::square, &gemm::lanes, &gemm::small_blocks});
     rows.usual_depth = as_the_order;
     return rows;
 }());
 
 const Registration gemv_rows([] {
-    Benchmark rows = rows_of<GemvProblem>("gemv_batched", 512,
-                                          {&gemv::way, &gemv::few, &gemv::lanes, &gemv::across});
+    Benchmark rows = rows_of<GemvProblem>(
+        "gemv_batched", 512, {&gemv::variant, &gemv::few, &gemv::lanes, &gemv::across});
     rows.transposes = true;
     return rows;
 }());

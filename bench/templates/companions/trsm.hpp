@@ -51,7 +51,8 @@ private:
 
 const Registration trsm_rows([] {
     Benchmark rows = rows_of<TrsmProblem>(
-        "trsm_batched", 512, {&trsm::way, &trsm::few, &trsm::warps, &trsm::triangle, &trsm::trays});
+        "trsm_batched", 512,
+        {&trsm::variant, &trsm::few, &trsm::warps, &trsm::triangle, &trsm::small_blocks});
     rows.solves = rows.hermitian = rows.transposes = true;
     rows.usual_nrhs = as_the_order;
     return rows;

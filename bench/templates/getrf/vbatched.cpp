@@ -13,11 +13,11 @@ namespace {
 using namespace bench;
 using namespace test;
 
-class VariedProblem : public Problem {
+class VbatchedProblem : public Problem {
 public:
     enum Call { plain, with_workspace, solve_only };
 
-    VariedProblem(Size size, const Context& context, Call call)
+    VbatchedProblem(Size size, const Context& context, Call call)
         : size_(size), solves_(call == solve_only), queue_(context.queue) {
         fill_random(original_A_, queue_);
         fill_random(original_B_, queue_, Draw::second);
@@ -114,26 +114,26 @@ private:
     DeviceArray<Scalar> original_B_{B_.entries.size()};
 };
 
-Benchmark rows_of(const char* routine, VariedProblem::Call call,
+Benchmark rows_of(const char* routine, VbatchedProblem::Call call,
                   std::vector<tuning::Parameter*> parameters) {
     return {.routine = routine,
             .precision = precision,
             .sizes = usual_mixes(),
             .make =
                 [call](Size size, const Context& context) {
-                    return std::make_unique<VariedProblem>(size, context, call);
+                    return std::make_unique<VbatchedProblem>(size, context, call);
                 },
             .gemm_flops_per_second = gemm_flops_per_second,
             .parameters = std::move(parameters),
-            .solves = call == VariedProblem::solve_only,
+            .solves = call == VbatchedProblem::solve_only,
             .members = Members::varied};
 }
 
-const Registration getrf_rows(rows_of("getrf_vbatched", VariedProblem::plain,
+const Registration getrf_rows(rows_of("getrf_vbatched", VbatchedProblem::plain,
                                       {&getrf::task_blocks, &getrf::task_width, &getrf::task_cache,
                                        &getrf::task_finish, &getrf::stride}));
-const Registration work_rows(rows_of("getrf_vbatched_work", VariedProblem::with_workspace, {}));
-const Registration getrs_rows(rows_of("getrs_vbatched", VariedProblem::solve_only, {}));
+const Registration work_rows(rows_of("getrf_vbatched_work", VbatchedProblem::with_workspace, {}));
+const Registration getrs_rows(rows_of("getrs_vbatched", VbatchedProblem::solve_only, {}));
 
 }  // namespace
 }  // namespace tephra::z::timed

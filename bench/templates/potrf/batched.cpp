@@ -169,16 +169,16 @@ Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*
             .hermitian = true};
 }
 
-const Registration factor_rows(rows_of("potrf_batched", Call::factor,
-                                       {&potrf_batched::way, &potrf_batched::square,
-                                        &potrf_batched::few, &potrf_batched::warps,
-                                        &host_batches::potrf_way, &host_batches::instructions}));
+const Registration factor_rows(
+    rows_of("potrf_batched", Call::factor,
+            {&potrf_batched::variant, &potrf_batched::square, &potrf_batched::few,
+             &potrf_batched::warps, &host_batches::potrf_variant, &host_batches::instructions}));
 const Registration varied_rows(rows_of("potrf_vbatched", Call::factor_varied,
-                                       {&potrf_batched::class_way, &potrf_batched::square,
+                                       {&potrf_batched::class_variant, &potrf_batched::square,
                                         &potrf_batched::warps}));
 const Registration solve_rows(rows_of("potrs_batched", Call::solve,
-                                      {&potrf_batched::solver, &potrf_batched::solve_warps,
-                                       &host_batches::potrs_way}));
+                                      {&potrf_batched::solve_variant, &potrf_batched::solve_warps,
+                                       &host_batches::potrs_variant}));
 
 }  // namespace
 }  // namespace tephra::z::timed

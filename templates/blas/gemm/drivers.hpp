@@ -64,8 +64,8 @@ void by_loops(const GemmArgs& task) {
     });
 }
 
-Way way_for(const GemmArgs& task, const Queue& queue) {
-    return static_cast<Way>(way.choice(queue.device, std::max({task.m, task.n, task.k})));
+Variant variant_for(const GemmArgs& task, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, std::max({task.m, task.n, task.k})));
 }
 
 /// The vendor gets no call that has nothing to multiply, and so no null pointer. Nor does it get a
@@ -77,9 +77,9 @@ bool is_safe_for_vendor(const Request& r) {
 
 /// Whether the tables prefer the vendor's BLAS.
 bool suits_the_vendor(const GemmArgs& task, const Queue& queue) {
-    if (tuning::is_for_cpu(queue)) return way_for(task, queue) != Way::smallsq;
+    if (tuning::is_for_cpu(queue)) return variant_for(task, queue) != Variant::smallsq;
     if (task.n == 1) return gemv::suits_the_vendor(task, queue);
-    return way_for(task, queue) == Way::vendor;
+    return variant_for(task, queue) == Variant::vendor;
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ void multiply(const Request& request, const Queue& queue) {
     const GemmArgs task = request.products();
     if (task.m == 0 || task.n == 0 || task.count == 0) return;
     if (suits_the_vendor(task, queue) && is_safe_for_vendor(request) && blas::is_usable(queue)) {
-        way.took(Way::vendor);
+        variant.took(Variant::vendor);
         return by_vendor(request, queue);
     }
     multiply_without_vendor(task, queue);
@@ -112,12 +112,12 @@ void multiply(const Request& request, const Queue& queue) {
 void multiply_without_vendor(const GemmArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
         if (task.n == 1) {
-            gemv::way.took(gemv::Way::dots);
+            gemv::variant.took(gemv::Variant::dots);
             return gemv::kernels::by_dots(task, queue);
         }
-        const bool small = way_for(task, queue) == Way::smallsq && !task.lower_only;
+        const bool small = variant_for(task, queue) == Variant::smallsq && !task.lower_only;
         if (small && small::multiply(task, queue)) return;
-        way.took(Way::squares);
+        variant.took(Variant::squares);
         kernels::by_squares(task, queue);
     };
     run_step(by_kernels, [&] { by_loops(task); });

@@ -14,7 +14,8 @@ int small_per_block(int n, const Queue& queue) {
 /// table's gemm_batched variant and lanes, and is 1 on a CPU.
 extern "C" magma_int_t magma_get_zgemm_batched_ntcol(magma_int_t m) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        const bool small = static_cast<Way>(way.choice(queue.device, m)) == Way::smallsq;
+        const bool small =
+            static_cast<Variant>(variant.choice(queue.device, m)) == Variant::smallsq;
         return small ? std::max(small_per_block(std::max(m, 1), queue), 1) : 1;
     });
 }
@@ -24,7 +25,7 @@ extern "C" magma_int_t magma_get_zgemm_batched_ntcol(magma_int_t m) {
 extern "C" magma_int_t magma_get_zgemm_batched_smallsq_limit(magma_int_t n) {
     static_cast<void>(n);
     return tuning::answer({__func__}, [](const Queue& queue) {
-        int limit = tuning::largest_size_with(Way::smallsq, way, queue);
+        int limit = tuning::largest_size_with(Variant::smallsq, variant, queue);
         if (!tuning::is_for_cpu(queue)) limit = std::min(limit, small::order_bound);
         while (limit > 1 && small_per_block(limit, queue) == 0) --limit;
         return std::max(limit, 1);

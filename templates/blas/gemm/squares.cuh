@@ -1,13 +1,13 @@
 // Products of any size. One block takes each square of C, and walks along the inner dimension.
 
-#include "templates/device/gemm/square.hpp"
+#include "templates/device/gemm/block_tile.hpp"
 
 namespace tephra::z::gemm::kernels {
 namespace {
 
 /// A member's blocks are neighbours, so that they find its A and B in the cache.
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, device::Square<Scalar, Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, device::BlockTile<Scalar, Order>::blocks)
 squares_kernel(GemmArgs task, unsigned down, unsigned across) {
     const auto block = static_cast<unsigned>(device::block());
     const auto top = static_cast<int>(block % down * Order);
@@ -15,12 +15,12 @@ squares_kernel(GemmArgs task, unsigned down, unsigned across) {
     const Index member = block / down / across;
     if (task.lower_only && left > top) return;
 
-    device::Square<Scalar, Order> own(
+    device::BlockTile<Scalar, Order> own(
         {task.m - top, task.n - left, task.lower_only && left == top});
     if (task.k > 0) {
         auto arena = device::SharedArena::of_block();
         own.subtract(task.A[member].from(top, 0), task.B[member].transpose().from(left, 0), task.k,
-                     device::SquareRing<Scalar, Order>(arena).slab,
+                     device::PipelineStorage<Scalar, Order>(arena).slab,
                      [&](Scalar entry) { return task.right(entry); });
     }
     const Strided<Scalar> C = task.C[member].from(top, left);
@@ -34,7 +34,7 @@ void launch_squares(const GemmArgs& task, const Queue& queue) {
     const auto across = static_cast<unsigned>(ceil_div(task.n, Order));
     const device::Launch launch{.blocks = Index{task.count} * down * across,
                                 .threads = device::square_threads,
-                                .shared_bytes = device::SquareRing<Scalar, Order>::bytes()};
+                                .shared_bytes = device::PipelineStorage<Scalar, Order>::bytes()};
     device::launch<squares_kernel<Order>>(queue, launch, task, down, across);
 }
 

@@ -22,7 +22,7 @@ void multiply_triangle(magma_uplo_t uplo, const Request& request, const Queue& q
     GemmArgs task = request.products();
     task.lower_only = true;
     if (uplo == MagmaUpper) task.C = task.C.transpose();
-    if (way_for(task, queue) == Way::vendor && is_safe_for_vendor(request) &&
+    if (variant_for(task, queue) == Variant::vendor && is_safe_for_vendor(request) &&
         blas::is_usable(queue))
         return syrk_by_vendor(uplo, request, queue);
     multiply_without_vendor(task, queue);

@@ -79,7 +79,7 @@ void by_vendor(const Request& r, const Queue& queue) {
 void multiply(const Request& request, const Queue& queue) {
     const GemmArgs task = request.products();
     const bool vendors = suits_the_vendor(task, queue) && blas::is_usable(queue);
-    way.took(vendors ? Way::vendor : Way::dots);
+    variant.took(vendors ? Variant::vendor : Variant::dots);
     vendors ? by_vendor(request, queue) : gemm::multiply_without_vendor(task, queue);
 }
 
@@ -107,8 +107,8 @@ bool suits_the_vendor(const GemmArgs& task, const Queue& queue) {
     // OpenBLAS works out in an int where a backward vector starts, and counts in reals.
     if (task.k == 0 || std::max(task.B.offset, task.C.offset) > INT_MAX / 2) return false;
     const int size = std::max(task.m, task.k);
-    const auto chosen = static_cast<Way>(way.choice(queue.device, size));
-    return chosen == Way::vendor || (chosen == Way::mixed && task.A.column_step != 1) ||
+    const auto chosen = static_cast<Variant>(variant.choice(queue.device, size));
+    return chosen == Variant::vendor || (chosen == Variant::mixed && task.A.column_step != 1) ||
            task.count <= few.number(queue.device, size);
 }
 

@@ -12,8 +12,8 @@
 namespace tephra::z::trsm {
 namespace {
 
-Way way_for(int n, const Queue& queue) {
-    return static_cast<Way>(way.choice(queue.device, n));
+Variant variant_for(int n, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, n));
 }
 
 /// The rows `late` become beta times themselves, less the share of the solved rows `early`.
@@ -106,7 +106,7 @@ void by_halves(const TrsmArgs& task, Range rows, int leaf, const TakeUpdate& tak
 
     bool solved = true;
     const auto by_one_kernel = [&] {
-        if (takes_smallsq(way_for(part.n, queue), part.n)) return small::solve(part, queue);
+        if (takes_smallsq(variant_for(part.n, queue), part.n)) return small::solve(part, queue);
         solved = part.n <= leaf && kernels::solve_by_slabs(part, queue);
     };
     run_step(by_one_kernel, [&] {
@@ -150,17 +150,17 @@ void solve(const Request& request, const Queue& queue) {
     };
     if (task.alpha == Scalar{}) return by_our_gemm({{}, all, task.alpha});
 
-    const Way chosen = way_for(task.n, queue);
+    const Variant chosen = variant_for(task.n, queue);
     const int leaf = triangle.number(queue.device, task.n);
     const bool vendors =
         tuning::is_for_cpu(queue)
-            ? chosen != Way::smallsq
-            : chosen == Way::vendor || task.count <= few.number(queue.device, task.n);
+            ? chosen != Variant::smallsq
+            : chosen == Variant::vendor || task.count <= few.number(queue.device, task.n);
     if (vendors && VendorUpdates::can_take(request, queue)) {
-        way.took(Way::vendor);
+        variant.took(Variant::vendor);
         return by_halves(task, all, leaf, VendorUpdates(request, queue), queue);
     }
-    way.took(takes_smallsq(chosen, task.n) ? Way::smallsq : Way::slabs);
+    variant.took(takes_smallsq(chosen, task.n) ? Variant::smallsq : Variant::slabs);
     by_halves(task, all, leaf, by_our_gemm, queue);
 }
 

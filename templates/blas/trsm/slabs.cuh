@@ -19,14 +19,14 @@ slabs_kernel(TrsmArgs task, int width, unsigned slabs) {
     const device::Slab<Scalar> X = columns.slab_for(b.data);
     const auto for_all = [&](auto visit) { device::for_each_stored(X, b, task.n, cols, visit); };
 
-    for_all([](Scalar& near, const Scalar& far) { device::cp_async(near, far); });
+    for_all([](Scalar& smem, const Scalar& gmem) { device::cp_async(smem, gmem); });
     if (task.conjugates || task.alpha != Real(1)) {
         device::cp_async_wait_all();
-        for_all([&](Scalar& near, const Scalar& /*far*/) { near = task.entering(near); });
+        for_all([&](Scalar& smem, const Scalar& /*gmem*/) { smem = task.entering(smem); });
     }
     if (width == 1) device::await_loads();
     columns.substitute(L, task.n, task.unit, X, cols);
-    for_all([&](const Scalar& near, Scalar& far) { far = task.leaving(near); });
+    for_all([&](const Scalar& smem, Scalar& gmem) { gmem = task.leaving(smem); });
 }
 
 template <class Columns>

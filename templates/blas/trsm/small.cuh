@@ -17,8 +17,8 @@ struct System {
     Divisor* divisors;
 
     TEPHRA_HOST_DEVICE System(device::SharedArena& arena, int n, int order, int cols)
-        : U(device::tray_slab<Scalar>(arena, n, order)),
-          X(device::tray_slab<Scalar>(arena, n, cols)),
+        : U(device::group_slab<Scalar>(arena, n, order)),
+          X(device::group_slab<Scalar>(arena, n, cols)),
           divisors(arena.array<Divisor>(n)) {}
 };
 
@@ -26,58 +26,59 @@ struct System {
 TEPHRA_DEVICE void start_triangle(Slab U, Strided<Scalar> L, int n, int lane) {
     if (lane >= n) return;
     const bool by_rows = is_unit_step(L.row_step);
-    Scalar* near = by_rows ? &U(0, lane) : &U(lane, 0);
-    const Scalar* far = by_rows ? &L(lane, 0) : &L(0, lane);
+    Scalar* smem = by_rows ? &U(0, lane) : &U(lane, 0);
+    const Scalar* gmem = by_rows ? &L(lane, 0) : &L(0, lane);
     TEPHRA_UNROLL_BY(4)
     for (int other = 0; other < n; ++other) {
-        device::cp_async_if(*near, far, by_rows ? other < lane : other > lane);
-        near += by_rows ? U.pitch : 1;
-        far += by_rows ? L.column_step : L.row_step;
+        device::cp_async_if(*smem, gmem, by_rows ? other < lane : other > lane);
+        smem += by_rows ? U.pitch : 1;
+        gmem += by_rows ? L.column_step : L.row_step;
     }
 }
 
 template <class Shape>
-TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(32))
-trsm_kernel(TrsmArgs task, device::Trays trays, int parts) {
-    device::Tray tray(trays);
+TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(32))
+trsm_kernel(TrsmArgs task, device::GroupLaunch groups, int parts) {
+    device::GroupStorage storage(groups);
     const int n = task.n;
     const int lane = Shape::Group::lane();
-    const Index member = parts == 1 ? tray.item : tray.item / parts;
-    const auto first = static_cast<int>(tray.item - member * parts) * Shape::lanes;
+    const Index member = parts == 1 ? storage.item : storage.item / parts;
+    const auto first = static_cast<int>(storage.item - member * parts) * Shape::lanes;
     const int cols = lesser(Shape::lanes, task.cols - first);
-    const System on_tray(tray.arena, n, Shape::order, lesser(Shape::lanes, task.cols));
+    const System staged(storage.arena, n, Shape::order, lesser(Shape::lanes, task.cols));
     const Strided<Scalar> L = task.L[member];
     const Strided<Scalar> X = task.X[member].from(0, first);
 
-    start_triangle(on_tray.U, L, n, lane);
-    tray.start_load(on_tray.X, X, n, cols);
-    if (!task.unit && lane < n) on_tray.divisors[lane] = Divisor(L(lane, lane));
-    device::Tray::await_loads();
+    start_triangle(staged.U, L, n, lane);
+    storage.start_load(staged.X, X, n, cols);
+    if (!task.unit && lane < n) staged.divisors[lane] = Divisor(L(lane, lane));
+    device::GroupStorage::await_loads();
 
     if (lane < cols) {
         device::Vector<Scalar, Shape::order> x;
         TEPHRA_UNROLL
         for (int i = 0; i < Shape::order; ++i)
-            x.entries[i] = i < n ? task.entering(on_tray.X(i, lane)) : Scalar{};
-        x.solve_upper(on_tray.U, n, [&](int k, Scalar entry) {
-            if (!task.unit) entry = on_tray.divisors[k](entry);
-            on_tray.X(k, lane) = task.leaving(entry);
+            x.entries[i] = i < n ? task.entering(staged.X(i, lane)) : Scalar{};
+        x.solve_upper(staged.U, n, [&](int k, Scalar entry) {
+            if (!task.unit) entry = staged.divisors[k](entry);
+            staged.X(k, lane) = task.leaving(entry);
             return entry;
         });
     }
-    tray.store(X, on_tray.X, n, cols);
+    storage.store(X, staged.X, n, cols);
 }
 
 }  // namespace
 
 void solve(const TrsmArgs& task, const Queue& queue) {
-    const int blocks = trsm::trays.number(queue.device, task.n);
+    const int blocks = trsm::small_blocks.number(queue.device, task.n);
     device::with_vector_shape<Scalar>(task.n, [&]<class Shape>(Shape) {
         const auto parts = static_cast<int>(ceil_div(task.cols, Shape::lanes));
-        const auto trays =
-            device::Trays::of<System>(Index{task.count} * parts, Shape::lanes, task.n, Shape::order,
-                                      lesser(Shape::lanes, task.cols));
-        device::launch<trsm_kernel<Shape>>(queue, trays.launch(blocks, queue), task, trays, parts);
+        const auto groups =
+            device::GroupLaunch::of<System>(Index{task.count} * parts, Shape::lanes, task.n,
+                                            Shape::order, lesser(Shape::lanes, task.cols));
+        device::launch<trsm_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups,
+                                           parts);
     });
 }
 

@@ -1,23 +1,25 @@
-// Cholesky of a square, and the solve that goes with it. Both go by octets of columns: a thread
-// works through eight entries of a row, and then the block takes their product from the rest.
+// Cholesky of a square, and the solve that goes with it. Both go by inner blocks of columns: a
+// thread works through eight entries of a row, and then the block takes their product from the
+// rest.
 #pragma once
 
 #include "runtime/device/arena.hpp"
-#include "templates/device/cholesky/cholesky_octet.hpp"
-#include "templates/device/gemm/square.hpp"
+#include "templates/device/cholesky/inner_block.hpp"
+#include "templates/device/gemm/block_tile.hpp"
 
 namespace tephra::device {
 
-/// The parts of the slab serve in turn: first as the ring of Square::subtract, and then as these.
+/// The parts of the slab serve in turn: first as the ring of BlockTile::subtract, and then as
+/// these.
 template <class T, int Order>
 struct CholeskyStorage {
     TEPHRA_HOST_DEVICE explicit CholeskyStorage(SharedArena& arena)
-        : slab(arena.slab<T>(greater(Square<T, Order>::ring_rows, Order + 2 * octet), Order)),
+        : slab(arena.slab<T>(greater(BlockTile<T, Order>::ring_rows, Order + 2 * ib), Order)),
           diagonal(arena.array<RealOf<T>>(Order)) {}
 
     [[nodiscard]] TEPHRA_DEVICE Slab<T> triangle() const { return slab; }
     [[nodiscard]] TEPHRA_DEVICE Slab<T> raw() const { return slab.from(Order, 0); }
-    [[nodiscard]] TEPHRA_DEVICE Slab<T> finished() const { return slab.from(Order + octet, 0); }
+    [[nodiscard]] TEPHRA_DEVICE Slab<T> finished() const { return slab.from(Order + ib, 0); }
 
     Slab<T> slab;
     RealOf<T>* diagonal;  ///< the pivots of a factorisation, or the inverses of a solve
@@ -25,49 +27,50 @@ struct CholeskyStorage {
 
 namespace cholesky_steps {
 
-/// The rows below an octet's diagonal square that one warp takes. Its first lanes take the square.
-constexpr int rows_below = warp_size - octet;
+/// The rows below an inner block's diagonal square that one warp takes. Its first lanes take the
+/// square.
+constexpr int rows_below = warp_size - ib;
 
 template <class T>
-TEPHRA_DEVICE Run<T, octet> load_row(Slab<T> columns, int i) {
-    Run<T, octet> row;
+TEPHRA_DEVICE AlignedVector<T, ib> load_row(Slab<T> columns, int i) {
+    AlignedVector<T, ib> row;
     TEPHRA_UNROLL
-    for (int k = 0; k < octet; ++k) row[k] = columns(k, i);
+    for (int k = 0; k < ib; ++k) row[k] = columns(k, i);
     return row;
 }
 
 template <class T>
-TEPHRA_DEVICE void store_row(Slab<T> columns, int i, const Run<T, octet>& row) {
+TEPHRA_DEVICE void store_row(Slab<T> columns, int i, const AlignedVector<T, ib>& row) {
     TEPHRA_UNROLL
-    for (int k = 0; k < octet; ++k) columns(k, i) = row[k];
+    for (int k = 0; k < ib; ++k) columns(k, i) = row[k];
 }
 
-/// One warp's share of the octet that starts at `first`, of a square of order n.
+/// One warp's share of the inner block that starts at `first`, of a square of order n.
 template <class T, int Order>
 TEPHRA_DEVICE void factor_columns(const CholeskyStorage<T, Order>& shared, int n, int first,
                                   int own_warp) {
-    const bool below = lane() >= octet;
+    const bool below = lane() >= ib;
     const int i = first + lane() + (below ? own_warp * rows_below : 0);
-    const FactoredOctet<T> done =
-        factor_octet<T>(n - first, [&] { return load_row(shared.raw(), lesser(i, Order - 1)); });
+    const FactoredInnerBlock<T> done = factor_inner_block<T>(
+        n - first, [&] { return load_row(shared.raw(), lesser(i, Order - 1)); });
     if (i < n && (below || own_warp == 0)) store_row(shared.finished(), i, done.row);
     if (thread() == 0)
-        reinterpret_cast<Run<RealOf<T>, octet>&>(shared.diagonal[first]) = done.pivots;
+        reinterpret_cast<AlignedVector<RealOf<T>, ib>&>(shared.diagonal[first]) = done.pivots;
 }
 
-/// The loop of both routines. finish(first) turns the raw octet into the finished one, and returns
-/// the octet of L that goes with it.
+/// The loop of both routines. finish(first) turns the raw inner block into the finished one, and
+/// returns the inner block of L that goes with it.
 template <class T, int Order, class Finish>
-TEPHRA_DEVICE void by_octets(Square<T, Order>& C, Strided<T> target,
-                             const CholeskyStorage<T, Order>& shared, Finish finish) {
+TEPHRA_DEVICE void by_inner_blocks(BlockTile<T, Order>& C, Strided<T> target,
+                                   const CholeskyStorage<T, Order>& shared, Finish finish) {
     ColumnWalk<T, Order> output(target, C.region());
     TEPHRA_NO_UNROLL
-    for (int first = 0; first < C.region().cols; first += octet) {
+    for (int first = 0; first < C.region().cols; first += ib) {
         C.spill(first, shared.raw());
         sync_block();
         const Slab<T> L = finish(first);
         sync_block();
-        C.subtract_octet(shared.finished(), L, first + octet);
+        C.subtract_inner_block(shared.finished(), L, first + ib);
         output.store(shared.finished());
     }
 }
@@ -79,14 +82,14 @@ TEPHRA_DEVICE void by_octets(Square<T, Order>& C, Strided<T> target,
 /// The first warp gets the first pivot that is not positive, from 1, or 0. Such a pivot stays on
 /// L's diagonal, and the rest of its column is zero.
 template <class T, int Order>
-TEPHRA_DEVICE int cholesky(Square<T, Order>& C, Strided<T> L,
+TEPHRA_DEVICE int cholesky(BlockTile<T, Order>& C, Strided<T> L,
                            const CholeskyStorage<T, Order>& shared) {
     using namespace cholesky_steps;
-    static_assert(octet + square_threads / warp_size * rows_below >= Order);
+    static_assert(ib + square_threads / warp_size * rows_below >= Order);
     const int n = C.region().cols;
     const int own_warp = warp();
-    by_octets(C, L, shared, [&](int first) {
-        if (own_warp == 0 || first + octet + own_warp * rows_below < n)
+    by_inner_blocks(C, L, shared, [&](int first) {
+        if (own_warp == 0 || first + ib + own_warp * rows_below < n)
             factor_columns(shared, n, first, own_warp);
         return shared.finished();
     });
@@ -104,30 +107,31 @@ TEPHRA_DEVICE int cholesky(Square<T, Order>& C, Strided<T> L,
 
 /// The block stores X = C L^-H, for an L from `cholesky`, and spoils C.
 template <class T, int Order>
-TEPHRA_DEVICE void solve_from_right(Square<T, Order>& C, Strided<T> L, Strided<T> X,
+TEPHRA_DEVICE void solve_from_right(BlockTile<T, Order>& C, Strided<T> L, Strided<T> X,
                                     const CholeskyStorage<T, Order>& shared) {
     using namespace cholesky_steps;
     const int n = C.region().cols;
     ColumnWalk<T, Order> from_L(L, {n, n, true});
     TEPHRA_NO_UNROLL
-    for (int k = 0; k < n; k += octet) from_L.start_load(shared.triangle().from(k, 0));
+    for (int k = 0; k < n; k += ib) from_L.start_load(shared.triangle().from(k, 0));
     if (const int k = thread(); k < n) {
         const auto root = real(L(k, k));
         shared.diagonal[k] = root > 0 ? 1 / root : 0;
     }
     cp_async_wait_all();
 
-    by_octets(C, X, shared, [&](int first) {
+    by_inner_blocks(C, X, shared, [&](int first) {
         const Slab<T> columns = shared.triangle().from(first, 0);
         if (const int i = thread(); i < C.region().rows) {
-            const auto inverses = reinterpret_cast<Run<RealOf<T>, octet>&>(shared.diagonal[first]);
-            Run<T, octet> row = load_row(shared.raw(), i);
+            const auto inverses =
+                reinterpret_cast<AlignedVector<RealOf<T>, ib>&>(shared.diagonal[first]);
+            AlignedVector<T, ib> row = load_row(shared.raw(), i);
             TEPHRA_UNROLL
-            for (int k = 0; k < octet; ++k) {
-                const Run<T, octet> l = columns.run(k, first);
+            for (int k = 0; k < ib; ++k) {
+                const AlignedVector<T, ib> l = columns.run(k, first);
                 row[k] = row[k] * inverses[k];
                 TEPHRA_UNROLL
-                for (int j = k + 1; j < octet; ++j)
+                for (int j = k + 1; j < ib; ++j)
                     row[j] = subtract_product(row[j], row[k], conj(l[j]));
             }
             store_row(shared.finished(), i, row);

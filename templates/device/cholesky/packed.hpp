@@ -25,18 +25,18 @@ public:
     /// Above the diagonal it is garbage, which may be read.
     TEPHRA_DEVICE T& operator()(int i, int j) const { return data_[origin(j) + i]; }
 
-    [[nodiscard]] TEPHRA_DEVICE Run<T, length> run(int i, int j) const {
-        return reinterpret_cast<const Run<T, length>&>((*this)(i, j));
+    [[nodiscard]] TEPHRA_DEVICE AlignedVector<T, length> run(int i, int j) const {
+        return reinterpret_cast<const AlignedVector<T, length>&>((*this)(i, j));
     }
 
     /// The group starts to copy in the lower triangle of an n x n matrix.
     TEPHRA_DEVICE void start_load(Oriented<T> A, int n) const {
-        walk(A, n, [](T& near, T* far, bool there) { cp_async_if(near, far, there); });
+        walk(A, n, [](T& smem, T* gmem, bool there) { cp_async_if(smem, gmem, there); });
     }
 
     TEPHRA_DEVICE void store(Oriented<T> A, int n) const {
-        walk(A, n, [](const T& near, T* far, bool there) {
-            if (there) *far = near;
+        walk(A, n, [](const T& smem, T* gmem, bool there) {
+            if (there) *gmem = smem;
         });
     }
 

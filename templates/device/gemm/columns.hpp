@@ -20,24 +20,25 @@ struct Region {
     }
 };
 
-/// Takes the block through a matrix of up to Order rows, one or two octets of columns at a time.
-/// Neighbouring threads get neighbours in the matrix's memory, whichever way round it is stored.
-template <class T, int Order, int Depth = octet>
+/// Takes the block through a matrix of up to Order rows, one or two inner blocks of columns at a
+/// time. Neighbouring threads get neighbours in the matrix's memory, whichever way round it is
+/// stored.
+template <class T, int Order, int Depth = ib>
 class ColumnWalk {
-    static_assert(Depth == octet || Depth == 2 * octet);
+    static_assert(Depth == ib || Depth == 2 * ib);
 
 public:
     TEPHRA_DEVICE ColumnWalk(Strided<T> matrix, Region region)
-        : matrix_(matrix), region_(region), far_(matrix.from(first_.i, first_.k).data) {}
+        : matrix_(matrix), region_(region), gmem_(matrix.from(first_.i, first_.k).data) {}
 
     /// Starts to copy the next columns in. What is beyond the region becomes zero.
     TEPHRA_DEVICE void start_load(Slab<T> columns) {
-        advance(columns, [](T& near, T* far, bool there) { cp_async_or_zero(near, far, there); });
+        advance(columns, [](T& smem, T* gmem, bool there) { cp_async_or_zero(smem, gmem, there); });
     }
 
     TEPHRA_DEVICE void store(Slab<T> columns) {
-        advance(columns, [](T near, T* far, bool there) {
-            if (there) *far = near;
+        advance(columns, [](T smem, T* gmem, bool there) {
+            if (there) *gmem = smem;
         });
     }
 
@@ -46,23 +47,24 @@ private:
         int i, k;
     };
 
-    /// For each octet, a thread takes a series of entries in one column, this many rows apart.
-    static constexpr int gap = square_threads / octet;
+    /// For each inner block, a thread takes a series of entries in one column, this many rows
+    /// apart.
+    static constexpr int gap = square_threads / ib;
 
     template <class Visit>
     TEPHRA_DEVICE void advance(Slab<T> columns, Visit visit) {
         TEPHRA_UNROLL
-        for (int series = 0; series < Depth / octet; ++series) {
+        for (int series = 0; series < Depth / ib; ++series) {
             const int i = first_.i + series * second_.i;
             const int k = first_.k + series * second_.k;
             const int rows = done_ + k < region_.cols ? region_.rows - i : 0;
-            T* const near = &columns(k, i);
-            T* far = far_ + series * matrix_.distance(second_.i, second_.k);
+            T* const smem = &columns(k, i);
+            T* gmem = gmem_ + series * matrix_.distance(second_.i, second_.k);
             TEPHRA_UNROLL
-            for (int down = 0; down < Order; down += gap, far += matrix_.distance(gap, 0))
-                visit(near[down], far, down < rows && (!region_.lower || i + down >= done_ + k));
+            for (int down = 0; down < Order; down += gap, gmem += matrix_.distance(gap, 0))
+                visit(smem[down], gmem, down < rows && (!region_.lower || i + down >= done_ + k));
         }
-        far_ += matrix_.distance(0, Depth);
+        gmem_ += matrix_.distance(0, Depth);
         done_ += Depth;
     }
 
@@ -71,8 +73,8 @@ private:
     Place first_ = is_unit_step(matrix_.row_step) ? Place{thread() % gap, thread() / gap}
                                                   : Place{thread() / Depth, thread() % Depth};
     Place second_ =
-        is_unit_step(matrix_.row_step) ? Place{0, octet} : Place{gap / 2, 0};  ///< from the first
-    T* far_;
+        is_unit_step(matrix_.row_step) ? Place{0, ib} : Place{gap / 2, 0};  ///< from the first
+    T* gmem_;
     int done_ = 0;
 };
 

@@ -41,7 +41,7 @@ TEPHRA_DEVICE void fill_with_nan(Matrix<T> result, int rows, int cols) {
 /// The block's answer for member b, whose pivots are bad.
 template <class T>
 TEPHRA_DEVICE void reject(const PivotCheck& check, Index b, const Batch<T>& results) {
-    if (layer() > 0) return;
+    if (block_y() > 0) return;
     if (thread() == 0) check.fail(b);
     fill_with_nan(results[b], results.rows, results.cols);
 }

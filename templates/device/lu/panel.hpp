@@ -1,4 +1,4 @@
-// LU with partial pivoting of an octet of a slab's columns, in the registers of a team.
+// LU with partial pivoting of an inner block of a slab's columns, in the registers of a team.
 //
 // Each thread holds whole rows, and a swap only exchanges their positions. The thread that has the
 // pivot row writes it to its final place in the slab, where the others read it. What stays in its
@@ -12,32 +12,32 @@
 namespace tephra::device {
 
 /// The net effect of a panel's swaps, in a form with no chain of dependent steps. Rows count from
-/// the panel's top. A row that lands below the top octet can only have come from within it.
+/// the panel's top. A row that lands below the top inner block can only have come from within it.
 struct alignas(16) Moves {
-    short source[octet];  ///< of the row that lands in top row k
-    short target[octet];  ///< of the row that was top row k
+    short source[ib];  ///< of the row that lands in top row k
+    short target[ib];  ///< of the row that was top row k
 
     /// Moves the rows of a slab's first column, but leaves the top ones in `top` for the caller to
     /// store.
     template <class T>
-    TEPHRA_DEVICE void gather(Slab<T> column, T (&top)[octet]) const {
+    TEPHRA_DEVICE void gather(Slab<T> column, T (&top)[ib]) const {
         const Moves moves = *this;
-        T displaced[octet];
+        T displaced[ib];
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) {
+        for (int k = 0; k < ib; ++k) {
             top[k] = column(moves.source[k], 0);
             displaced[k] = column(k, 0);
         }
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) column(moves.target[k], 0) = displaced[k];
+        for (int k = 0; k < ib; ++k) column(moves.target[k], 0) = displaced[k];
     }
 
     template <class T>
     TEPHRA_DEVICE void apply(Slab<T> column) const {
-        T top[octet];
+        T top[ib];
         gather(column, top);
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) column(k, 0) = top[k];
+        for (int k = 0; k < ib; ++k) column(k, 0) = top[k];
     }
 };
 
@@ -70,15 +70,15 @@ public:
         for (int k = 0; k < steps; ++k) {
             k = steps_in_registers(k, steps);
             if (k == steps) break;
-            const auto step = eliminate_column(panel_, height_, octet, k, team_, board_);
+            const auto step = eliminate_column(panel_, height_, ib, k, team_, board_);
             if (step.singular) outcome_.zero_steps |= 1U << k;
             note_swap(k, step.pivot);
         }
         TEPHRA_UNROLL
         for (int r = 0; r < Rows; ++r) {
             const int place = position_[r] == absent ? home(r) : position_[r];
-            if (place < octet) moves.source[place] = static_cast<short>(home(r));
-            if (r == 0 && thread() < octet) moves.target[thread()] = static_cast<short>(place);
+            if (place < ib) moves.source[place] = static_cast<short>(home(r));
+            if (r == 0 && thread() < ib) moves.target[thread()] = static_cast<short>(place);
         }
         return outcome_;
     }
@@ -86,7 +86,7 @@ public:
 private:
     static constexpr bool alone = std::is_same_v<Workers, FirstWarp>;
     static constexpr int absent = -1;
-    using Row = Run<T, octet>;
+    using Row = AlignedVector<T, ib>;
 
     [[nodiscard]] TEPHRA_DEVICE int home(int r) const { return thread() + r * holders_; }
 
@@ -108,7 +108,7 @@ private:
 
         int next = first;
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) {
+        for (int k = 0; k < ib; ++k) {
             if (k != next) continue;
             if (k == steps || !try_step(rows, k)) break;
             ++next;
@@ -164,7 +164,7 @@ private:
         for (Row& row : rows) {
             row[k] = multiply(row[k], factor);
             TEPHRA_UNROLL
-            for (int j = k + 1; j < octet; ++j) row[j] = subtract_product(row[j], row[k], above[j]);
+            for (int j = k + 1; j < ib; ++j) row[j] = subtract_product(row[j], row[k], above[j]);
         }
     }
 

@@ -1,4 +1,4 @@
-// Right-looking LU of a slab by its block, an octet of columns at a time.
+// Right-looking LU of a slab by its block, an inner block of columns at a time.
 #pragma once
 
 #include "templates/device/lu/panel.hpp"
@@ -15,7 +15,7 @@ public:
     TEPHRA_DEVICE PivotLog(int* pivots, int first, RealOf<T> tolerance)
         : pivots_(pivots), first_(first), tolerance_(tolerance) {}
 
-    /// Factors the octet of columns from step k of the panel on: see Panels::factor.
+    /// Factors the inner block of columns from step k of the panel on: see Panels::factor.
     template <class Panels>
     TEPHRA_DEVICE void factor(Slab<T> panel, int k, int height, int steps, Moves& moves,
                               PivotBoard<T>& board) {
@@ -47,16 +47,16 @@ private:
 template <class T>
 struct SlabPivots {
     PivotBoard<T>* board;
-    Moves* moves;  ///< for each octet of steps
+    Moves* moves;  ///< for each inner block of steps
 
     TEPHRA_HOST_DEVICE SlabPivots(SharedArena& arena, int steps)
         : board(arena.array<PivotBoard<T>>(1)),
-          moves(arena.array<Moves>(round_up(steps, octet) / octet)) {}
+          moves(arena.array<Moves>(round_up(steps, ib) / ib)) {}
 
     /// One thread makes the swaps of the steps from `begin` up to `end` in a slab's first column.
     TEPHRA_DEVICE void swap(Slab<T> column, int begin, int end) const {
         TEPHRA_NO_UNROLL
-        for (int k = begin; k < end; k += octet) moves[k / octet].apply(column.from(k, 0));
+        for (int k = begin; k < end; k += ib) moves[k / ib].apply(column.from(k, 0));
     }
 };
 
@@ -65,22 +65,22 @@ struct SlabPivots {
 template <bool Pivoting, class T>
 TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare,
                                   const Moves& moves) {
-    const int on_right = cols - lesser(cols, j + octet);
+    const int on_right = cols - lesser(cols, j + ib);
     const int to_solve = with_spare ? on_right + 1 : on_right;
     for (int item = thread(); item < (Pivoting ? to_solve + j : to_solve); item += thread_count()) {
-        int index = item < on_right ? j + octet + item : item - to_solve;
+        int index = item < on_right ? j + ib + item : item - to_solve;
         if (index < 0) index = rows.pitch - 1;
         const Slab<T> column = rows.from(0, index);
-        T top[octet];
+        T top[ib];
         if constexpr (Pivoting) {
             moves.gather(column, top);
         } else {
             TEPHRA_UNROLL
-            for (int i = 0; i < octet; ++i) top[i] = column(i, 0);
+            for (int i = 0; i < ib; ++i) top[i] = column(i, 0);
         }
-        if (item < to_solve) solve_octet(rows.from(0, j), true, top);
+        if (item < to_solve) solve_inner_block(rows.from(0, j), true, top);
         TEPHRA_UNROLL
-        for (int i = 0; i < octet; ++i) column(i, 0) = top[i];
+        for (int i = 0; i < ib; ++i) column(i, 0) = top[i];
     }
 }
 
@@ -89,11 +89,11 @@ TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare
 template <class T>
 TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
     const Slab<T> x = rows.spare_column();
-    for (int i = octet + thread_count() - 1 - thread(); i < height; i += thread_count()) {
+    for (int i = ib + thread_count() - 1 - thread(); i < height; i += thread_count()) {
         const auto multipliers = rows.run(i, j);
         T entry = x(i, 0);
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) entry = subtract_product(entry, multipliers[k], x(k, 0));
+        for (int k = 0; k < ib; ++k) entry = subtract_product(entry, multipliers[k], x(k, 0));
         x(i, 0) = entry;
     }
 }
@@ -104,22 +104,22 @@ TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
 template <class Panels, class T>
 TEPHRA_DEVICE void factor_slab(Slab<T> slab, int m, int begin, int cols, bool with_spare,
                                const SlabPivots<T>& pivots, PivotLog<T>& log) {
-    for (int j = 0; j < cols && j < m - begin; j += octet) {
+    for (int j = 0; j < cols && j < m - begin; j += ib) {
         const int k = begin + j;
         const int height = m - k;
         const Slab<T> rows = slab.from(k, 0);
-        Moves& moves = pivots.moves[k / octet];
-        const int steps = lesser(octet, lesser(cols - j, height));
+        Moves& moves = pivots.moves[k / ib];
+        const int steps = lesser(ib, lesser(cols - j, height));
         log.template factor<Panels>(rows.from(0, j), k, height, steps, moves, *pivots.board);
         sync_block();
 
         swap_and_solve<Panels::pivoting>(rows, j, cols, with_spare, moves);
         sync_block();
 
-        const int right = j + octet;
-        if (right >= cols || height <= octet) continue;
-        subtract_octet_product(rows.from(octet, right), rows.from(octet, j), rows.from(0, right),
-                               height - octet, cols - right);
+        const int right = j + ib;
+        if (right >= cols || height <= ib) continue;
+        subtract_inner_product(rows.from(ib, right), rows.from(ib, j), rows.from(0, right),
+                               height - ib, cols - right);
         if (with_spare) update_spare_column(rows, j, height);
         sync_block();
     }

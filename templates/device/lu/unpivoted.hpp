@@ -1,5 +1,5 @@
-// LU without pivoting of an octet of a slab's columns. With no search to wait for, the first warp
-// factors the top rows, and then every other row is solved on its own.
+// LU without pivoting of an inner block of a slab's columns. With no search to wait for, the first
+// warp factors the top rows, and then every other row is solved on its own.
 #pragma once
 
 #include "runtime/device/slab.hpp"
@@ -9,9 +9,10 @@ namespace tephra::device {
 
 /// Step k on a row whose entry k has become its multiplier.
 template <class T>
-TEPHRA_DEVICE void subtract_multiple(Run<T, octet>& row, int k, const Run<T, octet>& above) {
+TEPHRA_DEVICE void subtract_multiple(AlignedVector<T, ib>& row, int k,
+                                     const AlignedVector<T, ib>& above) {
     TEPHRA_UNROLL
-    for (int j = k + 1; j < octet; ++j) row[j] = subtract_product(row[j], row[k], above[j]);
+    for (int j = k + 1; j < ib; ++j) row[j] = subtract_product(row[j], row[k], above[j]);
 }
 
 /// Solves for one row, whatever U's diagonal holds.
@@ -28,7 +29,7 @@ TEPHRA_DEVICE_COLD void solve_row_carefully(Slab<T> U, int steps, Slab<T> row) {
 /// The block turns `height` rows into their multipliers for U, an upper triangle of order `steps`.
 template <class T>
 TEPHRA_DEVICE void solve_rows(Slab<T> U, int steps, Slab<T> rows, int height) {
-    const int own_step = lane() % octet;
+    const int own_step = lane() % ib;
     const T own_pivot = own_step < steps ? U(own_step, own_step) : T{};
     if (any_lane(!is_moderate(own_pivot))) {
         for (int i = thread(); i < height; i += thread_count())
@@ -38,12 +39,12 @@ TEPHRA_DEVICE void solve_rows(Slab<T> U, int steps, Slab<T> rows, int height) {
     const T own_inverse = inverse(own_pivot);
     TEPHRA_NO_UNROLL
     for (int i = thread(); i - lane() < height; i += thread_count()) {
-        Run<T, octet> row{};
+        AlignedVector<T, ib> row{};
         if (i < height) row = rows.run(i, 0);
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) {
+        for (int k = 0; k < ib; ++k) {
             const T factor = shuffle(own_inverse, k);
-            const Run<T, octet> above = U.run(k, 0);
+            const AlignedVector<T, ib> above = U.run(k, 0);
             row[k] = multiplier_for(row[k], above[k], factor);
             subtract_multiple(row, k, above);
         }
@@ -85,24 +86,24 @@ private:
     template <int Rows, class T>
     static TEPHRA_DEVICE int steps_in_registers(Slab<T> panel, int height, int steps,
                                                 RealOf<T> tolerance) {
-        Run<T, octet> rows[Rows];
+        AlignedVector<T, ib> rows[Rows];
         TEPHRA_UNROLL
         for (int r = 0; r < Rows; ++r)
             rows[r] = panel.run(lesser(lane() + r * warp_size, height - 1), 0);
         sync_warp();
         int next = 0;
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) {
+        for (int k = 0; k < ib; ++k) {
             if (k == steps) break;
             if (k > 0) {
                 if (lane() == k) panel.run(k, 0) = rows[0];
                 sync_warp();
             }
-            const Run<T, octet> above = panel.run(k, 0);
+            const AlignedVector<T, ib> above = panel.run(k, 0);
             if (!is_ordinary(above[k], tolerance)) break;
             const T factor = inverse(above[k]);
             TEPHRA_UNROLL
-            for (Run<T, octet>& row : rows) {
+            for (AlignedVector<T, ib>& row : rows) {
                 row[k] = multiplier_for(row[k], above[k], factor);
                 subtract_multiple(row, k, above);
             }
@@ -122,7 +123,7 @@ private:
         unsigned deficient_steps = 0;
         sync_warp();
         for (int k = first; k < steps; ++k) {
-            if (raise_and_eliminate<T>(panel, height, octet, k, tolerance, FirstWarp{}))
+            if (raise_and_eliminate<T>(panel, height, ib, k, tolerance, FirstWarp{}))
                 deficient_steps |= 1U << k;
         }
         return deficient_steps;

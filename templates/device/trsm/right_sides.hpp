@@ -33,12 +33,12 @@ class ManyColumns {
 public:
     static constexpr int registers = 128;
 
-    /// An octet of rows goes first, so that the slab can be turned upside down.
+    /// An inner block of rows goes first, so that the slab can be turned upside down.
     TEPHRA_HOST_DEVICE ManyColumns(SharedArena& arena, int n, int width)
-        : stage_(triangle_stage<T>(arena)), room_(arena.slab<T>(octet + n, width)) {}
+        : stage_(triangle_stage<T>(arena)), room_(arena.slab<T>(ib + n, width)) {}
 
     [[nodiscard]] TEPHRA_DEVICE Slab<T> slab_for(T* /*first_column*/) const {
-        return room_.from(octet, 0);
+        return room_.from(ib, 0);
     }
 
     TEPHRA_DEVICE void substitute(Strided<T> L, int n, bool unit, Slab<T> x, int cols) const {
@@ -51,7 +51,7 @@ private:
 };
 
 /// How many of `cols` columns of n rows to take at a time, in a Storage(arena, n, width); 0 if
-/// shared memory holds no octet.
+/// shared memory holds no inner block.
 template <class Storage>
 TEPHRA_HOST_DEVICE int columns_at_a_time(int n, int cols, std::size_t budget) {
     if (n >= beyond_shared_memory) return 0;

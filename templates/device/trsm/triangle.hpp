@@ -4,15 +4,15 @@
 #include "runtime/device/arena.hpp"
 #include "runtime/device/transfer.hpp"
 #include "templates/device/divide.hpp"
-#include "templates/device/gemm/tile.hpp"
+#include "templates/device/gemm/fragment.hpp"
 
 namespace tephra::device {
 
-/// x = L^-1 x by one thread, for the lower triangle of an octet square.
+/// x = L^-1 x by one thread, for the lower triangle of an inner block square.
 template <class T>
-TEPHRA_DEVICE void solve_octet(Slab<T> L, bool unit, T (&x)[octet]) {
+TEPHRA_DEVICE void solve_inner_block(Slab<T> L, bool unit, T (&x)[ib]) {
     TEPHRA_UNROLL
-    for (int i = 0; i < octet; ++i) {
+    for (int i = 0; i < ib; ++i) {
         const auto row = L.run(i, 0);
         TEPHRA_UNROLL
         for (int k = 0; k < i; ++k) x[i] = subtract_product(x[i], row[k], x[k]);
@@ -24,25 +24,25 @@ TEPHRA_DEVICE void solve_octet(Slab<T> L, bool unit, T (&x)[octet]) {
 template <class T>
 TEPHRA_DEVICE void solve_column(Slab<T> L, bool unit, Slab<T> column, int n) {
     TEPHRA_NO_UNROLL
-    for (int first = 0; first < n; first += octet) {
-        T x[octet];
+    for (int first = 0; first < n; first += ib) {
+        T x[ib];
         TEPHRA_UNROLL
-        for (int i = 0; i < octet; ++i) x[i] = column(first + i, 0);
+        for (int i = 0; i < ib; ++i) x[i] = column(first + i, 0);
         TEPHRA_NO_UNROLL
-        for (int earlier = 0; earlier < first; earlier += octet) {
-            T known[octet];
+        for (int earlier = 0; earlier < first; earlier += ib) {
+            T known[ib];
             TEPHRA_UNROLL
-            for (int k = 0; k < octet; ++k) known[k] = column(earlier + k, 0);
+            for (int k = 0; k < ib; ++k) known[k] = column(earlier + k, 0);
             TEPHRA_UNROLL
-            for (int i = 0; i < octet; ++i) {
+            for (int i = 0; i < ib; ++i) {
                 const auto row = L.run(first + i, earlier);
                 TEPHRA_UNROLL
-                for (int k = 0; k < octet; ++k) x[i] = subtract_product(x[i], row[k], known[k]);
+                for (int k = 0; k < ib; ++k) x[i] = subtract_product(x[i], row[k], known[k]);
             }
         }
-        solve_octet(L.from(first, first), unit, x);
+        solve_inner_block(L.from(first, first), unit, x);
         TEPHRA_UNROLL
-        for (int i = 0; i < octet; ++i) column(first + i, 0) = x[i];
+        for (int i = 0; i < ib; ++i) column(first + i, 0) = x[i];
     }
 }
 
@@ -63,32 +63,32 @@ class Strip {
 public:
     template <class View>
     TEPHRA_DEVICE void load(View L, int height, int depth) {
-        LeftTileStream<T, View> stream(L, height);
+        FragmentAStream<T, View> stream(L, height);
         TEPHRA_UNROLL
-        for (int k = 0; k < strip_depth<T>; k += octet) {
-            if (k < depth) stream.load_next(tiles_[k / octet]);
+        for (int k = 0; k < strip_depth<T>; k += ib) {
+            if (k < depth) stream.load_next(tiles_[k / ib]);
         }
     }
 
     /// C -= L B.
     TEPHRA_DEVICE void subtract_from(Slab<T> C, Slab<T> B, int height, int depth, int cols) const {
-        Tile<T> tile;
+        FragmentC<T> tile;
         TEPHRA_NO_UNROLL
-        for (int j = 0; j < cols; j += octet) {
+        for (int j = 0; j < cols; j += ib) {
             tile.load(C.from(0, j), height);
             TEPHRA_UNROLL
-            for (int k = 0; k < strip_depth<T>; k += octet) {
-                if (k < depth) subtract_tile_product(tile, tiles_[k / octet], B.from(k, j));
+            for (int k = 0; k < strip_depth<T>; k += ib) {
+                if (k < depth) subtract_tile_product(tile, tiles_[k / ib], B.from(k, j));
             }
             tile.store(C.from(0, j), height);
         }
     }
 
 private:
-    LeftTile<T> tiles_[strip_depth<T> / octet];
+    FragmentA<T> tiles_[strip_depth<T> / ib];
 };
 
-/// A lower trapezoid in global memory. If it is taller than wide, its width is whole octets.
+/// A lower trapezoid in global memory. If it is taller than wide, its width is whole inner blocks.
 /// What is stored above its diagonal is never used, but is read unless the trapezoid is Strict.
 template <class View, bool Strict = false>
 struct Trapezoid {
@@ -135,9 +135,9 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, Slab<T> X, int c
 
         // The first warps solve with the triangle, while the last fetch the first strips below it.
         int row = first + depth + (warp_count() - 1 - own_warp) * tile_rows;
-        const bool solver = own_warp * warp_size < cols;
+        const bool solve_variant = own_warp * warp_size < cols;
         Strip<T> strip;
-        if (solver) {
+        if (solve_variant) {
             for (int j = thread(); j < cols; j += thread_count()) {
                 swaps.apply(first, X.from(0, j));
                 solve_column(stage, L.unit, X.from(first, j), depth);
@@ -149,7 +149,7 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, Slab<T> X, int c
         sync_block();
 
         if (first + depth < L.cols) stage_triangle(first + depth);
-        for (bool fetched = !solver; row < L.rows;
+        for (bool fetched = !solve_variant; row < L.rows;
              row += warp_count() * tile_rows, fetched = false) {
             if (!fetched) strip.load(L.entries.from(row, first), L.rows - row, depth);
             strip.subtract_from(X.from(row, 0), X.from(first, 0), L.rows - row, depth, cols);

@@ -1,5 +1,5 @@
-// Substitution with a whole vector in each lane's registers. The triangle is on the group's tray,
-// where all its lanes read the same entries, so no lane waits for another.
+// Substitution with a whole vector in each lane's registers. The triangle is in the group's
+// storage, where all its lanes read the same entries, so no lane waits for another.
 #pragma once
 
 #include "runtime/device/slab.hpp"

@@ -14,25 +14,25 @@ struct Factors {
     Slab LU;
 
     TEPHRA_HOST_DEVICE Factors(device::SharedArena& arena, int n, int order)
-        : LU(device::tray_slab<Scalar>(arena, n, order)) {}
+        : LU(device::group_slab<Scalar>(arena, n, order)) {}
 };
 
 template <class Shape>
-TEPHRA_KERNEL(device::most_tray_threads, Shape::blocks(32))
-getri_kernel(GetriArgs task, device::Trays trays) {
+TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(32))
+getri_kernel(GetriArgs task, device::GroupLaunch groups) {
     using Group = Shape::Group;
-    device::Tray tray(trays);
+    device::GroupStorage storage(groups);
     const int n = task.LU.rows;
     const int lane = Group::lane();
-    const Slab LU = Factors(tray.arena, n, Shape::order).LU;
-    const Matrix<Scalar> X = task.X[tray.item];
-    const int* const pivots = task.pivots[tray.item].data;
+    const Slab LU = Factors(storage.arena, n, Shape::order).LU;
+    const Matrix<Scalar> X = task.X[storage.item];
+    const int* const pivots = task.pivots[storage.item].data;
 
-    tray.start_load(LU, task.LU[tray.item].strided(), n, n);
+    storage.start_load(LU, task.LU[storage.item].strided(), n, n);
     const int pivot = lane < n ? pivots[lane] : 1;
     const int column = device::source_row<Shape::lanes>(device::row_within(pivot, n), n, false);
     const bool bad = lane < n && !is_pivot(pivot, lane, n - 1 - lane);
-    device::Tray::await_loads();
+    device::GroupStorage::await_loads();
     if (lane < n) LU(lane, lane) = device::inverse_of_any(LU(lane, lane));
     device::sync_warp();
 
@@ -45,34 +45,34 @@ getri_kernel(GetriArgs task, device::Trays trays) {
     TEPHRA_UNROLL
     for (int j = 0; j < Shape::order; ++j) {
         const int place = device::shuffle(column, Group::first_lane() + j);
-        if (j < n && lane < n && !tray.shadow) X(lane, place) = row.entries[j];
+        if (j < n && lane < n && !storage.shadow) X(lane, place) = row.entries[j];
     }
 
     if (device::any_lane(bad)) [[unlikely]] {
-        if (Group::votes(bad) == 0 || lane >= n || tray.shadow) return;
-        task.pivots.check.fail(tray.item);
+        if (Group::votes(bad) == 0 || lane >= n || storage.shadow) return;
+        task.pivots.check.fail(storage.item);
         TEPHRA_NO_UNROLL
         for (int j = 0; j < n; ++j) X(lane, j) = nan_of<Scalar>();
     }
 }
 
-device::Trays trays_for(int n, int count) {
+device::GroupLaunch groups_for(int n, int count) {
     const int order =
         device::with_vector_shape<Scalar>(n, []<class Shape>(Shape) { return Shape::order; });
-    return device::Trays::of<Factors>(count, lanes_for_order(n), n, order);
+    return device::GroupLaunch::of<Factors>(count, lanes_for_order(n), n, order);
 }
 
 }  // namespace
 
 int per_block(int n, const Queue& queue) {
-    return trays_for(n, 1).per_block(getri::trays.number(queue.device, n), queue);
+    return groups_for(n, 1).per_block(getri::small_blocks.number(queue.device, n), queue);
 }
 
 void invert(const GetriArgs& task, const Queue& queue) {
-    const device::Trays trays = trays_for(task.LU.rows, task.LU.count);
-    const int blocks = getri::trays.number(queue.device, task.LU.rows);
+    const device::GroupLaunch groups = groups_for(task.LU.rows, task.LU.count);
+    const int blocks = getri::small_blocks.number(queue.device, task.LU.rows);
     device::with_vector_shape<Scalar>(task.LU.rows, [&]<class Shape>(Shape) {
-        device::launch<getri_kernel<Shape>>(queue, trays.launch(blocks, queue), task, trays);
+        device::launch<getri_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
     });
 }
 

@@ -19,7 +19,7 @@ struct ClassStorage {
 template <class Mode>
 TEPHRA_KERNEL(device::warp_size, Core<Mode>::min_blocks)
 bordered_class_kernel(VbatchedGetrfArgs task, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     device::take_members(members, *ClassStorage(arena, members.top).board, [&](int b) {
         const int info = BorderedLU<Mode>(task[b], nullptr, device::SharedArena::of_block()).run();

@@ -9,37 +9,39 @@ namespace {
 
 struct Classes {
     ClassLimits limits;
-    std::array<Way, ClassLimits::most_classes> ways{};
+    std::array<ClassVariant, ClassLimits::most_classes> variants{};
 
     /// No other way will do for small squares: see must_show_equal_rows.
     Classes() {
-        for (const int order : smallsq::orders) add(order, Way::registers);
+        for (const int order : smallsq::orders) add(order, ClassVariant::registers);
     }
 
     /// Covers the sizes up to `top`, in the table's way if that can be done.
     void extend(int top, const Queue& queue) {
-        const auto way = static_cast<Way>(class_way.choice(queue.device, top));
-        if (way == Way::bordered && kernels::can_border(limits.top(), top)) add(top, way);
-        if (way != Way::right_looking && kernels::can_look_left(top, queue))
-            add(top, Way::left_looking);
-        add(top, Way::right_looking);
-        if (top > 0) class_way.took(ways[limits.count - 1]);
+        const auto variant = static_cast<ClassVariant>(class_variant.choice(queue.device, top));
+        if (variant == ClassVariant::bordered && kernels::can_border(limits.top(), top))
+            add(top, variant);
+        if (variant != ClassVariant::right_looking && kernels::can_look_left(top, queue))
+            add(top, ClassVariant::left_looking);
+        add(top, ClassVariant::right_looking);
+        if (top > 0) class_variant.took(variants[limits.count - 1]);
     }
 
 private:
-    void add(int top, Way way) {
+    void add(int top, ClassVariant variant) {
         if (top <= limits.top() || (top < INT_MAX && !limits.has_room(1))) return;
-        ways[limits.count] = way;
-        limits.add({.top = top,
-                    .restricted = way == Way::registers || way == Way::bordered,
-                    .measured = way == Way::right_looking});
+        variants[limits.count] = variant;
+        limits.add(
+            {.top = top,
+             .restricted = variant == ClassVariant::registers || variant == ClassVariant::bordered,
+             .measured = variant == ClassVariant::right_looking});
     }
 };
 
 [[maybe_unused]] void factor_by_classes(const VbatchedGetrfArgs& task, void* workspace,
                                         const Queue& queue) {
     Classes classes;
-    for (const tuning::Rule& rule : class_way.rules(queue.device))
+    for (const tuning::Rule& rule : class_variant.rules(queue.device))
         classes.extend(rule.up_to, queue);
 
     std::optional<Scratch<char>> scratch;
@@ -50,13 +52,14 @@ private:
 
     const auto launch = [&](int c, const SizeClass& members) {
         using namespace kernels;
-        switch (classes.ways[c]) {
-            case Way::registers:
+        switch (classes.variants[c]) {
+            case ClassVariant::registers:
                 return (task.pivots != nullptr ? class_in_registers : class_in_registers_nopiv)(
                     task, members, queue);
-            case Way::bordered: return class_bordered(task, members, queue);
-            case Way::left_looking: return class_left_looking(task, members, queue);
-            case Way::right_looking: return class_right_looking(task, members, space.notes, queue);
+            case ClassVariant::bordered: return class_bordered(task, members, queue);
+            case ClassVariant::left_looking: return class_left_looking(task, members, queue);
+            case ClassVariant::right_looking:
+                return class_right_looking(task, members, space.notes, queue);
         }
     };
     const int largest = std::max(task.most_m, task.most_n);

@@ -11,7 +11,7 @@ namespace {
 template <class Panels>
 TEPHRA_KERNEL(most_threads, 1)
 slabs_class_kernel(VbatchedGetrfArgs task, std::size_t budget, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {

@@ -4,10 +4,11 @@ namespace tephra::z::getrf {
 
 /// By max(m, n). Each row of the table is a size class, and so a launch. A class that the chosen
 /// way cannot take goes to the next that can.
-enum class Way { right_looking, registers, bordered, left_looking };
-inline constexpr std::array<std::string_view, 4> ways{"right_looking", "registers", "bordered",
-                                                      "left_looking"};
-inline constinit tuning::Parameter class_way({"getrf_vbatched", precision, "variant", ways});
+enum class ClassVariant { right_looking, registers, bordered, left_looking };
+inline constexpr std::array<std::string_view, 4> class_variants{"right_looking", "registers",
+                                                                "bordered", "left_looking"};
+inline constinit tuning::Parameter class_variant({"getrf_vbatched", precision, "variant",
+                                                  class_variants});
 
 /// For right_looking, by a class's largest size: the blocks that share a multiprocessor, and the
 /// columns to which one of them applies a panel at a time.

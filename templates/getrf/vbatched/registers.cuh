@@ -10,7 +10,7 @@ namespace {
 template <class Shape>
 TEPHRA_KERNEL(Shape::threads, Shape::min_blocks)
 registers_kernel(VbatchedGetrfArgs task, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     if (members.start() == members.end()) return;
     device::take_by_groups<Shape::lanes, Shape::threads>(members, [&](int b, int n, bool wanted) {
         Member member = task[b];

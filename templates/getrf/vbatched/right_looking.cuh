@@ -28,7 +28,7 @@ TEPHRA_DEVICE int factor_job(const Job& job, const Geometry& geometry, device::S
     const Member panel{job.member.a.from(first, first), job.member.m - first, job.cols,
                        job.member.pivots, job.member.tolerance};
     if (panel.m > geometry.tallest) return factor_unblocked(panel, first, *arena.array<Board>(1));
-    const int width = greater(slab_width(panel.m, panel.n, geometry.budget), octet);
+    const int width = greater(slab_width(panel.m, panel.n, geometry.budget), ib);
     return factor_by_slabs<Panels>(panel, first, Slabs::covering(panel.n, width), arena);
 }
 
@@ -60,11 +60,11 @@ TEPHRA_DEVICE void swap_columns(Matrix<Scalar> a, int m, int cols, const int* pi
     }
     constexpr int at_once = 32;
     const device::RowMoves all(arena, at_once);
-    Scalar* const room = arena.array<Scalar>(Index{2} * at_once * octet);
+    Scalar* const room = arena.array<Scalar>(Index{2} * at_once * ib);
     all.for_each_run(pivots, begin, end, false,
                      [&](const device::RowMoves& moves, int first, int count) {
-                         for (int j = 0; j < cols; j += octet)
-                             moves.apply(count, a.from(first, j), lesser(octet, cols - j), room);
+                         for (int j = 0; j < cols; j += ib)
+                             moves.apply(count, a.from(first, j), lesser(ib, cols - j), room);
                      });
 }
 
@@ -81,7 +81,7 @@ TEPHRA_DEVICE void swap_earlier_panels(const Job& job, const Geometry& geometry,
 template <class Panels>
 TEPHRA_KERNEL(most_threads, 1)
 jobs_kernel(VbatchedGetrfArgs task, Geometry geometry, Word* progress, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     if (members.start() == members.end()) return;
     auto arena = device::SharedArena::of_block();
     SchedulerStorage& scheduler = *arena.array<SchedulerStorage>(1);
@@ -121,12 +121,11 @@ Geometry geometry_for(int top, int threads, std::size_t budget, const Queue& que
         if (geometry.width > tiles_width) {
             geometry.width -= tiles_width;
         } else {
-            geometry.stride = round_up(geometry.stride / 2, octet);
+            geometry.stride = round_up(geometry.stride / 2, ib);
         }
     }
-    while (slabs_bytes(geometry.tallest, std::max(geometry.stride, geometry.finish), octet) >
-           budget)
-        geometry.tallest -= octet;
+    while (slabs_bytes(geometry.tallest, std::max(geometry.stride, geometry.finish), ib) > budget)
+        geometry.tallest -= ib;
     geometry.finish = std::min(geometry.finish, geometry.tallest);
     return geometry;
 }

@@ -43,7 +43,7 @@ TEPHRA_DEVICE void reject(const VbatchedGetrsArgs& task, int b, const System& sy
 template <class Columns>
 TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
 solve_class_kernel(VbatchedGetrsArgs task, int width, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {
@@ -90,7 +90,7 @@ TEPHRA_DEVICE void solve_in_place(const System& system, Matrix<Scalar> column,
 
 TEPHRA_KERNEL(in_place_threads, 1)
 in_place_kernel(VbatchedGetrsArgs task, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     const InPlaceStorage shared(arena);
     Index j = device::block();  // runs on from member to member
@@ -120,7 +120,7 @@ void launch_solves(const VbatchedGetrsArgs& task, const SizeClass& members, int 
 /// A class ends where the table gives a block more warps.
 ClassLimits limits_for_solves(const Queue& queue) {
     const int largest =
-        std::min(largest_solve(queue) - octet, triangle_width.number(queue.device, INT_MAX));
+        std::min(largest_solve(queue) - ib, triangle_width.number(queue.device, INT_MAX));
     ClassLimits limits;
     const auto add = [&](int top) {
         if (top <= limits.top() || !limits.has_room(top < largest ? 4 : 2)) return;
@@ -153,7 +153,7 @@ void solve(const VbatchedGetrsArgs& task, const SortSpace& space, const Queue& q
             launch_solves<OneColumn>(task, members, 1, queue);
         } else {
             const std::size_t budget = device::shared_budget(queue, 1) - device::board_bytes;
-            launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * octet, budget),
+            launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * ib, budget),
                                        queue);
         }
     });

@@ -24,15 +24,15 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
 
 [[maybe_unused]] void on_device(const PotrfArgs& task, const Queue& queue) {
     const int n = task.n.common;
-    const auto chosen = static_cast<Way>(way.choice(queue.device, n));
-    if (chosen == Way::registers && n <= largest_in_registers)
+    const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
+    if (chosen == Variant::registers && n <= largest_in_registers)
         return kernels::in_registers(task, queue);
-    if (chosen == Way::shared && n <= kernels::largest_in_shared(queue))
+    if (chosen == Variant::shared && n <= kernels::largest_in_shared(queue))
         return kernels::in_shared(task, queue);
 
-    const bool wanted = chosen == Way::many_blocks || task.count <= few.number(queue.device, n);
+    const bool wanted = chosen == Variant::many_blocks || task.count <= few.number(queue.device, n);
     const bool spreads = wanted && can_take_scratch(queue);
-    way.took(spreads ? Way::many_blocks : Way::one_block);
+    variant.took(spreads ? Variant::many_blocks : Variant::one_block);
     if (!spreads) return kernels::by_squares(task, nullptr, queue);
     const std::size_t words = std::size_t{1} + task.count;
     const Scratch<kernels::Progress> counters(words, queue);
@@ -42,44 +42,44 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
 
 struct Classes {
     ClassLimits limits;
-    std::array<Way, ClassLimits::most_classes> ways{};
+    std::array<Variant, ClassLimits::most_classes> variants{};
 
     /// Covers the orders up to `top`, in this way as far as it goes.
-    void extend(int top, Way chosen, int largest_in_shared) {
-        if (chosen == Way::registers) {
+    void extend(int top, Variant chosen, int largest_in_shared) {
+        if (chosen == Variant::registers) {
             for (const int order : {4, 8, 16, 24, largest_in_registers})
-                add(std::min(order, top), Way::registers);
+                add(std::min(order, top), Variant::registers);
         }
-        if (chosen == Way::shared) add(std::min(largest_in_shared, top), Way::shared);
-        add(top, chosen == Way::many_blocks ? chosen : Way::one_block);
+        if (chosen == Variant::shared) add(std::min(largest_in_shared, top), Variant::shared);
+        add(top, chosen == Variant::many_blocks ? chosen : Variant::one_block);
     }
 
 private:
-    void add(int top, Way chosen) {
+    void add(int top, Variant chosen) {
         if (top <= limits.top() || (top < INT_MAX && !limits.has_room(1))) return;
-        ways[limits.count] = chosen;
-        limits.add({.top = top, .measured = chosen == Way::many_blocks});
+        variants[limits.count] = chosen;
+        limits.add({.top = top, .measured = chosen == Variant::many_blocks});
     }
 };
 
 [[maybe_unused]] void by_classes(const PotrfArgs& task, const Queue& queue) {
     Classes classes;
     const int largest_in_shared = kernels::largest_in_shared(queue);
-    for (const tuning::Rule& rule : class_way.rules(queue.device)) {
-        const auto chosen = static_cast<Way>(class_way.choice(queue.device, rule.up_to));
+    for (const tuning::Rule& rule : class_variant.rules(queue.device)) {
+        const auto chosen = static_cast<Variant>(class_variant.choice(queue.device, rule.up_to));
         classes.extend(rule.up_to, chosen, largest_in_shared);
-        if (rule.up_to > 0) class_way.took(classes.ways[classes.limits.count - 1]);
+        if (rule.up_to > 0) class_variant.took(classes.variants[classes.limits.count - 1]);
     }
 
     const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
     const SortSpace space(scratch.data(), task.count);
     kernels::sort(task, classes.limits, space, queue);
     for_each_class(classes.limits, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
-        const Way chosen = classes.ways[c];
-        if (chosen == Way::registers) return kernels::class_in_registers(task, members, queue);
-        if (chosen == Way::shared) return kernels::class_in_shared(task, members, queue);
-        kernels::class_by_squares(task, members, chosen == Way::many_blocks ? space.notes : nullptr,
-                                  queue);
+        const Variant chosen = classes.variants[c];
+        if (chosen == Variant::registers) return kernels::class_in_registers(task, members, queue);
+        if (chosen == Variant::shared) return kernels::class_in_shared(task, members, queue);
+        kernels::class_by_squares(task, members,
+                                  chosen == Variant::many_blocks ? space.notes : nullptr, queue);
     });
 }
 

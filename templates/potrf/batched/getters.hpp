@@ -6,8 +6,8 @@ namespace tephra::z::potrf_batched {
 namespace {
 
 int largest_on_chip(const tuning::Parameter& parameter, const Queue& queue) {
-    const int in_registers = tuning::largest_size_with(Way::registers, parameter, queue);
-    const int in_shared = tuning::largest_size_with(Way::shared, parameter, queue);
+    const int in_registers = tuning::largest_size_with(Variant::registers, parameter, queue);
+    const int in_shared = tuning::largest_size_with(Variant::shared, parameter, queue);
     const int room =
         tuning::from_kernels(queue, [&] { return kernels::largest_in_shared(queue); }, in_shared);
     return std::max({std::min(in_registers, largest_in_registers), std::min(in_shared, room), 1});
@@ -33,9 +33,10 @@ extern "C" void magma_get_zpotrf_batched_nbparam(magma_int_t n, magma_int_t* nb,
 /// is 1 if there is none.
 extern "C" magma_int_t magma_get_zpotrf_batched_crossover(void) {
     return tuning::answer({__func__}, [](const Queue& queue) {
-        if (!tuning::is_for_cpu(queue)) return largest_on_chip(way, queue);
-        return std::max(
-            tuning::largest_size_with(host_batches::Way::lanes, host_batches::potrf_way, queue), 1);
+        if (!tuning::is_for_cpu(queue)) return largest_on_chip(variant, queue);
+        return std::max(tuning::largest_size_with(host_batches::Variant::lanes,
+                                                  host_batches::potrf_variant, queue),
+                        1);
     });
 }
 
@@ -43,7 +44,7 @@ extern "C" magma_int_t magma_get_zpotrf_batched_crossover(void) {
 /// that does without BLAS: potrf_batched small.
 extern "C" magma_int_t magma_get_zpotrf_vbatched_crossover(void) {
     return tuning::answer({__func__}, [](const Queue& queue) {
-        if (!tuning::is_for_cpu(queue)) return largest_on_chip(class_way, queue);
+        if (!tuning::is_for_cpu(queue)) return largest_on_chip(class_variant, queue);
         return std::max(small.number(queue.device, 1), 1);
     });
 }

@@ -7,13 +7,14 @@
 namespace tephra::z::potrf_batched {
 
 /// By n. A way that cannot hold the matrix gives way to one_block.
-enum class Way { one_block, registers, many_blocks, shared };
-inline constexpr std::array<std::string_view, 4> ways{"one_block", "registers", "many_blocks",
-                                                      "shared"};
-inline constinit tuning::Parameter way({"potrf_batched", precision, "variant", ways});
+enum class Variant { one_block, registers, many_blocks, shared };
+inline constexpr std::array<std::string_view, 4> variants{"one_block", "registers", "many_blocks",
+                                                          "shared"};
+inline constinit tuning::Parameter variant({"potrf_batched", precision, "variant", variants});
 
 /// The same for many sizes. Each row of the table is a size class, and so a launch.
-inline constinit tuning::Parameter class_way({"potrf_vbatched", precision, "variant", ways});
+inline constinit tuning::Parameter class_variant({"potrf_vbatched", precision, "variant",
+                                                  variants});
 
 /// By n: the largest batch for which one_block gives way to many_blocks.
 inline constexpr std::array<std::string_view, 5> counts{"0", "64", "256", "1024", "4096"};

@@ -6,7 +6,7 @@
 #include <cfloat>
 
 #include "runtime/vbatched/class_kernel.hpp"
-#include "templates/device/cholesky/cholesky_octet.hpp"
+#include "templates/device/cholesky/inner_block.hpp"
 #include "templates/device/cholesky/packed.hpp"
 
 namespace tephra::z::potrf_batched::kernels {
@@ -129,7 +129,7 @@ registers_kernel(PotrfArgs task) {
 template <class Small>
 TEPHRA_KERNEL(Small::threads, Small::blocks)
 registers_class_kernel(PotrfArgs task, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     if (members.start() == members.end()) return;
     device::take_by_groups<Small::lanes, Small::threads>(members, [&](int b, int n, bool wanted) {
         Small().factor(task, b, n, wanted);

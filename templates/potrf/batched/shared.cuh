@@ -1,35 +1,35 @@
-// Right-looking Cholesky of a triangle that fits in shared memory, an octet of columns at a time.
-// A block of one warp or a few takes each matrix, so that many chains of pivots run at once.
+// Right-looking Cholesky of a triangle that fits in shared memory, an inner block of columns at a
+// time. A block of one warp or a few takes each matrix, so that many chains of pivots run at once.
 
 #include "runtime/device/transfer.hpp"
 #include "runtime/vbatched/class_kernel.hpp"
-#include "templates/device/cholesky/cholesky_octet.hpp"
-#include "templates/device/gemm/tile.hpp"
+#include "templates/device/cholesky/inner_block.hpp"
+#include "templates/device/gemm/fragment.hpp"
 
 namespace tephra::z::potrf_batched::kernels {
 namespace {
 
-using device::octet;
+using device::ib;
 using device::SharedArena;
 using device::tile_rows;
 using device::warp_size;
 using Slab = device::Slab<Scalar>;
-using Row = device::Run<Scalar, octet>;
-using Reals = device::Run<Real, octet>;
+using Row = device::AlignedVector<Scalar, ib>;
+using Reals = device::AlignedVector<Real, ib>;
 
-/// The triangle as panels of an octet of columns, each an octet shorter than the one before. What
-/// they hold above the diagonal is garbage, which is worked on but never stored.
+/// The triangle as panels of an inner block of columns, each an inner block shorter than the one
+/// before. What they hold above the diagonal is garbage, which is worked on but never stored.
 struct Staircase {
     TEPHRA_HOST_DEVICE Staircase(SharedArena& arena, int n)
-        : order(round_up(n, octet)),
-          panels(arena.slab<Scalar>(order * (order / octet + 1) / 2, octet)),
-          adjoint(arena.slab<Scalar>(octet, order)),
+        : order(round_up(n, ib)),
+          panels(arena.slab<Scalar>(order * (order / ib + 1) / 2, ib)),
+          adjoint(arena.slab<Scalar>(ib, order)),
           pivots(arena.array<Real>(order)),
           scales(arena.array<Reals>(1)) {}
 
-    /// The octet of columns from j on, and of rows from j down.
+    /// The inner block of columns from j on, and of rows from j down.
     [[nodiscard]] TEPHRA_DEVICE Slab panel(int j) const {
-        return panels.from(j * (2 * order + octet - j) / (2 * octet), 0);
+        return panels.from(j * (2 * order + ib - j) / (2 * ib), 0);
     }
 
     int order;
@@ -44,12 +44,12 @@ public:
     TEPHRA_DEVICE SharedCholesky(SharedArena arena, int n) : shared_(arena, n), n_(n) {}
 
     TEPHRA_DEVICE void factor(Oriented<Scalar> A, int& info) const {
-        transfer(A, [](Scalar& near, Scalar* far, bool there) {
-            device::cp_async_if(near, far, there);
+        transfer(A, [](Scalar& smem, Scalar* gmem, bool there) {
+            device::cp_async_if(smem, gmem, there);
         });
         device::await_loads();
         TEPHRA_NO_UNROLL
-        for (int j = 0; j < n_; j += octet) {
+        for (int j = 0; j < n_; j += ib) {
             if (warp_ == 0) factor_top_rows(j);
             device::sync_block();
             if (n_ - j > warp_size) solve_other_rows(j);
@@ -57,8 +57,8 @@ public:
         }
         if (warp_ == 0) take_roots(info);
         device::sync_block();
-        transfer(A, [](const Scalar& near, Scalar* far, bool there) {
-            if (there) *far = near;
+        transfer(A, [](const Scalar& smem, Scalar* gmem, bool there) {
+            if (there) *gmem = smem;
         });
     }
 
@@ -69,7 +69,7 @@ private:
     TEPHRA_DEVICE void for_own_tiles(int first, Visit visit) const {
         int wait = warp_;
         TEPHRA_NO_UNROLL
-        for (int j = first; j < n_; j += octet) {
+        for (int j = first; j < n_; j += ib) {
             TEPHRA_NO_UNROLL
             for (int i = j; i < n_; i += tile_rows) {
                 if (wait == 0) visit(i, j);
@@ -87,16 +87,16 @@ private:
     /// Neighbouring lanes get neighbours in A's memory.
     template <bool Upper, class Move>
     TEPHRA_DEVICE void transfer_stored(Matrix<Scalar> stored, Move move) const {
-        constexpr int down = Upper ? warp_size / octet : 0;
+        constexpr int down = Upper ? warp_size / ib : 0;
         constexpr int right = Upper ? 0 : 1;
         for_own_tiles(0, [&](int top, int left) {
-            const int i = top + (Upper ? device::lane() / octet : device::lane());
-            const int j = left + (Upper ? device::lane() % octet : 0);
-            const Slab near = shared_.panel(left).from(i - left, j - left);
-            Scalar* far = Oriented<Scalar>{stored, Upper}.from(i, j).stored.data;
+            const int i = top + (Upper ? device::lane() / ib : device::lane());
+            const int j = left + (Upper ? device::lane() % ib : 0);
+            const Slab smem = shared_.panel(left).from(i - left, j - left);
+            Scalar* gmem = Oriented<Scalar>{stored, Upper}.from(i, j).stored.data;
             TEPHRA_UNROLL
-            for (int e = 0; e < octet; ++e, far += stored.distance(0, Upper ? down : right))
-                move(near(e * down, e * right), far,
+            for (int e = 0; e < ib; ++e, gmem += stored.distance(0, Upper ? down : right))
+                move(smem(e * down, e * right), gmem,
                      i + e * down < n_ && i + e * down >= j + e * right);
         });
     }
@@ -104,13 +104,13 @@ private:
     TEPHRA_DEVICE void publish(int j, int i, const Row& row) const {
         shared_.panel(j).run(i, 0) = row;
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) shared_.adjoint(k, i) = conj(row[k]);
+        for (int k = 0; k < ib; ++k) shared_.adjoint(k, i) = conj(row[k]);
     }
 
     TEPHRA_DEVICE void factor_top_rows(int j) const {
         const int i = device::lane();
         const bool present = i < n_ - j;
-        const auto done = device::factor_octet<Scalar>(
+        const auto done = device::factor_inner_block<Scalar>(
             n_ - j, [&] { return present ? shared_.panel(j).run(i, 0) : Row{}; });
         if (present) publish(j, i, done.row);
         if (i != 0) return;
@@ -125,11 +125,11 @@ private:
             const Reals scales = *shared_.scales;
             Row row = shared_.panel(j).run(i, 0);
             TEPHRA_UNROLL
-            for (int k = 0; k < octet; ++k) {
+            for (int k = 0; k < ib; ++k) {
                 const Row above = shared_.adjoint.run(k, 0);
                 row[k] = row[k] * scales[k];
                 TEPHRA_UNROLL
-                for (int c = k + 1; c < octet; ++c)
+                for (int c = k + 1; c < ib; ++c)
                     row[c] = subtract_product(row[c], row[k], above[c]);
             }
             publish(j, i, row);
@@ -139,10 +139,10 @@ private:
 
     /// Takes the panel at column k from all the others. Ends with a barrier.
     TEPHRA_DEVICE void update(int k) const {
-        for_own_tiles(k + octet, [&](int i, int j) {
+        for_own_tiles(k + ib, [&](int i, int j) {
             const Slab C = shared_.panel(j).from(i - j, 0);
-            device::LeftTile<Scalar> left;
-            device::Tile<Scalar> tile;
+            device::FragmentA<Scalar> left;
+            device::FragmentC<Scalar> tile;
             left.load(shared_.panel(k).from(i - k, 0), n_ - i);
             tile.load(C, n_ - i);
             device::subtract_tile_product(tile, left, shared_.adjoint.from(0, j - k), n_ - i);
@@ -157,8 +157,7 @@ private:
         for (int first = 0; first < n_; first += warp_size) {
             const int k = first + device::lane();
             const Real pivot = k < n_ ? shared_.pivots[k] : 1;
-            if (k < n_)
-                shared_.panel(k & -octet)(k % octet, k % octet) = device::root_of<Scalar>(pivot);
+            if (k < n_) shared_.panel(k & -ib)(k % ib, k % ib) = device::root_of<Scalar>(pivot);
             const unsigned bad = device::ballot(!(pivot > 0));
             if (bad != 0 && failed == 0) failed = first + device::first_set_bit(bad);
         }
@@ -180,7 +179,7 @@ shared_kernel(PotrfArgs task) {
 
 TEPHRA_KERNEL(shared_threads, 1)
 shared_class_kernel(PotrfArgs task, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = SharedArena::of_block();
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {
@@ -203,7 +202,7 @@ device::Launch launch_for(int count, int n, const Queue& queue) {
 int largest_in_shared(const Queue& queue) {
     const std::size_t budget = device::shared_budget(queue, 1);
     int n = 0;
-    while (bytes_for_order(n + octet) <= budget) n += octet;
+    while (bytes_for_order(n + ib) <= budget) n += ib;
     return n;
 }
 

@@ -10,7 +10,7 @@ namespace tephra::z::potrf_batched::kernels {
 namespace {
 
 template <int Order>
-using Square = device::Square<Scalar, Order>;
+using BlockTile = device::BlockTile<Scalar, Order>;
 
 template <int Order>
 struct Storage : device::CholeskyStorage<Scalar, Order> {
@@ -80,7 +80,7 @@ template <int Order>
 TEPHRA_DEVICE void finish_square(Strided<Scalar> A, int n, int i, int j, int& info,
                                  const Finished& finished, const Storage<Order>& shared) {
     const auto at = [&](int row, int column) { return A.from(row * Order, column * Order); };
-    Square<Order> own({lesser(Order, n - i * Order), lesser(Order, n - j * Order), i == j});
+    BlockTile<Order> own({lesser(Order, n - i * Order), lesser(Order, n - j * Order), i == j});
     own.load(at(i, j));
     for (int k = 0; k < j;) {
         const int ready = finished.await_columns(k, j);
@@ -100,9 +100,9 @@ TEPHRA_DEVICE void finish_square(Strided<Scalar> A, int n, int i, int j, int& in
 }
 
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
 squares_kernel(PotrfArgs task, Progress* progress, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     const Storage<Order> shared(arena);
     const bool whole = progress == nullptr;
@@ -131,14 +131,14 @@ void launch_squares(const PotrfArgs& task, Progress* progress, const SizeClass& 
         const Index room = device::resident_blocks<squares_kernel<Order>>(queue, launch);
         const Index across = progress != nullptr ? std::min(ceil_div(members.top, Order), room) : 1;
         launch.blocks = std::min(task.count * across * across, room);
-        launch.start = members.first_to_start ? device::Start::ticketed : device::Start::early;
+        launch.start = members.first_to_start ? device::Start::ticketed : device::Start::dependent;
     }
     device::launch<squares_kernel<Order>>(queue, launch, task, progress, members);
 }
 
 }  // namespace
 
-static_assert(columns_at_a_time == device::octet);
+static_assert(columns_at_a_time == device::ib);
 
 int square_order(int n, const Queue& queue) {
     const bool fits = Storage<64>::bytes() <= device::shared_budget(queue, 1);

@@ -21,8 +21,8 @@ block_solve_kernel(PotrsArgs task, int width) {
     auto arena = device::SharedArena::of_block();
     const Columns columns(arena, n, width);
 
-    for (Index first = device::layer() * width; first < task.B.cols;
-         first += device::layer_count() * width) {
+    for (Index first = device::block_y() * width; first < task.B.cols;
+         first += device::block_count_y() * width) {
         const Matrix<Scalar> b = task.B[member].from(0, first);
         const int cols = lesser(width, static_cast<int>(task.B.cols - first));
         const Slab X = columns.slab_for(b.data);
@@ -43,7 +43,7 @@ void launch_solve(const PotrsArgs& task, int width, const Queue& queue) {
     const device::Launch launch{
         .blocks = task.B.count,
         .threads = solve_warps.number(queue.device, task.B.rows) * device::warp_size,
-        .layers = device::layers_for(ceil_div(task.B.cols, width)),
+        .blocks_y = device::blocks_y_for(ceil_div(task.B.cols, width)),
         .shared_bytes = device::SharedArena::bytes_for<Columns>(task.B.rows, width)};
     device::launch<block_solve_kernel<Columns>>(queue, launch, task, width);
 }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int group_threads = 128;
 
-/// How many right-hand sides share one reading of the factor, until the grid has no more layers.
+/// How many right-hand sides share one reading of the factor, until the grid's y runs out.
 constexpr int columns_each = 16;
 
 template <int Lanes>
@@ -21,7 +21,7 @@ group_solve_kernel(PotrsArgs task) {
     const bool active = lane < B.rows && !work.shadow && !task.skip(work.member);
 
     const Matrix<Scalar> x = B[work.member];
-    Scalar entry = active ? x(lane, device::layer()) : Scalar{};
+    Scalar entry = active ? x(lane, device::block_y()) : Scalar{};
     const auto factor =
         device::FactorRow<Scalar, Lanes>::mirrored(task.L(work.member).strided(), B.rows);
     const device::ExactDivisor<Real> by_root(real(factor.diagonal()));
@@ -30,10 +30,10 @@ group_solve_kernel(PotrsArgs task) {
     };
 
     // Each column is fetched while the one before it is solved.
-    for (Index j = device::layer(); j < B.cols; j += device::layer_count()) {
+    for (Index j = device::block_y(); j < B.cols; j += device::block_count_y()) {
         Scalar value = task.entering(entry);
-        if (active && j + device::layer_count() < B.cols)
-            entry = x(lane, j + device::layer_count());
+        if (active && j + device::block_count_y() < B.cols)
+            entry = x(lane, j + device::block_count_y());
         value = factor.backward(conj(factor.forward(value, divide)), divide);
         if (active) x(lane, j) = task.leaving(value);
     }
@@ -47,7 +47,7 @@ void solve_in_registers(const PotrsArgs& task, const Queue& queue) {
     const device::Launch launch{
         .blocks = device::GroupPerMember<Lanes, group_threads>::blocks(task.B.count),
         .threads = group_threads,
-        .layers = device::layers_for(ceil_div(task.B.cols, columns_each))};
+        .blocks_y = device::blocks_y_for(ceil_div(task.B.cols, columns_each))};
     device::launch<group_solve_kernel<Lanes>>(queue, launch, task);
 }
 

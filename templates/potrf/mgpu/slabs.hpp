@@ -7,9 +7,9 @@ namespace tephra::z::potrf {
 namespace {
 
 /// How the triangle is cut, so that no device takes more than `room` entries.
-class Slabs {
+class OutOfCorePanels {
 public:
-    Slabs(int n, Cyclic wanted, Index room) : layout(wanted) {
+    OutOfCorePanels(int n, Cyclic wanted, Index room) : layout(wanted) {
         const Index rows_that_fit = room / pitch_for(n);
         while (layout.block > alignment &&
                rows_that_fit < Index{blocks_in_a_good_slab} * layout.block)
@@ -95,7 +95,7 @@ private:
     View A_;
     Buffer<Scalar> squares_;
     Team team_;
-    Slabs slabs_;
+    OutOfCorePanels slabs_;
     TriangleTransfer<Scalar> transfer_;
 };
 

@@ -1,5 +1,5 @@
 // Transposes through tiles in shared memory, so that a warp both reads and writes along a column.
-// A block takes one row of tiles, and those of its columns that fall to the block's layer.
+// A block takes one row of tiles, and those of its columns that fall to the block.
 
 namespace tephra::z::auxiliary::kernels {
 namespace {
@@ -38,7 +38,8 @@ transpose_kernel(Transposition job) {
     Tile* const tiles = &device::shared<Tile>();
     const Index i = device::block() * tile_order;
     const Index end = InPlace ? i + 1 : job.n;
-    for (Index j = device::layer() * tile_order; j < end; j += device::layer_count() * tile_order) {
+    for (Index j = device::block_y() * tile_order; j < end;
+         j += device::block_count_y() * tile_order) {
         const bool mirrored = InPlace && i != j;
         tiles[0].start_load(job, i, j);
         if (mirrored) tiles[1].start_load(job, j, i);
@@ -54,7 +55,7 @@ template <bool InPlace>
 void launch_transpose(const Transposition& job, const Queue& queue) {
     const device::Launch launch{.blocks = ceil_div(job.m, tile_order),
                                 .threads = tile_threads,
-                                .layers = device::layers_for(ceil_div(job.n, tile_order)),
+                                .blocks_y = device::blocks_y_for(ceil_div(job.n, tile_order)),
                                 .shared_bytes = (InPlace ? 2 : 1) * sizeof(Tile)};
     device::launch<transpose_kernel<InPlace>>(queue, launch, job);
 }

@@ -19,7 +19,7 @@ const Operation multiplying{
             return product_ratio(t.alpha, widen(before.A, t.trans), widen(before.B, t.trans_B),
                                  t.beta, before.C, C, column_step(t.n, Index{t.m} * t.k)) <= 1;
         },
-    .way = &gemm::way};
+    .way = &gemm::variant};
 
 //% for library in ["magma", "magmablas"]
 const EntryPoint $library$_one_gemm{
@@ -115,9 +115,9 @@ BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     const std::vector<Task> shapes{{700, 513, 300}, {5, 3, 20'001}, {3000, 3, 2}};
     promise::each_way(magma_one_gemm, shapes, 1, queue);
     promise::each_way(magma_gemms, {{257, 130, 129}}, 3, queue);
-    const tuning::Force way(gemm::way, "squares");
+    const tuning::Force way(gemm::variant, "squares");
     const tuning::Force square(gemm::square, "32");
-    check(magma_one_gemm, {2, 2'100'001, 1}, 1, queue);  // more squares than a grid has layers
+    check(magma_one_gemm, {2, 2'100'001, 1}, 1, queue);  // more squares than fit along y
 }
 BOOST_AUTO_TEST_SUITE_END()
 

@@ -27,7 +27,7 @@ const Operation applying{
                                  widen(as_column(before.B, t.sign_x)), t.beta,
                                  as_column(before.C, t.sign_y), as_column(y, t.sign_y)) <= 1;
         },
-    .way = &gemv::way};
+    .way = &gemv::variant};
 
 //% for library in ["magma", "magmablas"]
 const EntryPoint $library$_one_gemv{

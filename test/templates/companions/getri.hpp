@@ -36,7 +36,7 @@ const Routine inverting{
             // Finite, so that a singular member's Inf or NaN is the routine's own.
             member.B = Entries(member.A.rows, member.A.rows, make_scalar<Scalar>(Limits::max()));
         },
-    .parameters = {&getri::way},
+    .parameters = {&getri::variant},
     .geometry = {&getri::warps},
     .largest_if_slow = 41,
 };
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(each_way) {
 BOOST_AUTO_TEST_CASE(known_answers) {
     const Entries A = Entries::from_rows({{0, 0, 2}, {1, 2, 0}, {2, 2, 0}});
     const Entries inverse = Entries::from_rows({{0, -1, 1}, {0, 1, -0.5}, {0.5, 0, 0}});
-    for_each_way(&getri::way, [&] {
+    for_each_way(&getri::variant, [&] {
         for (const int n : {3, 33})
             BOOST_TEST(
                 same_values(output_for(inverting, embedded(A, n), queue).B, embedded(inverse, n)));
@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_and_graded) {
         const auto grade = [](int k) { return std::ldexp(Real(1), k * 7 % 24); };
         const Entries columns =
             Entries::tabulate(n, n, [&](int i, int j) { return drawn(i, j) * grade(j); });
-        for_each_way(&getri::way, [&] {
+        for_each_way(&getri::variant, [&] {
             for (const Entries& A : {ill, columns, graded(drawn, grade)})
                 check_matrix(inverting, A, queue);
         });
@@ -86,15 +86,15 @@ BOOST_AUTO_TEST_CASE(info_may_be_null) {
 
 BOOST_AUTO_TEST_CASE(each_geometry) {
     Random random(3);
-    const tuning::Force way(getri::way, "slabs");
+    const tuning::Force way(getri::variant, "slabs");
     const int n = up_to(150, 43);
     for_each_variant({&getri::warps}, [&] { check_random(inverting, {n, n}, 1, random, queue); });
 }
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     Random random(4);
-    for_each_way(&getri::way, [&] { check_random(inverting, {300, 300}, 2, random, queue); });
-    const tuning::Force way(getri::way, "slabs");
+    for_each_way(&getri::variant, [&] { check_random(inverting, {300, 300}, 2, random, queue); });
+    const tuning::Force way(getri::variant, "slabs");
     check_random(inverting, {2100, 2100}, 1, random, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()

@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(every_part_of_many_shapes) {
     for (const int rows : {256, 257, most_rows}) check(laswp, {3, rows}, 1, queue);
 }
 
-BOOST_AUTO_TEST_CASE(more_columns_than_layers, *only_on({"cuda"}) * unsanitized()) {
+BOOST_AUTO_TEST_CASE(more_columns_than_fit_along_y, *only_on({"cuda"}) * unsanitized()) {
     for (const EntryPoint* entry : {&laset, &lacpy, &transpose_conj}) {
         check(*entry, {.m = 2, .n = 2'100'001, .uplo = MagmaFull}, 1, queue);
         check(*entry, {.m = 2'100'001, .n = 2}, 1, queue);

@@ -25,7 +25,7 @@ const Operation updating{
                                  symmetric(before.C), symmetric(C),
                                  column_step(t.n, Index{t.n} * t.k)) <= 1;
         },
-    .way = &gemm::way};
+    .way = &gemm::variant};
 
 //% for library in ["magma", "magmablas"]
 const EntryPoint $library$_update{"$library$_zsyrk", updating, Batching::none,

@@ -42,7 +42,7 @@ const Operation solving{.signature = {Slot::side, Slot::uplo, Slot::trans, Slot:
                                     unless_ignored(t.alpha, Entries::random(t.m, t.n, random))};
                             },
                         .is_right = is_solution,
-                        .way = &trsm::way};
+                        .way = &trsm::variant};
 
 //% for library in ["magma", "magmablas"]
 const EntryPoint $library$_one_trsm{
@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(split_by_gemm) {
     const tuning::Force triangle(trsm::triangle, "32");
     for (const auto& [name, entry] :
          {std::pair{"slabs", &trsms}, {"vendor", &trsms}, {"vendor", &magma_one_trsm}}) {
-        const tuning::Force way(trsm::way, name);
+        const tuning::Force way(trsm::variant, name);
         for (int round = 0; const Task& task : orientations(solving))
             check(*entry, with_triangle(task, up_to(150, 67), 1 + round++ % 5), 1, queue);
     }
@@ -183,7 +183,7 @@ BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
             check(trsms, with_triangle(task, 300, 70), 2, queue);
         }
     });
-    const tuning::Force way(trsm::way, "slabs");
+    const tuning::Force way(trsm::variant, "slabs");
     check(trsms, with_triangle(left, 2, 600'001), 1, queue);
     check(magma_one_trsm, with_triangle(left, 3000, 1), 1, queue);
     const tuning::Force as_tall_as_fits(trsm::triangle, "2048");

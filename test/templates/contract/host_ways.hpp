@@ -10,9 +10,11 @@ namespace {
 void for_each_host_way(const std::function<void()>& check) {
     using namespace host_batches;
     const auto widest = static_cast<std::size_t>(cpu::widest_instruction_set());
-    for (const std::string_view way : ways) {
-        const std::array<tuning::Force, 4> forced{
-            {{getrf_way, way}, {getrs_way, way}, {potrf_way, way}, {potrs_way, way}}};
+    for (const std::string_view way : variants) {
+        const std::array<tuning::Force, 4> forced{{{getrf_variant, way},
+                                                   {getrs_variant, way},
+                                                   {potrf_variant, way},
+                                                   {potrs_variant, way}}};
         for (const std::string_view set : std::span(instruction_sets).subspan(widest)) {
             const tuning::Force narrowed(instructions, set);
             BOOST_TEST_CONTEXT(way << ", " << set) {

@@ -281,7 +281,7 @@ BOOST_AUTO_TEST_CASE(no_pivoting_needs_no_pivots) {
     Spaced spaced(queue);
     Spaced::Values values = Spaced::good();
     values["use_pivoting"] = values["pivots"] = 0;
-    for_each_variant({&gbtrf::way}, [&] {
+    for_each_variant({&gbtrf::variant}, [&] {
         std::vector<Member> expected = spaced.unpivoted_outputs();
         for (Member& member : expected) std::ranges::fill(member.pivots.entries, Member::unwritten);
         int lwork = 0;

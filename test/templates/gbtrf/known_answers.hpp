@@ -14,7 +14,7 @@ BandMatrix embedded(const Dense<Scalar>& small, int n, Bandwidths widths) {
 
 /// Calls check(n, widths, corner) for orders and widths that reach each kernel.
 void for_each_embedding(int order, const std::function<void(int, Bandwidths, int)>& check) {
-    for_each_variant({&gbtrf::way}, [&] {
+    for_each_variant({&gbtrf::variant}, [&] {
         for (const auto& [n, extra] : {std::pair{order, 0}, {33, 0}, {33, 5}, {64, 30}})
             check(n, {std::max(order / 2 - 1, 1) + extra, 1 + extra}, (n - order) / 2);
     });
@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(an_infinite_pivot_and_equal_rows) {
 
 BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
     Random random(3);
-    for_each_variant({&gbtrf::way}, [&] {
+    for_each_variant({&gbtrf::variant}, [&] {
         for (const int n : {5, 13, 21, 32}) {
             std::vector<BandProblem> problems;
             for (int b = 0; b < up_to(12, 3); ++b) {
@@ -139,8 +139,8 @@ BOOST_AUTO_TEST_CASE(lapacks_solve_takes_the_factors) {
 BOOST_AUTO_TEST_CASE(a_fused_rhs_gets_the_same_bits_and_a_singular_member_keeps_it) {
     Random random(2);
     const int n = 43;
-    const tuning::Force window(gbtrf::way, "window");
-    for_each_variant({&gbtrf::solver}, [&] {
+    const tuning::Force window(gbtrf::variant, "window");
+    for_each_variant({&gbtrf::solve_variant}, [&] {
         for (const Bandwidths widths :
              {Bandwidths{1, 1}, {3, 0}, {5, 6}, {10, 7}, {13, 13}, {15, 14}}) {
             std::vector<BandProblem> two;

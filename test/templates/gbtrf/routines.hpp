@@ -113,20 +113,20 @@ const Routine gbtrf_batched =
     band_routine(BandCall::gbtrf, "magma_zgbtrf_batched",
                  {Argument::m, Argument::n, Argument::kl, Argument::ku, Argument::A, Argument::lda,
                   Argument::pivots, Argument::info, Argument::count},
-                 {&gbtrf::way});
+                 {&gbtrf::variant});
 
 const Routine gbtrf_unpivoted =
     band_routine(BandCall::unpivoted, "magma_zgbtrf_batched",
                  {Argument::other, Argument::m, Argument::n, Argument::kl, Argument::ku,
                   Argument::A, Argument::lda, Argument::other, Argument::info, Argument::count},
-                 {&gbtrf::way});
+                 {&gbtrf::variant});
 
 const Routine gbtrs_batched =
     band_routine(BandCall::gbtrs, "magma_zgbtrs_batched",
                  {Argument::trans, Argument::n, Argument::kl, Argument::ku, Argument::nrhs,
                   Argument::A, Argument::lda, Argument::pivots, Argument::B, Argument::ldb,
                   Argument::optional_info, Argument::count},
-                 {&gbtrf::solver});
+                 {&gbtrf::solve_variant});
 
 const Routine gbsv_batched = band_routine(
     BandCall::gbsv, "magma_zgbsv_batched",

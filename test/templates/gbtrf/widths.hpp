@@ -11,7 +11,7 @@ BOOST_FIXTURE_TEST_SUITE(gbtrf_widths_$precision$, Fixture)
 
 BOOST_AUTO_TEST_CASE(both_sides_of_each_size_of_window) {
     Random random(1);
-    const tuning::Force window(gbtrf::way, "window");
+    const tuning::Force window(gbtrf::variant, "window");
     for (const int kl : {0, 1, 2, 3, 4, 7, 8, 15, 16}) {
         for (const int reach : {3, 4, 7, 8, 11, 12, 15, 16, 19, 20, 23, 24, 27, 28, 31, 32}) {
             if (reach < kl || reach > 2 * kl + 9) continue;
@@ -25,7 +25,7 @@ BOOST_AUTO_TEST_CASE(both_sides_of_each_size_of_window) {
 BOOST_AUTO_TEST_CASE(rectangles_and_bands_wider_than_the_matrix) {
     Random random(2);
     const auto size = [&](int bits) { return uniform(random, 0, 1 << uniform(random, 1, bits)); };
-    for_each_variant({&gbtrf::way}, [&] {
+    for_each_variant({&gbtrf::variant}, [&] {
         for (int round = 0; round < 24; ++round) {
             const Shape shape{1 + size(6), 1 + size(6)};
             const Bandwidths widths{size(6), size(6)};
@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(each_chunk_of_a_window) {
 
 BOOST_AUTO_TEST_CASE(each_geometry_of_panels) {
     Random random(4);
-    const tuning::Force panels(gbtrf::way, "panels");
+    const tuning::Force panels(gbtrf::variant, "panels");
     for_each_variant({&gbtrf::panel_width, &gbtrf::warps, &gbtrf::blocks}, [&] {
         const int n = uniform(random, 70, 100);
         check_bands(BandCall::gbtrf, {n, n + 3}, {uniform(random, 9, 50), uniform(random, 9, 50)},
@@ -82,15 +82,15 @@ BOOST_AUTO_TEST_CASE(long_bands, *unsanitized()) {
 BOOST_AUTO_TEST_CASE(each_geometry_of_a_solve) {
     Random random(8);
     const auto size = [&](int bits) { return uniform(random, 0, 1 << uniform(random, 1, bits)); };
-    for_each_variant({&gbtrf::solver, &gbtrf::solve_chunk, &gbtrf::share, &gbtrf::upper_lanes},
-                     [&] {
-                         for (const magma_trans_t trans : transposes) {
-                             const int n = 1 + size(6);
-                             const Shape shape{n, n, 1 + size(4), trans};
-                             const Bandwidths widths{size(5), size(5)};
-                             check_bands(BandCall::gbtrs, shape, widths, 3, random, queue);
-                         }
-                     });
+    for_each_variant(
+        {&gbtrf::solve_variant, &gbtrf::solve_chunk, &gbtrf::share, &gbtrf::upper_lanes}, [&] {
+            for (const magma_trans_t trans : transposes) {
+                const int n = 1 + size(6);
+                const Shape shape{n, n, 1 + size(4), trans};
+                const Bandwidths widths{size(5), size(5)};
+                check_bands(BandCall::gbtrs, shape, widths, 3, random, queue);
+            }
+        });
     for (const magma_trans_t trans : transposes) {
         check_bands(BandCall::gbtrs, {21, 21, 1, trans}, {1, 1}, 35, random, queue);
         check_bands(BandCall::gbtrs, {130, 130, 1, trans}, {50, 60}, 1, random, queue);
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(each_geometry_of_a_solve) {
 BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
     Random random(9);
     check_bands(BandCall::gbtrs, {30, 30, up_to(3000, 70), MagmaTrans}, {4, 9}, 2, random, queue);
-    for_each_variant({&gbtrf::solver}, [&] {
+    for_each_variant({&gbtrf::solve_variant}, [&] {
         const int nrhs = backend_is("cuda") ? 2'100'000 : 300;
         check_bands(BandCall::gbtrs, {3, 3, nrhs}, {1, 1}, 1, random, queue);
     });

@@ -14,7 +14,7 @@ const Routine getrf_batched{
     .verify = verify_factors,
     .parameters = {&getrf::variant},
     .geometry = {&getrf::warps, &getrf::blocks, &getrf::stride, &getrf::panel_width,
-                 &host_batches::getrf_way},
+                 &host_batches::getrf_variant},
 };
 
 //% for variant in ["shfl", "noshfl"]
@@ -43,8 +43,8 @@ const Routine getrs_batched{
         },
     .verify = verify_solve,
     .prepare = take_lapacks_factors,
-    .parameters = {&getrf::triangle_width, &getrf::solver},
-    .geometry = {&getrf::solve_warps, &host_batches::getrs_way},
+    .parameters = {&getrf::triangle_width, &getrf::solve_variant},
+    .geometry = {&getrf::solve_warps, &host_batches::getrs_variant},
 };
 
 const Routine gesv_batched{

@@ -27,7 +27,7 @@ const Routine getrf_vbatched{
                                          a.pivots, a.info, a.count, a.queue);
         },
     .verify = verify_factors,
-    .geometry = {&getrf::class_way},
+    .geometry = {&getrf::class_variant},
     .form = Form::varied,
 };
 
@@ -137,7 +137,7 @@ void check_many_small(int count, magma_queue_t queue) {
 void with_each_way(const std::function<void()>& check) {
     const tuning::Force narrow(getrf::stride, "32");
     const tuning::Force late(getrf::task_finish, "32");
-    for_each_variant({&getrf::class_way}, check);
+    for_each_variant({&getrf::class_variant}, check);
 }
 
 }  // namespace
@@ -329,7 +329,7 @@ BOOST_AUTO_TEST_CASE(so_many_that_small_classes_go_first, *only_on({"cuda"}) * u
 
 BOOST_AUTO_TEST_CASE(every_geometry_of_jobs) {
     Random random(3);
-    const tuning::Force jobs(getrf::class_way, "right_looking");
+    const tuning::Force jobs(getrf::class_variant, "right_looking");
     const tuning::Force narrow(getrf::stride, "32");
     const tuning::Force late(getrf::task_finish, "32");
     for_each_variant(
@@ -343,7 +343,7 @@ BOOST_AUTO_TEST_CASE(every_geometry_of_jobs) {
 
 BOOST_AUTO_TEST_CASE(slabs_that_leave_room_for_the_cache) {
     Random random(9);
-    const tuning::Force slabs(getrf::class_way, "left_looking");
+    const tuning::Force slabs(getrf::class_variant, "left_looking");
     const tuning::Force crowded(getrf::blocks, "12");
     const tuning::Force cache(getrf::task_cache, "64");
     check_mixed({{50, 47}, {100, 30}}, random, queue);

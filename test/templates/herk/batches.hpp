@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(special_values) {
     for (const int n : {6, 35}) check_special_values(magma_batch, n, queue);
 }
 
-BOOST_AUTO_TEST_CASE(more_blocks_than_layers, *only_on({"cuda"}) * unsanitized()) {
+BOOST_AUTO_TEST_CASE(more_blocks_than_fit_along_y, *only_on({"cuda"}) * unsanitized()) {
     contract::check_huge_batch(magma_batch(), {17, 17, 2}, 65'537, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()

@@ -77,7 +77,7 @@ BOOST_FIXTURE_TEST_SUITE(herk_mgpu_$precision$, DevicesFixture, *needs_devices()
 // This comes first, so that nothing has warmed up.
 BOOST_AUTO_TEST_CASE(replays_from_a_graph, *only_on({"cuda"})) {
     Random random(1);
-    const tuning::Force way(herk::way, "gemm");
+    const tuning::Force way(herk::variant, "gemm");
     DealtUpdate update({}, {40, 1}, 7, random_update(MagmaLower, 150, 20, random));
     const OnDevice scope(0);
     gpu::with_graph(
@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(random_shapes) {
         const Cyclic layout{uniform(random, 1 + n / 10, 2 + n / 2), device_counts[round / 4 % 4]};
         const int c_offset =
             round % 3 == 0 ? layout.block * uniform(random, 0, 4) : uniform(random, 0, 20);
-        const tuning::Force way(herk::way, round / 16 % 2 == 0 ? "squares" : "gemm");
+        const tuning::Force way(herk::variant, round / 16 % 2 == 0 ? "squares" : "gemm");
         BOOST_TEST_CONTEXT("round " << round << ": " << n << " x " << k << " at " << c_offset
                                     << ", nb " << layout.block) {
             DealtUpdate update(options, layout, c_offset,
@@ -111,7 +111,7 @@ BOOST_AUTO_TEST_CASE(what_a_zero_multiplies_is_not_read) {
     const Scalar nan = make_scalar<Scalar>(Limits::quiet_NaN());
     for (int round = 0; round < 12; ++round) {
         Options options = orientations[round % 4];
-        const tuning::Force way(herk::way, round % 2 == 0 ? "squares" : "gemm");
+        const tuning::Force way(herk::variant, round % 2 == 0 ? "squares" : "gemm");
         Member problem = random_update(options.uplo, 11, round % 3 == 2 ? 0 : 3, random);
         if (round % 3 == 0) options.beta = 0;
         if (round % 3 == 1) options.alpha = 0;

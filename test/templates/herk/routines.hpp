@@ -110,7 +110,7 @@ Routine $library$_single(const Options& options = {}) {
                         a.lda, a.queue);
     };
     Routine routine = updating("$library$_zherk", Form::single, options, call);
-    routine.parameters = {&herk::way, &herk::square};
+    routine.parameters = {&herk::variant, &herk::square};
     routine.geometry = {&herk::blocks, &herk::triangle};
     return routine;
 }

@@ -46,7 +46,7 @@ TEPHRA_CONTRACT_CASE(magma_single(), eight_threads_at_once)
 BOOST_AUTO_TEST_CASE(offsets_past_two_billion,
                      *exclusive() * unsanitized() * VastMemory::fits(sizeof(Scalar) * 3 << 30)) {
     for (const std::string_view way : {"skinny", "gemm"}) {
-        const tuning::Force force(herk::way, way);
+        const tuning::Force force(herk::variant, way);
         const tuning::Force small_triangles(herk::triangle, "64");
         contract::offsets_past_two_billion(magma_single(orientations[0]), *this);
         contract::offsets_past_two_billion(magma_single(orientations[1]), *this);
@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(an_update_worked_by_hand) {
     const Scalar nan = MAGMA_Z_MAKE(Limits::quiet_NaN(), Limits::quiet_NaN());
     const Member problem =
         problem_of({2, 2, nan}, {2, 1, {MAGMA_Z_MAKE(1, 1), MAGMA_Z_MAKE(2, 0)}});
-    for_each_variant({&herk::way}, [&] {
+    for_each_variant({&herk::variant}, [&] {
         const Dense<Scalar> C =
             run(magma_single({.alpha = 1, .beta = 0}), {2, 2, 1}, {problem}, queue)[0].A;
         BOOST_TEST((C(0, 0) == MAGMA_Z_MAKE(is_complex<Scalar> ? 2 : 1, 0)));
@@ -69,14 +69,14 @@ BOOST_AUTO_TEST_CASE(an_update_worked_by_hand) {
 
 BOOST_AUTO_TEST_CASE(special_values) {
     const tuning::Force small_triangles(herk::triangle, "64");
-    for_each_variant({&herk::way}, [&] {
+    for_each_variant({&herk::variant}, [&] {
         for (const int n : {5, 70}) check_special_values(magma_single, n, queue);
     });
 }
 
 BOOST_AUTO_TEST_CASE(a_nan_stays_in_its_own_row_and_column) {
     Random random(1);
-    for_each_variant({&herk::way}, [&] {
+    for_each_variant({&herk::variant}, [&] {
         for (const int n : {3, 11}) {
             Member problem = random_problems(magma_single(), {n, n, 300}, 1, random)[0];
             problem.B(0, 299) = MAGMA_Z_MAKE(Limits::quiet_NaN(), 0);
@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(a_nan_stays_in_its_own_row_and_column) {
 }
 
 BOOST_AUTO_TEST_CASE(shares_of_many_columns) {
-    const tuning::Force squares(herk::way, "squares");
+    const tuning::Force squares(herk::variant, "squares");
     for (const Options& options : orientations) {
         for_each_variant({&herk::square},
                          [&] { check_exactly(options, 9, up_to(30'011, 811), queue); });
@@ -101,7 +101,7 @@ BOOST_AUTO_TEST_CASE(a_deep_update_goes_to_the_vendor) {
         const Shape shape{9, 9, k};
         const std::vector<Member> problem = random_problems(magma_single(), shape, 1, random);
         const auto by = [&](std::string_view way, std::string_view depth) {
-            const tuning::Force force_way(herk::way, way);
+            const tuning::Force force_way(herk::variant, way);
             const tuning::Force force_depth(herk::depth, depth);
             return run(magma_single(), shape, problem, queue)[0];
         };
@@ -110,13 +110,13 @@ BOOST_AUTO_TEST_CASE(a_deep_update_goes_to_the_vendor) {
 }
 
 BOOST_AUTO_TEST_CASE(gemm_below_the_diagonal) {
-    const tuning::Force gemm(herk::way, "gemm");
+    const tuning::Force gemm(herk::variant, "gemm");
     const tuning::Force small_triangles(herk::triangle, "64");
     for (const Options& options : orientations) check_exactly(options, 331, 9, queue);
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_does_without_cublas, *only_on({"cuda"})) {
-    const tuning::Force gemm(herk::way, "gemm");
+    const tuning::Force gemm(herk::variant, "gemm");
     contract::check_graph(magma_single(), {200, 200, 600}, queue);
 }
 
@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(the_other_name) {
 BOOST_AUTO_TEST_SUITE_END()
 
 struct AlwaysSkinny : Fixture {
-    tuning::Force skinny{herk::way, "skinny"};
+    tuning::Force skinny{herk::variant, "skinny"};
 };
 
 BOOST_FIXTURE_TEST_SUITE(herk_small_reduce_$precision$, AlwaysSkinny)

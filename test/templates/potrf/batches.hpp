@@ -93,20 +93,20 @@ BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
     for (const magma_uplo_t uplo : triangles) {
         for (const int n : {3, 8, 11, 19, 32}) check_trials(potrf_batch(uplo), uplo, n, queue);
     }
-    const tuning::Force in_shared(potrf_batched::way, "shared");
+    const tuning::Force in_shared(potrf_batched::variant, "shared");
     check_trials(potrf_batch(MagmaUpper), MagmaUpper, 43, queue);
     const tuning::Force small_squares(potrf_batched::square, "32");
-    const tuning::Force by_squares(potrf_batched::way, "one_block");
+    const tuning::Force by_squares(potrf_batched::variant, "one_block");
     check_trials(potrf_batch(MagmaLower), MagmaLower, 37, queue);
-    const tuning::Force spread(potrf_batched::way, "many_blocks");
+    const tuning::Force spread(potrf_batched::variant, "many_blocks");
     check_trials(potrf_batch(MagmaUpper), MagmaUpper, 66, queue);
 }
 
 BOOST_AUTO_TEST_CASE(orders_around_the_most_that_shared_memory_holds,
                      *only_on({"cuda"}) * unsanitized()) {
     Random random(2);
-    const tuning::Force in_shared(potrf_batched::way, "shared");
-    const tuning::Force in_shared_class(potrf_batched::class_way, "shared");
+    const tuning::Force in_shared(potrf_batched::variant, "shared");
+    const tuning::Force in_shared_class(potrf_batched::class_variant, "shared");
     std::vector<int> orders;
     for (int n = 64; n <= 344; n += 8) orders.insert(orders.end(), {n, n + 1});
     for (const int n : orders) check_random(potrf_batch(MagmaLower), {n, n}, 1, random, queue);
@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(orders_around_the_most_that_shared_memory_holds,
 
 BOOST_AUTO_TEST_CASE(one_block_and_many_give_the_same_bits) {
     Random random(1);
-    const tuning::Force by_squares(potrf_batched::way, "one_block");
+    const tuning::Force by_squares(potrf_batched::variant, "one_block");
     const Routine routine = potrf_batch(MagmaLower);
     const int n = up_to(300, 131);
     const std::vector<Member> problems = random_problems(routine, {n, n}, up_to(40, 2), random);
@@ -125,14 +125,14 @@ BOOST_AUTO_TEST_CASE(one_block_and_many_give_the_same_bits) {
 }
 
 BOOST_AUTO_TEST_CASE(a_few_matrices_can_do_without_scratch, *only_on({"emulated"})) {
-    const tuning::Force by_squares(potrf_batched::way, "one_block");
+    const tuning::Force by_squares(potrf_batched::variant, "one_block");
     const tuning::Force always_few(potrf_batched::few, "4096");
     may_fall_back = true;
     contract::check_failing_allocations(potrf_batch(MagmaLower), {70, 70}, *this);
 }
 
 BOOST_AUTO_TEST_CASE(a_few_matrices_in_a_graph, *only_on({"cuda"})) {
-    const tuning::Force by_squares(potrf_batched::way, "one_block");
+    const tuning::Force by_squares(potrf_batched::variant, "one_block");
     const tuning::Force always_few(potrf_batched::few, "4096");
     contract::check_graph(potrf_batch(MagmaUpper), {140, 140}, queue);
 }
@@ -145,7 +145,7 @@ TEPHRA_CONTRACT_SIZES(potrs_batch(MagmaLower))
 
 BOOST_AUTO_TEST_CASE(thousands_of_right_hand_sides, *unsanitized()) {
     Random random(1);
-    for_each_variant({&potrf_batched::solver}, [&] {
+    for_each_variant({&potrf_batched::solve_variant}, [&] {
         check_random(potrs_batch(MagmaUpper), {3, 3, up_to(70'001, 101)}, 2, random, queue);
     });
 }
@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(a_system_worked_by_hand) {
     const Square A(2, 2, {MAGMA_Z_MAKE(4, 0), MAGMA_Z_MAKE(2, 6), MAGMA_Z_MAKE(2, -6), corner});
     const Dense<Scalar> b(2, 1, {MAGMA_Z_MAKE(8, -12), MAGMA_Z_MAKE(2, 6) + corner + corner});
     for (const magma_uplo_t uplo : triangles) {
-        for_each_variant({&potrf_batched::solver}, [&] {
+        for_each_variant({&potrf_batched::solve_variant}, [&] {
             const Member output =
                 run(posv_batch(uplo), {2, 2, 1}, {problem_of(triangle(uplo, A), b)}, queue)[0];
             BOOST_TEST(same_values(output.B, Dense<Scalar>::from_rows({{1}, {2}})));
@@ -202,7 +202,7 @@ BOOST_AUTO_TEST_CASE(every_small_order_at_once) {
 
 BOOST_AUTO_TEST_CASE(every_way_with_mixed_orders) {
     const tuning::Force small_squares(potrf_batched::square, "32");
-    for_each_variant({&potrf_batched::class_way}, [&] {
+    for_each_variant({&potrf_batched::class_variant}, [&] {
         check_mixed(MagmaUpper, {70, 0, 3, up_to(700, 97), 33, 20, up_to(290, 65), 1}, queue);
     });
 }
@@ -214,7 +214,7 @@ BOOST_AUTO_TEST_CASE(the_last_class_with_mixed_orders, *unsanitized()) {
 BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
     check_trials(potrf_varied(MagmaLower), MagmaLower, 7, queue);
     for (const char* way : {"shared", "one_block", "many_blocks"}) {
-        const tuning::Force force(potrf_batched::class_way, way);
+        const tuning::Force force(potrf_batched::class_variant, way);
         check_trials(potrf_varied(MagmaLower), MagmaLower, 40, queue);
     }
 }

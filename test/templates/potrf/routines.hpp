@@ -198,8 +198,8 @@ Routine potrf_batch(magma_uplo_t uplo) {
         return magma_zpotrf_batched(a.uplo, a.n, a.A, a.lda, a.info, a.count, a.queue);
     };
     Routine routine = factoring("magma_zpotrf_batched", usual_and(), call, {uplo});
-    routine.parameters = {&potrf_batched::way, &potrf_batched::square};
-    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &host_batches::potrf_way};
+    routine.parameters = {&potrf_batched::variant, &potrf_batched::square};
+    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &host_batches::potrf_variant};
     return for_batches(Form::batched, routine);
 }
 
@@ -209,7 +209,7 @@ Routine potrf_varied(magma_uplo_t uplo) {
                                      a.queue);
     };
     Routine routine = factoring("magma_zpotrf_vbatched", usual_and(), call, {uplo});
-    routine.geometry = {&potrf_batched::class_way};
+    routine.geometry = {&potrf_batched::class_variant};
     return for_batches(Form::varied, routine);
 }
 
@@ -236,8 +236,8 @@ Routine potrs_batch(magma_uplo_t uplo) {
         prepare(problem);
         BOOST_TEST(same_bits(output.A.entries, problem.A.entries));
     };
-    routine.parameters = {&potrf_batched::solver};
-    routine.geometry = {&potrf_batched::solve_warps, &host_batches::potrs_way};
+    routine.parameters = {&potrf_batched::solve_variant};
+    routine.geometry = {&potrf_batched::solve_warps, &host_batches::potrs_variant};
     return for_batches(Form::batched, routine);
 }
 

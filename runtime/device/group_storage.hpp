@@ -1,4 +1,4 @@
-// A tray is a part of a block's shared memory through which one group of lanes passes its small
+// The part of a block's shared memory through which one group of lanes passes its small
 // matrices. Copies between it and global memory are coalesced whichever way round a matrix is
 // stored, and hold no registers while they are under way.
 #pragma once
@@ -8,23 +8,24 @@
 
 namespace tephra::device {
 
-constexpr int most_tray_threads = 128;
+constexpr int most_group_threads = 128;
 
-/// A slab on a tray. It has room for fours of columns, where others have for octets.
+/// A slab in a group's storage. It has room for fours of columns, where others have for inner
+/// blocks.
 template <class T>
-TEPHRA_HOST_DEVICE Slab<T> tray_slab(SharedArena& arena, int rows, int cols) {
+TEPHRA_HOST_DEVICE Slab<T> group_slab(SharedArena& arena, int rows, int cols) {
     return arena.rows<T>(rows, round_up(cols, 4) | per_access<T>);
 }
 
-/// A launch in which each of `items` gets a group of lanes and a tray.
-struct Trays {
+/// A launch in which each of `items` gets a group of lanes and its storage.
+struct GroupLaunch {
     Index items;
     int lanes;
     int bytes_each;
 
-    /// An odd multiple of 16 bytes apart, the trays of a warp start in different banks.
+    /// An odd multiple of 16 bytes apart, the groups of a warp start in different banks.
     template <class Storage, class... Sizes>
-    static Trays of(Index items, int lanes, Sizes... sizes) {
+    static GroupLaunch of(Index items, int lanes, Sizes... sizes) {
         return {items, lanes, static_cast<int>(SharedArena::bytes_for<Storage>(sizes...) | 16)};
     }
 
@@ -39,7 +40,7 @@ struct Trays {
     /// Blocks shrink until a multiprocessor's shared memory holds `blocks_wanted` of them: small
     /// ones leave less of it over.
     [[nodiscard]] int per_block(int blocks_wanted, const Queue& queue) const {
-        int threads = most_tray_threads;
+        int threads = most_group_threads;
         while (threads > warp_size && bytes_for(threads) > shared_budget(queue, blocks_wanted))
             threads /= 2;
         return threads / lanes;
@@ -53,26 +54,26 @@ struct Trays {
     }
 };
 
-/// A group's item and tray. One past the end shadows the last item, and stores nothing.
-struct Tray {
+/// A group's item and shared memory. One past the end shadows the last item, and stores nothing.
+struct GroupStorage {
     ThreadGroup group;
     Index item;
     bool shadow;
     SharedArena arena = SharedArena::of_block();
 
-    TEPHRA_DEVICE explicit Tray(const Trays& trays)
-        : group{trays.lanes, thread() & (trays.lanes - 1)} {
-        const int shift = highest_bit(trays.lanes);
+    TEPHRA_DEVICE explicit GroupStorage(const GroupLaunch& groups)
+        : group{groups.lanes, thread() & (groups.lanes - 1)} {
+        const int shift = highest_bit(groups.lanes);
         const Index mine = block() * (thread_count() >> shift) + (thread() >> shift);
-        shadow = mine >= trays.items;
-        item = shadow ? trays.items - 1 : mine;
-        arena.array<char>(static_cast<unsigned>(trays.bytes_each * (thread() >> shift)));
+        shadow = mine >= groups.items;
+        item = shadow ? groups.items - 1 : mine;
+        arena.array<char>(static_cast<unsigned>(groups.bytes_each * (thread() >> shift)));
     }
 
     template <class T>
     TEPHRA_DEVICE void start_load(Slab<T> slab, Strided<T> source, int rows, int cols) const {
         for_each_stored(
-            slab, source, rows, cols, [](T& near, const T& far) { cp_async(near, far); }, group);
+            slab, source, rows, cols, [](T& smem, const T& gmem) { cp_async(smem, gmem); }, group);
     }
 
     /// Afterwards every lane sees what all have started to load.
@@ -86,7 +87,8 @@ struct Tray {
     TEPHRA_DEVICE void store(Strided<T> target, Slab<T> slab, int rows, int cols) const {
         sync_warp();
         if (shadow) return;
-        for_each_stored(slab, target, rows, cols, [](const T& near, T& far) { far = near; }, group);
+        for_each_stored(
+            slab, target, rows, cols, [](const T& smem, T& gmem) { gmem = smem; }, group);
     }
 };
 

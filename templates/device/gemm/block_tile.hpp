@@ -15,27 +15,27 @@ struct Conjugate {
     }
 };
 
-/// Each of the four warps holds 32 rows of some octets of columns. Neighbouring octets go to
-/// different warps, so that the columns right of any point are shared evenly.
+/// Each of the four warps holds 32 rows of some inner blocks of columns. Neighbouring inner blocks
+/// go to different warps, so that the columns right of any point are shared evenly.
 template <class T, int Order>
-class Square {
+class BlockTile {
 public:
-    /// Enough for a thread's entries and an octet's operands.
+    /// Enough for a thread's entries and an inner block's operands.
     static constexpr int registers = [] {
         if (sizeof(T) * Order > 512) return 255;
         return sizeof(T) * Order > 256 ? 168 : 128;
     }();
     static constexpr int blocks = blocks_that_fit(square_threads, registers);
 
-    /// A and B pass through a ring of slices, whose depths are the fastest on an H100. Copies on
+    /// A and B pass through a ring of stages, whose depths are the fastest on an H100. Copies on
     /// their way take room in the L1 cache, so a longer ring, which would leave it less, is slower.
-    static constexpr int slices = 3;
+    static constexpr int stages = 3;
     static constexpr bool deep = sizeof(RealOf<T>) == 4 || (!is_complex<T> && Order == 64);
-    static constexpr int slice_depth = deep ? 2 * octet : octet;
-    static constexpr int ring_rows = slices * 2 * slice_depth;
+    static constexpr int stage_depth = deep ? 2 * ib : ib;
+    static constexpr int ring_rows = stages * 2 * stage_depth;
 
     /// It starts as zero.
-    TEPHRA_DEVICE explicit Square(Region region) : region_(region) {}
+    TEPHRA_DEVICE explicit BlockTile(Region region) : region_(region) {}
 
     [[nodiscard]] TEPHRA_DEVICE Region region() const { return region_; }
 
@@ -43,7 +43,7 @@ public:
     template <class Visit>
     TEPHRA_DEVICE void for_each(Visit visit) {
         TEPHRA_UNROLL
-        for (int o = 0; o < octets; ++o) {
+        for (int o = 0; o < inner_blocks; ++o) {
             TEPHRA_UNROLL
             for (int item = 0; item < 2 * rows; ++item) {
                 const int i = row(item % rows);
@@ -63,10 +63,10 @@ public:
         for_each([&](const T& entry, int i, int j) { target(i, j) = entry; });
     }
 
-    /// Copies the octet that starts at column `first` to shared memory.
+    /// Copies the inner block that starts at column `first` to shared memory.
     TEPHRA_DEVICE void spill(int first, Slab<T> columns) const {
         TEPHRA_UNROLL
-        for (int o = 0; o < octets; ++o) {
+        for (int o = 0; o < inner_blocks; ++o) {
             if (first_column(o) != first) continue;
             TEPHRA_UNROLL
             for (int item = 0; item < 2 * rows; ++item)
@@ -80,37 +80,38 @@ public:
     template <class Right = Conjugate>
     TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, Slab<T> ring,
                                 Right right = {}) {
-        ColumnWalk<T, Order, slice_depth> from_A(A, {region_.rows, depth});
-        ColumnWalk<T, Order, slice_depth> from_B(B, {region_.cols, depth});
-        const auto slice = [&](unsigned number) {
-            return ring.from(number % slices * 2 * slice_depth, 0);
+        ColumnWalk<T, Order, stage_depth> from_A(A, {region_.rows, depth});
+        ColumnWalk<T, Order, stage_depth> from_B(B, {region_.cols, depth});
+        const auto stage = [&](unsigned number) {
+            return ring.from(number % stages * 2 * stage_depth, 0);
         };
-        const int count = static_cast<int>(ceil_div(depth, slice_depth));
+        const int count = static_cast<int>(ceil_div(depth, stage_depth));
         TEPHRA_NO_UNROLL
-        for (int arriving = 0; arriving < count + slices - 1; ++arriving) {
-            const int arrived = arriving - (slices - 1);
+        for (int arriving = 0; arriving < count + stages - 1; ++arriving) {
+            const int arrived = arriving - (stages - 1);
             if (arrived >= 0) {
-                cp_async_wait<slices - 2>();
+                cp_async_wait<stages - 2>();
                 sync_block();
             }
             if (arriving < count) {
-                from_A.start_load(slice(arriving));
-                from_B.start_load(slice(arriving).from(slice_depth, 0));
+                from_A.start_load(stage(arriving));
+                from_B.start_load(stage(arriving).from(stage_depth, 0));
             }
             cp_async_commit();
             if (arrived < 0) continue;
             TEPHRA_UNROLL
-            for (int k = 0; k < slice_depth; k += octet) {
-                subtract_octet(slice(arrived).from(k, 0), slice(arrived).from(slice_depth + k, 0),
-                               0, right);
+            for (int k = 0; k < stage_depth; k += ib) {
+                subtract_inner_block(stage(arrived).from(k, 0),
+                                     stage(arrived).from(stage_depth + k, 0), 0, right);
             }
         }
         sync_block();
     }
 
-    /// The same for an octet of each in shared memory, and for C's octets from column `first` on.
+    /// The same for an inner block of each in shared memory, and for C's inner blocks from column
+    /// `first` on.
     template <class Right = Conjugate>
-    TEPHRA_DEVICE void subtract_octet(Slab<T> A, Slab<T> B, int first = 0, Right right = {}) {
+    TEPHRA_DEVICE void subtract_inner_block(Slab<T> A, Slab<T> B, int first = 0, Right right = {}) {
         // Tensor cores share the inner dimension among the lanes.
         const int first_k = by_mma ? pair_ : 0;
         Left a;
@@ -121,7 +122,7 @@ public:
                 a[k][r / length] = A.template run<length>(first_k + k, row(r));
         }
         TEPHRA_UNROLL
-        for (int o = 0; o < octets; ++o) {
+        for (int o = 0; o < inner_blocks; ++o) {
             if (first > 0 && first_column(o) < first) continue;
             if constexpr (by_mma) {
                 subtract_by_mma(entries_[o], a, B.from(pair_, first_column(o) + lane() / 4), right);
@@ -134,21 +135,22 @@ public:
 private:
     static constexpr bool by_mma = has_mma && std::is_same_v<RealOf<T>, double>;
     static constexpr int warps_across = square_threads / Order;
-    static constexpr int octets = Order / octet / warps_across;
+    static constexpr int inner_blocks = Order / ib / warps_across;
 
-    /// Of each of its octets, a lane holds four rows by a pair of columns. Its rows come in runs.
+    /// Of each of its inner blocks, a lane holds four rows by a pair of columns. Its rows come in
+    /// runs.
     static constexpr int rows = 4;
     static constexpr int length = per_access<T>;
-    static constexpr int inner = by_mma ? 2 : octet;
+    static constexpr int inner = by_mma ? 2 : ib;
     using Tile = T[rows][2];
-    using Left = Run<T, length>[inner][rows / length];
+    using Left = AlignedVector<T, length>[inner][rows / length];
 
     [[nodiscard]] TEPHRA_DEVICE int row(int r) const {
-        return first_row_ + r / length * octet * length + r % length;
+        return first_row_ + r / length * ib * length + r % length;
     }
 
     [[nodiscard]] TEPHRA_DEVICE int first_column(int o) const {
-        return (o * warps_across + first_octet_) * octet;
+        return (o * warps_across + first_inner_block_) * ib;
     }
 
     template <class Right>
@@ -198,18 +200,18 @@ private:
 
     Region region_;
     int first_row_ = thread() / (warps_across * warp_size) * warp_size + lane() / 4 * length;
-    int first_octet_ = warp() % warps_across;
-    int pair_ = lane() % 4 * 2;  ///< the first of the lane's columns in an octet
-    Tile entries_[octets] = {};
+    int first_inner_block_ = warp() % warps_across;
+    int pair_ = lane() % 4 * 2;  ///< the first of the lane's columns in an inner block
+    Tile entries_[inner_blocks] = {};
 };
 
-/// The shared memory of Square::subtract. It fits in every GPU's.
+/// The shared memory of BlockTile::subtract. It fits in every GPU's.
 template <class T, int Order>
-struct SquareRing {
-    TEPHRA_HOST_DEVICE explicit SquareRing(SharedArena& arena)
-        : slab(arena.slab<T>(Square<T, Order>::ring_rows, Order)) {}
+struct PipelineStorage {
+    TEPHRA_HOST_DEVICE explicit PipelineStorage(SharedArena& arena)
+        : slab(arena.slab<T>(BlockTile<T, Order>::ring_rows, Order)) {}
 
-    static std::size_t bytes() { return SharedArena::bytes_for<SquareRing>(); }
+    static std::size_t bytes() { return SharedArena::bytes_for<PipelineStorage>(); }
 
     Slab<T> slab;
 };

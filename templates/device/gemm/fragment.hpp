@@ -1,5 +1,5 @@
-// C -= A B by one warp, in tiles of 32 rows by an octet. Double precision uses the tensor cores,
-// and single precision ordinary fused multiply-adds, which on the H100 are as fast.
+// C -= A B by one warp, in tiles of 32 rows by an inner block. Double precision uses the tensor
+// cores, and single precision ordinary fused multiply-adds, which on the H100 are as fast.
 #pragma once
 
 #include "runtime/device/slab.hpp"
@@ -10,12 +10,12 @@ constexpr int tile_rows = 32;
 
 /// Which entries of a tile a lane holds. No two lanes that reach a slab together share a bank.
 template <class T>
-struct TileLayout {
+struct FragmentLayout {
     static constexpr bool by_mma = has_mma && std::is_same_v<RealOf<T>, double>;
     static constexpr int lanes_across = by_mma ? 4 : 2;
     static constexpr int lanes_down = warp_size / lanes_across;
     static constexpr int rows = tile_rows / lanes_down;
-    static constexpr int cols = octet / lanes_across;
+    static constexpr int cols = ib / lanes_across;
 
     static TEPHRA_DEVICE int row(int r) {
         return r * lanes_down + (by_mma ? (lane() & 4) + lane() / 8 : lane() % lanes_down);
@@ -35,9 +35,9 @@ struct TileLayout {
 /// A lane's part of a tile: of C, or, if Left, of A. Rows from `height` on are not there.
 template <class T, bool Left>
 struct Fragment {
-    using Layout = TileLayout<T>;
+    using Layout = FragmentLayout<T>;
     static constexpr bool whole_rows = Left && !Layout::by_mma;
-    static constexpr int cols = whole_rows ? octet : Layout::cols;
+    static constexpr int cols = whole_rows ? ib : Layout::cols;
 
     T entries[Layout::rows][cols] = {};
 
@@ -67,7 +67,7 @@ struct Fragment {
     TEPHRA_DEVICE void store(Slab<T> target, int height) {
         constexpr int length = per_access<T>;
         for_each<length>(height, [&](T& first, int i, int j) {
-            Run<T, length> run;
+            AlignedVector<T, length> run;
             TEPHRA_UNROLL
             for (int c = 0; c < length; ++c) run[c] = (&first)[c];
             target.template run<length>(i, j) = run;
@@ -76,20 +76,20 @@ struct Fragment {
 };
 
 template <class T>
-using Tile = Fragment<T, false>;
+using FragmentC = Fragment<T, false>;
 
 template <class T>
-using LeftTile = Fragment<T, true>;
+using FragmentA = Fragment<T, true>;
 
 /// Reads tiles of A from global memory, one after another from left to right. Walking pointers
 /// takes a quarter of the instructions that working out each address would.
 template <class T, class View>
-class LeftTileStream {
-    using Layout = TileLayout<T>;
-    using Left = LeftTile<T>;
+class FragmentAStream {
+    using Layout = FragmentLayout<T>;
+    using Left = FragmentA<T>;
 
 public:
-    TEPHRA_DEVICE LeftTileStream(View A, int height)
+    TEPHRA_DEVICE FragmentAStream(View A, int height)
         : next_(A.from(Layout::row(0), Left::column(0))), rows_left_(height - Layout::row(0)) {}
 
     TEPHRA_DEVICE void load_next(Left& tile) {
@@ -114,11 +114,11 @@ private:
 namespace tile_products {
 
 template <class T>
-TEPHRA_DEVICE void by_fma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B) {
-    using Layout = TileLayout<T>;
+TEPHRA_DEVICE void by_fma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B) {
+    using Layout = FragmentLayout<T>;
     constexpr int length = per_access<T>;
     TEPHRA_UNROLL
-    for (int k = 0; k < octet; ++k) {
+    for (int k = 0; k < ib; ++k) {
         TEPHRA_UNROLL
         for (int first = 0; first < Layout::cols; first += length) {
             const auto b = B.template run<length>(k, Layout::column(first));
@@ -132,11 +132,11 @@ TEPHRA_DEVICE void by_fma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B) {
 }
 
 // A product may number its rows, columns and inner indices in any order, as long as the operands
-// agree. So mma's own numbering need not be that of TileLayout.
+// agree. So mma's own numbering need not be that of FragmentLayout.
 
 template <class T>
-TEPHRA_DEVICE void by_real_mma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B, int height) {
-    using Layout = TileLayout<T>;
+TEPHRA_DEVICE void by_real_mma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B, int height) {
+    using Layout = FragmentLayout<T>;
     const double b[2] = {-B(Layout::column(0), lane() / 4), -B(Layout::column(1), lane() / 4)};
     auto& c = C.entries;
     const auto& a = A.entries;
@@ -150,8 +150,8 @@ TEPHRA_DEVICE void by_real_mma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B, int 
 
 /// As a real product: (re, im) of C is (re, im) of A times [re, im; -im, re] of B.
 template <class T>
-TEPHRA_DEVICE void by_complex_mma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B, int height) {
-    using Layout = TileLayout<T>;
+TEPHRA_DEVICE void by_complex_mma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B, int height) {
+    using Layout = FragmentLayout<T>;
     const bool imaginary = (lane() & 4) != 0;
     auto& c = C.entries;
     const auto& a = A.entries;
@@ -172,11 +172,11 @@ TEPHRA_DEVICE void by_complex_mma(Tile<T>& C, const LeftTile<T>& A, Slab<T> B, i
 
 }  // namespace tile_products
 
-/// C -= A B, where B is an octet square. Rows from `height` on may be left out.
+/// C -= A B, where B is an inner block square. Rows from `height` on may be left out.
 template <class T>
-TEPHRA_DEVICE void subtract_tile_product(Tile<T>& C, const LeftTile<T>& A, Slab<T> B,
+TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B,
                                          int height = tile_rows) {
-    if constexpr (!TileLayout<T>::by_mma) {
+    if constexpr (!FragmentLayout<T>::by_mma) {
         tile_products::by_fma(C, A, B);
     } else if constexpr (is_complex<T>) {
         tile_products::by_complex_mma(C, A, B, height);
@@ -185,11 +185,11 @@ TEPHRA_DEVICE void subtract_tile_product(Tile<T>& C, const LeftTile<T>& A, Slab<
     }
 }
 
-/// C -= A B within slabs, by the whole block: C is rows x cols, and A is an octet wide. Each warp
-/// takes an equal share of the tiles, row by row.
+/// C -= A B within slabs, by the whole block: C is rows x cols, and A is an inner block wide. Each
+/// warp takes an equal share of the tiles, row by row.
 template <class T>
-TEPHRA_DEVICE void subtract_octet_product(Slab<T> C, Slab<T> A, Slab<T> B, int rows, int cols) {
-    const unsigned across = static_cast<unsigned>(cols + octet - 1) / octet;
+TEPHRA_DEVICE void subtract_inner_product(Slab<T> C, Slab<T> A, Slab<T> B, int rows, int cols) {
+    const unsigned across = static_cast<unsigned>(cols + ib - 1) / ib;
     const unsigned tiles = static_cast<unsigned>(rows + tile_rows - 1) / tile_rows * across;
     int i = 0;
     int j = 0;
@@ -198,16 +198,16 @@ TEPHRA_DEVICE void subtract_octet_product(Slab<T> C, Slab<T> A, Slab<T> B, int r
         const unsigned share = (tiles + warp_count() - 1) / warp_count();
         const unsigned first = share * warp();
         i = static_cast<int>(first / across) * tile_rows;
-        j = static_cast<int>(first % across) * octet;
+        j = static_cast<int>(first % across) * ib;
         remaining = lesser(static_cast<int>(share), static_cast<int>(tiles - first));
     }
     for (; remaining > 0; i += tile_rows, j = 0) {
         const int height = rows - i;
-        LeftTile<T> left;
+        FragmentA<T> left;
         left.load(A.from(i, 0), height);
-        Tile<T> tile;
+        FragmentC<T> tile;
         TEPHRA_NO_UNROLL
-        for (; j < cols && remaining > 0; j += octet, --remaining) {
+        for (; j < cols && remaining > 0; j += ib, --remaining) {
             tile.load(C.from(i, j), height);
             subtract_tile_product(tile, left, B.from(0, j), height);
             tile.store(C.from(i, j), height);

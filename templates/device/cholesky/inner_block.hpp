@@ -1,5 +1,5 @@
-// Cholesky of an octet of columns by one warp. Each lane holds a row: the first eight those of the
-// square on the diagonal, and the others any rows below it.
+// Cholesky of an inner block of columns by one warp. Each lane holds a row: the first eight those
+// of the square on the diagonal, and the others any rows below it.
 #pragma once
 
 #include <cfloat>
@@ -9,22 +9,23 @@
 namespace tephra::device {
 
 template <class T>
-struct FactoredOctet {
-    Run<T, octet> row;  ///< of L, but see root_of for its diagonal
-    Run<RealOf<T>, octet> pivots;
-    Run<RealOf<T>, octet> scales;  ///< 1 / sqrt(pivot), or 0 for one that is not positive
+struct FactoredInnerBlock {
+    AlignedVector<T, ib> row;  ///< of L, but see root_of for its diagonal
+    AlignedVector<RealOf<T>, ib> pivots;
+    AlignedVector<RealOf<T>, ib> scales;  ///< 1 / sqrt(pivot), or 0 for one that is not positive
 
     /// Every lane works out every pivot, so that no shuffle comes between one root and the next.
     template <class InverseRoot>
-    TEPHRA_DEVICE FactoredOctet(const Run<T, octet>& raw, InverseRoot inverse_root_of) : row(raw) {
+    TEPHRA_DEVICE FactoredInnerBlock(const AlignedVector<T, ib>& raw, InverseRoot inverse_root_of)
+        : row(raw) {
         pivots[0] = shuffle(real(row[0]), 0);
         TEPHRA_UNROLL
-        for (int k = 0; k < octet; ++k) {
+        for (int k = 0; k < ib; ++k) {
             const T unscaled = row[k];
             scales[k] = inverse_root_of(pivots[k]);
             row[k] = unscaled * scales[k];
             TEPHRA_UNROLL
-            for (int j = k + 1; j < octet; ++j) {
+            for (int j = k + 1; j < ib; ++j) {
                 const T l = shuffle(unscaled, j) * scales[k];
                 if (j == k + 1)
                     pivots[j] = real(
@@ -38,14 +39,14 @@ struct FactoredOctet {
 /// Columns from `cols` on are garbage. load() gives the lane's row, and is called again if a pivot
 /// needs more care than the fast root takes.
 template <class T, class Load>
-TEPHRA_DEVICE FactoredOctet<T> factor_octet(int cols, Load load) {
+TEPHRA_DEVICE FactoredInnerBlock<T> factor_inner_block(int cols, Load load) {
     using Real = RealOf<T>;
     constexpr Real least = std::is_same_v<Real, float> ? FLT_MIN : DBL_MIN;
     constexpr Real most = std::is_same_v<Real, float> ? FLT_MAX : DBL_MAX;
-    FactoredOctet<T> done(load(), [](Real pivot) { return inverse_root(pivot); });
+    FactoredInnerBlock<T> done(load(), [](Real pivot) { return inverse_root(pivot); });
     bool ordinary = true;
     TEPHRA_UNROLL
-    for (int k = 0; k < octet; ++k)
+    for (int k = 0; k < ib; ++k)
         ordinary &= (done.pivots[k] >= least && done.pivots[k] <= most) || k >= cols;
     if (any_lane(!ordinary))
         done = {load(), [](Real pivot) { return pivot > 0 ? 1 / std::sqrt(pivot) : 0; }};

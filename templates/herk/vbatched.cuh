@@ -18,8 +18,8 @@ struct AdmitUpdate {
 };
 
 template <int Order>
-struct VariedStorage {
-    TEPHRA_HOST_DEVICE explicit VariedStorage(device::SharedArena& arena)
+struct VbatchedStorage {
+    TEPHRA_HOST_DEVICE explicit VbatchedStorage(device::SharedArena& arena)
         : ring(arena), scheduler(arena.array<device::TileScheduler>(1)) {}
 
     Ring<Order> ring;
@@ -27,11 +27,11 @@ struct VariedStorage {
 };
 
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, Square<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
 varied_kernel(Updates updates, SizeClass members) {
-    [[maybe_unused]] const device::Overlap overlap;
+    [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
-    const VariedStorage<Order> shared(arena);
+    const VbatchedStorage<Order> shared(arena);
     shared.scheduler->for_each_tile({members}, Order, [&](const device::WorkTile& tile) {
         const Update update = updates[tile.member];
         if (tile.i * Order < update.n)
@@ -44,7 +44,7 @@ void launch_varied(const Updates& updates, const SizeClass& members, const Queue
     const device::Launch launch{
         .blocks = INT_MAX,
         .threads = device::square_threads,
-        .shared_bytes = device::SharedArena::bytes_for<VariedStorage<Order>>()};
+        .shared_bytes = device::SharedArena::bytes_for<VbatchedStorage<Order>>()};
     device::launch_for_class<varied_kernel<Order>>(queue, launch, members, updates);
 }
 

@@ -13,7 +13,7 @@ constexpr int sum_threads = 128;
 
 /// `lanes` neighbouring lanes, a power of two, take each entry.
 TEPHRA_KERNEL(sum_threads)
-sum_kernel(Update update, Shares shares, int lanes) {
+sum_kernel(Update update, SplitKWorkspace shares, int lanes) {
     const Index entry = (device::block() * sum_threads + device::thread()) / lanes;
     const auto i = static_cast<int>(entry % update.n);
     const auto j = static_cast<int>(entry / update.n);
@@ -30,11 +30,11 @@ sum_kernel(Update update, Shares shares, int lanes) {
 
 /// Calls multiply(shares), which launches the blocks, and then finishes the update.
 template <class Multiply>
-void in_shares(const Update& update, Index count, const Queue& queue, Multiply multiply) {
-    if (count <= 1) return multiply(Shares{});
+void with_split_k(const Update& update, Index count, const Queue& queue, Multiply multiply) {
+    if (count <= 1) return multiply(SplitKWorkspace{});
     const Index entries = Index{update.n} * update.n;
     const Scratch<Scalar> products(count * entries, queue);
-    const Shares shares{static_cast<int>(count), products.data()};
+    const SplitKWorkspace shares{static_cast<int>(count), products.data()};
     multiply(shares);
 
     constexpr int terms_each = 4;
