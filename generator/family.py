@@ -32,13 +32,14 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
     """
     sources: dict[str, str] = {}
     headers: dict[str, list[str]] = defaultdict(list)
+    interfaces: dict[str, list[str]] = defaultdict(list)
     exported_by: dict[str, Target] = {}
 
     for unit, target, section, original in _stretches(template, built):
         name = _file_name(unit, target, section)
         lines = rename_lines(original, target)
         if section.kind == "interface":
-            headers[name].append("\n".join(line.text for line in lines))
+            interfaces[name].append("\n".join(line.text for line in lines))
         elif section.kind == "public":
             headers[name].append(in_c_types(list(tokenize(lines)), target))
         else:
@@ -58,6 +59,8 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
 
     banner = f"/* Generated from {template.path.name}. Edit that file, not this one. */\n"
     files = sources | {name: guarded_header(name, parts) for name, parts in headers.items()}
+    # No guard by name: a family's suites and problems may have interfaces of the same name.
+    files |= {name: f"#pragma once\n\n{_body(parts)}\n" for name, parts in interfaces.items()}
     return {name: banner + text for name, text in sorted(files.items())}
 
 
@@ -89,8 +92,11 @@ def _export_headers(family: str, target: Target) -> list[str]:
 
 def guarded_header(name: str, parts: Sequence[str]) -> str:
     guard = "TEPHRA_GENERATED_" + name.upper().replace(".", "_")
-    body = "\n\n".join(part.strip("\n") for part in parts)
-    return f'#ifndef {guard}\n#define {guard}\n\n#include "magma_types.h"\n\n{body}\n\n#endif\n'
+    return f"#ifndef {guard}\n#define {guard}\n\n{_body(parts)}\n\n#endif\n"
+
+
+def _body(parts: Sequence[str]) -> str:
+    return "\n\n".join(['#include "magma_types.h"', *(part.strip("\n") for part in parts)])
 
 
 def _with_c_linkage(exports: Sequence[Export], target: Target) -> str:
