@@ -14,7 +14,7 @@ public:
         : memory_(memory), data_(static_cast<T*>(backend().allocate(memory, count * sizeof(T)))) {}
 
     ~Buffer() {
-        guarded({"work memory"}, [&] { backend().release(memory_, data_); });
+        clean_up("work memory", [&] { backend().release(memory_, data_); });
     }
 
     Buffer(const Buffer&) = delete;

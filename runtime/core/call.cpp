@@ -12,6 +12,7 @@ namespace tephra {
 namespace {
 
 constinit thread_local const char* running_routine = nullptr;
+constinit thread_local RunningCall* innermost = nullptr;
 constinit thread_local unsigned long calls_so_far = 0;
 
 #ifdef TEPHRA_HAVE_NVTX
@@ -39,17 +40,23 @@ void close_range() {}
 
 }  // namespace
 
-RunningCall::RunningCall(const char* routine) noexcept : outermost_(running_routine == nullptr) {
-    if (!outermost_) return;
+RunningCall::RunningCall(const char* routine) noexcept : outer_(innermost) {
+    innermost = this;
+    if (outer_ != nullptr) return;
     running_routine = routine;
     ++calls_so_far;
     open_range(routine);
 }
 
 RunningCall::~RunningCall() {
-    if (!outermost_) return;
+    innermost = outer_;
+    if (outer_ != nullptr) return;
     close_range();
     running_routine = nullptr;
+}
+
+void RunningCall::fail(int code) noexcept {
+    if (innermost != nullptr && innermost->failure_ == 0) innermost->failure_ = code;
 }
 
 const char* RunningCall::routine() {

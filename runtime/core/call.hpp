@@ -25,8 +25,15 @@ public:
     /// Counts this thread's calls.
     static unsigned long number();
 
+    /// Gives a code to this thread's innermost call, if it is in one that has none yet.
+    static void fail(int code) noexcept;
+
+    /// That code, or 0.
+    [[nodiscard]] int failure() const { return failure_; }
+
 private:
-    bool outermost_;
+    RunningCall* outer_;
+    int failure_ = 0;
 };
 
 }  // namespace tephra

@@ -63,7 +63,7 @@ DeviceScope::DeviceScope(int device, DriverContext context)
 
 DeviceScope::~DeviceScope() {
     chosen_device = chosen_before_;
-    guarded({"magma_setdevice"}, [&] { backend().leave(before_); });
+    clean_up("magma_setdevice", [&] { backend().leave(before_); });
 }
 
 }  // namespace tephra

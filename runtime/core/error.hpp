@@ -26,19 +26,25 @@ constexpr bool names_an_argument(int code) {
 /// Reports the exception being handled through magma_xerbla, and returns its code.
 int report_exception(const Call& call) noexcept;
 
-/// Runs the body of a public function. Returns 0, or the code of what it threw.
+/// Runs the body of a public function. Returns 0, or the code of what it threw or of a clean_up.
 template <class Body>
 int guarded(const Call& call, Body body) noexcept {
-    const RunningCall running(call.routine);
+    RunningCall running(call.routine);
     try {
         body();
-        return MAGMA_SUCCESS;
+        return running.failure();
     } catch (...) {
         return report_exception(call);
     }
 }
 
-/// The same for a function that returns a value, and has `on_failure` in place of a code.
+/// Runs the body of a destructor. What that throws is reported, and fails the running call.
+template <class Body>
+void clean_up(const char* what, Body body) noexcept {
+    RunningCall::fail(guarded({what}, body));
+}
+
+/// `guarded` for a function that returns a value, and has `on_failure` in place of a code.
 template <class T, class Body>
 T guarded_value(const Call& call, T on_failure, Body body) noexcept {
     guarded(call, [&] { on_failure = body(); });

@@ -17,7 +17,7 @@ public:
           data_(static_cast<T*>(backend().allocate_scratch(count * sizeof(T), stream_))) {}
 
     ~Scratch() {
-        guarded({"scratch memory"}, [&] {
+        clean_up("scratch memory", [&] {
             const DeviceScope scope(device_, context_);
             backend().release_scratch(data_, stream_);
         });

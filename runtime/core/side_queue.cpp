@@ -3,11 +3,11 @@
 namespace tephra {
 
 void Destroy::operator()(Event event) const {
-    guarded({"side queue"}, [&] { backend().destroy_event(event); });
+    clean_up("side queue", [&] { backend().destroy_event(event); });
 }
 
 void Destroy::operator()(Stream stream) const {
-    guarded({"side queue"}, [&] { backend().destroy_stream(stream); });
+    clean_up("side queue", [&] { backend().destroy_stream(stream); });
 }
 
 QueueFence::QueueFence() : own_(backend().create_event(false)), event_(own_.get()) {}
@@ -33,7 +33,7 @@ SideQueue::SideQueue(const Queue& main) : main_(main), stream_(backend().create_
 }
 
 SideQueue::~SideQueue() {
-    guarded({"side queue"}, [&] { fence_.order(side_, main_); });
+    clean_up("side queue", [&] { fence_.order(side_, main_); });
 }
 
 }  // namespace tephra

@@ -20,7 +20,7 @@ public:
         Entry& entry = take(queue.stream);
         const auto give_back = [this, &entry, device = queue.device, context = queue.context,
                                 stream = queue.stream](cublasHandle_t /*handle*/) {
-            guarded({"cuBLAS handle"}, [&] {
+            clean_up("cuBLAS handle", [&] {
                 const DeviceScope scope(device, context);
                 const std::scoped_lock lock(mutex_);
                 entry.lent = false;

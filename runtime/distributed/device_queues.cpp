@@ -15,7 +15,7 @@ DeviceQueues::DeviceQueues(std::span<const Queue, 3> queues, Event event)
     : queues_{queues[0], queues[1], queues[2], queues[2]}, fence_(event) {}
 
 DeviceQueues::~DeviceQueues() {
-    guarded({"device queues"}, [&] { synchronize(); });
+    clean_up("device queues", [&] { synchronize(); });
 }
 
 void DeviceQueues::join() const {

@@ -54,6 +54,22 @@ BOOST_AUTO_TEST_CASE(errors_go_to_the_handler_or_to_stderr) {
     BOOST_TEST(contains(captured(stderr, [] { magma_setdevice(-1); }), "dev is -1"));
 }
 
+BOOST_AUTO_TEST_CASE(a_failure_in_a_destructor_fails_its_call_and_no_other) {
+    const auto fail = [] { clean_up("memory", [] { throw Error(MAGMA_ERR_UNKNOWN, "lost"); }); };
+    const auto succeed = [] { return guarded({"other"}, [] { clean_up("memory", [] {}); }); };
+    const int code = guarded({"routine"}, [&] {
+        fail();
+        BOOST_TEST(succeed() == MAGMA_SUCCESS);
+        clean_up("memory", [] {});
+    });
+    BOOST_TEST(code == MAGMA_ERR_UNKNOWN);
+    errors.expect(MAGMA_ERR_UNKNOWN, "lost");
+
+    fail();  // in no call
+    errors.expect(MAGMA_ERR_UNKNOWN, "lost");
+    BOOST_TEST(succeed() == MAGMA_SUCCESS);
+}
+
 BOOST_AUTO_TEST_CASE(every_code_has_words_of_its_own) {
     std::set<std::string> texts;
     for (int code = MAGMA_ERR_NAN; code <= MAGMA_ERR; ++code) texts.insert(magma_strerror(code));

@@ -80,7 +80,7 @@ public:
 
     /// After an error, one device may still be reading what another is about to release.
     ~Team() {
-        guarded({"device queues"}, [&] { synchronize(); });
+        clean_up("device queues", [&] { synchronize(); });
     }
 
     Team(const Team&) = delete;
