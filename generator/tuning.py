@@ -77,12 +77,11 @@ def _strings(*texts: str) -> str:
 
 def _read(table: Path) -> Iterator[tuple[Location, dict[str, str]]]:
     text = read_text(table).lower()
-    version = re.match(r'"?format"?[,;\t]"?(\d+)', text)
+    version = re.match(r'"?format"?,"?(\d+)', text)
     if version and int(version[1]) != _FORMAT:
         raise SourceError(Location(str(table), 1), f"the format must be {_FORMAT}")
     above = 1 if version else 0
-    delimiter = max(",;\t", key=text.split("\n")[above].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+    reader = csv.reader(io.StringIO(text))
     header = [cell.strip() for cell in next(islice(reader, above, None), [])]
     if any(header.count(column) != 1 for column in _COLUMNS if column != "from"):
         cause = f"the first line{' after the format' * above} must be '{','.join(_COLUMNS)}'"

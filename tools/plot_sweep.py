@@ -39,10 +39,7 @@ def read_sweep(path: Path) -> dict[str, list[Point]]:
     """The square getrf_batched rows of each precision, by rising order."""
     curves: dict[str, list[Point]] = {}
     with path.open(encoding="utf-8-sig", newline="") as file:
-        header = file.readline().lower()
-        delimiter = max(",;\t", key=header.count)  # as a spreadsheet may have saved it
-        names = [name.strip() for name in next(csv.reader([header], delimiter=delimiter))]
-        rows = csv.DictReader(file, names, restval="", delimiter=delimiter, skipinitialspace=True)
+        rows = csv.DictReader(file, restval="")
         for row in rows:
             try:
                 sizes = row["shape"].partition(" ")[0].split("x")
@@ -57,7 +54,7 @@ def read_sweep(path: Path) -> dict[str, list[Point]]:
             except KeyError as error:
                 raise ValueError(f"{path} has no column {error}") from None
             except (ValueError, ZeroDivisionError) as error:
-                raise ValueError(f"{path}:{rows.line_num + 1}: {error}") from None
+                raise ValueError(f"{path}:{rows.line_num}: {error}") from None
     if not curves:
         raise ValueError(f"{path} has no square getrf_batched rows")
     return {name: sorted(points, key=lambda p: p.order) for name, points in curves.items()}

@@ -54,16 +54,16 @@ def test_the_catalogue_has_the_parameters_that_stand_in_namespaces(tmp_path):
 
 def test_a_table_from_a_spreadsheet_reads_the_same(tmp_path):
     saved = "\ufeff" + (HEADER + ROWS.replace("s d", '"s, d" ') + ",,,,,,\n").replace("\n", "\r\n")
-    european = (HEADER + ROWS).upper().replace(",", ";").replace("\n", ";\n")
     clean = compile_table(tmp_path, HEADER + ROWS)
     assert compile_table(tmp_path, saved) == clean
-    assert compile_table(tmp_path, european) == clean
+    assert compile_table(tmp_path, (HEADER + ROWS).upper()) == clean
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "table.csv:1: error: the first line must be"),
+        (HEADER.replace(",", ";"), "table.csv:1: error: the first line must be"),
         ("format,2\n" + HEADER, "table.csv:1: error: the format must be 1"),
         ("from," + HEADER + "10,cpu,lu,panel,d,9,8,x\n", "table.csv:2: error: from is larger"),
         (HEADER + "h100,lu,panel,d,9,8,x\n", "table.csv:2: error: device must be"),
