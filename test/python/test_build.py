@@ -97,6 +97,17 @@ def test_the_installed_tuner_tunes_new_routines(prefix, tmp_path):
     assert [row.partition(",tephra-tune")[0] for row in rows] == ["cpu,twice,variant,d,7,8,quick"]
 
 
+def test_the_tuner_finds_a_parameter_that_goes_by_the_bandwidth_or_says_why_not(prefix, tmp_path):
+    options = ["--routine=twice_band,twice_plain", "--size=13-16", "--gain=50"]
+    output = run(prefix / "bin/tephra-tune", *options, cwd=tmp_path).stdout
+    (row,) = (tmp_path / "tephra-tuning.csv").read_text().splitlines()[2:]
+    assert row.startswith("cpu,twice_band,variant,d,6,7,quick,")
+    assert re.findall(r"^(.*) is not tuned: .* up to (\d+)", output, re.M) == [
+        ("twice_plain variant", "4")
+    ]
+    assert "needs .banded" in output
+
+
 def test_the_benchmark_times_and_checks_the_tutorials_routine(project):
     run("ninja", "-C", "build", "bench/tephra-bench", cwd=project)
     output = run(

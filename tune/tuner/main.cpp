@@ -95,7 +95,7 @@ private:
 
     Outcome outcome_of(const Span& span) {
         try {
-            return tune(span, options_, context_, budget_, hopeless_);
+            return tune(span, options_, context_, budget_, hopeless_, coverage_);
         } catch (const std::bad_alloc&) {
             return {NAN, NAN, {}, {"out of memory; try a smaller --batch"}};
         }
@@ -136,6 +136,13 @@ private:
     }
 
     void sum_up() const {
+        const std::map<std::string, int> passed_over = coverage_.passed_over();
+        for (const auto& [name, size] : passed_over) {
+            std::printf("%s is not tuned: it was looked up only at smaller sizes, up to %d\n",
+                        name.c_str(), size);
+        }
+        if (!passed_over.empty())
+            std::puts("name those sizes with --size; for a bandwidth, the Benchmark needs .banded");
         std::printf("%zu of %zu spans are faster", gains_.size(), done_);
         if (!gains_.empty()) {
             double logs = 0;
@@ -156,6 +163,7 @@ private:
     std::string source_ = std::string("tephra-tune on ") + tephra_getdevice_name();
     std::deque<Span> spans_ = plan(options_);
     Hopeless hopeless_;
+    Coverage coverage_;
     std::size_t done_ = 0;
     std::vector<double> gains_;
 };

@@ -14,10 +14,10 @@ namespace {
 constexpr double noise = 1.02;
 
 /// The size at which a problem of the span, as a whole, looks the parameter up. Smaller ones are of
-/// its parts, and belong to earlier spans; but a band's solves go by half of its width.
+/// its parts, and belong to earlier spans; but a band's parameters may go by kl or ku alone.
 std::optional<int> key_of(const tuning::Parameter& parameter, const std::vector<Lookup>& lookups,
                           const Span& span, int size) {
-    const int least = span.benchmark->banded ? size / 2 : size;
+    const int least = span.benchmark->banded ? (size - 1) / 2 : size;
     std::optional<int> key;
     for (const Lookup& lookup : lookups) {
         const bool fits = span.class_top > 0 ? lookup.size == span.class_top : lookup.size >= least;
@@ -36,12 +36,13 @@ int start_of_row(int size) {
 class Descent {
 public:
     Descent(const Span& span, const bench::Size& problem, Trials trials, double least_gain,
-            Hopeless& hopeless)
+            Hopeless& hopeless, Coverage& coverage)
         : span_(span),
           problem_(problem),
           trials_(std::move(trials)),
           least_gain_(least_gain),
-          hopeless_(hopeless) {}
+          hopeless_(hopeless),
+          coverage_(coverage) {}
 
     Outcome run() {
         lookups_ = trials_.lookups(best_);
@@ -119,6 +120,7 @@ private:
 
     bool improve(tuning::Parameter& parameter) {
         const std::optional<int> size = size_for(parameter);
+        coverage_.note(parameter, lookups_, size.has_value());
         if (!size) return false;
         for (const auto& [place, value] : hopeful_values(parameter, *size)) {
             const Changes changes = best_with(parameter, *size, value);
@@ -143,6 +145,7 @@ private:
     Trials trials_;
     double least_gain_;
     Hopeless& hopeless_;
+    Coverage& coverage_;
     std::vector<std::string> remarks_;
 
     Changes best_;
@@ -179,15 +182,34 @@ bool Hopeless::has(const tuning::Parameter& parameter, std::string_view value, i
     return found != below_size_.end() && size < found->second;
 }
 
+void Coverage::note(const tuning::Parameter& parameter, const std::vector<Lookup>& lookups,
+                    bool is_tried) {
+    const tuning::Declaration& declared = parameter.declaration();
+    Seen& seen = seen_[std::string(declared.routine) + " " + std::string(declared.name)];
+    seen.is_tried = seen.is_tried || is_tried;
+    for (const Lookup& lookup : lookups) {
+        if (lookup.parameter == &parameter) seen.largest = std::max(seen.largest, lookup.size);
+    }
+}
+
+std::map<std::string, int> Coverage::passed_over() const {
+    std::map<std::string, int> sizes;
+    for (const auto& [name, seen] : seen_) {
+        if (!seen.is_tried && seen.largest >= 0) sizes[name] = seen.largest;
+    }
+    return sizes;
+}
+
 Outcome tune(const Span& span, const Options& options, const bench::Context& context,
-             const Budget& budget, Hopeless& hopeless) {
+             const Budget& budget, Hopeless& hopeless, Coverage& coverage) {
     const bench::Benchmark& benchmark = *span.benchmark;
     const auto trials_of = [&](const bench::Size& problem) {
         budget.check();
         return Trials(benchmark.make(problem, context), budget);
     };
     const bench::Size last = problem_of(benchmark, span.last, options);
-    Outcome outcome = Descent(span, last, trials_of(last), options.least_gain, hopeless).run();
+    Outcome outcome =
+        Descent(span, last, trials_of(last), options.least_gain, hopeless, coverage).run();
     if (outcome.changes.empty()) return outcome;
 
     const auto is_vetoed_by = [&](const bench::Size& problem, Trials trials) {

@@ -31,8 +31,25 @@ private:
     std::map<std::pair<const tuning::Parameter*, std::string_view>, double> below_size_;
 };
 
+/// Finds the parameters that problems looked up, but never at a size that their span speaks for.
+class Coverage {
+public:
+    void note(const tuning::Parameter& parameter, const std::vector<Lookup>& lookups,
+              bool is_tried);
+
+    /// The routine and name of each, and the largest size at which it was looked up.
+    [[nodiscard]] std::map<std::string, int> passed_over() const;
+
+private:
+    struct Seen {
+        bool is_tried = false;
+        int largest = -1;
+    };
+    std::map<std::string, Seen> seen_;
+};
+
 Outcome tune(const Span& span, const Options& options, const bench::Context& context,
-             const Budget& budget, Hopeless& hopeless);
+             const Budget& budget, Hopeless& hopeless, Coverage& coverage);
 
 /// Such as variant=shfl.
 std::string describe(const Change& change);
