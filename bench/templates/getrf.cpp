@@ -2,6 +2,7 @@
 
 //% unit "getrf/vbatched.cpp"
 //% unit "getrf/single.cpp"
+//% unit "getrf/inverse.cpp"
 
 #include "generated/getrf.hpp"
 #include "bench/common.hpp"

@@ -178,7 +178,7 @@ def test_the_benchmark_takes_the_depth_and_the_side_of_an_update(build, tmp_path
 
 
 @pytest.mark.usefixtures("needs_double")
-def test_the_benchmark_takes_the_companions_options(build, tmp_path):
+def test_the_benchmark_takes_the_options_of_blas(build, tmp_path):
     table = tmp_path / "table.csv"
     routines = "gemm_batched,gemv_batched,geqrf_batched,getri_outofplace_batched,trsm_batched"
     options = ["--size=6,9x40", "--depth=3", "--transposed", "--upper"]

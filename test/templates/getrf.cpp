@@ -5,6 +5,7 @@
 //% unit "getrf/vbatched.cpp"
 //% unit "getrf/single.cpp"
 //% unit "getrf/panels.cpp"
+//% unit "getrf/inverse.cpp"
 
 //% include "getrf/answers.hpp"
 //% include "getrf/routines.hpp"

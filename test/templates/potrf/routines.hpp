@@ -243,7 +243,7 @@ Routine potrs_batch(magma_uplo_t uplo) {
 
 /// Calls check(routine, uplo) for each way through the drivers, in both triangles.
 template <class Check>
-void for_each_way(Check check) {
+void for_each_choice(Check check) {
     for (const magma_uplo_t uplo : triangles) {
         for (const Routine& routine :
              {potrf_native({uplo}), potrf_expert_gpu({uplo, MagmaHybrid, 40}),

@@ -2,12 +2,15 @@
 
 #include "generated/getrf_inverse.hpp"
 
+//% include "common/batch_problem.hpp"
+//% include "common/lapack_workspace.hpp"
+
 namespace tephra::z::timed {
 namespace {
 
-class GetriProblem : public CompanionProblem {
+class GetriProblem : public BatchProblem {
 public:
-    GetriProblem(Size size, const Context& context) : CompanionProblem(size, context) {
+    GetriProblem(Size size, const Context& context) : BatchProblem(size, context) {
         A_.restore();
         magma_iset_pointer(pivots_array_.data(), pivots_.data(), n_, 0, 0, n_, count_, queue_);
         magma_zgetrf_batched(n_, n_, A_.pointers(), A_.ld, pivots_array_.data(), info_.data(),

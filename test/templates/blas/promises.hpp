@@ -38,7 +38,7 @@ void for_each_sample(const EntryPoint& entry, std::initializer_list<int> orders,
                      const std::function<void(const Task&, const std::vector<Operands>&,
                                               const StagedOperands&)>& use) {
     Random random(1);
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (const int order : orders) {
             const Task task = any_orientation(entry.operation, random).cube(order);
             const std::vector<Operands> problems = entry.pose(task, 2, random);
@@ -188,7 +188,7 @@ void empty_problems(const EntryPoint& entry, Fixture& fixture) {
 
 void pinned_tables_and_the_default_stream(const EntryPoint& entry, Fixture& fixture) {
     Random random(4);
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         const Task task = Task().sized(7, 6, 5);
         const std::vector<Operands> problems = entry.pose(task, 3, random);
         const StagedOperands staged(task, problems, fixture.queue, 0, Where::pinned);
@@ -236,7 +236,7 @@ void other_name(const EntryPoint& entry, Fixture& fixture) {
 
 void each_way(const EntryPoint& entry, const std::vector<Task>& tasks, int count,
               magma_queue_t queue) {
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (const Task& task : tasks) check(entry, task, count, queue);
     });
 }
@@ -251,7 +251,7 @@ void each_choice(const EntryPoint& entry, std::string_view way, tuning::Paramete
 }
 
 void every_orientation(const EntryPoint& entry, Fixture& fixture) {
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (const Task& task : orientations(entry.operation)) {
             check(entry, task.sized(7, 5, 6), 2, fixture.queue);
             check(entry, task.sized(up_to(70, 34), up_to(41, 33), up_to(37, 9)), 1, fixture.queue);
@@ -273,7 +273,7 @@ void both_sides_of_each_boundary(const EntryPoint& entry, Fixture& fixture) {
         check(entry, any().sized(less(), less(), size), count, fixture.queue);
     };
     const int rounds = backend_is("cuda") ? up_to(8, 1) : 1;
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (int round = 0; round < rounds; ++round) {
             for (const int size : {1, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65}) check_around(size);
         }
@@ -283,7 +283,7 @@ void both_sides_of_each_boundary(const EntryPoint& entry, Fixture& fixture) {
 /// Healthy members alternate with ones that are not finite, so that they share warps and blocks.
 void same_bits_beside_any_neighbours(const EntryPoint& entry, Fixture& fixture) {
     Random random(6);
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (const int order : {3, 11, 20, 33}) {
             const Task task =
                 any_orientation(entry.operation, random).sized(order, order, up_to(order, 5));
@@ -345,7 +345,7 @@ void check_huge_batch(const EntryPoint& entry, int count, magma_queue_t queue) {
 void huge_batches(const EntryPoint& entry, Fixture& fixture) {
     // The emulator is too slow for that many blocks, and the cpu has no grid to outgrow.
     if (!backend_is("cuda")) return check_huge_batch(entry, up_to(65'537, 1'031), fixture.queue);
-    for_each_way(entry.operation.way, [&] { check_huge_batch(entry, 65'537, fixture.queue); });
+    for_each_choice(entry.operation.way, [&] { check_huge_batch(entry, 65'537, fixture.queue); });
     check_huge_batch(entry, 1'000'003, fixture.queue);
 }
 
@@ -383,7 +383,7 @@ void check_far_apart(const EntryPoint& entry, const Task& task, int ld, int stri
 
 void offsets_past_two_billion(const EntryPoint& entry, Fixture& fixture) {
     Random random(10);
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (const int order : {11, 41}) {
             const Task task = any_orientation(entry.operation, random).cube(order);
             check_far_apart(entry, task, INT_MAX / (order - 3), 0, 1, fixture.queue);
@@ -394,7 +394,7 @@ void offsets_past_two_billion(const EntryPoint& entry, Fixture& fixture) {
 /// A guarded batch's strides are negative. These are positive, vast, and 0 for an input.
 void any_strides(const EntryPoint& entry, Fixture& fixture) {
     Random random(11);
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         const Task task = any_orientation(entry.operation, random).sized(9, 6, 5);
         for (const bool shares_A : {true, false}) {
             std::vector<Operands> problems = entry.pose(task, 5, random);
@@ -415,7 +415,7 @@ void any_strides(const EntryPoint& entry, Fixture& fixture) {
 }
 
 void vast_strides(const EntryPoint& entry, Fixture& fixture) {
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         check_far_apart(entry, Task().cube(7), 21, (1 << 30) + 1, 3, fixture.queue);
     });
 }
@@ -441,7 +441,7 @@ void special_scalars(const EntryPoint& entry, Fixture& fixture) {
     };
     const bool has_depth = std::ranges::count(entry.operation.signature, Slot::k) > 0;
     const Task usual;
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         for (const int order : {6, 33}) {
             check_with(order, 3, usual.alpha, MAGMA_Z_ZERO);
             check_with(order, 3, MAGMA_Z_ONE, MAGMA_Z_ONE);

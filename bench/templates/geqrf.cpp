@@ -2,12 +2,15 @@
 
 #include "generated/geqrf.hpp"
 
+//% include "common/batch_problem.hpp"
+//% include "common/lapack_workspace.hpp"
+
 namespace tephra::z::timed {
 namespace {
 
-class GeqrfProblem : public CompanionProblem {
+class GeqrfProblem : public BatchProblem {
 public:
-    GeqrfProblem(Size size, const Context& context) : CompanionProblem(size, context) {
+    GeqrfProblem(Size size, const Context& context) : BatchProblem(size, context) {
         set_routine("magma_zgeqrf_batched", magma_zgeqrf_batched, m_, n_, A_.pointers(), A_.ld,
                     tau_.pointers(), info_.data(), count_);
         bytes = A_.bytes(2) + tau_.bytes();

@@ -6,14 +6,14 @@
 namespace tephra::z::timed {
 namespace {
 
-class ProductProblem : public CompanionProblem {
+class ProductProblem : public BatchProblem {
 public:
     void restore() override { C_.restore(); }
 
 protected:
     /// C is m x n, and op(A) has k columns.
     ProductProblem(Size size, const Context& context, int m, int n, int k)
-        : CompanionProblem(size, context),
+        : BatchProblem(size, context),
           A_(size.transposed ? k : m, size.transposed ? m : k, ld_for(size.transposed ? k : m),
              count_, queue_),
           B_(k, n, ld_for(k), count_, queue_),

@@ -5,9 +5,9 @@
 namespace tephra::z::timed {
 namespace {
 
-class TrsmProblem : public CompanionProblem {
+class TrsmProblem : public BatchProblem {
 public:
-    TrsmProblem(Size size, const Context& context) : CompanionProblem(size, context) {
+    TrsmProblem(Size size, const Context& context) : BatchProblem(size, context) {
         fill_random(A_.entries, queue_);
         // A random triangle's solution would overflow.
         Size few = size;

@@ -1,16 +1,9 @@
 // How a routine that reads A and B and overwrites C is described, called and checked.
 
-#include "test/contract.hpp"
-#include "test/support/companion_residuals.hpp"
-#include "test/support/definite.hpp"
+//% include "contract/costs.hpp"
 
 namespace tephra::z::testing {
 namespace {
-
-using Limits = std::numeric_limits<Real>;
-using Entries = Dense<Scalar>;
-
-const Scalar not_a_number = make_scalar<Scalar>(Limits::quiet_NaN(), Limits::quiet_NaN());
 
 /// All that a call says, but for its operands. Each routine takes a few of these.
 struct Task {
@@ -106,23 +99,6 @@ struct Operation {
     bool (*is_right)(const Task&, const Operands& before, const Entries& C);
     tuning::Parameter* way = nullptr;  ///< if it has several
 };
-
-bool is_slow() {
-    return up_to(0, 1) == 1;
-}
-
-/// for_each_variant. Where time is short it leaves out the tables' choice, which is one of the
-/// rest.
-void for_each_way(tuning::Parameter* way, const std::function<void()>& body) {
-    if (way == nullptr || !is_slow()) body();
-    if (way == nullptr) return;
-    for (const std::string_view choice : way->declaration().choices) {
-        const tuning::Force force(*way, choice);
-        BOOST_TEST_CONTEXT("way = " << choice) {
-            body();
-        }
-    }
-}
 
 enum class Batching { none, pointers, strides };
 
@@ -268,7 +244,7 @@ void check(const EntryPoint& entry, const Task& task, int count, magma_queue_t q
 
 void check_answer(const EntryPoint& entry, const Task& task, const Operands& problem,
                   const Entries& answer, magma_queue_t queue) {
-    for_each_way(entry.operation.way, [&] {
+    for_each_choice(entry.operation.way, [&] {
         BOOST_TEST(same_values(run(entry, task, {problem}, queue)[0], answer), task);
     });
 }
@@ -283,12 +259,6 @@ Entries stored(magma_trans_t trans, int rows, int cols, Random& random) {
 Entries unless_ignored(Scalar factor, Entries X) {
     if (factor == Scalar{}) std::ranges::fill(X.entries, not_a_number);
     return X;
-}
-
-/// Between the columns that are checked, since extended precision is slow.
-int column_step(int cols, Index work_for_each) {
-    constexpr Index affordable = 1 << 22;
-    return static_cast<int>(std::min<Index>(cols * work_for_each / affordable, cols / 4)) | 1;
 }
 
 }  // namespace

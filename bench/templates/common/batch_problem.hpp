@@ -1,9 +1,10 @@
-// What these rows share. Their batches have millions of members, so the host touches only a few.
+// What the rows of BLAS, getri and QR share. Their batches have millions of members, so the host
+// touches only a few.
 
 #include "bench/common.hpp"
 #include "bench/lapack_peer.hpp"
 #include "magma_lapack.h"
-#include "test/support/companion_residuals.hpp"
+#include "test/support/wide_residuals.hpp"
 
 namespace tephra::z::timed {
 namespace {
@@ -58,7 +59,7 @@ struct Overwritten : Matrices {
     DeviceArray<Scalar> original{entries.size()};
 };
 
-class CompanionProblem : public Problem {
+class BatchProblem : public Problem {
 public:
     bool correct() override {
         const Index samples = std::min(std::clamp(64 / std::max(m_, n_), 1, 8), count_);
@@ -69,7 +70,7 @@ public:
     }
 
 protected:
-    CompanionProblem(Size size, const Context& context)
+    BatchProblem(Size size, const Context& context)
         : size_(size), queue_(context.queue), context_(context) {
         vendor = [this] { loop_over_lapack(count_, [this](Index b) { by_lapack(b); }); };
 #ifdef MAGMA_HAVE_CUDA
@@ -110,23 +111,6 @@ protected:
 private:
     const Context& context_;
 };
-
-const Scalar alpha = make_scalar<Scalar>(0.75, 0.5);
-const Scalar beta = make_scalar<Scalar>(-1.5, 0.25);
-
-/// LAPACK's getri and geqrf run blocked if their workspace has this many columns.
-constexpr int lapack_block = 64;
-
-/// The calling thread's, so that the peer's time has no allocation in it.
-Scalar* lapack_workspace(int entries) {
-    thread_local std::vector<Scalar> workspace;
-    workspace.resize(entries);
-    return workspace.data();
-}
-
-int as_the_order(int order) {
-    return order;
-}
 
 template <class Rows>
 Benchmark rows_of(const char* routine, int largest,

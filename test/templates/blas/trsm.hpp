@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(a_subnormal_diagonal_is_divided_by) {
 }
 
 BOOST_AUTO_TEST_CASE(a_zero_on_the_diagonal_spares_the_earlier_unknowns) {
-    for_each_way(solving.way, [&] {
+    for_each_choice(solving.way, [&] {
         for (const int order : {13, up_to(400, 35)}) {
             const Task task{1, order, 0, MagmaNoTrans, MagmaNoTrans, MagmaRight, MagmaUpper};
             const Entries A = Entries::tabulate(order, order, [](int i, int j) {
@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE(a_zero_on_the_diagonal_spares_the_earlier_unknowns) {
 }
 
 BOOST_AUTO_TEST_CASE(one_right_hand_side) {
-    for_each_way(solving.way, [&] {
+    for_each_choice(solving.way, [&] {
         for (const Task& task : orientations(solving)) {
             for (const int order : {6, up_to(150, 35)})
                 check(trsms, with_triangle(task, order, 1), 2, queue);
@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_huge_and_tiny) {
         for (Scalar& entry : problems[0].C.entries) entry *= unit ? 1 : scale;
         trsms.verify(task, problems, run(trsms, task, problems, queue));
     };
-    for_each_way(solving.way, [&] {
+    for_each_choice(solving.way, [&] {
         for (const int order : {7, 20, 37}) {
             for (const Real scale :
                  {Real(1), 16 * moderate_limit<Real> * 0x1p10F, 0x1p-20F / moderate_limit<Real>})
@@ -176,7 +176,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_huge_and_tiny) {
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     const Task left;
     const Task right{.trans = MagmaConjTrans, .side = MagmaRight};
-    for_each_way(solving.way, [&] {
+    for_each_choice(solving.way, [&] {
         for (const Task& task : {left, right}) {
             for (const int order : {9, 70})
                 check(trsms, with_triangle(task, order, 3001), 1, queue);
