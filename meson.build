@@ -18,6 +18,8 @@ foreach precision : ['s', 'd', 'c', 'z']
 endforeach
 assert(precisions.length() > 0, 'name at least one precision: -Dprecisions=s,d,c,z')
 
+all_families = get_option('families').length() == 0
+
 own_template_dirs = []
 foreach folder : get_option('template_dirs')
   own_template_dirs += meson.global_source_root() / folder
@@ -97,7 +99,9 @@ internal_dep = declare_dependency(link_with: libtephra,
 
 subdir('bindings/cxx')
 subdir('install')
-subdir('examples')
+if all_families
+  subdir('examples')
+endif
 
 if get_option('tests')
   subdir('test')
@@ -109,4 +113,4 @@ if have_tuner
   subdir('tune/tuner')
 endif
 
-summary({'precisions': precisions, 'blas': blas_names, 'cuda': have_cuda ? cuda_architectures : false, 'tuner': have_tuner})
+summary({'precisions': precisions, 'families': families, 'blas': blas_names, 'cuda': have_cuda ? cuda_architectures : false, 'tuner': have_tuner})

@@ -11,15 +11,16 @@ generator_modules = files('../generator/catalogue.py', '../generator/cli.py', '.
 header_folder = get_option('includedir') / 'tephra'
 
 root = meson.project_source_root()
+
+# By the folder of the build tree in which their outputs land.
 template_dirs = {
-  'library': [root / 'templates'] + own_template_dirs,
+  'generated': [root / 'templates'] + own_template_dirs,
   'test': get_option('tests') ? [root / 'test/templates'] : [],
   'bench': have_problems ? [root / 'bench/templates'] : [],
 }
 
-# For each of those kinds, the files that each template yields in the precisions that are built.
 # Paths are strings, since a subproject may not name its parent's files in any other way.
-plans = {}
+templates = {}
 foreach kind, folders : template_dirs
   found = {}
   foreach folder : folders
@@ -29,9 +30,37 @@ foreach kind, folders : template_dirs
       found += {stem: folder / name}
     endforeach
   endforeach
+  templates += {kind: found}
+endforeach
+
+# A choice of families brings their suites and problems, util, the user's own templates, and what all those need.
+if not all_families
+  library = templates['generated']
+  foreach family : get_option('families')
+    assert(family in library, 'families: there is no @0@; choose from @1@'.format(family, ','.join(library.keys())))
+  endforeach
+  choice = ['--chosen', library['util']]
+  foreach kind, found : templates
+    foreach stem, path : found
+      if stem in get_option('families') or fs.parent(path) not in [root / 'templates', root / kind / 'templates']
+        choice += ['--chosen', path]
+      endif
+      if kind == 'generated' or stem in get_option('families') or stem not in library
+        choice += ['--among', kind, path]
+      endif
+    endforeach
+  endforeach
+  answer = run_command(generate, 'needs', choice, check: false)
+  assert(answer.returncode() == 0, '\n' + answer.stderr())
+  needed = answer.stdout().split('\n')
+endif
+
+# For each kind, the files that each template yields in the precisions that are built.
+plans = {}
+foreach kind, found : templates
   paths = []
   foreach stem, path : found
-    paths += path
+    paths += all_families or path in needed ? [path] : []
   endforeach
 
   # Meson plans again after each edit of a file that a command here has named.
@@ -54,6 +83,7 @@ foreach kind, folders : template_dirs
   plans += {kind: plan}
 endforeach
 
+families = []
 family_sources = []
 family_kernels = []
 merged_kernels = []
@@ -64,8 +94,9 @@ generated_public_headers = []
 public_header_names = []
 umbrellas = {'h': [], 'hpp': []}
 
-foreach plan : plans['library']
+foreach plan : plans['generated']
   stem = plan['stem']
+  families += stem
   outputs = plan['outputs']
   install_folders = []
   foreach output : outputs

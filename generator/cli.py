@@ -8,6 +8,7 @@ from pathlib import Path
 
 from generator.catalogue import catalogue_source
 from generator.family import family_files, family_plan, guarded_header
+from generator.needs import with_needs
 from generator.precisions import PLAIN, parse_targets
 from generator.reference import reference_page
 from generator.source import SourceError
@@ -42,6 +43,13 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser("units", help="list the units that templates name")
     command.add_argument("templates", type=Path, nargs="*")
     command.set_defaults(run=_units)
+
+    command = commands.add_parser("needs", help="list the chosen templates and those they need")
+    command.add_argument("--chosen", action="append", required=True, metavar="TEMPLATE")
+    command.add_argument(
+        "--among", action="append", required=True, nargs=2, metavar=("FOLDER", "TEMPLATE")
+    )
+    command.set_defaults(run=_needs)
 
     command = commands.add_parser("plans", help="list what templates yield, as NAME: FILES")
     command.add_argument("templates", type=Path, nargs="*")
@@ -85,6 +93,11 @@ def _units(options: argparse.Namespace, _: Sequence[str]) -> None:
     for path in options.templates:
         for unit in Template(path).units:
             print(unit.path)
+
+
+def _needs(options: argparse.Namespace, built: Sequence[str]) -> None:
+    folders = {template: folder for folder, template in options.among}
+    print(*sorted(with_needs(options.chosen, folders, built)), sep="\n")
 
 
 def _plans(options: argparse.Namespace, built: Sequence[str]) -> None:

@@ -8,5 +8,3 @@
 //% unit "blas/trsm.cu"
 // cuBLAS or the host's BLAS, for the other families' drivers.
 //% unit "blas/vendor.cpp"
-// The declarations of the host's BLAS and LAPACK.
-//% unit "blas/lapack.cpp"

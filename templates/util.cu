@@ -14,3 +14,5 @@
 //% unit "util/estimates.cpp"
 // The getters for routines of MAGMA that Tephra lacks.
 //% unit "util/untuned.cpp"
+// The declarations of the host's BLAS and LAPACK, which every build has.
+//% unit "util/lapack.cpp"

@@ -26,18 +26,23 @@ foreach plan : plans['test']
   routine_suites += custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command'])
 endforeach
 
-suites = {}
-foreach name, sources : {'runtime': runtime_suites, 'routines': routine_suites}
-  suites += {name: static_library('suites-' + name, sources, generated_headers,
-                                  cpp_pch: name == 'routines' ? 'pch/suites.hpp' : [],
-                                  include_directories: includes,
-                                  override_options: ['optimization=1'])}
-endforeach
+runtime_library = static_library('suites-runtime', runtime_suites, generated_headers,
+                                 cpp_args: '-DTEPHRA_ALL_FAMILIES=@0@'.format(all_families.to_int()),
+                                 include_directories: includes,
+                                 override_options: ['optimization=1'])
+all_suites = [runtime_library]
+if routine_suites.length() > 0
+  all_suites += static_library('suites-routines', routine_suites, generated_headers,
+                               cpp_pch: 'pch/suites.hpp',
+                               include_directories: includes,
+                               override_options: ['optimization=1'])
+endif
 
 # These see only what a user does.
-user_suites = static_library('suites-users', 'users/cxx.cpp', 'users/callers.cpp', gathered_headers,
-                             override_options: ['optimization=0'])
-all_suites = [suites['runtime'], suites['routines'], user_suites]
+if all_families
+  all_suites += static_library('suites-users', 'users/cxx.cpp', 'users/callers.cpp', gathered_headers,
+                               override_options: ['optimization=0'])
+endif
 
 test('cpu',
      executable('tephra-test', link_whole: all_suites, dependencies: internal_dep, link_args: test_libs),
@@ -55,7 +60,7 @@ test('emulated',
 
 # A quick check of a build: every object of the library links, and the runtime works.
 executable('tephra-test-runtime',
-           link_whole: [suites['runtime'], libtephra],
+           link_whole: [runtime_library, libtephra],
            link_args: test_libs,
            dependencies: [host_dependencies, cuda_dependency],
            build_by_default: false)

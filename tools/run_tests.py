@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = {"cpu": "tephra-test", "emulated": "tephra-test-emulated", "cuda": "tephra-test"}
+GROUPS = (*PROGRAMS, "python")
 SANITIZER_TOOLS = ("memcheck", "racecheck")
 
 
@@ -156,14 +157,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--gpu", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--only", nargs="+", choices=[*PROGRAMS, "python"], help="run just these")
+    parser.add_argument("--some-families", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--only", nargs="+", choices=GROUPS, help="run just these")
     parser.add_argument("--suite", default="", help="suites that match this regular expression")
     parser.add_argument("--sanitize", action="store_true", help="add memcheck and racecheck (GPU)")
     options = parser.parse_args()
 
-    groups = options.only or ["cpu", "emulated", *(["cuda"] if options.gpu else []), "python"]
-    if not options.gpu and (options.sanitize or "cuda" in groups):
-        parser.error("that needs a GPU and the CUDA toolkit")
+    lacking = {} if options.gpu else {"cuda": "a GPU and the CUDA toolkit"}
+    if options.some_families:
+        lacking["python"] = "every family"
+    groups = options.only or [group for group in GROUPS if group not in lacking]
+    for group in [*groups, *(["cuda"] if options.sanitize else [])]:
+        if group in lacking:
+            parser.error(f"that needs {lacking[group]}")
 
     runs = {
         group: _python_jobs(options.build, options.suite)
@@ -180,8 +186,9 @@ def main() -> int:
         if tally.passed == 0 and not options.suite:
             tally.failed = max(tally.failed, 1)
         total.add(tally)
-    if not options.gpu and not options.only:
-        print(f"{'cuda':<18} not run: it needs a GPU and the CUDA toolkit")
+    if not options.only:
+        for group, need in lacking.items():
+            print(f"{group:<18} not run: it needs {need}")
     print(total)
     return 0 if total.passed and not total.failed else 1
 

@@ -39,7 +39,7 @@ void read_users_file(Settings& settings) {
     if (path == nullptr || *path == '\0') return;
     try {
         File file = File::read(path);
-        Sieve sieve(all_parameters());
+        Sieve sieve(all_parameters(), builtin_rows());
         file.for_each_row([&](const Row& row) { sieve.take(row); });
         const std::vector<std::string> warnings = sieve.warnings();
         std::ranges::for_each(warnings, warn);
@@ -92,16 +92,18 @@ void Settings::warn_if_file_is_idle(const std::set<std::string>& followed) const
              " in a precision that was built" + fallback);
 }
 
-Sieve::Sieve(std::span<Parameter* const> parameters) {
+Sieve::Sieve(std::span<Parameter* const> parameters, std::span<const Row> builtin) {
+    for (const Row& row : builtin) unbuilt_routines_.insert(row.routine);
     for (const Parameter* parameter : parameters) {
         const Declaration& declared = parameter->declaration();
         declared_[{declared.precision, declared.routine, declared.name}] = &declared;
         precisions_.insert(declared.precision);
+        unbuilt_routines_.erase(declared.routine);
     }
 }
 
 void Sieve::take(const Row& row) {
-    if (!precisions_.contains(row.precision)) return;
+    if (!precisions_.contains(row.precision) || unbuilt_routines_.contains(row.routine)) return;
     const auto found = declared_.find({row.precision, row.routine, row.parameter});
     const Declaration* const parameter = found != declared_.end() ? found->second : nullptr;
     if (parameter != nullptr && rule_for(*parameter, row.value)) {

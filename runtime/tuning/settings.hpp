@@ -36,9 +36,10 @@ const Settings& settings();
 /// Tells the rows that this library can follow from those that it skips.
 class Sieve {
 public:
-    explicit Sieve(std::span<Parameter* const> parameters);
+    explicit Sieve(std::span<Parameter* const> parameters, std::span<const Row> builtin = {});
 
-    /// Rows for a precision that none of the parameters has are left out in silence.
+    /// Rows for what was not built are left out in silence: a precision that none of the parameters
+    /// has, or a routine that only the built-in rows know.
     void take(const Row& row);
 
     [[nodiscard]] std::size_t usable_rows() const { return usable_rows_; }
@@ -49,6 +50,7 @@ public:
 private:
     std::map<std::tuple<char, std::string_view, std::string_view>, const Declaration*> declared_;
     std::set<char> precisions_;
+    std::set<std::string_view> unbuilt_routines_;
     std::size_t usable_rows_ = 0;
     std::size_t skipped_lines_ = 0;
     Row last_skipped_{};

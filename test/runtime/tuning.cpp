@@ -96,12 +96,14 @@ BOOST_AUTO_TEST_CASE(a_value_that_the_code_cannot_run_is_refused) {
         BOOST_TEST(!rule_for(free, value).has_value(), value);
 }
 
+#if TEPHRA_ALL_FAMILIES
 BOOST_AUTO_TEST_CASE(every_builtin_row_is_a_choice_of_a_declared_parameter) {
     tuning::Sieve sieve(tuning::all_parameters());
     for (const tuning::Row& row : tuning::builtin_rows()) sieve.take(row);
     for (const std::string& warning : sieve.warnings()) BOOST_ERROR(warning);
     BOOST_TEST(sieve.usable_rows() == tuning::builtin_rows().size());
 }
+#endif
 
 BOOST_AUTO_TEST_CASE(every_parameter_has_a_name_of_its_own_and_follows_its_rules) {
     std::map<std::tuple<std::string_view, std::string_view, char>, int> uses;
