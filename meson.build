@@ -99,6 +99,9 @@ internal_dep = declare_dependency(link_with: libtephra,
 
 subdir('bindings/cxx')
 subdir('install')
+if not meson.is_subproject()
+  alias_target('headers', gathered_headers)  # for the linter, which compiles nothing
+endif
 if all_families
   subdir('examples')
 endif

@@ -58,9 +58,8 @@ test('emulated',
                 dependencies: [host_dependencies, cuda_dependency]),
      env: {'TEPHRA_DEVICE': 'emulated', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
 
-# A quick check of a build: every object of the library links, and the runtime works.
+# Every object of the library links, even those that no test calls.
 executable('tephra-test-runtime',
            link_whole: [runtime_library, libtephra],
            link_args: test_libs,
-           dependencies: [host_dependencies, cuda_dependency],
-           build_by_default: false)
+           dependencies: [host_dependencies, cuda_dependency])

@@ -12,7 +12,6 @@ from scratch import (
     check_same_sources,
     commit_project,
     follow_the_tutorial,
-    keep_the_short_suites,
 )
 
 
@@ -30,13 +29,9 @@ def project(repository, tmp_path_factory):
     run("tar", "-xf", archive, cwd=elsewhere)
     (folder,) = elsewhere.iterdir()
 
-    for problems in (folder / "bench/templates").glob("*.cpp"):
-        if problems.name != "common.cpp":  # the others only take time
-            problems.unlink()
-    keep_the_short_suites(folder)
     (folder / "templates/logdet.cu").touch()
     (elsewhere / "own").mkdir()
-    options = ["-Dprecisions=d", "-Dtests=true", "-Dtemplate_dirs=../own"]
+    options = ["-Dprecisions=d", "-Dtests=true", "-Dwerror=true", "-Dtemplate_dirs=../own"]
     run("meson", "setup", "build", *options, *QUICKLY, cwd=folder)
 
     # A new file needs Meson to look again. An edit, even of what a template yields, does not.
@@ -157,7 +152,15 @@ def test_as_a_subproject_from_a_git_url_with_the_parents_templates(repository, t
     shutil.copy(repository / "examples/hires.cpp", tmp_path)
 
     options = ["-Dtephra:cuda=disabled", "-Doptimization=0", "--wrap-mode=forcefallback"]
-    run("meson", "setup", "build", *options, "-Dtephra:template_dirs=routines", cwd=tmp_path)
+    run(
+        "meson",
+        "setup",
+        "build",
+        *options,
+        "-Dtephra:template_dirs=routines",
+        "-Dtephra:families=getrf",
+        cwd=tmp_path,
+    )
     run("ninja", "-C", "build", cwd=tmp_path)
     check_user_program(tmp_path / "build/program")
     check_demo(tmp_path / "build/demo")
