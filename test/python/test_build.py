@@ -121,7 +121,7 @@ def test_an_edit_rebuilds_only_its_own_outputs(project):
             template.write("\nstatic_assert(true);\n")
         assert compiled() == [own]
     with (project / "templates/geqrf/panel_q.cpp").open("a") as unit:
-        unit.write("\n//% output interface\nstatic_assert(true);\n")
+        unit.write("//% output interface\nstatic_assert(true);\n")
     assert compiled() == []
     assert (
         "geqrf_panel_q.hpp"

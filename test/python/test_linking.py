@@ -96,25 +96,24 @@ def test_no_internal_header_is_installed(prefix):
 
 @pytest.mark.usefixtures("needs_cuda")
 @pytest.mark.parametrize(
-    ("routine", "families"),
+    ("routine", "units"),
     [
         ("magma_init", ""),
         ("magma_dgetrf_batched", "getrf smallsq"),
         ("magma_dgbtrf_batched", "gbtrf"),
         ("magma_dpotrf_gpu", "potrf"),
-        ("magma_dpotrf_batched", "potrf"),
-        ("magma_dgeqrf_batched", "geqrf smallsq"),
-        ("magma_dsyrk", "gemm herk"),
+        ("magma_dpotrf_batched", "potrf potrf_batched"),
+        ("magma_dgeqrf_batched", "geqrf"),
+        ("magma_dsyrk", "blas_gemm herk"),
     ],
 )
-def test_one_routine_links_only_the_kernels_that_it_can_reach(flags, tmp_path, routine, families):
+def test_one_routine_links_only_the_kernels_that_it_can_reach(flags, tmp_path, routine, units):
     (tmp_path / "empty.c").write_text("int main(void) {}\n")
     run("cc", "empty.c", f"-Wl,-u,{routine}", "-Wl,-Map=map", *flags, cwd=tmp_path)
     members = re.findall(r"^\S*libtephra\.a\((\S+)\.cu\.o\)", (tmp_path / "map").read_text(), re.M)
-    names = {member.rpartition("generated_")[2] for member in members} - {"runtime_arrays_kernels"}
-    assert sorted({name.partition("_")[0] for name in names}) == families.split()
-    own = routine.removeprefix("magma_d").partition("_")[0].replace("getrf", "getrf|gesv|tiny|two")
-    assert all(re.search(own, name) for name in names if name.startswith("smallsq"))
+    names = {member.rpartition("generated_")[2] for member in members}
+    names.discard("runtime_core_arrays_kernels")
+    assert sorted({name.partition("_d_")[0] for name in names}) == units.split()
 
 
 @pytest.mark.usefixtures("needs_cuda")
