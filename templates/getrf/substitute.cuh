@@ -13,6 +13,11 @@ constexpr int substitute_threads = 128;
 /// How many right-hand sides share one reading of the factors.
 constexpr int columns_per_item = 16;
 
+TEPHRA_DEVICE Index column_after(Index j) {
+    if (++j % columns_per_item == 0) j += (device::block_count_y() - 1) * columns_per_item;
+    return j;
+}
+
 /// Each lane passes its entry of the right-hand side, and for each triangle a way to divide by its
 /// diagonal.
 template <int Lanes, class Lower, class Upper>
@@ -38,25 +43,24 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     // All the loads are under way before anything waits for one.
     const Matrix<Scalar> x = B[work.member];
     const Strided<Scalar> a = LU.unconjugated(work.member);
-    const int pivot = swaps && present ? pivots[work.member][lane] : 1;
+    const int partner = swaps && present ? static_cast<int>(pivots[work.member][lane] - 1U) : 0;
+    device::sync_warp();  // keeps that load first, so that the swaps hide behind the others
     const Index first = device::block_y() * columns_per_item;
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
-    const int partner = device::row_within(pivot, B.rows);
-    const int source = Group::first_lane() +
+    // A bad pivot names some lane of the warp, and spoils only its own member.
+    const int source = Group::first_lane() |
                        (swaps ? device::source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
-    const bool bad = swaps && present && !is_pivot(pivot, lane, B.rows - 1 - lane);
-    const bool rejected = Group::votes(bad) != 0;
-    // Every entry of the solution is divided by its diagonal entry.
-    const device::ExactDivisor<Scalar> divide(rejected ? nan_of<Scalar>() : factors.diagonal());
+    const bool bad = swaps && present && (partner < lane || partner >= B.rows);
+    const device::ExactDivisor<Scalar> divide(factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
 
     // Each column is fetched while the one before it is solved.
     for (Index j = first; j < B.cols;) {
         Scalar value = LU.conjugate_if(entry);
-        const Index column = j++;
-        if (j % columns_per_item == 0) j += (device::block_count_y() - 1) * columns_per_item;
+        const Index column = j;
+        j = column_after(j);
         if (active && j < B.cols) entry = x(lane, j);
 
         if (LU.transposed()) {
@@ -66,8 +70,11 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
         }
         if (active) x(lane, column) = LU.conjugate_if(value);
     }
-    if (rejected && active) [[unlikely]]
-        pivots.check.fail(work.member);
+    if (Group::votes(bad) == 0 || !active) [[likely]]
+        return;
+    pivots.check.fail(work.member);
+    TEPHRA_NO_UNROLL
+    for (Index j = first; j < B.cols; j = column_after(j)) x(lane, j) = nan_of<Scalar>();
 }
 
 template <int Lanes>
