@@ -36,6 +36,10 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
 #include "runtime/cpu/instruction_set.hpp"
 #include "runtime/cpu/shares.hpp"
 
+#ifdef TEPHRA_HAVE_WIDE_VECTORS
+#include <immintrin.h>
+#endif
+
 //% include "cpu/tasks.hpp"
 //% include "cpu/prefetcher.hpp"
 

@@ -62,6 +62,28 @@ Vector square_root(Vector x) {
     return x;
 }
 
+// c + a * b and c - a * b, with one rounding wherever the hardware can. Left to itself, a compiler
+// may fuse the sums of some rows and not of others, and then equal rows no longer cancel.
+//% for name, sign, operation in [("plus", "+", "fmadd"), ("minus", "-", "fnmadd")]
+//% if complex or name == "minus"
+Vector $name$_product(Vector c, Vector a, Vector b) {
+    //% if instructions == "baseline"
+    // clang-format off
+#ifdef __FP_FAST_FMA
+    for (int lane = 0; lane < width; ++lane) c[lane] = std::fma($sign$a[lane], b[lane], c[lane]);
+    return c;
+#else
+    return c $sign$ a * b;
+#endif
+    // clang-format on
+    //% else
+    //% set bits, suffix = 8 * vector_bytes, "ps" if single else "pd"
+    return _mm$bits$_$operation$_$suffix$(a, b, c);
+    //% endif
+}
+//% endif
+//% endfor
+
 /// As is_moderate, given abs1.
 Integers are_moderate(Vector magnitude) {
     return (magnitude >= 1 / moderate_limit<Real>)&(magnitude < moderate_limit<Real>);
@@ -122,7 +144,8 @@ Pack operator*(Pack a, Pack b) {
 
 /// c - a * b.
 Pack minus_product(Pack c, Pack a, Pack b) {
-    return {(c.re - a.re * b.re) + a.im * b.im, (c.im - a.re * b.im) - a.im * b.re};
+    return {plus_product(minus_product(c.re, a.re, b.re), a.im, b.im),
+            minus_product(minus_product(c.im, a.re, b.im), a.im, b.re)};
 }
 
 /// For moderate numbers.
@@ -190,7 +213,7 @@ Pack operator*(Pack a, Pack b) {
 
 /// c - a * b.
 Pack minus_product(Pack c, Pack a, Pack b) {
-    return {c.re - a.re * b.re};
+    return {minus_product(c.re, a.re, b.re)};
 }
 
 Pack reciprocal(Pack a) {
