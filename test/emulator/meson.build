@@ -12,9 +12,10 @@ emulated_args = [
 as_cpp = generator(find_program('cp'), arguments: ['@INPUT@', '@OUTPUT@'], output: '@PLAINNAME@.cpp')
 
 # The scheduler runs between any two steps of a thread, and sanitizing it costs a quarter of the
-# time. It touches a kernel's memory only through these two calls, which the sanitizer intercepts.
+# time. It touches a kernel's memory only through these two calls, which the sanitizer intercepts
+# unless they are fortified, as they are by default on Ubuntu.
 scheduler = static_library('tephra-scheduler', 'grid.cpp', generated_headers,
-                           cpp_args: ['-g1', '-fno-builtin-memcpy', '-fno-builtin-memset'],
+                           cpp_args: ['-g1', '-fno-builtin-memcpy', '-fno-builtin-memset', '-U_FORTIFY_SOURCE'],
                            include_directories: includes,
                            implicit_include_directories: false,
                            override_options: ['optimization=2'])
