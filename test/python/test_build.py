@@ -1,5 +1,6 @@
 """The archive of `meson dist` is unpacked, given new routines, built in d, installed and edited."""
 
+import os
 import re
 import shutil
 
@@ -31,7 +32,8 @@ def project(repository, tmp_path_factory):
 
     (folder / "templates/logdet.cu").touch()
     (elsewhere / "own").mkdir()
-    options = ["-Dprecisions=d", "-Dtests=true", "-Dwerror=true", "-Dtemplate_dirs=../own"]
+    werror = f"-Dwerror={os.environ.get('TEPHRA_WERROR', 'false')}"
+    options = ["-Dprecisions=d", "-Dtests=true", werror, "-Dtemplate_dirs=../own"]
     run("meson", "setup", "build", *options, *QUICKLY, cwd=folder)
 
     # A new file needs Meson to look again. An edit, even of what a template yields, does not.

@@ -132,8 +132,8 @@ BOOST_AUTO_TEST_CASE(each_block_is_on_its_queue, *only_on({"emulated"})) {
     update.nqueue = 4;
     update();
     for (int block = 1; block <= 6; ++block) {
-        const Scalar& in_last_row = Matrix<Scalar>{update.C.pointers()[block % 2], update.C.ld()}(
-            13, Index{block / 2} * nb);
+        const Matrix<Scalar> share{update.C.pointers()[block % 2], update.C.ld()};
+        const Scalar& in_last_row = share(13, Index{block / 2} * nb);
         BOOST_TEST((in_last_row == MAGMA_Z_ZERO));
         magma_queue_sync(update.queues.by_device<10>()[block % 2][1 + block % 3]);
         BOOST_TEST((in_last_row == MAGMA_Z_ONE));
