@@ -94,9 +94,7 @@ public:
 
     void set_device(int device) override {
         if (cuda::is_exiting()) return;
-        unsigned long long id = 0;
-        const bool has_context = driver().cuCtxGetId(nullptr, &id) == CUDA_SUCCESS;
-        if (has_context && current_device() == device) return;
+        if (cuda::context_id() && current_device() == device) return;
         cuda::note_pending_error();
         check(cudaSetDevice(device));
     }

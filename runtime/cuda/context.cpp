@@ -25,10 +25,20 @@ struct Share {
 
 }  // namespace
 
-unsigned long long require_context() {
+std::optional<unsigned long long> context_id() {
+    // compute-sanitizer reports each call that fails, so a thread with no context makes none.
+    CUcontext context = nullptr;
     unsigned long long id = 0;
-    if (driver().cuCtxGetId(nullptr, &id) == CUDA_SUCCESS) return id;
+    if (driver().cuCtxGetCurrent(&context) != CUDA_SUCCESS || context == nullptr ||
+        driver().cuCtxGetId(context, &id) != CUDA_SUCCESS)
+        return std::nullopt;
+    return id;
+}
+
+unsigned long long require_context() {
+    if (const auto id = context_id()) return *id;
     check(cudaSetDevice(backend().current_device()));
+    unsigned long long id = 0;
     check(driver().cuCtxGetId(nullptr, &id));
     return id;
 }

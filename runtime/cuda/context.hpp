@@ -4,8 +4,12 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace tephra::cuda {
+
+/// The number of this thread's context, if it has one that is alive.
+std::optional<unsigned long long> context_id();
 
 /// Gives a thread that has no context its device's primary one, as the runtime would. Returns the
 /// current context's number.
