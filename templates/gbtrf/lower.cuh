@@ -61,8 +61,8 @@ public:
                               const SolveStorage& shared)
         : sweep_(sweep), band_(band), sizes_(sizes), shared_(shared) {}
 
-    /// Returns whether this lane's system had only good pivots. A bad one leads to some place in
-    /// the system's own ring.
+    /// Returns whether this lane's system had only good pivots. From a bad one on, it makes no
+    /// swaps: the rest of its ring may still be loading.
     [[nodiscard]] TEPHRA_DEVICE bool run() const {
         bool good = true;
         const int length = band_.below;
@@ -120,8 +120,8 @@ private:
             const int slot = slot_of(k);
             const int pivot = shared_.chosen(member, slot);
             good &= is_pivot(pivot, k, band_.rows_after(k));
-            sweep_.step(band_, k, shared_.factor.column(member, slot), static_cast<int>(pivot - 1U),
-                        entry, Lanes(sizes_.lanes));
+            sweep_.step(band_, k, shared_.factor.column(member, slot), good ? pivot - 1 : k, entry,
+                        Lanes(sizes_.lanes));
         }
     }
 
@@ -142,10 +142,10 @@ staged_kernel(GbtrsArgs task, SolveSizes sizes) {
     shared.pivots.point_at(device::lane() < present ? task.pivots[first + device::lane()]
                                                     : nullptr);
 
-    for (Index block_y = device::block_y(); block_y * sizes.columns < task.nrhs;
-         block_y += device::block_count_y()) {
+    for (Index pass = device::block_y(); pass * sizes.columns < task.nrhs;
+         pass += device::block_count_y()) {
         const Index b = first + device::lane() / sizes.columns;
-        const Index j = block_y * sizes.columns + device::lane() % sizes.columns;
+        const Index j = pass * sizes.columns + device::lane() % sizes.columns;
         const bool wanted = b < first + present && j < task.nrhs && !task.skip(b);
         shared.B.point_at(wanted ? task.B[b] + j * task.ldb : nullptr);
         const bool good = StagedSweep({task.trans}, task.band, sizes, shared).run();
