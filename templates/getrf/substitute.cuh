@@ -2,7 +2,7 @@
 // keeps row i of op(LU) in registers, and entry i of one right-hand side after another.
 
 #include "templates/device/divide.hpp"
-#include "templates/device/lu/row_order.hpp"
+#include "templates/device/pivot.hpp"
 #include "templates/device/trsm/factor_row.hpp"
 
 namespace tephra::z::getrf::kernels {
@@ -13,9 +13,23 @@ constexpr int substitute_threads = 128;
 /// How many right-hand sides share one reading of the factors.
 constexpr int columns_per_item = 16;
 
+/// The block's next right-hand side.
 TEPHRA_DEVICE Index column_after(Index j) {
     if (++j % columns_per_item == 0) j += (device::block_count_y() - 1) * columns_per_item;
     return j;
+}
+
+/// device::source_row with no loop to run. Lanes past the last row are their own partners.
+template <int Lanes, bool Undo>
+TEPHRA_DEVICE int after_swaps(int partner) {
+    using Group = device::Group<Lanes>;
+    int row = Group::lane();
+    TEPHRA_UNROLL
+    for (int step = 0; step < Lanes; ++step) {
+        const int k = Undo ? step : Lanes - 1 - step;
+        row = after_swap(row, k, device::shuffle(partner, Group::first_lane() + k));
+    }
+    return row;
 }
 
 /// Each lane passes its entry of the right-hand side, and for each triangle a way to divide by its
@@ -28,8 +42,13 @@ TEPHRA_DEVICE Scalar solve(const device::FactorRow<Scalar, Lanes>& factors, Scal
     return x;
 }
 
+/// Sixteen floats need only 48 registers, but would take more, and fewer blocks would fit.
 template <int Lanes>
-TEPHRA_KERNEL(substitute_threads)
+constexpr int least_blocks =
+    sizeof(Scalar) == 4 && Lanes == 16 ? device::blocks_that_fit(substitute_threads, 48) : 0;
+
+template <int Lanes>
+TEPHRA_KERNEL(substitute_threads, least_blocks<Lanes>)
 substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<Scalar> B,
                   Skip skip) {
     const device::GroupPerMember<Lanes, substitute_threads> work(B.count);
@@ -43,15 +62,18 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     // All the loads are under way before anything waits for one.
     const Matrix<Scalar> x = B[work.member];
     const Strided<Scalar> a = LU.unconjugated(work.member);
-    const int partner = swaps && present ? static_cast<int>(pivots[work.member][lane] - 1U) : 0;
+    const int partner = swaps && present ? static_cast<int>(pivots[work.member][lane] - 1U) : lane;
     device::sync_warp();  // keeps that load first, so that the swaps hide behind the others
     const Index first = device::block_y() * columns_per_item;
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
     // A bad pivot names some lane of the warp, and spoils only its own member.
-    const int source = Group::first_lane() |
-                       (swaps ? device::source_row<Lanes>(partner, B.rows, LU.transposed()) : lane);
+    int row = lane;
+    if (swaps)
+        row = LU.transposed() ? after_swaps<Lanes, true>(partner)
+                              : after_swaps<Lanes, false>(partner);
+    const int source = Group::first_lane() | row;
     const bool bad = swaps && present && (partner < lane || partner >= B.rows);
     const device::ExactDivisor<Scalar> divide(factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
