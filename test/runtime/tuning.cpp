@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(every_parameter_has_a_name_of_its_own_and_follows_its_rules
             BOOST_TEST(below == any_size);
         }
     }
-    BOOST_TEST(uses.size() > 50U);
+    BOOST_TEST(uses.size() > (TEPHRA_ALL_FAMILIES ? 50U : 0U));
 }
 
 BOOST_AUTO_TEST_CASE(forcing_lasts_for_a_scope) {
