@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from generator.lexer import tokenize
-from generator.source import Line, Location, read_text
+from generator.lexer import tokenize_text
+from generator.source import read_text
 
 
 def catalogue_source(interfaces: Sequence[Path]) -> str:
@@ -25,11 +25,10 @@ def catalogue_source(interfaces: Sequence[Path]) -> str:
 
 def _parameters(header: Path) -> Iterator[str]:
     """The full name of each variable of type tuning::Parameter that stands in a namespace."""
-    where = Location(str(header), 1)
-    lines = [Line(text, where) for text in read_text(header).split("\n")]
+    tokens = tokenize_text(read_text(header), str(header))
     scopes: list[str | None] = []  # None for the braces of anything but a named namespace
     statement: list[str] = []
-    for word in (token.text for token in tokenize(lines) if token.is_code):
+    for word in (token.text for token in tokens if token.is_code):
         declares = "".join(statement[-5:-1]).endswith("tuning::Parameter") and word in "({"
         if declares and None not in scopes:
             yield "::".join(["", *filter(None, scopes), statement[-1]])

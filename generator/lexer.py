@@ -39,5 +39,11 @@ def tokenize(lines: Sequence[Line]) -> Iterator[Token]:
         index += text.count("\n")
 
 
+def tokenize_text(text: str, file: str) -> Iterator[Token]:
+    """The same for a whole file."""
+    lines = enumerate(text.split("\n"), start=1)
+    return tokenize([Line(line, Location(file, number)) for number, line in lines])
+
+
 def has_code(lines: Sequence[Line]) -> bool:
     return any(token.is_code for token in tokenize(lines))

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from generator.family import family_files
+from generator.lexer import tokenize_text
 from generator.template import Template
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 _CALLED = re.compile(r"(\w+)\(\n")  # as the generated C headers set out a prototype
 
@@ -32,10 +32,11 @@ def _offered(files: Mapping[str, str], folder: str) -> Iterator[str]:
     for name, text in files.items():
         yield from (name, f"{folder}/{name}")
         if name.endswith(".h"):
-            yield from _CALLED.findall(_COMMENT.sub("", text))
+            code = (token.text for token in tokenize_text(text, name) if token.kind != "comment")
+            yield from _CALLED.findall("".join(code))
 
 
 def _used(files: Mapping[str, str]) -> Iterator[str]:
-    for text in files.values():
+    for name, text in files.items():
         yield from _INCLUDE.findall(text)
-        yield from re.findall(r"\w+", re.sub(r'".*?"', "", _COMMENT.sub("", text)))
+        yield from (token.text for token in tokenize_text(text, name) if token.kind == "name")
