@@ -154,15 +154,7 @@ def test_as_a_subproject_from_a_git_url_with_the_parents_templates(repository, t
     shutil.copy(repository / "examples/hires.cpp", tmp_path)
 
     options = ["-Dtephra:cuda=disabled", "-Doptimization=0", "--wrap-mode=forcefallback"]
-    run(
-        "meson",
-        "setup",
-        "build",
-        *options,
-        "-Dtephra:template_dirs=routines",
-        "-Dtephra:families=getrf",
-        cwd=tmp_path,
-    )
+    run("meson", "setup", "build", *options, "-Dtephra:template_dirs=routines", cwd=tmp_path)
     run("ninja", "-C", "build", cwd=tmp_path)
     check_user_program(tmp_path / "build/program")
     check_demo(tmp_path / "build/demo")

@@ -114,6 +114,8 @@ def test_one_routine_links_only_the_kernels_that_it_can_reach(flags, tmp_path, r
     names = {member.rpartition("generated_")[2] for member in members}
     names.discard("runtime_core_arrays_kernels")
     assert sorted({name.partition("_d_")[0] for name in names}) == units.split()
+    small = [name for name in names if name.startswith("smallsq")]
+    assert all(re.search("getrf|gesv|tiny|two", name) for name in small)
 
 
 @pytest.mark.usefixtures("needs_cuda")
