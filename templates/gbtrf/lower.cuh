@@ -61,10 +61,9 @@ public:
                               const SolveStorage& shared)
         : sweep_(sweep), band_(band), sizes_(sizes), shared_(shared) {}
 
-    /// Returns whether this lane's system had only good pivots. From a bad one on, it makes no
-    /// swaps: the rest of its ring may still be loading.
+    /// Returns whether this lane's system had only good pivots.
     [[nodiscard]] TEPHRA_DEVICE bool run() const {
-        bool good = true;
+        unsigned flaws = 0;
         const int length = band_.below;
         const int behind = sweep_.transposed() ? length : 0;
         const int ahead = length - behind;
@@ -80,11 +79,14 @@ public:
             device::sync_warp();
             start_load_columns(k + stride);
             transfer_x(StartLoad{}, k + stride + direction * ahead);
-            if (has_steps) take_steps(static_cast<int>(k), good);
+            // With a loop for each direction, no step has to ask for it.
+            if (has_steps && sweep_.transposed()) take_steps(sweep_, static_cast<int>(k), flaws);
+            if (has_steps && !sweep_.transposed())
+                take_steps({MagmaNoTrans}, static_cast<int>(k), flaws);
             transfer_x(Store{}, k - direction * behind);
         }
         device::sync_warp();
-        return good;
+        return flaws == 0;
     }
 
 private:
@@ -109,19 +111,23 @@ private:
                            [&](int system, int e) -> Scalar& { return x(system, first + e); });
     }
 
-    TEPHRA_DEVICE void take_steps(int first, bool& good) const {
+    /// A bad pivot sets bits of `flaws`, and gives way to the last row of its column: the rest of
+    /// the ring may still be loading.
+    TEPHRA_DEVICE void take_steps(LowerSweep sweep, int first, unsigned& flaws) const {
         const int system = device::lane() / sizes_.lanes;
         const int member = system / sizes_.columns;
         const auto entry = [&](int i) -> Scalar& { return x(system, i); };
         const int count = lesser(sizes_.chunk, band_.n - first);
         TEPHRA_NO_UNROLL
         for (int turn = 0; turn < count; ++turn) {
-            const int k = sweep_.column_at(turn, first, first + count);
+            const int k = sweep.column_at(turn, first, first + count);
             const int slot = slot_of(k);
-            const int pivot = shared_.chosen(member, slot);
-            good &= is_pivot(pivot, k, band_.rows_after(k));
-            sweep_.step(band_, k, shared_.factor.column(member, slot), good ? pivot - 1 : k, entry,
-                        Lanes(sizes_.lanes));
+            const unsigned given = shared_.chosen(member, slot) - 1U - k;
+            const unsigned most = band_.rows_after(k);
+            const unsigned below = given < most ? given : most;
+            flaws |= given ^ below;
+            sweep.step(band_, k, shared_.factor.column(member, slot), k + static_cast<int>(below),
+                       entry, Lanes(sizes_.lanes));
         }
     }
 

@@ -2,7 +2,7 @@
 // keeps row i of op(LU) in registers, and entry i of one right-hand side after another.
 
 #include "templates/device/divide.hpp"
-#include "templates/device/pivot.hpp"
+#include "templates/device/lu/row_order.hpp"
 #include "templates/device/trsm/factor_row.hpp"
 
 namespace tephra::z::getrf::kernels {
@@ -19,15 +19,16 @@ TEPHRA_DEVICE Index column_after(Index j) {
     return j;
 }
 
-/// device::source_row with no loop to run. Lanes past the last row are their own partners.
-template <int Lanes, bool Undo>
+/// The row that LU's swaps bring to this lane's: its partner, unless earlier swaps had put another
+/// there. Later ones touch only the rows below. Lanes past the last row are their own partners.
+template <int Lanes>
 TEPHRA_DEVICE int after_swaps(int partner) {
     using Group = device::Group<Lanes>;
-    int row = Group::lane();
+    int row = partner;
     TEPHRA_UNROLL
-    for (int step = 0; step < Lanes; ++step) {
-        const int k = Undo ? step : Lanes - 1 - step;
-        row = after_swap(row, k, device::shuffle(partner, Group::first_lane() + k));
+    for (int k = Lanes - 2; k >= 0; --k) {
+        const int other = device::shuffle(partner, Group::first_lane() + k);
+        if (k < Group::lane() && row == other) row = k;
     }
     return row;
 }
@@ -71,8 +72,8 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     // A bad pivot names some lane of the warp, and spoils only its own member.
     int row = lane;
     if (swaps)
-        row = LU.transposed() ? after_swaps<Lanes, true>(partner)
-                              : after_swaps<Lanes, false>(partner);
+        row = LU.transposed() ? device::source_row<Lanes>(partner, B.rows, true)
+                              : after_swaps<Lanes>(partner);
     const int source = Group::first_lane() | row;
     const bool bad = swaps && present && (partner < lane || partner >= B.rows);
     const device::ExactDivisor<Scalar> divide(factors.diagonal());
