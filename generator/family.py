@@ -32,13 +32,16 @@ def family_files(template: Template, built: Sequence[str]) -> dict[str, str]:
     """
     sources: dict[str, str] = {}
     headers: dict[str, list[str]] = defaultdict(list)
-    interfaces: dict[str, list[str]] = defaultdict(list)
+    interfaces: dict[str, list[str]] = {}
     exported_by: dict[str, Target] = {}
 
     for unit, target, section, original in _stretches(template, built):
         name = _file_name(unit, target, section)
         lines = rename_lines(original, target)
         if section.kind == "interface":
+            # The toolkit's headers would cost each kernel file a second.
+            types = "tephra_types.h" if section.name else "magma_types.h"
+            interfaces.setdefault(name, [f'#include "{types}"'])
             interfaces[name].append("\n".join(line.text for line in lines))
         elif section.kind == "public":
             headers[name].append(in_c_types(list(tokenize(lines)), target))
@@ -78,7 +81,7 @@ def _file_name(unit: Template, target: Target, section: Section) -> str:
     return {
         "host": f"{stem}.cpp",
         "kernels": f"{stem}_{section.name}.cu",
-        "interface": f"{unit.stem}.hpp",
+        "interface": f"{unit.stem}_{section.name}.hpp" if section.name else f"{unit.stem}.hpp",
         "public": f"{section.name or f'tephra_{unit.family}'}.h",
         "test": f"{stem}.test.cpp",
         "benchmark": f"{stem}.benchmark.cpp",
@@ -92,11 +95,12 @@ def _export_headers(family: str, target: Target) -> list[str]:
 
 def guarded_header(name: str, parts: Sequence[str]) -> str:
     guard = "TEPHRA_GENERATED_" + name.upper().replace(".", "_")
-    return f"#ifndef {guard}\n#define {guard}\n\n{_body(parts)}\n\n#endif\n"
+    body = _body(['#include "magma_types.h"', *parts])
+    return f"#ifndef {guard}\n#define {guard}\n\n{body}\n\n#endif\n"
 
 
 def _body(parts: Sequence[str]) -> str:
-    return "\n\n".join(['#include "magma_types.h"', *(part.strip("\n") for part in parts)])
+    return "\n\n".join(part.strip("\n") for part in parts)
 
 
 def _with_c_linkage(exports: Sequence[Export], target: Target) -> str:

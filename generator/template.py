@@ -29,7 +29,7 @@ _UNIT = re.compile(r"[ \t]*//%\s*(unit)\b(.*)")
 _KINDS = {
     "host": False,
     "kernels": True,
-    "interface": False,
+    "interface": None,
     "public": None,
     "test": False,
     "benchmark": False,

@@ -18,9 +18,11 @@ runtime_sources = files(
   'core/environment.cpp',
   'core/error.cpp',
   'core/faults.cpp',
+  'core/scratch.cpp',
   'core/side_queue.cpp',
   'cpu/backend.cpp',
   'cpu/team.cpp',
+  'device/launch.cpp',
   'distributed/device_queues.cpp',
   'tuning/cells.cpp',
   'tuning/csv.cpp',
@@ -40,5 +42,6 @@ public_headers = files(
   'include/magma_types.h',
   'include/magma_v2.h',
   'include/tephra_scalars.h',
+  'include/tephra_types.h',
   'include/tephra-support.h',
 )

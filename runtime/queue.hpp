@@ -24,8 +24,6 @@ struct magma_queue {
 
 namespace tephra {
 
-using Queue = magma_queue;
-
 /// Checks the arguments that the constructors share, and makes `device` current.
 std::unique_ptr<Queue> start_queue(int device, magma_queue_t* queue_ptr, int queue_ptr_position);
 

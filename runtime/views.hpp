@@ -3,10 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "magma_operators.h"
-#include "magma_types.h"
 #include "runtime/core/attributes.hpp"
+#include "tephra_types.h"
 
 namespace tephra {
 
@@ -21,13 +22,15 @@ TEPHRA_HOST_DEVICE constexpr int round_up(int x, int multiple) {
     return (x + multiple - 1) / multiple * multiple;
 }
 
-// std::min and std::max, which kernels may not call.
+// std::min and std::max, which kernels may not call, and whose header is slow to compile.
 
-TEPHRA_HOST_DEVICE constexpr int greater(int x, int y) {
+template <class T = int>
+TEPHRA_HOST_DEVICE constexpr T greater(std::type_identity_t<T> x, std::type_identity_t<T> y) {
     return x > y ? x : y;
 }
 
-TEPHRA_HOST_DEVICE constexpr int lesser(int x, int y) {
+template <class T = int>
+TEPHRA_HOST_DEVICE constexpr T lesser(std::type_identity_t<T> x, std::type_identity_t<T> y) {
     return x < y ? x : y;
 }
 

@@ -8,3 +8,5 @@
 //% unit "blas/trsm.cu"
 // cuBLAS or the host's BLAS, for the other families' drivers.
 //% unit "blas/vendor.cpp"
+// The same for products in half precision.
+//% unit "blas/half.cpp"

@@ -4,15 +4,14 @@
 // on its right. A narrow band's window slides along in registers. A wide one's is taken a panel at
 // a time, by the dense LU's building blocks. gbtrf/drivers.hpp chooses.
 
-//% output interface
+//% output interface "kernels"
 #include "runtime/core/given_pivots.hpp"
 #include "runtime/core/oriented.hpp"
 #include "runtime/core/starts.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/device/launch.hpp"
 #include "runtime/scalar.hpp"
 #include "templates/gbtrf/band.hpp"
 
-//% include "gbtrf/parameters.hpp"
 //% include "gbtrf/sweep.hpp"
 
 namespace tephra::z::gbtrf {
@@ -72,20 +71,28 @@ inline bool fits_a_window(const Band& band) {
 namespace kernels {
 
 // Those that return something return false, and do nothing, if the band is too wide for them.
+// The numbers that they take are those of gbtrf/parameters.hpp.
 
-bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs, const Queue& queue);
-bool factor_by_panels(const GbtrfArgs& task, const Queue& queue);
+bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs, int chunk, const Queue& queue);
+bool factor_by_panels(const GbtrfArgs& task, int widest, device::Occupancy wanted,
+                      const Queue& queue);
 void factor_unblocked(const GbtrfArgs& task, const Queue& queue);
 
-bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue);
+bool solve_lower_staged(const GbtrsArgs& task, int chunk, int share, const Queue& queue);
 void solve_lower_in_place(const GbtrsArgs& task, const Queue& queue);
-void solve_upper(const GbtrsArgs& task, const Queue& queue);
+void solve_upper(const GbtrsArgs& task, int lanes, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::gbtrf
 
+//% output interface
+#include "generated/gbtrf_kernels.hpp"
+#include "runtime/queue.hpp"
+
+//% include "gbtrf/parameters.hpp"
+
 //% output kernels "ways"
-#include "generated/gbtrf.hpp"
+#include "generated/gbtrf_kernels.hpp"
 
 //% include "gbtrf/staging.cuh"
 //% include "gbtrf/window.cuh"

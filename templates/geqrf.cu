@@ -3,13 +3,9 @@
 // A panel on the host as its Householder vectors.
 //% unit "geqrf/panel_q.cpp"
 
-//% output interface
-#include <array>
-
-#include "runtime/queue.hpp"
+//% output interface "kernels"
+#include "runtime/device/launch.hpp"
 #include "runtime/scalar.hpp"
-#include "runtime/tuning.hpp"
-#include "runtime/views.hpp"
 #include "templates/device/small_orders.hpp"
 
 namespace tephra::z {
@@ -22,6 +18,40 @@ struct GeqrfArgs {
 };
 
 namespace geqrf {
+
+/// The kernel behind the way named smallsq.
+namespace small {
+
+/// `blocks` should share a multiprocessor's shared memory.
+void factor(const GeqrfArgs& task, int blocks, const Queue& queue);
+
+/// The matrices that share a block.
+int per_block(int m, int n, int blocks, const Queue& queue);
+
+}  // namespace small
+
+namespace kernels {
+
+/// 0 if shared memory holds none.
+int slab_width(int m, int n, device::Occupancy wanted, const Queue& queue);
+
+/// Returns whether shared memory holds a slab.
+bool factor_by_slabs(const GeqrfArgs& task, device::Occupancy wanted, const Queue& queue);
+
+void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace geqrf
+}  // namespace tephra::z
+
+//% output interface
+#include <array>
+
+#include "generated/geqrf_kernels.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::z::geqrf {
 
 /// By max(m, n). A way that cannot take the shape gives way to slabs, and that to unblocked. On a
 /// CPU, slabs is LAPACK, and the others are loops on OpenMP's threads.
@@ -37,43 +67,25 @@ inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3",  "4
                                                               "6", "8", "12", "16"};
 inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks", block_counts});
 
+inline device::Occupancy occupancy_for(int m, const Queue& queue) {
+    return {warps.number(queue.device, m), blocks.number(queue.device, m)};
+}
+
 /// By max(m, n): the smallsq blocks that should share a multiprocessor's shared memory.
 inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
 inline constinit tuning::Parameter small_blocks({"geqrf_batched", precision, "trays",
                                                  small_block_counts});
 
-/// The kernel behind the way named smallsq.
-namespace small {
-
-void factor(const GeqrfArgs& task, const Queue& queue);
-
-/// The matrices that share a block.
-int per_block(int m, int n, const Queue& queue);
-
-}  // namespace small
-
-namespace kernels {
-
-/// 0 if shared memory holds none.
-int slab_width(int m, int n, const Queue& queue);
-
-/// Returns whether shared memory holds a slab.
-bool factor_by_slabs(const GeqrfArgs& task, const Queue& queue);
-
-void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
-
-}  // namespace kernels
-}  // namespace geqrf
-}  // namespace tephra::z
+}  // namespace tephra::z::geqrf
 
 //% output kernels "blocks"
-#include "generated/geqrf.hpp"
+#include "generated/geqrf_kernels.hpp"
 
 //% include "geqrf/unblocked.cuh"
 //% include "geqrf/slabs.cuh"
 
 //% output kernels "small"
-#include "generated/geqrf.hpp"
+#include "generated/geqrf_kernels.hpp"
 
 //% include "geqrf/small.cuh"
 
@@ -93,9 +105,11 @@ Variant variant_for(int m, int n, const Queue& queue) {
 void factor(const GeqrfArgs& task, const Queue& queue) {
     const Variant chosen = variant_for(task.A.rows, task.A.cols, queue);
     const auto by_kernels = [&] {
-        if (takes_smallsq(chosen, std::max(task.A.rows, task.A.cols)))
-            return small::factor(task, queue);
-        if (chosen != Variant::unblocked && kernels::factor_by_slabs(task, queue))
+        const int order = std::max(task.A.rows, task.A.cols);
+        if (takes_smallsq(chosen, order))
+            return small::factor(task, small_blocks.number(queue.device, order), queue);
+        if (chosen != Variant::unblocked &&
+            kernels::factor_by_slabs(task, occupancy_for(task.A.rows, queue), queue))
             return variant.took(Variant::slabs);
         variant.took(Variant::unblocked);
         kernels::factor_unblocked(task, queue);

@@ -15,13 +15,9 @@
 // Inverses from the factors.
 //% unit "getrf/inverse.cu"
 
-//% output interface
-#include <functional>
-
-#include "runtime/queue.hpp"
+//% output interface "kernels"
+#include "runtime/device/launch.hpp"
 #include "templates/device/lu/args.hpp"
-
-//% include "getrf/parameters.hpp"
 
 namespace tephra::z::getrf {
 
@@ -40,16 +36,14 @@ enum class Progress { none, factored, complete };
 /// triangle of LU, and the upper one of a transpose. `both` applies the pivots too, if given.
 enum class Triangles { lower, upper, both };
 
-/// C -= op(A) B by a caller's own means, such as cuBLAS.
-using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>& B,
-                                   const Batch<Scalar>& C, const Queue& queue)>;
+/// The widest panel of the recursion, and the largest triangle in registers.
+constexpr int widest_leaf = 32;
 
-// The drivers, for the rest of the family. They take any size, and empty batches too.
-
-Progress factor(const GetrfArgs& task, const Queue& queue, const Product& product = {});
-void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
-           const Queue& queue, const Product& product = {});
-void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue);
+/// For a kernel that holds a slab of columns at a time. The width is 0 if none fits.
+struct SlabsPlan {
+    int threads = 0;
+    int width = 0;
+};
 
 namespace kernels {
 
@@ -57,17 +51,18 @@ namespace kernels {
 Progress factor_bordered(const GetrfArgs& task, const Queue& queue);
 
 /// For any width, and heights of which eight columns fit in a block's registers and shared memory.
-Progress factor_left_looking(const GetrfArgs& task, const Queue& queue);
+Progress factor_left_looking(const GetrfArgs& task, device::Occupancy wanted, const Queue& queue);
 
 /// For a panel of any height, but no wider than it is tall or than widest_leaf.
 void factor_panel(const GetrfArgs& task, const Queue& queue);
 
 /// For a panel that is no wider than it is tall, and fits in all the multiprocessors' shared
-/// memory.
-Progress factor_spread(const GetrfArgs& task, const Queue& queue);
+/// memory. Each block takes up to `most_rows`.
+Progress factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue);
 
-/// The same without pivoting, for any height.
-Progress factor_spread_nopiv(const GetrfArgs& task, const Queue& queue);
+/// The same without pivoting, for any height. Its top square goes to factor_left_looking.
+Progress factor_multi_block_nopiv(const GetrfArgs& task, device::Occupancy for_square,
+                                  const Queue& queue);
 
 /// Applies a factored panel, whose first entry is (first, first) of its matrix, to the columns on
 /// its right: swaps, solve and update. If there are rows below its diagonal, its width must be a
@@ -84,7 +79,7 @@ void substitute(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pi
 
 /// The same for up to largest_solve rows, with B in shared memory.
 void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
-                     const Batch<Scalar>& B, Skip skip, const Queue& queue);
+                     const Batch<Scalar>& B, Skip skip, int warps, const Queue& queue);
 int largest_solve(const Queue& queue);
 
 /// C -= op(A) B.
@@ -98,8 +93,31 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 }  // namespace kernels
 }  // namespace tephra::z::getrf
 
+//% output interface
+#include <functional>
+
+#include "generated/getrf_kernels.hpp"
+#include "runtime/queue.hpp"
+
+//% include "getrf/parameters.hpp"
+
+namespace tephra::z::getrf {
+
+/// C -= op(A) B by a caller's own means, such as cuBLAS.
+using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>& B,
+                                   const Batch<Scalar>& C, const Queue& queue)>;
+
+// The drivers, for the rest of the family. They take any size, and empty batches too.
+
+Progress factor(const GetrfArgs& task, const Queue& queue, const Product& product = {});
+void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
+           const Queue& queue, const Product& product = {});
+void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue);
+
+}  // namespace tephra::z::getrf
+
 //% output kernels "steps"
-#include "generated/getrf.hpp"
+#include "generated/getrf_kernels.hpp"
 
 //% include "getrf/panel.cuh"
 //% include "getrf/swap.cuh"
@@ -107,35 +125,34 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 //% include "getrf/update.cuh"
 
 //% output kernels "bordered"
-#include "generated/getrf.hpp"
-#include "generated/smallsq.hpp"
+#include "generated/getrf_kernels.hpp"
 
-//% include "getrf/bordered_kernel.cuh"
+//% include "getrf/bordered.cuh"
 
 //% output kernels "left_looking"
-#include "generated/getrf.hpp"
+#include "generated/getrf_kernels.hpp"
 
 //% include "getrf/left_looking.cuh"
 
-//% output kernels "spread"
-#include "generated/getrf.hpp"
+//% output kernels "multi_block"
+#include "generated/getrf_kernels.hpp"
 
-//% include "getrf/spread.cuh"
+//% include "getrf/multi_block.cuh"
 //% include "getrf/below.cuh"
 
 //% output kernels "apply"
-#include "generated/getrf.hpp"
+#include "generated/getrf_kernels.hpp"
 
 //% include "getrf/apply_kernels.cuh"
 
 //% output kernels "solve"
-#include "generated/getrf.hpp"
+#include "generated/getrf_kernels.hpp"
 
 //% include "getrf/solve_kernel.cuh"
 
 //% output host
 #include "generated/getrf.hpp"
-#include "generated/smallsq.hpp"
+#include "generated/smallsq_kernels.hpp"
 #include "runtime/batched.hpp"
 #include "templates/cpu/getf2.hpp"
 

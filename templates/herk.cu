@@ -3,16 +3,13 @@
 // Every case is one problem: the lower triangle of C takes X X^H, or its conjugate. See Update.
 // herk/drivers.hpp chooses among the ways, whose kernels are the other parts in herk/.
 
-//% output interface
+//% output interface "kernels"
 #include "runtime/core/faults.hpp"
 #include "runtime/core/oriented.hpp"
 #include "runtime/core/per_member.hpp"
 #include "runtime/core/range.hpp"
-#include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/vbatched/size_classes.hpp"
-
-//% include "herk/parameters.hpp"
 
 namespace tephra::z::herk {
 
@@ -114,26 +111,35 @@ struct SplitKWorkspace {
 
 namespace kernels {
 
-// The first two share the columns among as many blocks as fill the device.
+// The first two share the columns among as many blocks as fill the device. `order` is that of the
+// squares that blocks take.
 
-void update_skinny(const Update& update, const Queue& queue);
-void update_in_shares(const Updates& single, const Queue& queue);
+void update_skinny(const Update& update, int blocks_each, const Queue& queue);
+void update_in_shares(const Updates& single, int order, int least_depth, const Queue& queue);
 
 /// For members of one size, and only within the triangles of order `group` on their diagonals.
-void update_by_squares(const Updates& updates, int group, const Queue& queue);
+void update_by_squares(const Updates& updates, int group, int order, const Queue& queue);
 
 /// For members of one size.
 void update_by_entries(const Updates& updates, const Queue& queue);
 
-/// Sorts and updates.
-void update_varied(const Updates& updates, const FaultReporter& report, const SortSpace& space,
-                   const Queue& queue);
+// For members of many sizes.
+
+void sort(const Updates& updates, const FaultReporter& report, const ClassLimits& limits,
+          const SortSpace& space, const Queue& queue);
+void update_class(const Updates& updates, const SizeClass& members, int order, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::herk
 
+//% output interface
+#include "generated/herk_kernels.hpp"
+#include "runtime/queue.hpp"
+
+//% include "herk/parameters.hpp"
+
 //% output kernels "ways"
-#include "generated/herk.hpp"
+#include "generated/herk_kernels.hpp"
 
 //% include "herk/split_k.cuh"
 //% include "herk/skinny.cuh"

@@ -20,7 +20,80 @@
 // Solves with their factors.
 //% unit "potrf/batched_solve.cu"
 
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
+#include "runtime/core/oriented.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::z::potrf {
+
+using View = Oriented<Scalar>;
+
+/// Factors an n x n triangle as L L^H, and sets B = B L^-H for some rows B below it.
+struct Panel {
+    View diagonal;
+    int n;
+    bool factored;  ///< the triangle is L already
+    View below;     ///< B: next to the triangle unless that is factored, and transposed if that is
+    int rows_below;
+
+    /// If it is 0, it takes `earlier_columns` plus the first pivot that is not positive, from 1.
+    int* info;
+    int earlier_columns;
+};
+
+/// C -= L L^H on and below the diagonal of the rows x cols C, where L has `depth` columns. Only the
+/// squares of order `group` along the diagonal are done.
+struct Update {
+    View C;
+    View L;
+    int rows;
+    int cols;
+    int depth;
+    int group = rows;
+
+    // In a device's share of a cyclic layout, the diagonal moves this many squares at a time.
+    int down = 1;
+    int across = 1;
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Index groups() const { return ceil_div(cols, group); }
+
+    /// One of those squares, as far as it lies in C.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Update part(Index which) const {
+        const Index first = which * group;
+        const auto passed = static_cast<int>(first);
+        return {C.from(first * down, first * across), L.from(first * down, 0),
+                lesser(group, rows - passed), lesser(group, cols - passed), depth};
+    }
+};
+
+/// Copies a triangle without reading or writing the other: see runtime/core/entrywise.hpp.
+struct CopyEntry {
+    View target;
+    View source;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const { target(i, j) = source(i, j); }
+};
+
+namespace kernels {
+
+/// What a panel's blocks tell each other. A panel of up to `rows` rows in all needs this many.
+using Counter = unsigned long long;
+constexpr Index counters_for(int rows) {
+    return rows / 32 + 3;
+}
+
+// Blocks take squares of that order, or of 32 if shared memory is short.
+
+void factor_panel(const Panel& panel, Counter* counters, int order, const Queue& queue);
+void update(const Update& update, int order, const Queue& queue);
+
+}  // namespace kernels
+
+}  // namespace tephra::z::potrf
+
 //% output interface
+#include "generated/potrf_kernels.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/queue.hpp"
 #include "templates/blas/triangle_blocks.hpp"
@@ -29,8 +102,6 @@
 //% include "potrf/parameters.hpp"
 
 namespace tephra::z::potrf {
-
-using View = Oriented<Scalar>;
 
 struct Task {
     View A;
@@ -95,68 +166,7 @@ inline void require_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {
     require::leading_dimension(4, "its leading dimension", lda, n);
 }
 
-// ---- The steps ----
-
-/// Factors an n x n triangle as L L^H, and sets B = B L^-H for some rows B below it.
-struct Panel {
-    View diagonal;
-    int n;
-    bool factored;  ///< the triangle is L already
-    View below;     ///< B: next to the triangle unless that is factored, and transposed if that is
-    int rows_below;
-
-    /// If it is 0, it takes `earlier_columns` plus the first pivot that is not positive, from 1.
-    int* info;
-    int earlier_columns;
-};
-
-/// C -= L L^H on and below the diagonal of the rows x cols C, where L has `depth` columns. Only the
-/// squares of order `group` along the diagonal are done.
-struct Update {
-    View C;
-    View L;
-    int rows;
-    int cols;
-    int depth;
-    int group = rows;
-
-    // In a device's share of a cyclic layout, the diagonal moves this many squares at a time.
-    int down = 1;
-    int across = 1;
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Index groups() const { return ceil_div(cols, group); }
-
-    /// One of those squares, as far as it lies in C.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Update part(Index which) const {
-        const Index first = which * group;
-        const auto passed = static_cast<int>(first);
-        return {C.from(first * down, first * across), L.from(first * down, 0),
-                lesser(group, rows - passed), lesser(group, cols - passed), depth};
-    }
-};
-
-/// Copies a triangle without reading or writing the other: see runtime/core/entrywise.hpp.
-struct CopyEntry {
-    View target;
-    View source;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const { target(i, j) = source(i, j); }
-};
-
-namespace kernels {
-
-/// What a panel's blocks tell each other. A panel of up to `rows` rows in all needs this many.
-using Counter = unsigned long long;
-constexpr Index counters_for(int rows) {
-    return rows / 32 + 3;
-}
-
-void factor_panel(const Panel& panel, Counter* counters, const Queue& queue);
-void update(const Update& update, const Queue& queue);
-
-}  // namespace kernels
-
-// The same on any back end.
+// The steps, on any back end.
 
 void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& queue);
 void update_step(const Update& update, const Queue& queue);
@@ -164,7 +174,7 @@ void update_step(const Update& update, const Queue& queue);
 }  // namespace tephra::z::potrf
 
 //% output kernels "steps"
-#include "generated/potrf.hpp"
+#include "generated/potrf_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
 #include "templates/device/cholesky/cholesky.hpp"
 
@@ -173,12 +183,6 @@ namespace {
 
 template <int Order>
 using BlockTile = device::BlockTile<Scalar, Order>;
-
-/// Whether the table wants squares of order 64, and the device has room for them.
-bool takes_large_squares(int rows, std::size_t shared_bytes, const Queue& queue) {
-    return square.number(queue.device, rows) == 64 &&
-           shared_bytes <= device::shared_budget(queue, 1);
-}
 
 }  // namespace
 }  // namespace tephra::z::potrf::kernels

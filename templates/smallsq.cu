@@ -1,9 +1,7 @@
 // LU of matrices of order 32 at most, each of which is worked on by a part of a warp.
 
-//% output interface
-#include <array>
-
-#include "runtime/queue.hpp"
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
 #include "templates/device/lu/args.hpp"
 #include "templates/device/small_orders.hpp"
 
@@ -11,9 +9,6 @@ namespace tephra::z::smallsq {
 
 using GetrfArgs = lu::GetrfArgs<Scalar>;
 using Member = lu::Member<Scalar>;
-
-/// Each kernel serves the orders up to one of these.
-inline constexpr std::array orders{4, 8, 12, 16, 20, 24, largest_small_order};
 
 // The LU kernels. Each takes a whole batch that is square and not empty. Those named gesv also
 // solve for its right-hand sides.
@@ -50,15 +45,12 @@ constexpr int two_rows_smallest = 9;
 constexpr int two_rows_largest = 12;
 constexpr int two_rows_lanes = 8;
 
-/// Of a block of any of those kernels but tiny.
-constexpr int getrf_threads = 128;
-
 }  // namespace tephra::z::smallsq
 
 //% for routine, solves in [("getrf", "false"), ("gesv", "true")]
 //% for variant, exchange in [("shfl", "ByShuffles"), ("noshfl", "ByShared"), ("nopiv", "UsualExchange")]
 //% output kernels routine ~ "_" ~ variant
-#include "generated/smallsq.hpp"
+#include "generated/smallsq_kernels.hpp"
 
 //% include "smallsq/getrf.cuh"
 
@@ -74,28 +66,27 @@ void $routine$_$variant$(const GetrfArgs& task, const Queue& queue) {
 //% endfor
 //% endfor
 //% output kernels "two_rows"
-#include "generated/smallsq.hpp"
+#include "generated/smallsq_kernels.hpp"
 
 //% include "smallsq/getrf.cuh"
 
 namespace tephra::z::smallsq {
 
 void getrf_two_rows(const GetrfArgs& task, const Queue& queue) {
-    launch_getrf<ByShared,
-                 KernelShape<two_rows_smallest, two_rows_largest, two_rows_lanes, Mode<true>>>(
-        task, queue);
+    launch_getrf<ByShared, KernelShape<Scalar, two_rows_smallest, two_rows_largest, two_rows_lanes,
+                                       Mode<true>>>(task, queue);
 }
 
 }  // namespace tephra::z::smallsq
 
 //% output kernels "tiny"
-#include "generated/smallsq.hpp"
+#include "generated/smallsq_kernels.hpp"
 
 //% include "smallsq/tiny.cuh"
 
 //% output host
 #include "generated/cpu.hpp"
-#include "generated/smallsq.hpp"
+#include "generated/smallsq_kernels.hpp"
 #include "runtime/batched.hpp"
 #include "templates/cpu/getf2.hpp"
 

@@ -1,5 +1,7 @@
 #include "runtime/core/arrays.hpp"
 
+#include "runtime/queue.hpp"
+
 namespace tephra {
 
 void set_pointers(char** pointers, int count, const PointerPattern& pattern, const Queue& queue) {

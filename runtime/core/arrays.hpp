@@ -1,7 +1,7 @@
 // The small arrays that go with a batch: its pointers and its info.
 #pragma once
 
-#include "runtime/queue.hpp"
+#include "runtime/core/handles.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra {

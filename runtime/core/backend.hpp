@@ -11,18 +11,12 @@
 #include <vector>
 
 #include "magma_types.h"
-
-struct CUctx_st;
-struct CUstream_st;
+#include "runtime/core/faults.hpp"
+#include "runtime/core/handles.hpp"
 
 namespace tephra {
 
-/// cudaStream_t. Null is the current device's default stream.
-using Stream = CUstream_st*;
 using Event = magma_event_t;
-
-/// CUcontext. Null is the thread's own if that is on the device, and else the device's primary one.
-using DriverContext = CUctx_st*;
 
 enum class Memory { device, pinned };
 
@@ -60,15 +54,6 @@ struct ThreadState {
     DriverContext context = nullptr;
     bool switched = false;
     std::optional<int> capture_mode = std::nullopt;
-};
-
-/// Where work notes a bad entry in an array that the host has not read. See faults.hpp.
-struct FaultRecord {
-    const char* routine;
-    const char* cause;
-    /// The array's position among the arguments, above 32 bits for the member; 0 if all is well.
-    /// It is one word, since members write it at once.
-    unsigned long long place;
 };
 
 /// Devices here are the physical ones; devices.hpp maps the numbers that users see onto them.

@@ -20,8 +20,10 @@ public:
 
     [[nodiscard]] const Batch<T>& batch() const { return batch_; }
 
-    /// Where a block of that batch starts.
-    [[nodiscard]] T* address_of(const Batch<T>& block) const { return first_ + block.offset; }
+    /// A block of that batch, for the host's code.
+    [[nodiscard]] Matrix<T> matrix_of(const Batch<T>& block) const {
+        return {first_ + block.offset, block.ld};
+    }
 
 private:
     T* first_;

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "runtime/queue.hpp"
+
 namespace tephra {
 
 FaultReporter::FaultReporter(const Queue& queue, const char* cause)

@@ -3,10 +3,18 @@
 // stream reports it. The cpu back end reports it before the call returns.
 #pragma once
 
-#include "runtime/queue.hpp"
+#include "runtime/core/handles.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra {
+
+struct FaultRecord {
+    const char* routine;
+    const char* cause;
+    /// The array's position among the arguments, above 32 bits for the member; 0 if all is well.
+    /// It is one word, since members write it at once.
+    unsigned long long place;
+};
 
 /// Passed by value to kernels, and to host code on any thread.
 class FaultReporter {

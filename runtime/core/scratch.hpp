@@ -1,50 +1,51 @@
 #pragma once
 
-#include "runtime/queue.hpp"
+#include <cstddef>
+#include <new>
+
+#include "runtime/core/handles.hpp"
 
 namespace tephra {
 
 /// Uninitialised device memory for the work that is enqueued while this object lives. It comes
 /// from a pool, in stream order, so neither taking nor returning it blocks. A graph that captures
 /// that work keeps the memory for as long as it lives.
-template <class T>
-class Scratch {
+class ScratchBytes {
 public:
-    Scratch(std::size_t count, const Queue& queue)
-        : device_(queue.device),
-          context_(queue.context),
-          stream_(queue.stream),
-          data_(static_cast<T*>(backend().allocate_scratch(count * sizeof(T), stream_))) {}
+    ScratchBytes(std::size_t bytes, const Queue& queue);
 
-    ~Scratch() {
-        clean_up("scratch memory", [&] {
-            const DeviceScope scope(device_, context_);
-            backend().release_scratch(data_, stream_);
-        });
-    }
+    /// For work that can do without: if the device has no room, the data is null.
+    ScratchBytes(std::size_t bytes, const Queue& queue, std::nothrow_t /*tag*/);
 
-    Scratch(const Scratch&) = delete;
-    Scratch& operator=(const Scratch&) = delete;
+    ~ScratchBytes();
+    ScratchBytes(const ScratchBytes&) = delete;
+    ScratchBytes& operator=(const ScratchBytes&) = delete;
 
-    [[nodiscard]] T* data() const { return data_; }
+    [[nodiscard]] void* data() const { return data_; }
 
 private:
     int device_;
     DriverContext context_;
     Stream stream_;
-    T* data_;
+    void* data_;
 };
 
-/// For routines that can do without. If the pool has to grow for this, it keeps what it takes. By
-/// default it asks for more than the small arrays of any one call, which must not fail part-way.
-inline bool can_take_scratch(const Queue& queue, std::size_t bytes = std::size_t{1} << 20) {
-    try {
-        backend().reserve_scratch(bytes, queue.stream);
-        return true;
-    } catch (const Error& error) {
-        if (error.code() != MAGMA_ERR_DEVICE_ALLOC) throw;
-        return false;
-    }
-}
+/// The same for `count` entries.
+template <class T>
+class Scratch {
+public:
+    Scratch(std::size_t count, const Queue& queue) : bytes_(count * sizeof(T), queue) {}
+    Scratch(std::size_t count, const Queue& queue, std::nothrow_t tag)
+        : bytes_(count * sizeof(T), queue, tag) {}
+
+    [[nodiscard]] T* data() const { return static_cast<T*>(bytes_.data()); }
+
+private:
+    ScratchBytes bytes_;
+};
+
+/// Whether the device has room for that, as a guide to the way that a routine should take. If the
+/// pool has to grow for this, it keeps what it takes.
+bool can_take_scratch(const Queue& queue, std::size_t bytes = std::size_t{1} << 20);
 
 }  // namespace tephra

@@ -1,17 +1,15 @@
 #include "runtime/cuda/loading.hpp"
 
+#include <algorithm>
 #include <atomic>
 
+#include "runtime/core/backend.hpp"
 #include "runtime/core/error.hpp"
 #include "runtime/cuda/check.hpp"
 #include "runtime/cuda/context.hpp"
-#include "runtime/cuda/driver.hpp"
 
 namespace tephra::cuda {
 namespace {
-
-/// LU's kernels, which are nearly all of the code, take 18 MiB on an H100.
-constexpr std::size_t room_for_kernels = std::size_t{32} << 20;
 
 constinit std::atomic<const LinkedKernel*> newest = nullptr;
 
@@ -19,6 +17,15 @@ constinit std::atomic<const LinkedKernel*> newest = nullptr;
 struct Loaded {
     std::atomic<const LinkedKernel*> newest = nullptr;
 };
+
+/// In MiB, for that kernel and the older ones. LU's are the largest, and on an H100 they take about
+/// 40 KiB each.
+std::size_t room_for(const LinkedKernel* kernel) {
+    constexpr std::size_t kernels_in_a_mib = 16;
+    std::size_t count = 0;
+    for (; kernel != nullptr; kernel = kernel->next) ++count;
+    return std::max<std::size_t>(count / kernels_in_a_mib, 32);
+}
 
 }  // namespace
 
@@ -38,7 +45,7 @@ bool load_kernels() {
     if (first == known) return true;
 
     require_recent(backend().devices()[backend().current_device()]);
-    if (backend().memory_info().free < room_for_kernels) return false;
+    if (backend().memory_info().free < room_for(first) << 20) return false;
     for (const LinkedKernel* kernel = first; kernel != known; kernel = kernel->next) {
         cudaFuncAttributes attributes{};
         check(cudaFuncGetAttributes(&attributes, kernel->function));
@@ -48,16 +55,9 @@ bool load_kernels() {
 }
 
 void require_kernels() {
-    if (!load_kernels())
-        throw Error(MAGMA_ERR_DEVICE_ALLOC, "loading the kernels needs 32 MiB free");
-}
-
-/// cudaFuncSetAttribute would clear an error that the caller has pending.
-void allow_shared_memory(const void* kernel, int bytes) {
-    cudaFunction_t function = nullptr;
-    check(cudaGetFuncBySymbol(&function, kernel));
-    check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                      bytes));
+    if (load_kernels()) return;
+    throw Error(MAGMA_ERR_DEVICE_ALLOC,
+                "loading the kernels needs " + std::to_string(room_for(newest)) + " MiB free");
 }
 
 }  // namespace tephra::cuda

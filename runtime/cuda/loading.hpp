@@ -1,9 +1,12 @@
 // Left to itself, CUDA loads each kernel at its first launch. That waits for the device, and if the
 // device is full it fails for good. So all the kernels that a program links are loaded together,
-// when it makes its first queue in a context.
+// when it makes its first queue in a context. Loading a family at its first call would make that
+// call wait for the work before it.
 #pragma once
 
-#include "runtime/core/backend.hpp"
+namespace tephra {
+struct DeviceInfo;
+}
 
 namespace tephra::cuda {
 
@@ -24,8 +27,5 @@ void require_recent(const DeviceInfo& gpu);
 
 /// Throws where load_kernels returns false.
 void require_kernels();
-
-/// Lets a kernel be launched with this much shared memory.
-void allow_shared_memory(const void* kernel, int bytes);
 
 }  // namespace tephra::cuda

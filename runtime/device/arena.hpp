@@ -1,7 +1,7 @@
 // Shared memory whose size is known only at run time.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 
@@ -33,13 +33,13 @@ public:
 
     /// Exactly these rows, for code that does not work by inner blocks.
     template <class T>
-    TEPHRA_HOST_DEVICE Slab<T> rows(int count, int pitch) {
+    TEPHRA_HOST_DEVICE SharedTile<T> rows(int count, int pitch) {
         return {array<T>(static_cast<std::size_t>(count) * pitch), pitch};
     }
 
     template <class T>
-    TEPHRA_HOST_DEVICE Slab<T> slab(int height, int cols) {
-        return rows<T>(round_up(height, ib), Slab<T>::pitch_for(cols));
+    TEPHRA_HOST_DEVICE SharedTile<T> slab(int height, int cols) {
+        return rows<T>(round_up(height, ib), SharedTile<T>::pitch_for(cols));
     }
 
     /// The bytes that Storage(arena, sizes...) takes.

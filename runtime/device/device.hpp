@@ -5,52 +5,16 @@
 // shuffles, votes and reductions, and every thread of a block in each of its barriers.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstring>
 
-#include "runtime/queue.hpp"
-#include "runtime/views.hpp"
+#include "runtime/device/launch.hpp"
 
 namespace tephra::device {
 
-constexpr int warp_size = 32;
-
-/// When a kernel's blocks may start.
-enum class Start {
-    in_order,     ///< once the queue's earlier work is done
-    ticketed,     ///< the same, for blocks that draw tickets and wait for those with earlier ones
-    cooperative,  ///< then, and all at once, so that they can wait for each other
-    dependent,    ///< while the kernel before it still runs: see DependentLaunch
-};
-
-struct Launch {
-    Index blocks;  ///< along x, which is long enough for any batch
-    int threads;
-    Index blocks_y = 1;  ///< along y: see blocks_y_for
-    std::size_t shared_bytes = 0;
-    Start start = Start::in_order;
-};
-
 /// What one block can write, and another read, in one piece.
 using Word = unsigned long long;
-
-/// A block along y for each item, up to the hardware's limit. Kernels loop over the rest:
-/// for (Index item = block_y(); item < items; item += block_count_y()).
-inline Index blocks_y_for(Index items) {
-    constexpr Index most_blocks_y = 65535;
-    return std::min(items, most_blocks_y);
-}
-
-/// The bytes of shared memory that a block may take if this many are to share a multiprocessor.
-inline std::size_t shared_budget(const Queue& queue, int blocks) {
-    constexpr int granule = 128;
-    const DeviceInfo& info = device_info(queue.device);
-    const int share = (info.shared_per_block + info.shared_reserved) / blocks;
-    return std::max(share / granule * granule - info.shared_reserved, 0);
-}
 
 /// How many threads with this many registers a multiprocessor's four schedulers can hold.
 constexpr int threads_with(int registers) {
@@ -62,7 +26,7 @@ constexpr int threads_with(int registers) {
 /// The largest block whose threads can have this many registers. As a launch bound, with one block
 /// to fit, it sets the registers of a kernel whose blocks vary in size.
 constexpr int threads_that_fit(int registers) {
-    return std::min(threads_with(registers), 1024);
+    return lesser(threads_with(registers), 1024);
 }
 
 /// How many blocks fit on a multiprocessor if each thread has this many registers.
@@ -77,8 +41,8 @@ constexpr int blocks_that_fit(int threads, int registers) {
 #else
     constexpr int resident_threads = 1536;  // the least of all GPUs since
 #endif
-    return std::min(std::clamp(threads_with(registers), threads, resident_threads) / threads,
-                    resident_blocks);
+    const int resident = lesser(greater(threads_with(registers), threads), resident_threads);
+    return lesser(resident / threads, resident_blocks);
 }
 
 }  // namespace tephra::device
@@ -87,8 +51,7 @@ constexpr int blocks_that_fit(int threads, int registers) {
 #include TEPHRA_EMULATOR_HEADER
 #else
 
-#include "runtime/cuda/check.hpp"
-#include "runtime/cuda/context.hpp"
+#include "runtime/cuda/launch.hpp"
 #include "runtime/cuda/loading.hpp"
 
 /// Opens a kernel's definition. The arguments are its launch bounds: the threads in a block and,
@@ -104,74 +67,22 @@ template <auto Kernel>
 inline const cuda::LinkedKernel linked(reinterpret_cast<const void*>(Kernel));
 
 template <auto Kernel>
-void prepare(const Queue& queue, const Launch& shape) {
+cuda::Kernel listed() {
     static_cast<void>(linked<Kernel>);  // naming it here lists the kernel before main starts
-    cuda::require_kernels();
-    constexpr std::size_t shared_without_asking = 48 * 1024;
-    if (shape.shared_bytes > shared_without_asking) {
-        // Always the most: another thread may be about to launch this kernel with more than we do.
-        cuda::allow_shared_memory(reinterpret_cast<const void*>(Kernel),
-                                  static_cast<int>(shared_budget(queue, 1)));
-    }
-}
-
-/// Only code that was compiled for sm_90 or later has a DependentLaunch that waits.
-template <auto Kernel>
-bool has_dependent_launch() {
-#ifdef __CUDA_ARCH_LIST__
-    if (std::min({__CUDA_ARCH_LIST__}) >= 900) return true;
-#endif
-    cudaFuncAttributes attributes{};
-    cuda::check(cudaFuncGetAttributes(&attributes, Kernel));
-    return attributes.ptxVersion >= 90;
+    constexpr int rising_architectures[] = {__CUDA_ARCH_LIST__};
+    return {reinterpret_cast<const void*>(Kernel), rising_architectures[0]};
 }
 
 /// How many blocks of this shape the queue's multiprocessors can run at once.
 template <auto Kernel>
 int resident_blocks(const Queue& queue, const Launch& shape) {
-    // A call may launch twenty kernels, and asking is not free. So each thread keeps its last few
-    // answers.
-    struct Answer {
-        int device, threads;
-        std::size_t shared_bytes;
-        int each;
-    };
-    thread_local std::array<Answer, 16> answers{};
-    thread_local std::size_t asked = 0;
-    auto answer = std::ranges::find_if(answers, [&](const Answer& known) {
-        return known.device == queue.device && known.threads == shape.threads &&
-               known.shared_bytes == shape.shared_bytes;
-    });
-    if (answer == answers.end()) {
-        prepare<Kernel>(queue, shape);
-        int each = 0;
-        cuda::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, Kernel, shape.threads,
-                                                                  shape.shared_bytes));
-        answer = answers.begin() + asked++ % answers.size();
-        *answer = {queue.device, shape.threads, shape.shared_bytes, each};
-    }
-    return answer->each * cuda::multiprocessors();
+    thread_local cuda::OccupancyCache cache{};
+    return cache.resident_blocks(listed<Kernel>(), queue, shape);
 }
 
 template <auto Kernel, class... Arguments>
 void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
-    prepare<Kernel>(queue, shape);
-    cudaLaunchConfig_t config{};
-    config.gridDim =
-        dim3(static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.blocks_y));
-    config.blockDim = dim3(shape.threads);
-    config.dynamicSmemBytes = shape.shared_bytes;
-    config.stream = queue.stream;
-    cudaLaunchAttribute attribute{};
-    config.attrs = &attribute;
-    if (shape.start == Start::cooperative) {
-        attribute.id = cudaLaunchAttributeCooperative;
-        config.numAttrs = attribute.val.cooperative = 1;
-    } else if (shape.start == Start::dependent && has_dependent_launch<Kernel>()) {
-        attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-        config.numAttrs = attribute.val.programmaticStreamSerializationAllowed = 1;
-    }
-    cuda::check(cudaLaunchKernelEx(&config, Kernel, arguments...));
+    cuda::launch_as(Kernel, listed<Kernel>(), queue, shape, arguments...);
 }
 
 TEPHRA_DEVICE int thread() {

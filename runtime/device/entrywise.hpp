@@ -3,7 +3,7 @@
 //     TEPHRA_ENTRYWISE(tephra::z::family::Action);
 #pragma once
 
-#include "runtime/core/entrywise.hpp"
+#include "runtime/core/entries.hpp"
 #include "runtime/device/device.hpp"
 
 #define TEPHRA_ENTRYWISE(Action) \

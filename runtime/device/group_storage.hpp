@@ -13,7 +13,7 @@ constexpr int most_group_threads = 128;
 /// A slab in a group's storage. It has room for fours of columns, where others have for inner
 /// blocks.
 template <class T>
-TEPHRA_HOST_DEVICE Slab<T> group_slab(SharedArena& arena, int rows, int cols) {
+TEPHRA_HOST_DEVICE SharedTile<T> group_slab(SharedArena& arena, int rows, int cols) {
     return arena.rows<T>(rows, round_up(cols, 4) | per_access<T>);
 }
 
@@ -71,7 +71,7 @@ struct GroupStorage {
     }
 
     template <class T>
-    TEPHRA_DEVICE void start_load(Slab<T> slab, Strided<T> source, int rows, int cols) const {
+    TEPHRA_DEVICE void start_load(SharedTile<T> slab, Strided<T> source, int rows, int cols) const {
         for_each_stored(
             slab, source, rows, cols, [](T& smem, const T& gmem) { cp_async(smem, gmem); }, group);
     }
@@ -84,7 +84,7 @@ struct GroupStorage {
 
     /// Waits for what the other lanes are writing to the slab.
     template <class T>
-    TEPHRA_DEVICE void store(Strided<T> target, Slab<T> slab, int rows, int cols) const {
+    TEPHRA_DEVICE void store(Strided<T> target, SharedTile<T> slab, int rows, int cols) const {
         sync_warp();
         if (shadow) return;
         for_each_stored(

@@ -1,7 +1,7 @@
 // Moves matrices between global memory and slabs. No alignment is assumed beyond an entry's own.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 
@@ -66,8 +66,8 @@ TEPHRA_DEVICE void for_each_pair(Shared slab, View matrix, int rows, int cols, V
 
 /// The same for a matrix that may be stored either way round, in the order of its memory.
 template <class T, class Visit>
-TEPHRA_DEVICE void for_each_stored(Slab<T> slab, Strided<T> matrix, int rows, int cols, Visit visit,
-                                   ThreadGroup group = {}) {
+TEPHRA_DEVICE void for_each_stored(SharedTile<T> slab, Strided<T> matrix, int rows, int cols,
+                                   Visit visit, ThreadGroup group = {}) {
     Strided<T, int> smem{slab.data, slab.pitch, 1};
     if (!is_unit_step(matrix.row_step)) {
         smem = smem.transpose();
@@ -79,7 +79,7 @@ TEPHRA_DEVICE void for_each_stored(Slab<T> slab, Strided<T> matrix, int rows, in
 
 /// The block starts to copy a matrix in. See await_loads.
 template <class T, class View>
-TEPHRA_DEVICE void start_load(Slab<T> slab, View source, int rows, int cols) {
+TEPHRA_DEVICE void start_load(SharedTile<T> slab, View source, int rows, int cols) {
     for_each_pair(slab, source, rows, cols, [](T& smem, const T& gmem) { cp_async(smem, gmem); });
 }
 
@@ -98,7 +98,7 @@ TEPHRA_DEVICE void await_loads() {
 }
 
 template <class T>
-TEPHRA_DEVICE void store(Matrix<T> target, Slab<T> slab, int rows, int cols,
+TEPHRA_DEVICE void store(Matrix<T> target, SharedTile<T> slab, int rows, int cols,
                          ThreadGroup group = {}) {
     for_each_pair(slab, target, rows, cols, [](const T& smem, T& gmem) { gmem = smem; }, group);
 }

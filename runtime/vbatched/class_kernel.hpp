@@ -12,7 +12,7 @@ namespace tephra::device {
 template <auto Kernel, class... Arguments>
 void launch_for_class(const Queue& queue, Launch shape, const SizeClass& members,
                       const Arguments&... arguments) {
-    shape.blocks = std::min<Index>(shape.blocks, resident_blocks<Kernel>(queue, shape));
+    shape.blocks = lesser<Index>(shape.blocks, resident_blocks<Kernel>(queue, shape));
     shape.start = members.first_to_start ? Start::in_order : Start::dependent;
     launch<Kernel>(queue, shape, arguments..., members);
 }

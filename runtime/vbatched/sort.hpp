@@ -154,7 +154,7 @@ void sort_by_size(const Admit& admit, int count, const ClassLimits& limits, cons
     const Launch shape{.blocks = ceil_div(count, Index{threads} * members_each),
                        .threads = threads,
                        .shared_bytes = sizeof(ScanStorage)};
-    backend().fill(space.histogram, 0, sizeof(Histogram), queue.stream);
+    fill_with_zeros(space.histogram, sizeof(Histogram), queue);
     launch<rank_kernel<Admit>>(queue, shape, admit, count, limits, space);
     launch<place_kernel<Admit>>(queue, shape, count, space);
 }

@@ -3,13 +3,10 @@
 // A call in BLAS's terms goes to the vendor as it is. For our own kernels it becomes GemmArgs, in
 // which a transpose is only a pair of steps. gemv and trsm work with those too.
 
-//% output interface
-#include <array>
-
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
 #include "runtime/core/strided_batch.hpp"
-#include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
-#include "runtime/tuning.hpp"
 
 namespace tephra::z {
 
@@ -44,6 +41,42 @@ struct GemmArgs {
 };
 
 namespace gemm {
+
+/// The kernel behind the way named smallsq.
+namespace small {
+
+/// No product of this order fits in shared memory.
+constexpr int order_bound = 1024;
+
+/// The lanes of a product, and the blocks that should share a multiprocessor's shared memory.
+struct Groups {
+    int lanes;
+    int blocks;
+};
+
+/// Returns whether the products fit in shared memory.
+bool multiply(const GemmArgs& task, Groups wanted, const Queue& queue);
+
+/// The products of order n that share a block, or 0 if they do not fit.
+int per_block(int n, Groups wanted, const Queue& queue);
+
+}  // namespace small
+
+namespace kernels {
+void by_squares(const GemmArgs& task, int order, const Queue& queue);
+}
+
+}  // namespace gemm
+}  // namespace tephra::z
+
+//% output interface
+#include <array>
+
+#include "generated/blas_gemm_kernels.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::z::gemm {
 
 /// By max(m, n, k). A way that cannot take the call gives way to squares. On a CPU, smallsq is
 /// loops on OpenMP's threads, and the others are BLAS.
@@ -90,34 +123,15 @@ void multiply(const Request& request, const Queue& queue);
 /// By our kernels, or on a CPU by loops. The batch is not empty.
 void multiply_without_vendor(const GemmArgs& task, const Queue& queue);
 
-/// The kernel behind the way named smallsq.
-namespace small {
-
-/// No product of this order fits in shared memory.
-constexpr int order_bound = 1024;
-
-/// Returns whether the products fit in shared memory.
-bool multiply(const GemmArgs& task, const Queue& queue);
-
-/// The products of order n that share a block, or 0 if they do not fit.
-int per_block(int n, const Queue& queue);
-
-}  // namespace small
-
-namespace kernels {
-void by_squares(const GemmArgs& task, const Queue& queue);
-}
-
-}  // namespace gemm
-}  // namespace tephra::z
+}  // namespace tephra::z::gemm
 
 //% output kernels "squares"
-#include "generated/blas_gemm.hpp"
+#include "generated/blas_gemm_kernels.hpp"
 
 //% include "blas/gemm/squares.cuh"
 
 //% output kernels "small"
-#include "generated/blas_gemm.hpp"
+#include "generated/blas_gemm_kernels.hpp"
 
 //% include "blas/gemm/small.cuh"
 

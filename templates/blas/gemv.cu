@@ -1,7 +1,18 @@
 // Products of a matrix and a vector, singly and in batches. They are gemm with one column.
 
+//% output interface "kernels"
+#include "generated/blas_gemm_kernels.hpp"
+
+namespace tephra::z::gemv::kernels {
+
+/// `each` lanes share a dot product.
+void by_dots(const GemmArgs& task, int each, const Queue& queue);
+
+}  // namespace tephra::z::gemv::kernels
+
 //% output interface
 #include "generated/blas_gemm.hpp"
+#include "generated/blas_gemv_kernels.hpp"
 
 namespace tephra::z::gemv {
 
@@ -13,7 +24,7 @@ inline constinit tuning::Parameter variant({"gemv_batched", precision, "variant"
 
 /// By max(m, n): the largest batch for which the others give way to vendor.
 inline constexpr std::array<std::string_view, 5> counts{"0", "4", "32", "256", "2048"};
-inline constinit tuning::Parameter few({"gemv_batched", precision, "batch", counts});
+inline constinit tuning::Parameter max_batch({"gemv_batched", precision, "batch", counts});
 
 /// By the length of a dot product: the lanes that share one down a stored column of A, and those
 /// that share one across its columns.
@@ -23,14 +34,10 @@ inline constinit tuning::Parameter across({"gemv_batched", precision, "across", 
 
 bool suits_the_vendor(const GemmArgs& task, const Queue& queue);
 
-namespace kernels {
-void by_dots(const GemmArgs& task, const Queue& queue);
-}
-
 }  // namespace tephra::z::gemv
 
 //% output kernels "dots"
-#include "generated/blas_gemv.hpp"
+#include "generated/blas_gemv_kernels.hpp"
 
 //% include "blas/gemv/dots.cuh"
 

@@ -6,8 +6,8 @@
 // The vendor's trsm is not used. It multiplies by reciprocals of the diagonal, which overflow where
 // the quotients do not, and may let an infinity spoil entries of X that do not depend on it.
 
-//% output interface
-#include "generated/blas_gemm.hpp"
+//% output interface "kernels"
+#include "generated/blas_gemm_kernels.hpp"
 #include "templates/device/small_orders.hpp"
 
 namespace tephra::z {
@@ -36,6 +36,29 @@ struct TrsmArgs {
 
 namespace trsm {
 
+/// The kernel behind the way named smallsq.
+namespace small {
+
+/// `blocks` should share a multiprocessor's shared memory.
+void solve(const TrsmArgs& task, int blocks, const Queue& queue);
+
+}  // namespace small
+
+namespace kernels {
+
+/// Returns whether shared memory holds a slab.
+bool solve_by_slabs(const TrsmArgs& task, int warps, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace trsm
+}  // namespace tephra::z
+
+//% output interface
+#include "generated/blas_gemm.hpp"
+#include "generated/blas_trsm_kernels.hpp"
+
+namespace tephra::z::trsm {
+
 /// By the triangle's order. A way that cannot take the call gives way to slabs. vendor is slabs
 /// with the vendor's gemm between the halves. On a CPU, smallsq is loops on OpenMP's threads, and
 /// the others are vendor.
@@ -45,7 +68,7 @@ inline constinit tuning::Parameter variant({"trsm_batched", precision, "variant"
 
 /// By the same: the largest batch for which the other ways give way to vendor.
 inline constexpr std::array<std::string_view, 4> counts{"0", "1", "4", "16"};
-inline constinit tuning::Parameter few({"trsm_batched", precision, "batch", counts});
+inline constinit tuning::Parameter max_batch({"trsm_batched", precision, "batch", counts});
 
 /// By the same: the warps of a block that has a slab, and the order at which halving stops.
 inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
@@ -88,29 +111,15 @@ struct Request {
 /// For a batch that is not empty.
 void solve(const Request& request, const Queue& queue);
 
-/// The kernel behind the way named smallsq.
-namespace small {
-
-void solve(const TrsmArgs& task, const Queue& queue);
-
-}  // namespace small
-
-namespace kernels {
-
-/// Returns whether shared memory holds a slab.
-bool solve_by_slabs(const TrsmArgs& task, const Queue& queue);
-
-}  // namespace kernels
-}  // namespace trsm
-}  // namespace tephra::z
+}  // namespace tephra::z::trsm
 
 //% output kernels "slabs"
-#include "generated/blas_trsm.hpp"
+#include "generated/blas_trsm_kernels.hpp"
 
 //% include "blas/trsm/slabs.cuh"
 
 //% output kernels "small"
-#include "generated/blas_trsm.hpp"
+#include "generated/blas_trsm_kernels.hpp"
 
 //% include "blas/trsm/small.cuh"
 

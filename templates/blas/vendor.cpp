@@ -11,6 +11,9 @@ namespace tephra::z::blas {
 /// gives it one beyond this.
 constexpr int safe_triangle_ld = 1 << 24;
 
+/// Whether the calls below go to cuBLAS.
+bool is_cublas();
+
 /// Gets the queue what it needs for the calls below, so that they do not fail for lack of it.
 void prepare(const Queue& queue);
 
@@ -63,6 +66,14 @@ void multiply_on_host(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta) 
 }
 
 }  // namespace
+
+bool is_cublas() {
+#ifdef MAGMA_HAVE_CUDA
+    return cuda::in_use();
+#else
+    return false;
+#endif
+}
 
 void prepare([[maybe_unused]] const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA

@@ -25,7 +25,8 @@ bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scala
     const int size = std::max(A.rows, A.cols);
     const auto variant = static_cast<Variant>(parameter.choice(queue.device, size));
     Plan<Task> plan{};
-    if (variant != Variant::steps && A.count > few.number(queue.device, std::max(size, nrhs))) {
+    if (variant != Variant::steps &&
+        A.count > max_batch.number(queue.device, std::max(size, nrhs))) {
         const auto allowed =
             static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
         const auto widest = std::max(allowed, cpu::widest_instruction_set());

@@ -16,7 +16,7 @@ inline constinit tuning::Parameter $routine$_variant({"host_batches", precision,
 
 /// By max(m, n, nrhs): the largest batch that takes `steps` in any case, for BLAS's threads.
 inline constexpr std::array<std::string_view, 6> counts{"0", "1", "2", "4", "8", "16"};
-inline constinit tuning::Parameter few({"host_batches", precision, "batch", counts});
+inline constinit tuning::Parameter max_batch({"host_batches", precision, "batch", counts});
 
 /// By max(m, n): the widest cpu::InstructionSet to use, if the processor has it.
 inline constexpr std::array<std::string_view, 3> instruction_sets{"avx512", "avx2", "baseline"};

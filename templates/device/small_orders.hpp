@@ -1,16 +1,23 @@
 // The orders at which a part of a warp takes a whole matrix.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <bit>
+
+#include "runtime/views.hpp"
 
 namespace tephra {
 
 constexpr int largest_small_order = 32;
 
+/// Each kernel of the LU in registers serves the orders up to one of these, with blocks of so many
+/// threads.
+inline constexpr std::array small_lu_orders{4, 8, 12, 16, 20, 24, largest_small_order};
+constexpr int small_lu_threads = 128;
+
 /// The lanes for a matrix of order n, with a row or a column to each.
 constexpr int lanes_for_order(int n) {
-    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(n, 4))));
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(greater(n, 4))));
 }
 
 /// Whether a family's table has chosen its way named smallsq, and that can take the order.

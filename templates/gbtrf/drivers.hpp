@@ -13,13 +13,26 @@ namespace {
     return static_cast<Variant>(variant.choice(queue.device, width_of(band)));
 }
 
+[[maybe_unused]] bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs,
+                                       const Queue& queue) {
+    return kernels::factor_in_window(task, rhs, chunk.number(queue.device, width_of(task.band)),
+                                     queue);
+}
+
+[[maybe_unused]] bool factor_by_panels(const GbtrfArgs& task, const Queue& queue) {
+    const int width = width_of(task.band);
+    const device::Occupancy wanted{warps.number(queue.device, width),
+                                   blocks.number(queue.device, width)};
+    return kernels::factor_by_panels(task, panel_width.number(queue.device, width), wanted, queue);
+}
+
 void factor(const GbtrfArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
         const Variant chosen = variant_for(task.band, queue);
-        if (chosen == Variant::window && kernels::factor_in_window(task, {}, queue)) return;
+        if (chosen == Variant::window && factor_in_window(task, {}, queue)) return;
         const bool in_order =  // only double precision's panels take tensor cores
             std::is_same_v<Real, double> && must_show_equal_rows(task.band.m, task.band.n);
-        if (chosen != Variant::unblocked && !in_order && kernels::factor_by_panels(task, queue))
+        if (chosen != Variant::unblocked && !in_order && factor_by_panels(task, queue))
             return variant.took(Variant::panels);
         variant.took(Variant::unblocked);
         kernels::factor_unblocked(task, queue);
@@ -28,17 +41,21 @@ void factor(const GbtrfArgs& task, const Queue& queue) {
 }
 
 [[maybe_unused]] void solve_lower_on_device(const GbtrsArgs& task, const Queue& queue) {
-    const auto chosen =
-        static_cast<SolveVariant>(solve_variant.choice(queue.device, height_of(task.band)));
-    if (chosen == SolveVariant::staged && kernels::solve_lower_staged(task, queue)) return;
+    const int height = height_of(task.band);
+    const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, height));
+    if (chosen == SolveVariant::staged &&
+        kernels::solve_lower_staged(task, solve_chunk.number(queue.device, height),
+                                    share.number(queue.device, height), queue))
+        return;
     solve_variant.took(SolveVariant::in_place);
     kernels::solve_lower_in_place(task, queue);
 }
 
 void solve(const GbtrsArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
+        const int lanes = upper_lanes.number(queue.device, width_of(task.band));
         task.for_each_factor([&] { solve_lower_on_device(task, queue); },
-                             [&] { kernels::solve_upper(task, queue); });
+                             [&] { kernels::solve_upper(task, lanes, queue); });
     };
     run_step(by_kernels, [&] { solve_on_host(task); });
 }
@@ -63,14 +80,12 @@ int work_bytes(int n, int count) {
     if (!can_ride || bytes == most_work_bytes || variant_for(band, queue) != Variant::window)
         return false;
     std::optional<Scratch<char>> scratch;
-    if (work == nullptr) {
-        if (!can_take_scratch(queue, bytes)) return false;
-        work = scratch.emplace(bytes, queue).data();
-    }
+    if (work == nullptr) work = scratch.emplace(bytes, queue, std::nothrow).data();
+    if (work == nullptr) return false;
     auto* const arrivals =
         static_cast<Scalar*>(std::align(sizeof(Scalar), bytes - sizeof(Scalar), work, bytes));
     solving.halfway = strided(arrivals, band.n);
-    if (!kernels::factor_in_window(factoring, {solving.B, solving.halfway}, queue)) return false;
+    if (!factor_in_window(factoring, {solving.B, solving.halfway}, queue)) return false;
     solve(solving, queue);
     return true;
 }

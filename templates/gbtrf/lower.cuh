@@ -46,8 +46,8 @@ struct SolveStorage {
           B(arena, sizes.systems()) {}
 
     ColumnRing factor;
-    Slab<int> chosen;
-    Slab<Scalar> x;
+    SharedTile<int> chosen;
+    SharedTile<Scalar> x;
     Vectors<int> pivots;
     Vectors<Scalar> B;
 };
@@ -123,8 +123,7 @@ private:
             const int k = sweep.column_at(turn, first, first + count);
             const int slot = slot_of(k);
             const unsigned given = shared_.chosen(member, slot) - 1U - k;
-            const unsigned most = band_.rows_after(k);
-            const unsigned below = given < most ? given : most;
+            const unsigned below = lesser<unsigned>(given, band_.rows_after(k));
             flaws |= given ^ below;
             sweep.step(band_, k, shared_.factor.column(member, slot), k + static_cast<int>(below),
                        entry, Lanes(sizes_.lanes));
@@ -184,13 +183,10 @@ int power_of_two_for(Index least) {
 
 }  // namespace
 
-bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue) {
-    const int height = height_of(task.band);
-    if (height > device::beyond_shared_memory) return false;
-    const int cols = solve_chunk.number(queue.device, height);
-    const int span = power_of_two_for(task.band.below + 2 * cols);
-    const int most_lanes = lesser(
-        power_of_two_for(ceil_div(task.band.below, share.number(queue.device, height))), warp_size);
+bool solve_lower_staged(const GbtrsArgs& task, int chunk, int share, const Queue& queue) {
+    if (task.band.below >= device::beyond_shared_memory) return false;
+    const int span = power_of_two_for(task.band.below + 2 * chunk);
+    const int most_lanes = lesser(power_of_two_for(ceil_div(task.band.below, share)), warp_size);
 
     // Up to this many right-hand sides share a reading of the factors, even if that costs lanes.
     constexpr int sharing = 8;
@@ -198,7 +194,7 @@ bool solve_lower_staged(const GbtrsArgs& task, const Queue& queue) {
                                     greater(warp_size / most_lanes, sharing));
     for (int columns = most_columns; columns > 0; columns /= 2) {
         const int lanes = lesser(most_lanes, warp_size / columns);
-        const SolveSizes sizes{warp_size / lanes / columns, columns, lanes, cols, span};
+        const SolveSizes sizes{warp_size / lanes / columns, columns, lanes, chunk, span};
         const device::Launch launch{
             .blocks = ceil_div(task.count, sizes.members),
             .threads = warp_size,

@@ -27,8 +27,8 @@ struct PanelStorage {
 
     device::SlabPivots<Scalar> swaps;
     int* chosen;  ///< the pivots' rows, from 1 at the panel's top
-    Slab<Scalar> panel;
-    Slab<Scalar> slab;
+    SharedTile<Scalar> panel;
+    SharedTile<Scalar> slab;
 };
 
 /// The steps of one panel. Rows and columns count from its first entry.
@@ -105,7 +105,7 @@ private:
         return lesser(greater(task_.reach() + 1 - first, 0), cols);
     }
 
-    TEPHRA_DEVICE void start_load_ragged(Slab<Scalar> target, int first, int cols) const {
+    TEPHRA_DEVICE void start_load_ragged(SharedTile<Scalar> target, int first, int cols) const {
         device::for_each_entry(height_, cols, [&](int i, int j) {
             device::cp_async_or_zero(target(i, j), A_.from(i, first + j).data,
                                      in_band(i, first + j));
@@ -129,7 +129,7 @@ private:
 
     TEPHRA_DEVICE void solve_top_rows(int cols) const {
         for (int j = device::thread(); j < cols; j += device::thread_count()) {
-            const Slab<Scalar> column = shared_.slab.from(0, j);
+            const SharedTile<Scalar> column = shared_.slab.from(0, j);
             if (task_.pivoting) shared_.swaps.swap(column, 0, count());
             device::solve_column(shared_.panel, true, column, count());
         }
@@ -202,15 +202,15 @@ TEPHRA_HOST_DEVICE PanelSizes sizes_within(const Band& band, int panel, std::siz
 
 }  // namespace
 
-bool factor_by_panels(const GbtrfArgs& task, const Queue& queue) {
+bool factor_by_panels(const GbtrfArgs& task, int widest, device::Occupancy wanted,
+                      const Queue& queue) {
     const Band& band = task.band;
-    const int width = width_of(band);
-    const int panel = lesser(panel_width.number(queue.device, width), device::strip_depth<Scalar>);
+    const int panel = lesser(widest, device::strip_depth<Scalar>);
     if (band.below > rows_per_lane * most_panel_threads - panel) return false;
 
     // Rather fewer blocks than a slab that is narrower than the panel, and then a narrower panel.
     PanelSizes sizes{};
-    for (int each = blocks.number(queue.device, width); each > 0; --each) {
+    for (int each = wanted.blocks; each > 0; --each) {
         sizes = sizes_within(band, panel, device::shared_budget(queue, each));
         if (sizes.slab >= lesser(panel, greater(band.reach, 1))) break;
     }
@@ -218,10 +218,10 @@ bool factor_by_panels(const GbtrfArgs& task, const Queue& queue) {
     if (sizes.slab == 0) return false;
 
     const auto holders = static_cast<int>(ceil_div(sizes.height, rows_per_lane));
-    const device::Launch launch{.blocks = task.count,
-                                .threads = greater(warps.number(queue.device, width) * warp_size,
-                                                   round_up(holders, warp_size)),
-                                .shared_bytes = SharedArena::bytes_for<PanelStorage>(sizes)};
+    const device::Launch launch{
+        .blocks = task.count,
+        .threads = greater(wanted.warps * warp_size, round_up(holders, warp_size)),
+        .shared_bytes = SharedArena::bytes_for<PanelStorage>(sizes)};
     device::launch<panels_kernel>(queue, launch, task, sizes);
     return true;
 }

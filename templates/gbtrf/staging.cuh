@@ -8,7 +8,7 @@ namespace tephra::z::gbtrf::kernels {
 namespace {
 
 using device::SharedArena;
-using device::Slab;
+using device::SharedTile;
 using device::warp_size;
 
 struct StartLoad {
@@ -172,7 +172,7 @@ private:
     }
 
     Scalar** starts_;
-    Slab<Scalar> rings_;
+    SharedTile<Scalar> rings_;
     int members_;  ///< a power of two
     int height_;
     int slots_;

@@ -153,14 +153,14 @@ void launch_upper(const GbtrsArgs& task, int lanes, const Queue& queue) {
         if (lanes > Lanes) return launch_upper<2 * Lanes>(task, lanes, queue);
     }
     const Index blocks = ceil_div(Index{task.count} * task.nrhs, upper_threads / Lanes);
-    device::launch<upper_kernel<Lanes>>(queue, {std::min<Index>(blocks, INT_MAX), upper_threads},
+    device::launch<upper_kernel<Lanes>>(queue, {lesser<Index>(blocks, INT_MAX), upper_threads},
                                         task);
 }
 
 }  // namespace
 
-void solve_upper(const GbtrsArgs& task, const Queue& queue) {
-    launch_upper(task, upper_lanes.number(queue.device, width_of(task.band)), queue);
+void solve_upper(const GbtrsArgs& task, int lanes, const Queue& queue) {
+    launch_upper(task, lanes, queue);
 }
 
 }  // namespace tephra::z::gbtrf::kernels

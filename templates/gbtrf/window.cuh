@@ -3,6 +3,8 @@
 // register to the left as it updates it, and the lane whose row was the pivot's takes the next row
 // of the matrix.
 
+#include <array>
+
 #include "runtime/device/group.hpp"
 #include "templates/device/lu/pivot_keys.hpp"
 
@@ -43,7 +45,7 @@ struct WindowStorage {
                                      int chunk, bool with_rhs)
         : ring(arena, members, {-band.reach, band.below + (with_rhs ? 1 : 0)},
                2 * chunk + band.reach + 1),
-          leaving(arena.rows<Scalar>(members, Slab<Scalar>::pitch_for(width))),
+          leaving(arena.rows<Scalar>(members, SharedTile<Scalar>::pitch_for(width))),
           entering(arena.rows<Scalar>(members, leaving.pitch)),
           chosen(arena.rows<int>(members, chunk + 1)),
           pivots(arena, members),
@@ -54,10 +56,10 @@ struct WindowStorage {
 
     // Rows lie across the ring's columns. They pass through these, which a lane can read or write
     // 16 bytes at a time.
-    Slab<Scalar> leaving;
-    Slab<Scalar> entering;
+    SharedTile<Scalar> leaving;
+    SharedTile<Scalar> entering;
 
-    Slab<int> chosen;
+    SharedTile<int> chosen;
     Vectors<int> pivots;
     Vectors<Scalar> from;
     Vectors<Scalar> to;
@@ -266,28 +268,27 @@ constexpr std::array<WindowSize, 8> window_sizes{{{2, 4},
                                                   {most_window_rows, most_window_columns}}};
 
 template <std::size_t Size = 0>
-bool launch_window(const GbtrfArgs& task, const FusedRhs& rhs, const Queue& queue) {
+bool launch_window(const GbtrfArgs& task, const FusedRhs& rhs, int chunk, const Queue& queue) {
     constexpr int lanes = window_sizes[Size].lanes;
     constexpr int width = window_sizes[Size].width;
     if constexpr (Size + 1 < window_sizes.size()) {
         if (task.band.below >= lanes || task.band.reach >= width)
-            return launch_window<Size + 1>(task, rhs, queue);
+            return launch_window<Size + 1>(task, rhs, chunk, queue);
     }
     constexpr int members = warp_size / lanes;
-    const int cols = chunk.number(queue.device, width_of(task.band));
     const device::Launch launch{.blocks = ceil_div(task.count, members),
                                 .threads = warp_size,
                                 .shared_bytes = SharedArena::bytes_for<WindowStorage>(
-                                    task.band, members, width, cols, rhs.from.given())};
+                                    task.band, members, width, chunk, rhs.from.given())};
     if (launch.shared_bytes > device::shared_budget(queue, 1)) return false;
-    device::launch<window_kernel<lanes, width>>(queue, launch, task, rhs, cols);
+    device::launch<window_kernel<lanes, width>>(queue, launch, task, rhs, chunk);
     return true;
 }
 
 }  // namespace
 
-bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs, const Queue& queue) {
-    return fits_a_window(task.band) && launch_window(task, rhs, queue);
+bool factor_in_window(const GbtrfArgs& task, const FusedRhs& rhs, int chunk, const Queue& queue) {
+    return fits_a_window(task.band) && launch_window(task, rhs, chunk, queue);
 }
 
 }  // namespace tephra::z::gbtrf::kernels

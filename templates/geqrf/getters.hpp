@@ -12,7 +12,10 @@ bool fits_registers(int m, int n, const Queue& queue) {
 /// 0 unless slabs takes the shape.
 int slab_width(int m, int n, const Queue& queue) {
     if (variant_for(m, n, queue) == Variant::unblocked || fits_registers(m, n, queue)) return 0;
-    const auto ask = [&] { return kernels::slab_width(std::max(m, 1), std::max(n, 1), queue); };
+    const int rows = std::max(m, 1);
+    const auto ask = [&] {
+        return kernels::slab_width(rows, std::max(n, 1), occupancy_for(rows, queue), queue);
+    };
     return tuning::from_kernels(queue, ask, 0);
 }
 
@@ -51,7 +54,10 @@ extern "C" magma_int_t magma_get_zgeqr2_fused_sm_batched_nthreads(magma_int_t m,
 /// table's geqrf_batched variant, and is 1 on a CPU.
 extern "C" magma_int_t magma_get_zgeqrf_batched_ntcol(magma_int_t m, magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        const auto ask = [&] { return small::per_block(std::max(m, 1), std::max(n, 1), queue); };
+        const auto ask = [&] {
+            const int wanted = small_blocks.number(queue.device, std::max({m, n, 1}));
+            return small::per_block(std::max(m, 1), std::max(n, 1), wanted, queue);
+        };
         return fits_registers(m, n, queue) ? tuning::from_kernels(queue, ask, 1) : 1;
     });
 }

@@ -10,7 +10,7 @@ namespace {
 
 using device::ib;
 using device::tile_rows;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 /// With an inner block of reflectors beside it, the slab fills a tile.
 constexpr int widest_slab = tile_rows - ib;
@@ -24,7 +24,7 @@ public:
           weights_(arena.slab<Scalar>(ib, width)),
           taus_(arena.array<Scalar>(ib)) {}
 
-    [[nodiscard]] TEPHRA_DEVICE Slab slab() const { return both_.from(0, ib); }
+    [[nodiscard]] TEPHRA_DEVICE SharedTile slab() const { return both_.from(0, ib); }
 
     /// The products with the reflectors go by whole inner blocks of rows.
     TEPHRA_DEVICE void clear_spare_rows() const {
@@ -39,7 +39,7 @@ public:
     template <class View>
     TEPHRA_DEVICE void apply(View source, const Scalar* taus, int first, int begin, int end) const {
         const int rows = rows_ - first;
-        const Slab V = both_.from(first, 0);
+        const SharedTile V = both_.from(first, 0);
         take_reflectors(V, source, taus + first, rows);
         device::await_loads();
         multiply(V, rows, ib + end);
@@ -54,7 +54,8 @@ public:
 private:
     /// Spells out their ones and zeros.
     template <class View>
-    TEPHRA_DEVICE void take_reflectors(Slab V, View source, const Scalar* taus, int rows) const {
+    TEPHRA_DEVICE void take_reflectors(SharedTile V, View source, const Scalar* taus,
+                                       int rows) const {
         if (const int k = device::thread(); k < ib) taus_[k] = k < rows ? taus[k] : Scalar{};
         TEPHRA_UNROLL_BY(2)
         for (int i = device::thread(); i < rows; i += device::thread_count()) {
@@ -68,7 +69,7 @@ private:
 
     /// Sets dots(j, k) = v_k^H c_j, for the first `cols` columns c of V and the slab together. Each
     /// warp takes some of the rows. Ends with a barrier.
-    TEPHRA_DEVICE void multiply(Slab V, int rows, int cols) const {
+    TEPHRA_DEVICE void multiply(SharedTile V, int rows, int cols) const {
         const int warp = device::warp();
         device::FragmentC<Scalar> sums;
         device::FragmentA<Scalar> transposed;
@@ -80,7 +81,7 @@ private:
         sums.store(dots_.from(warp * tile_rows, 0), cols);
         device::sync_block();
         for (int item = device::thread(); item < cols * ib; item += device::thread_count()) {
-            const Slab first = dots_.from(item / ib, item % ib);
+            const SharedTile first = dots_.from(item / ib, item % ib);
             Scalar sum{};
             for (int other = 0; other < device::warp_count(); ++other)
                 sum -= first(other * tile_rows, 0);
@@ -104,9 +105,9 @@ private:
     }
 
     int rows_;
-    Slab both_;  ///< an inner block of reflectors, and then the slab
-    Slab dots_;
-    Slab weights_;
+    SharedTile both_;  ///< an inner block of reflectors, and then the slab
+    SharedTile dots_;
+    SharedTile weights_;
     Scalar* taus_;
 };
 
@@ -118,7 +119,7 @@ slabs_kernel(GeqrfArgs task, int width) {
     const int m = task.A.rows;
     auto arena = device::SharedArena::of_block();
     const Workbench bench(arena, m, width, device::warp_count());
-    const Slab slab = bench.slab();
+    const SharedTile slab = bench.slab();
     bench.clear_spare_rows();
 
     for (Index left = 0; left < task.A.cols; left += width) {
@@ -153,23 +154,20 @@ TEPHRA_HOST_DEVICE int width_within(int m, int n, int warps, std::size_t budget)
 
 }  // namespace
 
-int slab_width(int m, int n, const Queue& queue) {
-    const int warp_count = warps.number(queue.device, m);
+int slab_width(int m, int n, device::Occupancy wanted, const Queue& queue) {
     if (m >= device::beyond_shared_memory ||
-        slab_bytes(m, ib, warp_count) > device::shared_budget(queue, 1))
+        slab_bytes(m, ib, wanted.warps) > device::shared_budget(queue, 1))
         return 0;
-    return width_within(m, n, warp_count,
-                        device::shared_budget(queue, blocks.number(queue.device, m)));
+    return width_within(m, n, wanted.warps, device::shared_budget(queue, wanted.blocks));
 }
 
-bool factor_by_slabs(const GeqrfArgs& task, const Queue& queue) {
+bool factor_by_slabs(const GeqrfArgs& task, device::Occupancy wanted, const Queue& queue) {
     const int m = task.A.rows;
-    const int width = slab_width(m, task.A.cols, queue);
+    const int width = slab_width(m, task.A.cols, wanted, queue);
     if (width == 0) return false;
-    const int warp_count = warps.number(queue.device, m);
     const device::Launch launch{.blocks = task.A.count,
-                                .threads = warp_count * device::warp_size,
-                                .shared_bytes = slab_bytes(m, width, warp_count)};
+                                .threads = wanted.warps * device::warp_size,
+                                .shared_bytes = slab_bytes(m, width, wanted.warps)};
     device::launch<slabs_kernel>(queue, launch, task, width);
     return true;
 }

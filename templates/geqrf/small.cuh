@@ -10,11 +10,11 @@
 namespace tephra::z::geqrf::small {
 namespace {
 
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 struct Storage {
-    Slab A;
-    Slab broadcast;  ///< two rows: the step's column, and its v
+    SharedTile A;
+    SharedTile broadcast;  ///< two rows: the step's column, and its v
 
     TEPHRA_HOST_DEVICE Storage(device::SharedArena& arena, int m, int n, int lanes)
         : A(device::group_slab<Scalar>(arena, m, n)), broadcast(arena.rows<Scalar>(2, lanes)) {}
@@ -38,14 +38,14 @@ struct Tail : device::QuickArithmetic {
 template <int Order>
 class Column {
 public:
-    TEPHRA_DEVICE Column(Slab source, int rows) {
+    TEPHRA_DEVICE Column(SharedTile source, int rows) {
         TEPHRA_UNROLL
         for (int i = 0; i < Order; ++i) entries_[i] = i < rows ? source(i, 0) : Scalar{};
     }
 
     [[nodiscard]] TEPHRA_DEVICE Scalar first() const { return entries_[0]; }
 
-    TEPHRA_DEVICE void send(Slab broadcast, int rows) const {
+    TEPHRA_DEVICE void send(SharedTile broadcast, int rows) const {
         for_each_run(rows, [&](int first) {
             AlignedVector run;
             TEPHRA_UNROLL
@@ -55,7 +55,7 @@ public:
     }
 
     /// Applies H^H, and returns the first entry, which is R's.
-    TEPHRA_DEVICE Scalar reflect(Slab v, Scalar tau, int rows) {
+    TEPHRA_DEVICE Scalar reflect(SharedTile v, Scalar tau, int rows) {
         Scalar dots[2] = {};
         for_each_run(rows, [&](int first) {
             const AlignedVector run = v.run<length>(0, first);
@@ -96,7 +96,7 @@ private:
 /// From the column in the broadcast's first row. Puts v in its second, and beta and v in `column`.
 /// Returns tau.
 template <int Lanes>
-TEPHRA_DEVICE Scalar make_reflection(Slab column, Slab broadcast, int rows) {
+TEPHRA_DEVICE Scalar make_reflection(SharedTile column, SharedTile broadcast, int rows) {
     const int lane = device::Group<Lanes>::lane();
     const Scalar below = lane > 0 && lane < rows ? broadcast(0, lane) : Scalar{};
     const auto H = Reflector<Scalar>::of(broadcast(0, 0), Tail<Lanes>{{}, below});
@@ -143,23 +143,20 @@ geqrf_kernel(GeqrfArgs task, device::GroupLaunch groups) {
 }
 
 device::GroupLaunch groups_for(int m, int n, int count) {
-    const int lanes = lanes_for_order(std::max(m, n));
+    const int lanes = lanes_for_order(greater(m, n));
     return device::GroupLaunch::of<Storage>(count, lanes, m, n, lanes);
 }
 
 }  // namespace
 
-int per_block(int m, int n, const Queue& queue) {
-    return groups_for(m, n, 1).per_block(geqrf::small_blocks.number(queue.device, std::max(m, n)),
-                                         queue);
+int per_block(int m, int n, int blocks, const Queue& queue) {
+    return groups_for(m, n, 1).per_block(blocks, queue);
 }
 
-void factor(const GeqrfArgs& task, const Queue& queue) {
+void factor(const GeqrfArgs& task, int blocks, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
     const device::GroupLaunch groups = groups_for(A.rows, A.cols, A.count);
-    const int order = std::max(A.rows, A.cols);
-    const int blocks = geqrf::small_blocks.number(queue.device, order);
-    device::with_vector_shape<Scalar>(order, [&]<class Shape>(Shape) {
+    device::with_vector_shape<Scalar>(greater(A.rows, A.cols), [&]<class Shape>(Shape) {
         device::launch<geqrf_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
     });
 }

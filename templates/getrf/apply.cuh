@@ -12,7 +12,7 @@ namespace tephra::z::getrf::kernels {
 namespace {
 
 using device::ib;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 /// A warp's tiles take 64 registers.
 constexpr int tiles = 256 / sizeof(device::FragmentC<Scalar>);
@@ -39,7 +39,7 @@ public:
     }
 
     /// Each inner block of L is fetched while the ones before it are at work.
-    TEPHRA_DEVICE void subtract(Matrix<Scalar> L, Slab U, int depth) {
+    TEPHRA_DEVICE void subtract(Matrix<Scalar> L, SharedTile U, int depth) {
         device::FragmentAStream<Scalar, Matrix<Scalar>> stream(L.from(first_, 0), height_);
         device::FragmentA<Scalar> ring[Ahead];
         TEPHRA_UNROLL
@@ -86,8 +86,8 @@ private:
 
 /// For panels of up to `depth` columns, and `width` columns at a time: a multiple of tiles_width.
 struct ApplyStorage {
-    Slab U;
-    Slab stage;
+    SharedTile U;
+    SharedTile stage;
     device::RowMoves moves;
     int* sources;  ///< of each warp's rows
 

@@ -37,7 +37,7 @@ constexpr int product_height = 2 * apply_threads;
 
 TEPHRA_KERNEL(apply_threads, apply_blocks)
 product_kernel(Batch<Scalar> A, Batch<Scalar> B, Batch<Scalar> C, Skip skip) {
-    const Slab U = device::SharedArena::of_block().slab<Scalar>(product_depth, tiles_width);
+    const SharedTile U = device::SharedArena::of_block().slab<Scalar>(product_depth, tiles_width);
     const Index across = ceil_div(C.cols, tiles_width);
     const Index column = device::block() % across * tiles_width;
     const Index top = device::block() / across * product_height;
@@ -81,9 +81,9 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
         .blocks = ceil_div(C.cols, tiles_width) * ceil_div(C.rows, product_height),
         .threads = apply_threads,
         .blocks_y = device::blocks_y_for(C.count),
-        .shared_bytes = sizeof(Scalar) * product_depth * Slab::pitch_for(tiles_width)};
+        .shared_bytes = sizeof(Scalar) * product_depth * SharedTile::pitch_for(tiles_width)};
     for (int k = 0; k < A.cols; k += product_depth) {
-        const int depth = std::min(product_depth, A.cols - k);
+        const int depth = lesser(product_depth, A.cols - k);
         device::launch<product_kernel>(queue, launch, A.column_range(k, depth),
                                        B.row_range(k, depth), C, skip);
     }

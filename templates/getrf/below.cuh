@@ -8,14 +8,14 @@ namespace tephra::z::getrf::kernels {
 namespace {
 
 using device::ib;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 constexpr int below_threads = 128;
 constexpr int below_rows = 64;
 
 struct BelowStorage {
-    Slab rows;
-    Slab top;  ///< an inner block of U's rows, and the next on its way
+    SharedTile rows;
+    SharedTile top;  ///< an inner block of U's rows, and the next on its way
 
     TEPHRA_HOST_DEVICE BelowStorage(device::SharedArena& arena, int cols)
         : rows(arena.slab<Scalar>(below_rows, cols)), top(arena.slab<Scalar>(2 * ib, cols)) {}
@@ -55,7 +55,8 @@ below_kernel(Batch<Scalar> panel) {
 
 }  // namespace
 
-Progress factor_spread_nopiv(const GetrfArgs& task, const Queue& queue) {
+Progress factor_multi_block_nopiv(const GetrfArgs& task, device::Occupancy for_square,
+                                  const Queue& queue) {
     const Batch<Scalar>& panel = task.A;
     const device::Launch launch{
         .blocks = ceil_div(panel.rows - panel.cols, below_rows),
@@ -65,7 +66,7 @@ Progress factor_spread_nopiv(const GetrfArgs& task, const Queue& queue) {
     GetrfArgs square = task;
     square.A = panel.row_range(0, panel.cols);
     if (launch.shared_bytes > device::shared_budget(queue, 1) ||
-        factor_left_looking(square, queue) == Progress::none)
+        factor_left_looking(square, for_square, queue) == Progress::none)
         return Progress::none;
     if (launch.blocks > 0) device::launch<below_kernel>(queue, launch, panel);
     return Progress::factored;

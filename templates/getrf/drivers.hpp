@@ -52,7 +52,7 @@ bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
 
     int first = 0;
     const auto by_one_block = [&](int cols) {
-        return kernels::factor_left_looking(task.part(first, cols), queue) != Progress::none;
+        return factor_left_looking(task.part(first, cols), queue) != Progress::none;
     };
     for (; first < diagonal; first += width) {
         const Batch<Scalar> rest = task.part(first, A.cols - first).A;
@@ -61,7 +61,7 @@ bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
         const Batch<Scalar> panel = rest.column_range(0, std::min(width, diagonal - first));
         const Batch<Scalar> right = rest.column_range(panel.cols, rest.cols - panel.cols);
         if (!by_one_block(panel.cols)) {
-            blocked.spreads = diagonal > blocked.leaf / 2 && can_take_scratch(queue);
+            blocked.multi_block = diagonal > blocked.leaf / 2 && can_take_scratch(queue);
             blocked.factor_columns(first, first + panel.cols);
         }
         if (!right.empty()) kernels::apply_panel(panel, first, task.pivots, right, queue);
@@ -73,16 +73,16 @@ bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
 }
 
 /// Whether a batch is too small to fill the device with a block for each panel.
-bool is_few(const Batch<Scalar>& A, const Queue& queue) {
-    return A.count <= few.number(queue.device, std::max(A.rows, A.cols));
+bool is_short_batch(const Batch<Scalar>& A, const Queue& queue) {
+    return A.count <= max_batch.number(queue.device, std::max(A.rows, A.cols));
 }
 
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, const Queue& queue) {
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
     const bool small = must_show_equal_rows(task.A.rows, task.A.cols);
-    if (!small && is_few(task.A, queue) && can_take_scratch(queue)) {
-        variant.took("spread");
+    if (!small && is_short_batch(task.A, queue) && can_take_scratch(queue)) {
+        variant.took("multi_block");
         factor_with_look_ahead(blocked);
         return Progress::factored;
     }
@@ -95,7 +95,7 @@ Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, cons
     };
     if (choice != Variant::blocked) progress = factor_in_registers(choice, task, queue);
     if (progress != Progress::none || succeeds(Variant::bordered, kernels::factor_bordered) ||
-        succeeds(Variant::left_looking, kernels::factor_left_looking))
+        succeeds(Variant::left_looking, factor_left_looking))
         return progress;
     if (is_next(Variant::right_looking) && factor_right_looking(blocked, queue))
         return Progress::factored;
@@ -132,8 +132,8 @@ void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>&
     if (solved) return;
 
     const int n = B.rows;
-    const int leaf =
-        triangle_leaf(is_few(LU.stored, queue) ? spread_triangle : triangle_width, n, queue);
+    const int leaf = triangle_leaf(
+        is_short_batch(LU.stored, queue) ? native_triangle : triangle_width, n, queue);
     const Steps steps{queue, pivots, skip, product};
     if (n <= leaf) return steps.substitute(LU, Triangles::both, B);
 

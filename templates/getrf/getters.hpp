@@ -7,7 +7,7 @@ namespace {
 int small_per_block(Variant variant, int n) {
     using namespace smallsq;
     if (variant == Variant::tiny) return tiny_per_block(n);
-    return getrf_threads / (variant == Variant::two_rows ? two_rows_lanes : lanes_for_order(n));
+    return small_lu_threads / (variant == Variant::two_rows ? two_rows_lanes : lanes_for_order(n));
 }
 
 }  // namespace
@@ -43,8 +43,9 @@ extern "C" magma_int_t magma_get_zgetrf_batched_ntcol(magma_int_t m, magma_int_t
 //% endif
 extern "C" magma_int_t magma_get_z$name$_nb(magma_int_t m, magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        const bool spreads = !tuning::is_for_cpu(queue) && is_few({nullptr, m, n, m, 1}, queue);
-        return spreads ? spread_stride.number(queue.device, m) : batched_widths(m, n, queue).nb;
+        const bool multi_block =
+            !tuning::is_for_cpu(queue) && is_short_batch({nullptr, m, n, m, 1}, queue);
+        return multi_block ? native_stride.number(queue.device, m) : batched_widths(m, n, queue).nb;
     });
 }
 

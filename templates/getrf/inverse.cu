@@ -3,14 +3,8 @@
 // Every way solves X A = I for the rows of X: with U, then with L, and then the pivots swap X's
 // columns. That keeps X A - I small, as LAPACK's getri does.
 
-//% output interface
-#include <array>
-
+//% output interface "kernels"
 #include "runtime/core/given_pivots.hpp"
-#include "runtime/queue.hpp"
-#include "runtime/scalar.hpp"
-#include "runtime/tuning.hpp"
-#include "runtime/views.hpp"
 #include "templates/device/small_orders.hpp"
 
 namespace tephra::z {
@@ -22,21 +16,6 @@ struct GetriArgs {
 };
 
 namespace getri {
-
-/// By n. A way that cannot take the order gives way to slabs, and that to solves, which is also the
-/// way of a CPU.
-enum class Variant { slabs, smallsq, solves };
-inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "solves"};
-inline constinit tuning::Parameter variant({"getri_batched", precision, "variant", variants});
-
-/// By n: the warps of a block that has a slab.
-inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
-inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
-
-/// By n: the smallsq blocks that should share a multiprocessor's shared memory.
-inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
-inline constinit tuning::Parameter small_blocks({"getri_batched", precision, "trays",
-                                                 small_block_counts});
 
 // What comes before the solves and after them, for row i of member b.
 
@@ -68,24 +47,51 @@ struct SwapColumns {
 /// The kernel behind the way named smallsq.
 namespace small {
 
-void invert(const GetriArgs& task, const Queue& queue);
+/// `blocks` should share a multiprocessor's shared memory.
+void invert(const GetriArgs& task, int blocks, const Queue& queue);
 
 /// The matrices that share a block.
-int per_block(int n, const Queue& queue);
+int per_block(int n, int blocks, const Queue& queue);
 
 }  // namespace small
 
 namespace kernels {
 
 /// Returns whether shared memory holds a slab.
-bool invert_by_slabs(const GetriArgs& task, const Queue& queue);
+bool invert_by_slabs(const GetriArgs& task, int warps, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace getri
 }  // namespace tephra::z
 
+//% output interface
+#include <array>
+
+#include "generated/getrf_inverse_kernels.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::z::getri {
+
+/// By n. A way that cannot take the order gives way to slabs, and that to solves, which is also the
+/// way of a CPU.
+enum class Variant { slabs, smallsq, solves };
+inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "solves"};
+inline constinit tuning::Parameter variant({"getri_batched", precision, "variant", variants});
+
+/// By n: the warps of a block that has a slab.
+inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
+inline constinit tuning::Parameter warps({"getri_batched", precision, "warps", warp_counts});
+
+/// By n: the smallsq blocks that should share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
+inline constinit tuning::Parameter small_blocks({"getri_batched", precision, "trays",
+                                                 small_block_counts});
+
+}  // namespace tephra::z::getri
+
 //% output kernels "slabs"
-#include "generated/getrf_inverse.hpp"
+#include "generated/getrf_inverse_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
 
 //% include "getrf/inverse/slabs.cuh"
@@ -94,7 +100,7 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SetIdentity);
 TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 
 //% output kernels "small"
-#include "generated/getrf_inverse.hpp"
+#include "generated/getrf_inverse_kernels.hpp"
 
 //% include "getrf/inverse/small.cuh"
 
@@ -136,8 +142,10 @@ void invert(const GetriArgs& task, const Queue& queue) {
     const int n = task.LU.rows;
     const auto by_kernels = [&] {
         const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
-        if (takes_smallsq(chosen, n)) return small::invert(task, queue);
-        if (chosen != Variant::solves && kernels::invert_by_slabs(task, queue))
+        if (takes_smallsq(chosen, n))
+            return small::invert(task, small_blocks.number(queue.device, n), queue);
+        if (chosen != Variant::solves &&
+            kernels::invert_by_slabs(task, warps.number(queue.device, n), queue))
             return variant.took(Variant::slabs);
         variant.took(Variant::solves);
         by_solves(task, queue);
@@ -190,7 +198,9 @@ extern "C" magma_int_t magma_get_zgetri_batched_ntcol(magma_int_t m, magma_int_t
         const int order = std::max({m, n, 1});
         if (!takes_smallsq(static_cast<Variant>(variant.choice(queue.device, order)), order))
             return 1;
-        return tuning::from_kernels(queue, [&] { return small::per_block(order, queue); }, 1);
+        const int blocks = small_blocks.number(queue.device, order);
+        return tuning::from_kernels(
+            queue, [&] { return small::per_block(order, blocks, queue); }, 1);
     });
 }
 

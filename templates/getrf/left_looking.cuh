@@ -13,7 +13,7 @@ constexpr int short_height = 2 * device::warp_size;
 using ShortPanels = device::Panels<2, false>;
 
 constexpr int registers_for(int panel_rows) {
-    return std::min(128, 48 + panel_rows * ib * static_cast<int>(sizeof(Scalar)) / 4);
+    return lesser(128, 48 + panel_rows * ib * static_cast<int>(sizeof(Scalar)) / 4);
 }
 
 /// For a matrix that fits in one slab.
@@ -24,7 +24,7 @@ whole_kernel(GetrfArgs task) {
     const auto [a, m, n, pivots, tolerance] = task[member];
     auto arena = device::SharedArena::of_block();
     const SlabsStorage shared(arena, m, n, n);
-    const Slab x = shared.slab.spare_column();
+    const SharedTile x = shared.slab.spare_column();
     device::PivotLog<Scalar> log(pivots, task.first, tolerance);
 
     device::start_load(shared.slab, a, m, n);
@@ -66,19 +66,19 @@ void launch_whole(const GetrfArgs& task, const device::Launch& launch, const Que
 
 }  // namespace
 
-Progress factor_left_looking(const GetrfArgs& task, const Queue& queue) {
+Progress factor_left_looking(const GetrfArgs& task, device::Occupancy wanted, const Queue& queue) {
     const int m = task.A.rows;
     const int n = task.A.cols;
-    const std::optional<SlabsPlan> plan = plan_slabs(m, n, 0, queue);
-    if (!plan) return Progress::none;
+    const SlabsPlan plan = plan_slabs(m, n, wanted, 0, queue);
+    if (plan.width == 0) return Progress::none;
     const device::Launch launch{.blocks = task.A.count,
-                                .threads = plan->threads,
-                                .shared_bytes = slabs_bytes(m, n, plan->width)};
-    if (plan->width >= n) {
+                                .threads = plan.threads,
+                                .shared_bytes = slabs_bytes(m, n, plan.width)};
+    if (plan.width >= n) {
         launch_whole<registers_for(2), registers_for(most_panel_rows)>(task, launch, queue);
         return Progress::complete;
     }
-    const Slabs slabs = Slabs::covering(n, plan->width);
+    const Slabs slabs = Slabs::covering(n, plan.width);
     if (task.pivots.given()) {
         device::launch<slabs_kernel<AnyPanels>>(queue, launch, task, slabs);
     } else {

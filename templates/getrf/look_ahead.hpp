@@ -7,16 +7,16 @@ namespace tephra::z::getrf {
 namespace {
 
 [[maybe_unused]] void factor_with_look_ahead(BlockedLU bulk) {
-    bulk.spreads = true;
+    bulk.multi_block = true;
     const Queue& queue = bulk.steps.queue;
     const SideQueue side(queue);
-    const BlockedLU ahead{bulk.task, bulk.leaf, bulk.steps.on(side.get()), bulk.spreads};
+    const BlockedLU ahead{bulk.task, bulk.leaf, bulk.steps.on(side.get()), bulk.multi_block};
 
     const Batch<Scalar>& A = bulk.task.A;
     const int diagonal = std::min(A.rows, A.cols);
     const auto panel_end = [&](int begin) {
         return begin +
-               std::min(spread_stride.number(queue.device, A.rows - begin), diagonal - begin);
+               std::min(native_stride.number(queue.device, A.rows - begin), diagonal - begin);
     };
 
     ahead.factor_columns(0, panel_end(0));

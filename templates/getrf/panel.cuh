@@ -19,7 +19,7 @@ panel_kernel(GetrfArgs task) {
 void factor_panel(const GetrfArgs& task, const Queue& queue) {
     const device::Launch launch{
         .blocks = task.A.count,
-        .threads = round_up(std::min(task.A.rows, panel_threads), device::warp_size),
+        .threads = round_up(lesser(task.A.rows, panel_threads), device::warp_size),
         .shared_bytes = sizeof(Board)};
     device::launch<panel_kernel>(queue, launch, task);
 }

@@ -23,12 +23,15 @@ inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3", "4"
                                                               "5", "6", "8", "12"};
 inline constinit tuning::Parameter blocks({"getrf_batched", precision, "blocks", block_counts});
 
+inline device::Occupancy occupancy_for(int m, const Queue& queue) {
+    return {warps.number(queue.device, m), blocks.number(queue.device, m)};
+}
+
 /// For right_looking, by m: the columns that it factors at a time.
 inline constexpr std::array<std::string_view, 5> strides{"128", "32", "64", "192", "256"};
 inline constinit tuning::Parameter stride({"getrf_batched", precision, "stride", strides});
 
 /// For blocked, by max(m, n): the width at which the recursion stops splitting.
-constexpr int widest_leaf = 32;
 inline constexpr std::array<std::string_view, 3> widths{"32", "16", "8"};
 inline constinit tuning::Parameter panel_width({"getrf_batched", precision, "panel", widths});
 
@@ -40,22 +43,22 @@ inline tuning::Widths batched_widths(int m, int n, const Queue& queue) {
 
 /// By max(m, n): the largest batch that spreads each matrix over the whole device.
 inline constexpr std::array<std::string_view, 8> counts{"0", "1", "2", "4", "8", "16", "32", "64"};
-inline constinit tuning::Parameter few({"getrf_native", precision, "batch", counts});
+inline constinit tuning::Parameter max_batch({"getrf_native", precision, "batch", counts});
 
 /// For such a batch, by the rows that remain: the columns of a panel, the most of them that one
 /// kernel factors, and the order at which a triangular solve stops splitting.
 inline constexpr std::array<std::string_view, 6> long_strides{"128", "32",  "64",
                                                               "256", "512", "1024"};
-inline constinit tuning::Parameter spread_stride({"getrf_native", precision, "stride",
+inline constinit tuning::Parameter native_stride({"getrf_native", precision, "stride",
                                                   long_strides});
-inline constexpr std::array<std::string_view, 4> spread_sizes{"128", "32", "64", "256"};
-inline constinit tuning::Parameter spread_width({"getrf_native", precision, "panel", spread_sizes});
-inline constinit tuning::Parameter spread_triangle({"getrf_native", precision, "triangle",
-                                                    spread_sizes});
+inline constexpr std::array<std::string_view, 4> native_sizes{"128", "32", "64", "256"};
+inline constinit tuning::Parameter native_width({"getrf_native", precision, "panel", native_sizes});
+inline constinit tuning::Parameter native_triangle({"getrf_native", precision, "triangle",
+                                                    native_sizes});
 
-/// By m: the most rows of a spread panel that one block holds.
+/// By m: the most rows of a multi-block panel that one block holds.
 inline constexpr std::array<std::string_view, 4> row_counts{"512", "64", "128", "256"};
-inline constinit tuning::Parameter spread_rows({"getrf_native", precision, "rows", row_counts});
+inline constinit tuning::Parameter native_rows({"getrf_native", precision, "rows", row_counts});
 
 /// By n: the order at which a solve's recursion stops splitting.
 inline constexpr std::array<std::string_view, 4> orders{"32", "16", "8", "2048"};

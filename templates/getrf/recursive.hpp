@@ -16,6 +16,10 @@ Variant variant_for(int size, const Queue& queue) {
     return static_cast<Variant>(variant.choice(queue.device, size));
 }
 
+[[maybe_unused]] Progress factor_left_looking(const GetrfArgs& task, const Queue& queue) {
+    return kernels::factor_left_looking(task, occupancy_for(task.A.rows, queue), queue);
+}
+
 /// The order at which a solve stops splitting: the table's, or as many rows as a kernel can hold.
 int triangle_leaf(const tuning::Parameter& parameter, int n, const Queue& queue) {
     int leaf = parameter.number(queue.device, n);
@@ -41,10 +45,15 @@ struct Steps {
         Progress progress = Progress::none;
         const auto by_kernel = [&] {
             if (variant_for(panel.A.rows, queue) != Variant::right_looking)
-                progress = kernels::factor_left_looking(panel, queue);
+                progress = factor_left_looking(panel, queue);
             if (progress != Progress::none) return;
-            progress = (pivots.given() ? kernels::factor_spread : kernels::factor_spread_nopiv)(
-                panel, queue);
+            if (pivots.given()) {
+                const int most_rows = native_rows.number(queue.device, panel.A.rows);
+                progress = kernels::factor_multi_block(panel, most_rows, queue);
+            } else {
+                const device::Occupancy for_square = occupancy_for(panel.A.cols, queue);
+                progress = kernels::factor_multi_block_nopiv(panel, for_square, queue);
+            }
         };
         run_step(by_kernel, [] {});
         return progress != Progress::none;
@@ -63,7 +72,8 @@ struct Steps {
             if (B.rows <= widest_leaf && static_cast<SolveVariant>(solve_variant.choice(
                                              queue.device, entries)) == SolveVariant::registers)
                 return kernels::substitute(LU, triangles, pivots, B, skip, queue);
-            kernels::solve_in_shared(LU, triangles, pivots, B, skip, queue);
+            kernels::solve_in_shared(LU, triangles, pivots, B, skip,
+                                     solve_warps.number(queue.device, B.rows), queue);
         };
         run_step(by_kernel, [&] { host::substitute(LU, triangles, pivots, B, skip); });
     }
@@ -105,9 +115,8 @@ struct BlockedLU {
     int leaf;
     Steps steps;
 
-    /// Whether panels spread over the device, where they are wider than a leaf. That takes scratch
-    /// memory.
-    bool spreads = false;
+    /// Whether many blocks share each panel that is wider than a leaf. That takes scratch memory.
+    bool multi_block = false;
 
     void run() const {
         const int diagonal = std::min(task.A.rows, task.A.cols);
@@ -118,7 +127,7 @@ struct BlockedLU {
     /// Factors the columns from `begin` up to `end`, to which all earlier ones have been applied.
     void factor_columns(int begin, int end) const {
         const GetrfArgs panel = task.part(begin, end - begin);
-        const int widest = spreads ? spread_width.number(steps.queue.device, panel.A.rows) : 0;
+        const int widest = multi_block ? native_width.number(steps.queue.device, panel.A.rows) : 0;
         if (end - begin <= widest && steps.factor_on_chip(panel)) return;
         if (end - begin <= leaf) return steps.factor_panel(panel);
 
@@ -137,9 +146,10 @@ struct BlockedLU {
         const int below = A.rows - end;
         const Batch<Scalar> U = right.row_range(begin, width);
         steps.swap_rows(right, begin, end);
-        solve_triangle({A.block(begin, begin, width, width)}, Triangles::lower, U,
-                       spreads ? triangle_leaf(spread_triangle, A.rows - begin, steps.queue) : leaf,
-                       steps);
+        solve_triangle(
+            {A.block(begin, begin, width, width)}, Triangles::lower, U,
+            multi_block ? triangle_leaf(native_triangle, A.rows - begin, steps.queue) : leaf,
+            steps);
         steps.update({A.block(end, begin, below, width)}, U, right.row_range(end, below));
     }
 };

@@ -5,13 +5,10 @@
 
 #include <algorithm>
 
+#include "generated/blas_vendor.hpp"
 #include "generated/getrf.hpp"
 #include "runtime/core/batch_of_one.hpp"
 #include "runtime/core/single.hpp"
-
-#ifdef MAGMA_HAVE_CUDA
-#include "runtime/cuda/blas.hpp"
-#endif
 
 namespace tephra::z::getrf {
 namespace {
@@ -19,21 +16,14 @@ namespace {
 using One = BatchOfOne<Scalar>;
 
 /// For blocks of the factors, and of the right-hand sides. Empty on the other back ends.
-Product by_cublas([[maybe_unused]] const One& factors, [[maybe_unused]] const One& columns) {
-#ifdef MAGMA_HAVE_CUDA
-    if (!cuda::in_use()) return {};
+Product by_cublas(const One& factors, const One& columns) {
+    if (!blas::is_cublas()) return {};
     return [&](const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
                const Queue& queue) {
-        const Scalar one = MAGMA_Z_ONE;
-        const Scalar minus_one = MAGMA_Z_NEG_ONE;
-        cuda::check(cublasZgemm(cuda::blas_handle<Scalar>(queue), cublas_trans_const(A.trans),
-                                CUBLAS_OP_N, C.rows, C.cols, B.rows, &minus_one,
-                                factors.address_of(A.stored), A.stored.ld, columns.address_of(B),
-                                B.ld, &one, columns.address_of(C), C.ld));
+        blas::subtract({A.trans, MagmaNoTrans, C.rows, C.cols, B.rows, factors.matrix_of(A.stored),
+                        columns.matrix_of(B), columns.matrix_of(C)},
+                       queue);
     };
-#else
-    return {};
-#endif
 }
 
 /// The pivots on the device, and after them the info.

@@ -5,15 +5,13 @@
 // stored. Until the end, a stored slab's rows stay in the order in which its own swaps left them,
 // so no swap is ever made in global memory.
 
-#include <optional>
-
 #include "templates/device/lu/slab_lu.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
 
 using device::ib;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 /// A thread's rows of a panel take 64 registers at most.
 constexpr int most_panel_rows = sizeof(Scalar) == 16 ? 2 : 4;
@@ -24,9 +22,9 @@ constexpr int most_threads = most_warps * device::warp_size;
 using AnyPanels = device::Panels<most_panel_rows, true>;
 
 struct SlabsStorage {
-    Slab slab;
+    SharedTile slab;
     device::SlabPivots<Scalar> pivots;
-    Slab stage;  ///< only if there are several slabs
+    SharedTile stage;  ///< only if there are several slabs
 
     TEPHRA_HOST_DEVICE SlabsStorage(device::SharedArena& arena, int m, int n, int width)
         : slab(arena.slab<Scalar>(m, width)),
@@ -71,7 +69,7 @@ struct EarlierSwaps {
 
     [[nodiscard]] TEPHRA_DEVICE int left_in_group(int first) const { return slabs.left_in(first); }
 
-    TEPHRA_DEVICE void apply(int first, Slab column) const {
+    TEPHRA_DEVICE void apply(int first, SharedTile column) const {
         if (first == slabs.start_of(first))
             pivots.swap(column, first, lesser(first + slabs.left_in(first), end));
     }
@@ -122,22 +120,18 @@ TEPHRA_DEVICE int factor_by_slabs(const Member& member, int first, Slabs slabs,
     return log.info();
 }
 
-struct SlabsPlan {
-    int threads;
-    int width;
-};
-
 /// The block that the tables ask for, or the nearest that holds an m x n matrix beside `reserved`
 /// bytes of the caller's.
-inline std::optional<SlabsPlan> plan_slabs(int m, int n, std::size_t reserved, const Queue& queue) {
+inline SlabsPlan plan_slabs(int m, int n, device::Occupancy wanted, std::size_t reserved,
+                            const Queue& queue) {
     const int least_warps = static_cast<int>(ceil_div(m, rows_per_warp));
-    if (least_warps > most_warps) return std::nullopt;
-    const int threads = std::max(least_warps, warps.number(queue.device, m)) * device::warp_size;
-    for (int sharing = blocks.number(queue.device, m); sharing > 0; --sharing) {
+    if (least_warps > most_warps) return {};
+    const int threads = greater(least_warps, wanted.warps) * device::warp_size;
+    for (int sharing = wanted.blocks; sharing > 0; --sharing) {
         const std::size_t budget = device::shared_budget(queue, sharing) - reserved;
-        if (const int width = slab_width(m, n, budget); width > 0) return SlabsPlan{threads, width};
+        if (const int width = slab_width(m, n, budget); width > 0) return {threads, width};
     }
-    return std::nullopt;
+    return {};
 }
 
 }  // namespace

@@ -10,18 +10,18 @@ namespace tephra::z::getrf::kernels {
 namespace {
 
 using device::ib;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 /// One right-hand side.
 struct OneColumn {
     static constexpr int registers = 64;
     device::RowOrder order;
-    Slab X;
+    SharedTile X;
 
     TEPHRA_HOST_DEVICE OneColumn(device::SharedArena& arena, int n, int /*width*/)
         : order(arena, n, n), X(arena.rows<Scalar>(n, 1)) {}
 
-    TEPHRA_DEVICE static void substitute(const device::Trapezoid<Strided<Scalar>>& L, Slab x,
+    TEPHRA_DEVICE static void substitute(const device::Trapezoid<Strided<Scalar>>& L, SharedTile x,
                                          int /*cols*/) {
         //% if precision == "s"
         // Floats leave registers for longer pieces, which make fewer trips to memory one after
@@ -36,22 +36,22 @@ struct OneColumn {
 struct ManyColumns {
     static constexpr int registers = 128;
     device::RowOrder order;
-    Slab stage;
-    Slab X;
+    SharedTile stage;
+    SharedTile X;
 
     TEPHRA_HOST_DEVICE ManyColumns(device::SharedArena& arena, int n, int width)
         : order(arena, n, n),
           stage(device::triangle_stage<Scalar>(arena)),
           X(below_ib(arena, n, width)) {}
 
-    TEPHRA_DEVICE void substitute(const device::Trapezoid<Strided<Scalar>>& L, Slab x,
+    TEPHRA_DEVICE void substitute(const device::Trapezoid<Strided<Scalar>>& L, SharedTile x,
                                   int cols) const {
         device::substitute(L, x, cols, stage);
     }
 
 private:
     /// So that the slab can be turned upside down.
-    static TEPHRA_HOST_DEVICE Slab below_ib(device::SharedArena& arena, int n, int width) {
+    static TEPHRA_HOST_DEVICE SharedTile below_ib(device::SharedArena& arena, int n, int width) {
         arena.slab<Scalar>(ib, width);
         return arena.slab<Scalar>(n, width);
     }

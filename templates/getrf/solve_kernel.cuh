@@ -20,12 +20,11 @@ solve_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<Scala
 
 template <class Columns>
 void launch_solve(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
-                  const Batch<Scalar>& B, Skip skip, int width, const Queue& queue) {
-    const device::Launch launch{
-        .blocks = B.count,
-        .threads = solve_warps.number(queue.device, B.rows) * device::warp_size,
-        .blocks_y = device::blocks_y_for(ceil_div(B.cols, width)),
-        .shared_bytes = solve_bytes<Columns>(B.rows, width)};
+                  const Batch<Scalar>& B, Skip skip, int width, int warps, const Queue& queue) {
+    const device::Launch launch{.blocks = B.count,
+                                .threads = warps * device::warp_size,
+                                .blocks_y = device::blocks_y_for(ceil_div(B.cols, width)),
+                                .shared_bytes = solve_bytes<Columns>(B.rows, width)};
     device::launch<solve_kernel<Columns>>(queue, launch, LU, triangles, pivots, B, skip, width);
 }
 
@@ -38,10 +37,11 @@ int largest_solve(const Queue& queue) {
 }
 
 void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
-                     const Batch<Scalar>& B, Skip skip, const Queue& queue) {
-    if (B.cols == 1) return launch_solve<OneColumn>(LU, triangles, pivots, B, skip, 1, queue);
+                     const Batch<Scalar>& B, Skip skip, int warps, const Queue& queue) {
+    if (B.cols == 1)
+        return launch_solve<OneColumn>(LU, triangles, pivots, B, skip, 1, warps, queue);
     const int width = solve_width(B.rows, B.cols, device::shared_budget(queue, 1));
-    launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, width, queue);
+    launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, width, warps, queue);
 }
 
 }  // namespace tephra::z::getrf::kernels

@@ -78,7 +78,7 @@ bool permute_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Q
     const std::size_t bytes = device::SharedArena::bytes_for<PermuteStorage>(rows, count);
     if (bytes > device::shared_budget(queue, 1)) return false;
     // One thread builds each table, which takes long if the device has nothing else to do.
-    if (B.count * ceil_div(B.cols, columns_per_table) < device_info(queue.device).multiprocessors)
+    if (B.count * ceil_div(B.cols, columns_per_table) < device::multiprocessors(queue))
         return false;
     const device::Launch launch{
         .blocks = B.count,

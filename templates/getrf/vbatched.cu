@@ -4,12 +4,9 @@
 // code, in a loop over the class's members. Nothing is read back, so every class is launched, and
 // one that is empty returns at once. The cpu back end calls the fixed-size drivers for each shape.
 
-//% output interface
-#include "generated/getrf.hpp"
-#include "generated/smallsq.hpp"
+//% output interface "kernels"
+#include "generated/getrf_kernels.hpp"
 #include "runtime/vbatched/size_classes.hpp"
-
-//% include "getrf/vbatched/parameters.hpp"
 
 namespace tephra::z::getrf {
 
@@ -88,7 +85,7 @@ void sort(const VbatchedGetrfArgs& task, const ClassLimits& limits, const SortSp
 
 // Each factors the members of one class.
 
-/// For squares, whose orders are all served by one of smallsq's kernels.
+/// For squares, whose orders are all served by one kernel of the LU in registers.
 void class_in_registers(const VbatchedGetrfArgs& task, const SizeClass& members,
                         const Queue& queue);
 void class_in_registers_nopiv(const VbatchedGetrfArgs& task, const SizeClass& members,
@@ -98,23 +95,46 @@ void class_in_registers_nopiv(const VbatchedGetrfArgs& task, const SizeClass& me
 void class_bordered(const VbatchedGetrfArgs& task, const SizeClass& members, const Queue& queue);
 bool can_border(int bottom, int top);
 
-void class_left_looking(const VbatchedGetrfArgs& task, const SizeClass& members,
+/// `cache` is the KiB of a multiprocessor's shared memory that the class leaves to L1.
+SlabsPlan plan_class(int top, device::Occupancy wanted, int cache, const Queue& queue);
+void class_left_looking(const VbatchedGetrfArgs& task, const SizeClass& members, SlabsPlan plan,
                         const Queue& queue);
-bool can_look_left(int top, const Queue& queue);
+
+/// What the tables choose for right_looking. parameters.hpp says what each is.
+struct JobSizes {
+    int blocks;
+    int cache;
+    int stride;
+    int finish;
+    int width;
+};
 
 /// For any sizes, in a class that is measured. `progress` is a zero for each member.
 void class_right_looking(const VbatchedGetrfArgs& task, const SizeClass& members,
-                         unsigned long long* progress, const Queue& queue);
+                         const JobSizes& wanted, unsigned long long* progress, const Queue& queue);
 
-/// Sorts and solves.
-void solve(const VbatchedGetrsArgs& task, const SortSpace& space, const Queue& queue);
+// The solves. Members with one right-hand side qualify for the restricted classes.
+
+void sort(const VbatchedGetrsArgs& task, const ClassLimits& limits, const SortSpace& space,
+          const Queue& queue);
+void solve_class_in_shared(const VbatchedGetrsArgs& task, const SizeClass& members, bool restricted,
+                           int warps, const Queue& queue);
+int largest_class_in_shared(const Queue& queue);
+void solve_class_in_place(const VbatchedGetrsArgs& task, const SizeClass& members,
+                          const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::getrf
 
+//% output interface
+#include "generated/getrf.hpp"
+#include "generated/getrf_vbatched_kernels.hpp"
+
+//% include "getrf/vbatched/parameters.hpp"
+
 //% for suffix, pivoting in [("", "true"), ("_nopiv", "false")]
 //% output kernels "registers" ~ suffix
-#include "generated/getrf_vbatched.hpp"
+#include "generated/getrf_vbatched_kernels.hpp"
 
 //% include "getrf/vbatched/registers.cuh"
 
@@ -130,13 +150,13 @@ void class_in_registers$suffix$(const VbatchedGetrfArgs& task, const SizeClass& 
 //% endfor
 //% for part in ["bordered", "left_looking", "right_looking", "solve"]
 //% output kernels part
-#include "generated/getrf_vbatched.hpp"
+#include "generated/getrf_vbatched_kernels.hpp"
 
 //% include "getrf/vbatched/" ~ part ~ ".cuh"
 
 //% endfor
 //% output kernels "sort"
-#include "generated/getrf_vbatched.hpp"
+#include "generated/getrf_vbatched_kernels.hpp"
 #include "runtime/vbatched/sort.hpp"
 
 namespace tephra::z::getrf::kernels {

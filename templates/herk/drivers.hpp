@@ -60,14 +60,18 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
     const Update update = single[0];
     const Variant taken = variant_for(update, queue);
     variant.took(taken);
+    const auto chosen = [&](const tuning::Parameter& parameter) {
+        return parameter.number(queue.device, update.n);
+    };
     switch (taken) {
-        case Variant::squares: return kernels::update_in_shares(single, queue);
-        case Variant::skinny: return kernels::update_skinny(update, queue);
+        case Variant::squares:
+            return kernels::update_in_shares(single, chosen(square), chosen(share), queue);
+        case Variant::skinny: return kernels::update_skinny(update, chosen(blocks), queue);
         case Variant::vendor: return by_vendor(update, queue);
         case Variant::gemm:
-            const int group = std::min(triangle.number(queue.device, update.n), update.n);
+            const int group = std::min(chosen(triangle), update.n);
             by_gemm(update, group, queue);
-            return kernels::update_by_squares(single, group, queue);
+            return kernels::update_by_squares(single, group, chosen(square), queue);
     }
 }
 
@@ -100,19 +104,32 @@ void update_batch(const Updates& updates, const Queue& queue) {
     const int largest_small = small.number(queue.device, n);
     const auto by_kernels = [&] {
         if (n <= largest_small) return kernels::update_by_entries(updates, queue);
-        kernels::update_by_squares(updates, n, queue);
+        kernels::update_by_squares(updates, n, square.number(queue.device, n), queue);
     };
     run_step(by_kernels, [&] { on_host(updates, largest_small, queue); });
+}
+
+[[maybe_unused]] void by_classes(const Updates& updates, const FaultReporter& report,
+                                 const Queue& queue) {
+    // Each member is offered the squares of its class's largest, so a class spans an octave. The
+    // last one's bins do that for it.
+    ClassLimits limits;
+    for (const int top : {32, 64, 128, 256}) limits.add({.top = top});
+    limits.add({.top = INT_MAX, .measured = true});
+
+    const Scratch<char> scratch(SortSpace::bytes(updates.count), queue);
+    const SortSpace space(scratch.data(), updates.count);
+    kernels::sort(updates, report, limits, space, queue);
+    for_each_class(limits, space, INT_MAX, 0, [&](int /*c*/, const SizeClass& members) {
+        kernels::update_class(updates, members, square.number(queue.device, members.top), queue);
+    });
 }
 
 void update_varied(const Updates& updates, const Queue& queue) {
     if (updates.count == 0) return;
     const FaultReporter report(queue, "has a bad entry in that array, and was left alone");
-    const auto by_kernels = [&] {
-        const Scratch<char> scratch(SortSpace::bytes(updates.count), queue);
-        kernels::update_varied(updates, report, {scratch.data(), updates.count}, queue);
-    };
-    run_step(by_kernels, [&] { on_host(updates, small.number(queue.device, 1), queue, report); });
+    run_step([&] { by_classes(updates, report, queue); },
+             [&] { on_host(updates, small.number(queue.device, 1), queue, report); });
 }
 
 }  // namespace

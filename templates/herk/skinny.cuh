@@ -28,13 +28,13 @@ struct Slicing {
 
     /// As wide as `bytes` allow, or wide enough to give each warp an inner block of Y.
     Slicing(const Update& update, std::size_t bytes)
-        : groups(std::max(device::band_rows / (update.n * reals_each), 1)) {
+        : groups(greater(device::band_rows / (update.n * reals_each), 1)) {
         constexpr int sector = 32 / sizeof(Scalar);
         const int n = update.n;
         const bool by_rows = update.X.transposed;
         const int height = by_rows || groups > 1 ? n : round_up(n - sector, 2 * sector) + sector;
         const int least = skinny_warps * ib * groups;
-        width = std::max(static_cast<int>(bytes / sizeof(Scalar)) / (height * least), 1) * least;
+        width = greater(static_cast<int>(bytes / sizeof(Scalar)) / (height * least), 1) * least;
         row_step = by_rows ? width + ib / 2 : 1;
         column_step = by_rows ? 1 : height;
         entries = by_rows ? n * row_step : width * height;
@@ -239,25 +239,24 @@ skinny_kernel(Update update, Slicing slicing, SplitKWorkspace shares) {
 }
 
 template <int Bands>
-void launch_skinny(const Update& update, const Queue& queue) {
+void launch_skinny(const Update& update, int blocks_each, const Queue& queue) {
     if constexpr (Bands * device::band_rows < largest_skinny * reals_each) {
         if (update.n * reals_each > Bands * device::band_rows)
-            return launch_skinny<Bands + 1>(update, queue);
+            return launch_skinny<Bands + 1>(update, blocks_each, queue);
     }
     // Copies on their way take room in the L1 cache, so the rings leave it half the memory.
-    const int each = blocks.number(queue.device, update.n);
-    const Slicing slicing(update, device::shared_budget(queue, 2 * each) / ring_slices);
+    const Slicing slicing(update, device::shared_budget(queue, 2 * blocks_each) / ring_slices);
     const std::size_t ring_bytes = sizeof(Scalar) * ring_slices * slicing.entries;
     device::Launch launch{
-        .blocks = Index{each} * device_info(queue.device).multiprocessors,
+        .blocks = Index{blocks_each} * device::multiprocessors(queue),
         .threads = skinny_threads,
-        .shared_bytes = std::max(ring_bytes, sizeof(typename SkinnySum<Bands>::Total))};
+        .shared_bytes = greater<std::size_t>(ring_bytes, sizeof(typename SkinnySum<Bands>::Total))};
 
     // A block that has fewer slices than this saves less time than adding up the shares takes.
     constexpr int least_slices = 4;
-    const Index most = std::min<Index>(
-        launch.blocks, device::resident_blocks<skinny_kernel<Bands>>(queue, launch));
-    launch.blocks = std::clamp<Index>(update.k / (least_slices * slicing.width), 1, most);
+    const Index most =
+        lesser<Index>(launch.blocks, device::resident_blocks<skinny_kernel<Bands>>(queue, launch));
+    launch.blocks = lesser<Index>(greater(update.k / (least_slices * slicing.width), 1), most);
     with_split_k(update, launch.blocks, queue, [&](const SplitKWorkspace& shares) {
         device::launch<skinny_kernel<Bands>>(queue, launch, update, slicing, shares);
     });
@@ -265,8 +264,8 @@ void launch_skinny(const Update& update, const Queue& queue) {
 
 }  // namespace
 
-void update_skinny(const Update& update, const Queue& queue) {
-    launch_skinny<1>(update, queue);
+void update_skinny(const Update& update, int blocks_each, const Queue& queue) {
+    launch_skinny<1>(update, blocks_each, queue);
 }
 
 }  // namespace tephra::z::herk::kernels

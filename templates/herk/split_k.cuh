@@ -39,7 +39,7 @@ void with_split_k(const Update& update, Index count, const Queue& queue, Multipl
 
     constexpr int terms_each = 4;
     const auto wanted = static_cast<unsigned>(ceil_div(count, terms_each));
-    const int lanes = std::min(static_cast<int>(std::bit_floor(wanted)), device::warp_size);
+    const int lanes = lesser(static_cast<int>(std::bit_floor(wanted)), device::warp_size);
     device::launch<sum_kernel>(queue, {ceil_div(entries * lanes, sum_threads), sum_threads}, update,
                                shares, lanes);
 }

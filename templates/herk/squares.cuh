@@ -108,13 +108,12 @@ void launch_squares(const Updates& updates, int group, const Queue& queue) {
 }
 
 template <int Order>
-void launch_shares(const Updates& single, const Queue& queue) {
+void launch_shares(const Updates& single, int least_depth, const Queue& queue) {
     const Update update = single[0];
-    const int least_depth = share.number(queue.device, update.n);
     device::Launch launch = launch_for<Order>(update.n);
     const Index room =
         device::resident_blocks<split_k_kernel<Order>>(queue, launch) / launch.blocks;
-    const Index wanted = std::min<Index>(room, update.k / least_depth);
+    const Index wanted = lesser<Index>(room, update.k / least_depth);
     if (wanted <= 1) return launch_squares<Order>(single, update.n, queue);
 
     const int depth = round_up(static_cast<int>(ceil_div(update.k, wanted)), device::warp_size);
@@ -124,20 +123,14 @@ void launch_shares(const Updates& single, const Queue& queue) {
     });
 }
 
-bool takes_large_squares(int n, const Queue& queue) {
-    return square.number(queue.device, n) == 64;
-}
-
 }  // namespace
 
-void update_by_squares(const Updates& updates, int group, const Queue& queue) {
-    const bool large = takes_large_squares(updates.n.common, queue);
-    (large ? launch_squares<64> : launch_squares<32>)(updates, group, queue);
+void update_by_squares(const Updates& updates, int group, int order, const Queue& queue) {
+    (order == 64 ? launch_squares<64> : launch_squares<32>)(updates, group, queue);
 }
 
-void update_in_shares(const Updates& single, const Queue& queue) {
-    const bool large = takes_large_squares(single.n.common, queue);
-    (large ? launch_shares<64> : launch_shares<32>)(single, queue);
+void update_in_shares(const Updates& single, int order, int least_depth, const Queue& queue) {
+    (order == 64 ? launch_shares<64> : launch_shares<32>)(single, least_depth, queue);
 }
 
 }  // namespace tephra::z::herk::kernels

@@ -50,18 +50,13 @@ void launch_varied(const Updates& updates, const SizeClass& members, const Queue
 
 }  // namespace
 
-void update_varied(const Updates& updates, const FaultReporter& report, const SortSpace& space,
-                   const Queue& queue) {
-    // Each member is offered the squares of its class's largest, so a class spans an octave. The
-    // last one's bins do that for it.
-    ClassLimits limits;
-    for (const int top : {32, 64, 128, 256}) limits.add({.top = top});
-    limits.add({.top = INT_MAX, .measured = true});
+void sort(const Updates& updates, const FaultReporter& report, const ClassLimits& limits,
+          const SortSpace& space, const Queue& queue) {
     device::sort_by_size(AdmitUpdate{updates, report}, updates.count, limits, space, queue);
-    for_each_class(limits, space, INT_MAX, 0, [&](int /*c*/, const SizeClass& members) {
-        const bool large = takes_large_squares(members.top, queue);
-        (large ? launch_varied<64> : launch_varied<32>)(updates, members, queue);
-    });
+}
+
+void update_class(const Updates& updates, const SizeClass& members, int order, const Queue& queue) {
+    (order == 64 ? launch_varied<64> : launch_varied<32>)(updates, members, queue);
 }
 
 }  // namespace tephra::z::herk::kernels

@@ -4,14 +4,12 @@
 // matrix; then a block holds it in shared memory; and above that, blocks take its squares. A batch
 // of many sizes is sorted into classes on the device, and each class runs the same code.
 
-//% output interface
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
 #include "runtime/core/oriented.hpp"
 #include "runtime/core/per_member.hpp"
-#include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/vbatched/size_classes.hpp"
-
-//% include "potrf/batched/parameters.hpp"
 
 namespace tephra::z::potrf_batched {
 
@@ -37,16 +35,13 @@ struct PotrfArgs {
     }
 };
 
-/// For members of one size, which may be 0.
-void factor(const PotrfArgs& task, const Queue& queue);
-
 namespace kernels {
 
 constexpr int largest_in_registers = 32;
 int largest_in_shared(const Queue& queue);
 
-/// The table's for matrices up to order n, or 32 if shared memory is short.
-int square_order(int n, const Queue& queue);
+/// 64, or 32 if shared memory is short.
+int largest_square(const Queue& queue);
 constexpr int columns_at_a_time = 8;
 
 /// With `progress`, a zero for each member, many blocks take each. Without, one does.
@@ -55,33 +50,47 @@ using Progress = unsigned long long;
 // For members of one size. `counters` are zeros: that progress, and then one more.
 
 void in_registers(const PotrfArgs& task, const Queue& queue);
-void in_shared(const PotrfArgs& task, const Queue& queue);
-void by_squares(const PotrfArgs& task, Progress* counters, const Queue& queue);
+void in_shared(const PotrfArgs& task, int warps, const Queue& queue);
+void by_squares(const PotrfArgs& task, int order, Progress* counters, const Queue& queue);
 
 // For many sizes. A class in registers has a bin for each order.
 
 void sort(const PotrfArgs& task, const ClassLimits& limits, const SortSpace& space,
           const Queue& queue);
 void class_in_registers(const PotrfArgs& task, const SizeClass& members, const Queue& queue);
-void class_in_shared(const PotrfArgs& task, const SizeClass& members, const Queue& queue);
-void class_by_squares(const PotrfArgs& task, const SizeClass& members, Progress* progress,
-                      const Queue& queue);
+void class_in_shared(const PotrfArgs& task, const SizeClass& members, int warps,
+                     const Queue& queue);
+void class_by_squares(const PotrfArgs& task, const SizeClass& members, int order,
+                      Progress* progress, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::potrf_batched
 
+//% output interface
+#include "generated/potrf_batched_kernels.hpp"
+#include "runtime/queue.hpp"
+
+//% include "potrf/batched/parameters.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// For members of one size, which may be 0.
+void factor(const PotrfArgs& task, const Queue& queue);
+
+}  // namespace tephra::z::potrf_batched
+
 //% output kernels "registers"
-#include "generated/potrf_batched.hpp"
+#include "generated/potrf_batched_kernels.hpp"
 
 //% include "potrf/batched/registers.cuh"
 
 //% output kernels "shared"
-#include "generated/potrf_batched.hpp"
+#include "generated/potrf_batched_kernels.hpp"
 
 //% include "potrf/batched/shared.cuh"
 
 //% output kernels "squares"
-#include "generated/potrf_batched.hpp"
+#include "generated/potrf_batched_kernels.hpp"
 #include "runtime/vbatched/sort.hpp"
 
 //% include "potrf/batched/squares.cuh"

@@ -4,21 +4,10 @@
 // solve with a conjugated matrix conjugates its right-hand side and its solution instead. So both
 // are a solve with L and one with L^T, and have one conjugation between those and one at an end.
 
-//% output interface
-#include "generated/potrf_batched.hpp"
+//% output interface "kernels"
+#include "generated/potrf_batched_kernels.hpp"
 
 namespace tephra::z::potrf_batched {
-
-/// By n times nrhs, up to order 32: whether the factor is in registers, or B in shared memory.
-/// in_place takes what shared memory cannot.
-enum class SolveVariant { shared, registers, in_place };
-inline constexpr std::array<std::string_view, 3> solve_variants{"shared", "registers", "in_place"};
-inline constinit tuning::Parameter solve_variant({"potrs_batched", precision, "variant",
-                                                  solve_variants});
-
-/// By n: the warps of a block that has a matrix to itself.
-inline constexpr std::array<std::string_view, 5> warp_counts{"4", "1", "2", "8", "16"};
-inline constinit tuning::Parameter solve_warps({"potrs_batched", precision, "warps", warp_counts});
 
 struct PotrsArgs {
     magma_uplo_t uplo;
@@ -42,32 +31,41 @@ struct PotrsArgs {
 };
 
 namespace kernels {
-void solve(const PotrsArgs& task, const Queue& queue);
-}
+
+void solve_in_registers(const PotrsArgs& task, const Queue& queue);
+
+/// False if shared memory holds not even one column.
+bool solve_in_shared(const PotrsArgs& task, int warps, const Queue& queue);
+
+void solve_in_place(const PotrsArgs& task, int warps, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::potrf_batched
+
+//% output interface
+#include "generated/potrf_batched.hpp"
+#include "generated/potrf_batched_solve_kernels.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// By n times nrhs, up to order 32: whether the factor is in registers, or B in shared memory.
+/// in_place takes what shared memory cannot.
+enum class SolveVariant { shared, registers, in_place };
+inline constexpr std::array<std::string_view, 3> solve_variants{"shared", "registers", "in_place"};
+inline constinit tuning::Parameter solve_variant({"potrs_batched", precision, "variant",
+                                                  solve_variants});
+
+/// By n: the warps of a block that has a matrix to itself.
+inline constexpr std::array<std::string_view, 5> warp_counts{"4", "1", "2", "8", "16"};
+inline constinit tuning::Parameter solve_warps({"potrs_batched", precision, "warps", warp_counts});
 
 }  // namespace tephra::z::potrf_batched
 
 //% output kernels "solves"
-#include "generated/potrf_batched_solve.hpp"
+#include "generated/potrf_batched_solve_kernels.hpp"
 
 //% include "potrf/batched_solve/registers.cuh"
 //% include "potrf/batched_solve/blocks.cuh"
-
-namespace tephra::z::potrf_batched::kernels {
-
-void solve(const PotrsArgs& task, const Queue& queue) {
-    const Batch<Scalar>& B = task.B;
-    const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
-    const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, entries));
-    if (chosen == SolveVariant::registers && B.rows <= largest_in_registers)
-        return solve_in_registers(task, queue);
-    if (chosen != SolveVariant::in_place && solve_in_shared(task, queue))
-        return solve_variant.took(SolveVariant::shared);
-    solve_variant.took(SolveVariant::in_place);
-    solve_in_place(task, queue);
-}
-
-}  // namespace tephra::z::potrf_batched::kernels
 
 //% output host
 #include "generated/cpu.hpp"
@@ -108,9 +106,22 @@ void solve_on_host(const PotrsArgs& task, const Queue& queue) {
     for_each_member(B.count, [&](Index) { return without_blas; }, by_loops, by_blas);
 }
 
+[[maybe_unused]] void solve_on_device(const PotrsArgs& task, const Queue& queue) {
+    const Batch<Scalar>& B = task.B;
+    const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
+    const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, entries));
+    if (chosen == SolveVariant::registers && B.rows <= kernels::largest_in_registers)
+        return kernels::solve_in_registers(task, queue);
+    const int warp_count = solve_warps.number(queue.device, B.rows);
+    if (chosen != SolveVariant::in_place && kernels::solve_in_shared(task, warp_count, queue))
+        return solve_variant.took(SolveVariant::shared);
+    solve_variant.took(SolveVariant::in_place);
+    kernels::solve_in_place(task, warp_count, queue);
+}
+
 void solve(const PotrsArgs& task, const Queue& queue) {
     if (task.B.empty()) return;
-    run_step([&] { kernels::solve(task, queue); }, [&] { solve_on_host(task, queue); });
+    run_step([&] { solve_on_device(task, queue); }, [&] { solve_on_host(task, queue); });
 }
 
 /// The first seven arguments of both routines.

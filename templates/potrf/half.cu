@@ -5,20 +5,13 @@
 // too small beside their row to matter. The scales are powers of two, and change no digit.
 
 //% precisions s
-//% output interface
-#include "generated/potrf.hpp"
+//% output interface "kernels"
+#include "generated/potrf_kernels.hpp"
 #include "runtime/core/half.hpp"
 
 namespace tephra::z::shpotrf {
 
 using potrf::View;
-
-/// By n: as potrf's parameters of the same names, but the same for the whole matrix.
-inline constinit tuning::Parameter stride({"shpotrf", precision, "stride", potrf::widths});
-inline constinit tuning::Parameter leaf({"shpotrf", precision, "leaf", potrf::widths});
-
-/// As potrf::factor.
-int factor(potrf::Task task, const Queue& queue);
 
 // Actions for runtime/core/entrywise.hpp.
 
@@ -67,8 +60,23 @@ struct Narrow {
 
 }  // namespace tephra::z::shpotrf
 
+//% output interface
+#include "generated/potrf.hpp"
+#include "generated/potrf_half_kernels.hpp"
+
+namespace tephra::z::shpotrf {
+
+/// By n: as potrf's parameters of the same names, but the same for the whole matrix.
+inline constinit tuning::Parameter stride({"shpotrf", precision, "stride", potrf::widths});
+inline constinit tuning::Parameter leaf({"shpotrf", precision, "leaf", potrf::widths});
+
+/// As potrf::factor.
+int factor(potrf::Task task, const Queue& queue);
+
+}  // namespace tephra::z::shpotrf
+
 //% output kernels "entries"
-#include "generated/potrf_half.hpp"
+#include "generated/potrf_half_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
 
 TEPHRA_ENTRYWISE(tephra::z::shpotrf::ChooseScale);
@@ -77,12 +85,11 @@ TEPHRA_ENTRYWISE(tephra::z::shpotrf::Unscale);
 TEPHRA_ENTRYWISE(tephra::z::shpotrf::Narrow);
 
 //% output host
+#include "generated/blas_half.hpp"
 #include "generated/potrf_half.hpp"
 #include "runtime/core/entrywise.hpp"
 #include "runtime/core/scratch.hpp"
 #include "runtime/core/single.hpp"
-
-//% include "potrf/half/gemm.hpp"
 
 namespace tephra::z::shpotrf {
 namespace {
@@ -112,7 +119,7 @@ public:
 
     void subtract(const Task& task, const potrf::Product& product,
                   const Queue& queue) const override {
-        shpotrf::subtract(product.as_gemm(task.A, copy_from(task, product.inner.begin)), queue);
+        blas::subtract_halves(product.as_gemm(task.A, copy_from(task, product.inner.begin)), queue);
     }
 
     void finish(const Task& task, int info, const Queue& queue) const {

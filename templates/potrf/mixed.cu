@@ -4,9 +4,9 @@
 // judges a solution.
 
 //% precisions zc, ds
-//% output interface
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
 #include "runtime/core/oriented.hpp"
-#include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 
 namespace tephra::zc::posv {
@@ -90,7 +90,7 @@ void row_sums(Oriented<LowScalar> A, int n, Real* sums, const Queue& queue);
 }  // namespace tephra::zc::posv
 
 //% output kernels "steps"
-#include "generated/potrf_mixed.hpp"
+#include "generated/potrf_mixed_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
 
 //% include "potrf/mixed/norms.cuh"
@@ -100,7 +100,7 @@ TEPHRA_ENTRYWISE(tephra::zc::posv::DemoteResidual);
 TEPHRA_ENTRYWISE(tephra::zc::posv::Correct);
 
 //% output host
-#include "generated/potrf_mixed.hpp"
+#include "generated/potrf_mixed_kernels.hpp"
 #include "runtime/core/single.hpp"
 
 //% include "potrf/mixed/refine.hpp"

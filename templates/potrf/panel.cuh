@@ -141,8 +141,8 @@ panel_kernel(Squares<Order, Factored> squares, Counter* counters) {
 template <int Order, bool Factored>
 void launch_squares(const Panel& panel, Counter* counters, const Queue& queue) {
     const Squares<Order, Factored> squares{panel};
-    backend().fill(counters, 0, (1 + squares.across + squares.below) * sizeof(Counter),
-                   queue.stream);
+    device::fill_with_zeros(counters, (1 + squares.across + squares.below) * sizeof(Counter),
+                            queue);
     const device::Launch launch{.blocks = squares.count(),
                                 .threads = device::square_threads,
                                 .shared_bytes = PanelStorage<Order>::bytes(),
@@ -159,9 +159,8 @@ void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
 
 }  // namespace
 
-void factor_panel(const Panel& panel, Counter* counters, const Queue& queue) {
-    const bool large =
-        takes_large_squares(panel.n + panel.rows_below, PanelStorage<64>::bytes(), queue);
+void factor_panel(const Panel& panel, Counter* counters, int order, const Queue& queue) {
+    const bool large = order == 64 && PanelStorage<64>::bytes() <= device::shared_budget(queue, 1);
     (large ? launch_panel<64> : launch_panel<32>)(panel, counters, queue);
 }
 

@@ -7,12 +7,16 @@
 namespace tephra::z::potrf {
 
 void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& queue) {
-    run_step([&] { kernels::factor_panel(panel, counters, queue); },
-             [&] { host::factor_panel(panel); });
+    const auto by_kernel = [&] {
+        const int order = square.number(queue.device, panel.n + panel.rows_below);
+        kernels::factor_panel(panel, counters, order, queue);
+    };
+    run_step(by_kernel, [&] { host::factor_panel(panel); });
 }
 
 void update_step(const Update& update, const Queue& queue) {
-    run_step([&] { kernels::update(update, queue); }, [&] { host::update(update); });
+    run_step([&] { kernels::update(update, square.number(queue.device, update.rows), queue); },
+             [&] { host::update(update); });
 }
 
 namespace {

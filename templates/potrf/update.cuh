@@ -36,8 +36,8 @@ void launch_update(const Update& update, const Queue& queue) {
 
 }  // namespace
 
-void update(const Update& update, const Queue& queue) {
-    const bool large = takes_large_squares(update.rows, Ring<64>::bytes(), queue);
+void update(const Update& update, int order, const Queue& queue) {
+    const bool large = order == 64 && Ring<64>::bytes() <= device::shared_budget(queue, 1);
     (large ? launch_update<64> : launch_update<32>)(update, queue);
 }
 

@@ -1,9 +1,11 @@
 // LU of a small square matrix by one group of lanes: one read, elimination in registers, one write.
 
-//% include "smallsq/factor.cuh"
+#include "templates/device/lu/small_lu.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
+
+using namespace device::small_lu;
 
 template <class Shape, class Exchange>
 TEPHRA_KERNEL(Shape::threads, Shape::min_blocks)
@@ -41,8 +43,8 @@ void launch_getrf(const GetrfArgs& task, const Queue& queue) {
 /// Any order up to 32, with one row to a lane.
 template <template <class> class Exchange, class Mode>
 void launch_getrf_row_per_lane(const GetrfArgs& task, const Queue& queue) {
-    with_shape_for<Mode>(task.A.cols,
-                         [&]<class Shape>(Shape) { launch_getrf<Exchange, Shape>(task, queue); });
+    with_shape_for<Scalar, Mode>(
+        task.A.cols, [&]<class Shape>(Shape) { launch_getrf<Exchange, Shape>(task, queue); });
 }
 
 }  // namespace

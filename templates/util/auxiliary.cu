@@ -1,7 +1,7 @@
 // The routines that only set or move entries: laset, lacpy, laswp and the transposes.
 
-//% output interface
-#include "runtime/queue.hpp"
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
 
@@ -66,7 +66,7 @@ void transpose_in_place(const Transposition& job, const Queue& queue);
 }  // namespace tephra::z::auxiliary
 
 //% output kernels "moves"
-#include "generated/util_auxiliary.hpp"
+#include "generated/util_auxiliary_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
 
 //% include "util/auxiliary/swap.cuh"
@@ -76,7 +76,7 @@ TEPHRA_ENTRYWISE(tephra::z::auxiliary::SetEntry);
 TEPHRA_ENTRYWISE(tephra::z::auxiliary::CopyEntry);
 
 //% output host
-#include "generated/util_auxiliary.hpp"
+#include "generated/util_auxiliary_kernels.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/core/entrywise.hpp"
 

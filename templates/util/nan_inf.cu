@@ -1,7 +1,7 @@
 // Counts the entries of a matrix that are not finite.
 
-//% output interface
-#include "runtime/queue.hpp"
+//% output interface "kernels"
+#include "runtime/core/handles.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
 
@@ -38,7 +38,7 @@ void launch_count(const Region& region, Counts* total, const Queue& queue);
 }  // namespace tephra::z::nan_inf
 
 //% output kernels "count"
-#include "generated/util_nan_inf.hpp"
+#include "generated/util_nan_inf_kernels.hpp"
 #include "runtime/device/device.hpp"
 
 namespace tephra::z::nan_inf {
@@ -72,9 +72,10 @@ void launch_count(const Region& region, Counts* total, const Queue& queue) {
 #include <algorithm>
 #include <climits>
 
-#include "generated/util_nan_inf.hpp"
+#include "generated/util_nan_inf_kernels.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/core/scratch.hpp"
+#include "runtime/queue.hpp"
 
 namespace tephra::z::nan_inf {
 namespace {

@@ -1,6 +1,8 @@
 // The emulator's side of runtime/device/device.hpp, which documents these names.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <climits>
 #include <cmath>
@@ -8,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/queue.hpp"
 #include "test/emulator/backend.hpp"
 #include "test/emulator/grid.hpp"
 

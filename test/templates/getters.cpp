@@ -178,8 +178,8 @@ BOOST_AUTO_TEST_CASE(they_follow_the_rows) {
     BOOST_TEST(widths(magma_get_zgetrf_vbatched_nbparam, 90, 5) == narrow);
     BOOST_TEST(widths(magma_get_zgetrf_vbatched_nbparam, 5, 91) == (cpu ? narrow : wide));
 
-    const Table spreads(getrf::few, {{500, "0"}, {INT_MAX, "1"}});
-    const Force spread_stride(getrf::spread_stride, "1024");
+    const Table short_batches(getrf::max_batch, {{500, "0"}, {INT_MAX, "1"}});
+    const Force native_stride(getrf::native_stride, "1024");
     BOOST_TEST(magma_get_zgetrf_native_nb(500, 500) == wide[0]);
     BOOST_TEST(magma_get_zgetrf_nb(501, 501) == (cpu ? 16 : 1024));
 

@@ -94,7 +94,7 @@ const Registration gemm_rows([] {
 
 const Registration gemv_rows([] {
     Benchmark rows = rows_of<GemvProblem>(
-        "gemv_batched", 512, {&gemv::variant, &gemv::few, &gemv::lanes, &gemv::across});
+        "gemv_batched", 512, {&gemv::variant, &gemv::max_batch, &gemv::lanes, &gemv::across});
     rows.transposes = true;
     return rows;
 }());

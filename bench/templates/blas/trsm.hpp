@@ -52,7 +52,7 @@ private:
 const Registration trsm_rows([] {
     Benchmark rows = rows_of<TrsmProblem>(
         "trsm_batched", 512,
-        {&trsm::variant, &trsm::few, &trsm::warps, &trsm::triangle, &trsm::small_blocks});
+        {&trsm::variant, &trsm::max_batch, &trsm::warps, &trsm::triangle, &trsm::small_blocks});
     rows.solves = rows.hermitian = rows.transposes = true;
     rows.usual_nrhs = as_the_order;
     return rows;

@@ -127,8 +127,8 @@ Benchmark rows_of(const char* routine, bool pivoting) {
                     return std::make_unique<SingleProblem>(size, context, pivoting);
                 },
             .gemm_flops_per_second = gemm_flops_per_second,
-            .parameters = {&getrf::spread_stride, &getrf::spread_width, &getrf::spread_rows,
-                           &getrf::spread_triangle},
+            .parameters = {&getrf::native_stride, &getrf::native_width, &getrf::native_rows,
+                           &getrf::native_triangle},
             .members = Members::one};
 }
 

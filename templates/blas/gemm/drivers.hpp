@@ -68,6 +68,10 @@ Variant variant_for(const GemmArgs& task, const Queue& queue) {
     return static_cast<Variant>(variant.choice(queue.device, std::max({task.m, task.n, task.k})));
 }
 
+[[maybe_unused]] small::Groups groups_for(int size, const Queue& queue) {
+    return {lanes.number(queue.device, size), small_blocks.number(queue.device, size)};
+}
+
 /// The vendor gets no call that has nothing to multiply, and so no null pointer. Nor does it get a
 /// leading dimension of which OpenBLAS's kernels would take multiples that overflow.
 bool is_safe_for_vendor(const Request& r) {
@@ -113,12 +117,15 @@ void multiply_without_vendor(const GemmArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
         if (task.n == 1) {
             gemv::variant.took(gemv::Variant::dots);
-            return gemv::kernels::by_dots(task, queue);
+            const auto& each = is_unit_step(task.A.column_step) ? gemv::lanes : gemv::across;
+            return gemv::kernels::by_dots(task, each.number(queue.device, task.k), queue);
         }
         const bool small = variant_for(task, queue) == Variant::smallsq && !task.lower_only;
-        if (small && small::multiply(task, queue)) return;
+        const int side = std::max(task.m, task.n);
+        if (small && small::multiply(task, groups_for(std::max(side, task.k), queue), queue))
+            return;
         variant.took(Variant::squares);
-        kernels::by_squares(task, queue);
+        kernels::by_squares(task, square.number(queue.device, side), queue);
     };
     run_step(by_kernels, [&] { by_loops(task); });
 }

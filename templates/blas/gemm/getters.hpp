@@ -5,7 +5,8 @@ namespace {
 
 /// The products of order n that share a block of smallsq: 0 if they do not fit, and 1 on a CPU.
 int small_per_block(int n, const Queue& queue) {
-    return tuning::from_kernels(queue, [&] { return small::per_block(n, queue); }, 1);
+    const auto ask = [&] { return small::per_block(n, groups_for(n, queue), queue); };
+    return tuning::from_kernels(queue, ask, 1);
 }
 
 }  // namespace

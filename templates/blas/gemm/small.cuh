@@ -6,13 +6,13 @@
 namespace tephra::z::gemm::small {
 namespace {
 
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 /// A and C are transposed, so that a tile's operands are runs along the rows of slabs.
 struct Operands {
-    Slab A;
-    Slab B;
-    Slab C;
+    SharedTile A;
+    SharedTile B;
+    SharedTile C;
 
     TEPHRA_HOST_DEVICE Operands(device::SharedArena& arena, int m, int n, int k)
         : A(device::group_slab<Scalar>(arena, k, m)),
@@ -35,7 +35,7 @@ struct Side {
         return (r / length * tiles + tile) * length + r % length;
     }
 
-    TEPHRA_DEVICE void load(Entries& entries, Slab slab, int row) const {
+    TEPHRA_DEVICE void load(Entries& entries, SharedTile slab, int row) const {
         TEPHRA_UNROLL
         for (int r = 0; r < size; r += length) {
             const AlignedVector run = slab.run<length>(row, (*this)[r]);
@@ -95,27 +95,20 @@ gemm_kernel(GemmArgs task, device::GroupLaunch groups) {
     storage.store(C, staged.C, task.n, task.m);
 }
 
-/// Nothing if they do not fit.
-std::optional<device::GroupLaunch> groups_for(int m, int n, int k, int count, const Queue& queue) {
-    const int size = std::max({m, n, k});
-    if (size >= order_bound) return std::nullopt;
-    const auto groups =
-        device::GroupLaunch::of<Operands>(count, gemm::lanes.number(queue.device, size), m, n, k);
-    return groups.fit(queue) ? std::optional(groups) : std::nullopt;
-}
-
 }  // namespace
 
-int per_block(int n, const Queue& queue) {
-    const auto groups = groups_for(n, n, n, 1, queue);
-    return groups ? groups->per_block(gemm::small_blocks.number(queue.device, n), queue) : 0;
+int per_block(int n, Groups wanted, const Queue& queue) {
+    if (n >= order_bound) return 0;
+    const auto groups = device::GroupLaunch::of<Operands>(1, wanted.lanes, n, n, n);
+    return groups.fit(queue) ? groups.per_block(wanted.blocks, queue) : 0;
 }
 
-bool multiply(const GemmArgs& task, const Queue& queue) {
-    const auto groups = groups_for(task.m, task.n, task.k, task.count, queue);
-    if (!groups) return false;
-    const int blocks = gemm::small_blocks.number(queue.device, std::max({task.m, task.n, task.k}));
-    device::launch<gemm_kernel>(queue, groups->launch(blocks, queue), task, *groups);
+bool multiply(const GemmArgs& task, Groups wanted, const Queue& queue) {
+    if (greater(greater(task.m, task.n), task.k) >= order_bound) return false;
+    const auto groups =
+        device::GroupLaunch::of<Operands>(task.count, wanted.lanes, task.m, task.n, task.k);
+    if (!groups.fit(queue)) return false;
+    device::launch<gemm_kernel>(queue, groups.launch(wanted.blocks, queue), task, groups);
     return true;
 }
 

@@ -40,9 +40,8 @@ void launch_squares(const GemmArgs& task, const Queue& queue) {
 
 }  // namespace
 
-void by_squares(const GemmArgs& task, const Queue& queue) {
-    const bool large = square.number(queue.device, std::max(task.m, task.n)) == 64;
-    (large ? launch_squares<64> : launch_squares<32>)(task, queue);
+void by_squares(const GemmArgs& task, int order, const Queue& queue) {
+    (order == 64 ? launch_squares<64> : launch_squares<32>)(task, queue);
 }
 
 }  // namespace tephra::z::gemm::kernels

@@ -109,7 +109,7 @@ bool suits_the_vendor(const GemmArgs& task, const Queue& queue) {
     const int size = std::max(task.m, task.k);
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, size));
     return chosen == Variant::vendor || (chosen == Variant::mixed && task.A.column_step != 1) ||
-           task.count <= few.number(queue.device, size);
+           task.count <= max_batch.number(queue.device, size);
 }
 
 //% for library in ["magma", "magmablas"]

@@ -57,9 +57,7 @@ dots_kernel(GemmArgs task, int lanes) {
 
 }  // namespace
 
-void by_dots(const GemmArgs& task, const Queue& queue) {
-    const int each =
-        (is_unit_step(task.A.column_step) ? lanes : across).number(queue.device, task.k);
+void by_dots(const GemmArgs& task, int each, const Queue& queue) {
     const Index threads = Index{task.m} * task.count * each;
     device::launch<dots_kernel>(queue, {ceil_div(threads, dots_threads), dots_threads}, task, each);
 }

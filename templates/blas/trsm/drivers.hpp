@@ -106,8 +106,10 @@ void by_halves(const TrsmArgs& task, Range rows, int leaf, const TakeUpdate& tak
 
     bool solved = true;
     const auto by_one_kernel = [&] {
-        if (takes_smallsq(variant_for(part.n, queue), part.n)) return small::solve(part, queue);
-        solved = part.n <= leaf && kernels::solve_by_slabs(part, queue);
+        if (takes_smallsq(variant_for(part.n, queue), part.n))
+            return small::solve(part, small_blocks.number(queue.device, part.n), queue);
+        solved = part.n <= leaf &&
+                 kernels::solve_by_slabs(part, warps.number(queue.device, part.n), queue);
     };
     run_step(by_one_kernel, [&] {
         solved = part.n <= largest_on_host;
@@ -155,7 +157,7 @@ void solve(const Request& request, const Queue& queue) {
     const bool vendors =
         tuning::is_for_cpu(queue)
             ? chosen != Variant::smallsq
-            : chosen == Variant::vendor || task.count <= few.number(queue.device, task.n);
+            : chosen == Variant::vendor || task.count <= max_batch.number(queue.device, task.n);
     if (vendors && VendorUpdates::can_take(request, queue)) {
         variant.took(Variant::vendor);
         return by_halves(task, all, leaf, VendorUpdates(request, queue), queue);

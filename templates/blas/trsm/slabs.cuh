@@ -16,7 +16,7 @@ slabs_kernel(TrsmArgs task, int width, unsigned slabs) {
     const Strided<Scalar> b = task.X[block / slabs].from(0, first);
     auto arena = device::SharedArena::of_block();
     const Columns columns(arena, task.n, width);
-    const device::Slab<Scalar> X = columns.slab_for(b.data);
+    const device::SharedTile<Scalar> X = columns.slab_for(b.data);
     const auto for_all = [&](auto visit) { device::for_each_stored(X, b, task.n, cols, visit); };
 
     for_all([](Scalar& smem, const Scalar& gmem) { device::cp_async(smem, gmem); });
@@ -30,26 +30,26 @@ slabs_kernel(TrsmArgs task, int width, unsigned slabs) {
 }
 
 template <class Columns>
-void launch_slabs(const TrsmArgs& task, int width, const Queue& queue) {
+void launch_slabs(const TrsmArgs& task, int width, int warps, const Queue& queue) {
     const auto slabs = static_cast<unsigned>(ceil_div(task.cols, width));
     const device::Launch launch{
         .blocks = Index{task.count} * slabs,
-        .threads = warps.number(queue.device, task.n) * device::warp_size,
+        .threads = warps * device::warp_size,
         .shared_bytes = device::SharedArena::bytes_for<Columns>(task.n, width)};
     device::launch<slabs_kernel<Columns>>(queue, launch, task, width, slabs);
 }
 
 }  // namespace
 
-bool solve_by_slabs(const TrsmArgs& task, const Queue& queue) {
+bool solve_by_slabs(const TrsmArgs& task, int warps, const Queue& queue) {
     using ManyColumns = device::ManyColumns<Scalar>;
     const int width =
         device::columns_at_a_time<ManyColumns>(task.n, task.cols, device::shared_budget(queue, 1));
     if (width == 0) return false;
     if (task.cols == 1) {
-        launch_slabs<device::OneColumn<Scalar>>(task, 1, queue);
+        launch_slabs<device::OneColumn<Scalar>>(task, 1, warps, queue);
     } else {
-        launch_slabs<ManyColumns>(task, width, queue);
+        launch_slabs<ManyColumns>(task, width, warps, queue);
     }
     return true;
 }

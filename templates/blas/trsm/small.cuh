@@ -8,12 +8,12 @@
 namespace tephra::z::trsm::small {
 namespace {
 
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 using Divisor = device::ExactDivisor<Scalar>;
 
 struct System {
-    Slab U;  ///< L transposed
-    Slab X;
+    SharedTile U;  ///< L transposed
+    SharedTile X;
     Divisor* divisors;
 
     TEPHRA_HOST_DEVICE System(device::SharedArena& arena, int n, int order, int cols)
@@ -23,7 +23,7 @@ struct System {
 };
 
 /// What is below L's diagonal. Neighbouring lanes take neighbours in memory.
-TEPHRA_DEVICE void start_triangle(Slab U, Strided<Scalar> L, int n, int lane) {
+TEPHRA_DEVICE void start_triangle(SharedTile U, Strided<Scalar> L, int n, int lane) {
     if (lane >= n) return;
     const bool by_rows = is_unit_step(L.row_step);
     Scalar* smem = by_rows ? &U(0, lane) : &U(lane, 0);
@@ -70,8 +70,7 @@ trsm_kernel(TrsmArgs task, device::GroupLaunch groups, int parts) {
 
 }  // namespace
 
-void solve(const TrsmArgs& task, const Queue& queue) {
-    const int blocks = trsm::small_blocks.number(queue.device, task.n);
+void solve(const TrsmArgs& task, int blocks, const Queue& queue) {
     device::with_vector_shape<Scalar>(task.n, [&]<class Shape>(Shape) {
         const auto parts = static_cast<int>(ceil_div(task.cols, Shape::lanes));
         const auto groups =

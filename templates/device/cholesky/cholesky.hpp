@@ -17,11 +17,11 @@ struct CholeskyStorage {
         : slab(arena.slab<T>(greater(BlockTile<T, Order>::ring_rows, Order + 2 * ib), Order)),
           diagonal(arena.array<RealOf<T>>(Order)) {}
 
-    [[nodiscard]] TEPHRA_DEVICE Slab<T> triangle() const { return slab; }
-    [[nodiscard]] TEPHRA_DEVICE Slab<T> raw() const { return slab.from(Order, 0); }
-    [[nodiscard]] TEPHRA_DEVICE Slab<T> finished() const { return slab.from(Order + ib, 0); }
+    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> triangle() const { return slab; }
+    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> raw() const { return slab.from(Order, 0); }
+    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> finished() const { return slab.from(Order + ib, 0); }
 
-    Slab<T> slab;
+    SharedTile<T> slab;
     RealOf<T>* diagonal;  ///< the pivots of a factorisation, or the inverses of a solve
 };
 
@@ -32,7 +32,7 @@ namespace cholesky_steps {
 constexpr int rows_below = warp_size - ib;
 
 template <class T>
-TEPHRA_DEVICE AlignedVector<T, ib> load_row(Slab<T> columns, int i) {
+TEPHRA_DEVICE AlignedVector<T, ib> load_row(SharedTile<T> columns, int i) {
     AlignedVector<T, ib> row;
     TEPHRA_UNROLL
     for (int k = 0; k < ib; ++k) row[k] = columns(k, i);
@@ -40,7 +40,7 @@ TEPHRA_DEVICE AlignedVector<T, ib> load_row(Slab<T> columns, int i) {
 }
 
 template <class T>
-TEPHRA_DEVICE void store_row(Slab<T> columns, int i, const AlignedVector<T, ib>& row) {
+TEPHRA_DEVICE void store_row(SharedTile<T> columns, int i, const AlignedVector<T, ib>& row) {
     TEPHRA_UNROLL
     for (int k = 0; k < ib; ++k) columns(k, i) = row[k];
 }
@@ -68,7 +68,7 @@ TEPHRA_DEVICE void by_inner_blocks(BlockTile<T, Order>& C, Strided<T> target,
     for (int first = 0; first < C.region().cols; first += ib) {
         C.spill(first, shared.raw());
         sync_block();
-        const Slab<T> L = finish(first);
+        const SharedTile<T> L = finish(first);
         sync_block();
         C.subtract_inner_block(shared.finished(), L, first + ib);
         output.store(shared.finished());
@@ -121,7 +121,7 @@ TEPHRA_DEVICE void solve_from_right(BlockTile<T, Order>& C, Strided<T> L, Stride
     cp_async_wait_all();
 
     by_inner_blocks(C, X, shared, [&](int first) {
-        const Slab<T> columns = shared.triangle().from(first, 0);
+        const SharedTile<T> columns = shared.triangle().from(first, 0);
         if (const int i = thread(); i < C.region().rows) {
             const auto inverses =
                 reinterpret_cast<AlignedVector<RealOf<T>, ib>&>(shared.diagonal[first]);

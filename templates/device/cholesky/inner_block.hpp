@@ -4,7 +4,7 @@
 
 #include <cfloat>
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 

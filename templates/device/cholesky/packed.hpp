@@ -3,7 +3,7 @@
 
 #include "runtime/core/oriented.hpp"
 #include "runtime/device/group.hpp"
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 

@@ -64,7 +64,7 @@ public:
     }
 
     /// Copies the inner block that starts at column `first` to shared memory.
-    TEPHRA_DEVICE void spill(int first, Slab<T> columns) const {
+    TEPHRA_DEVICE void spill(int first, SharedTile<T> columns) const {
         TEPHRA_UNROLL
         for (int o = 0; o < inner_blocks; ++o) {
             if (first_column(o) != first) continue;
@@ -78,7 +78,7 @@ public:
     /// C -= A B^H, for matrices of `depth` columns in global memory. The ring has ring_rows rows.
     /// Ends with a barrier.
     template <class Right = Conjugate>
-    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, Slab<T> ring,
+    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, SharedTile<T> ring,
                                 Right right = {}) {
         ColumnWalk<T, Order, stage_depth> from_A(A, {region_.rows, depth});
         ColumnWalk<T, Order, stage_depth> from_B(B, {region_.cols, depth});
@@ -111,7 +111,8 @@ public:
     /// The same for an inner block of each in shared memory, and for C's inner blocks from column
     /// `first` on.
     template <class Right = Conjugate>
-    TEPHRA_DEVICE void subtract_inner_block(Slab<T> A, Slab<T> B, int first = 0, Right right = {}) {
+    TEPHRA_DEVICE void subtract_inner_block(SharedTile<T> A, SharedTile<T> B, int first = 0,
+                                            Right right = {}) {
         // Tensor cores share the inner dimension among the lanes.
         const int first_k = by_mma ? pair_ : 0;
         Left a;
@@ -154,7 +155,8 @@ private:
     }
 
     template <class Right>
-    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, Slab<T> B, Right right) {
+    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, SharedTile<T> B,
+                                              Right right) {
         struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
             T entries[2];
         };
@@ -173,7 +175,8 @@ private:
 
     /// A product may number its rows and inner indices in any order, so mma's need not be ours.
     template <class Right>
-    static TEPHRA_DEVICE void subtract_by_mma(Tile& C, const Left& a, Slab<T> B, Right right) {
+    static TEPHRA_DEVICE void subtract_by_mma(Tile& C, const Left& a, SharedTile<T> B,
+                                              Right right) {
         const T b0 = right(B(0, 0));
         const T b1 = right(B(1, 0));
         const auto add = [&](auto part_of_c, auto part_of_a, double first, double second) {
@@ -213,7 +216,7 @@ struct PipelineStorage {
 
     static std::size_t bytes() { return SharedArena::bytes_for<PipelineStorage>(); }
 
-    Slab<T> slab;
+    SharedTile<T> slab;
 };
 
 }  // namespace tephra::device

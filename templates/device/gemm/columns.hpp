@@ -2,7 +2,7 @@
 // of a slab: slab(k, i) is the matrix's (i, k).
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 
@@ -32,11 +32,11 @@ public:
         : matrix_(matrix), region_(region), gmem_(matrix.from(first_.i, first_.k).data) {}
 
     /// Starts to copy the next columns in. What is beyond the region becomes zero.
-    TEPHRA_DEVICE void start_load(Slab<T> columns) {
+    TEPHRA_DEVICE void start_load(SharedTile<T> columns) {
         advance(columns, [](T& smem, T* gmem, bool there) { cp_async_or_zero(smem, gmem, there); });
     }
 
-    TEPHRA_DEVICE void store(Slab<T> columns) {
+    TEPHRA_DEVICE void store(SharedTile<T> columns) {
         advance(columns, [](T smem, T* gmem, bool there) {
             if (there) *gmem = smem;
         });
@@ -52,7 +52,7 @@ private:
     static constexpr int gap = square_threads / ib;
 
     template <class Visit>
-    TEPHRA_DEVICE void advance(Slab<T> columns, Visit visit) {
+    TEPHRA_DEVICE void advance(SharedTile<T> columns, Visit visit) {
         TEPHRA_UNROLL
         for (int series = 0; series < Depth / ib; ++series) {
             const int i = first_.i + series * second_.i;

@@ -2,7 +2,7 @@
 // cores, and single precision ordinary fused multiply-adds, which on the H100 are as fast.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 
@@ -55,7 +55,7 @@ struct Fragment {
         }
     }
 
-    TEPHRA_DEVICE void load(Slab<T> source, int height) {
+    TEPHRA_DEVICE void load(SharedTile<T> source, int height) {
         constexpr int length = per_access<T>;
         for_each<length>(height, [&](T& first, int i, int j) {
             const auto run = source.template run<length>(i, j);
@@ -64,7 +64,7 @@ struct Fragment {
         });
     }
 
-    TEPHRA_DEVICE void store(Slab<T> target, int height) {
+    TEPHRA_DEVICE void store(SharedTile<T> target, int height) {
         constexpr int length = per_access<T>;
         for_each<length>(height, [&](T& first, int i, int j) {
             AlignedVector<T, length> run;
@@ -114,7 +114,7 @@ private:
 namespace tile_products {
 
 template <class T>
-TEPHRA_DEVICE void by_fma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B) {
+TEPHRA_DEVICE void by_fma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B) {
     using Layout = FragmentLayout<T>;
     constexpr int length = per_access<T>;
     TEPHRA_UNROLL
@@ -135,7 +135,8 @@ TEPHRA_DEVICE void by_fma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B) {
 // agree. So mma's own numbering need not be that of FragmentLayout.
 
 template <class T>
-TEPHRA_DEVICE void by_real_mma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B, int height) {
+TEPHRA_DEVICE void by_real_mma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
+                               int height) {
     using Layout = FragmentLayout<T>;
     const double b[2] = {-B(Layout::column(0), lane() / 4), -B(Layout::column(1), lane() / 4)};
     auto& c = C.entries;
@@ -150,7 +151,8 @@ TEPHRA_DEVICE void by_real_mma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B
 
 /// As a real product: (re, im) of C is (re, im) of A times [re, im; -im, re] of B.
 template <class T>
-TEPHRA_DEVICE void by_complex_mma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B, int height) {
+TEPHRA_DEVICE void by_complex_mma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
+                                  int height) {
     using Layout = FragmentLayout<T>;
     const bool imaginary = (lane() & 4) != 0;
     auto& c = C.entries;
@@ -174,7 +176,7 @@ TEPHRA_DEVICE void by_complex_mma(FragmentC<T>& C, const FragmentA<T>& A, Slab<T
 
 /// C -= A B, where B is an inner block square. Rows from `height` on may be left out.
 template <class T>
-TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A, Slab<T> B,
+TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
                                          int height = tile_rows) {
     if constexpr (!FragmentLayout<T>::by_mma) {
         tile_products::by_fma(C, A, B);
@@ -188,7 +190,8 @@ TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A,
 /// C -= A B within slabs, by the whole block: C is rows x cols, and A is an inner block wide. Each
 /// warp takes an equal share of the tiles, row by row.
 template <class T>
-TEPHRA_DEVICE void subtract_inner_product(Slab<T> C, Slab<T> A, Slab<T> B, int rows, int cols) {
+TEPHRA_DEVICE void subtract_inner_product(SharedTile<T> C, SharedTile<T> A, SharedTile<T> B,
+                                          int rows, int cols) {
     const unsigned across = static_cast<unsigned>(cols + ib - 1) / ib;
     const unsigned tiles = static_cast<unsigned>(rows + tile_rows - 1) / tile_rows * across;
     int i = 0;

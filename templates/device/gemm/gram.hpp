@@ -1,7 +1,7 @@
 // G = Y Y^T for a real Y of a few rows, summed by a warp's tensor cores in double precision.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 

@@ -5,7 +5,7 @@
 // registers is dead from then on, so no arithmetic needs a condition.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 #include "templates/device/lu/eliminate.hpp"
 #include "templates/device/lu/pivot_keys.hpp"
 
@@ -20,7 +20,7 @@ struct alignas(16) Moves {
     /// Moves the rows of a slab's first column, but leaves the top ones in `top` for the caller to
     /// store.
     template <class T>
-    TEPHRA_DEVICE void gather(Slab<T> column, T (&top)[ib]) const {
+    TEPHRA_DEVICE void gather(SharedTile<T> column, T (&top)[ib]) const {
         const Moves moves = *this;
         T displaced[ib];
         TEPHRA_UNROLL
@@ -33,7 +33,7 @@ struct alignas(16) Moves {
     }
 
     template <class T>
-    TEPHRA_DEVICE void apply(Slab<T> column) const {
+    TEPHRA_DEVICE void apply(SharedTile<T> column) const {
         T top[ib];
         gather(column, top);
         TEPHRA_UNROLL
@@ -53,7 +53,7 @@ class RegisterPanel {
 
 public:
     /// As few warps as can hold the rows do so. The team's others only keep the barriers.
-    TEPHRA_DEVICE RegisterPanel(Slab<T> panel, int height, PivotBoard<T>& board)
+    TEPHRA_DEVICE RegisterPanel(SharedTile<T> panel, int height, PivotBoard<T>& board)
         : panel_(panel), height_(height), board_(board), code_{position_mask()} {
         if constexpr (!alone) {
             const int warps = (height + Rows * warp_size - 1) / (Rows * warp_size);
@@ -174,7 +174,7 @@ private:
         if (thread() == k) outcome_.pivot = pivot;
     }
 
-    Slab<T> panel_;
+    SharedTile<T> panel_;
     int height_;
     Workers team_;
     int holders_ = warp_size;
@@ -193,8 +193,8 @@ struct Panels {
 
     /// Every warp of the block calls. The outcome is for the first.
     template <class T>
-    static TEPHRA_DEVICE PanelOutcome factor(Slab<T> panel, int height, int steps, Moves& moves,
-                                             PivotBoard<T>& board) {
+    static TEPHRA_DEVICE PanelOutcome factor(SharedTile<T> panel, int height, int steps,
+                                             Moves& moves, PivotBoard<T>& board) {
         constexpr int per_warp = Rows * warp_size;
         if (height > per_warp) {
             if constexpr (Rows < MostRows) {

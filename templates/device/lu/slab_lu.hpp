@@ -17,7 +17,7 @@ public:
 
     /// Factors the inner block of columns from step k of the panel on: see Panels::factor.
     template <class Panels>
-    TEPHRA_DEVICE void factor(Slab<T> panel, int k, int height, int steps, Moves& moves,
+    TEPHRA_DEVICE void factor(SharedTile<T> panel, int k, int height, int steps, Moves& moves,
                               PivotBoard<T>& board) {
         unsigned deficient_steps = 0;
         if constexpr (Panels::pivoting) {
@@ -54,7 +54,7 @@ struct SlabPivots {
           moves(arena.array<Moves>(round_up(steps, ib) / ib)) {}
 
     /// One thread makes the swaps of the steps from `begin` up to `end` in a slab's first column.
-    TEPHRA_DEVICE void swap(Slab<T> column, int begin, int end) const {
+    TEPHRA_DEVICE void swap(SharedTile<T> column, int begin, int end) const {
         TEPHRA_NO_UNROLL
         for (int k = begin; k < end; k += ib) moves[k / ib].apply(column.from(k, 0));
     }
@@ -63,14 +63,14 @@ struct SlabPivots {
 /// Makes the swaps of the panel at column j in the other columns, and solves for U in those on its
 /// right. These go to the first threads, so that few warps have to solve.
 template <bool Pivoting, class T>
-TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare,
+TEPHRA_DEVICE void swap_and_solve(SharedTile<T> rows, int j, int cols, bool with_spare,
                                   const Moves& moves) {
     const int on_right = cols - lesser(cols, j + ib);
     const int to_solve = with_spare ? on_right + 1 : on_right;
     for (int item = thread(); item < (Pivoting ? to_solve + j : to_solve); item += thread_count()) {
         int index = item < on_right ? j + ib + item : item - to_solve;
         if (index < 0) index = rows.pitch - 1;
-        const Slab<T> column = rows.from(0, index);
+        const SharedTile<T> column = rows.from(0, index);
         T top[ib];
         if constexpr (Pivoting) {
             moves.gather(column, top);
@@ -87,8 +87,8 @@ TEPHRA_DEVICE void swap_and_solve(Slab<T> rows, int j, int cols, bool with_spare
 /// Eliminates in the spare column with the panel at column j. The last threads take it, as their
 /// warps have the fewest tiles.
 template <class T>
-TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
-    const Slab<T> x = rows.spare_column();
+TEPHRA_DEVICE void update_spare_column(SharedTile<T> rows, int j, int height) {
+    const SharedTile<T> x = rows.spare_column();
     for (int i = ib + thread_count() - 1 - thread(); i < height; i += thread_count()) {
         const auto multipliers = rows.run(i, j);
         T entry = x(i, 0);
@@ -102,12 +102,12 @@ TEPHRA_DEVICE void update_spare_column(Slab<T> rows, int j, int height) {
 /// earlier columns have been applied to it. If `with_spare`, the spare column of a square matrix
 /// gets the swaps and the solve with L. Ends with a barrier.
 template <class Panels, class T>
-TEPHRA_DEVICE void factor_slab(Slab<T> slab, int m, int begin, int cols, bool with_spare,
+TEPHRA_DEVICE void factor_slab(SharedTile<T> slab, int m, int begin, int cols, bool with_spare,
                                const SlabPivots<T>& pivots, PivotLog<T>& log) {
     for (int j = 0; j < cols && j < m - begin; j += ib) {
         const int k = begin + j;
         const int height = m - k;
-        const Slab<T> rows = slab.from(k, 0);
+        const SharedTile<T> rows = slab.from(k, 0);
         Moves& moves = pivots.moves[k / ib];
         const int steps = lesser(ib, lesser(cols - j, height));
         log.template factor<Panels>(rows.from(0, j), k, height, steps, moves, *pivots.board);

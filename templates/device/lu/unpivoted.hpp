@@ -2,7 +2,7 @@
 // warp factors the top rows, and then every other row is solved on its own.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 #include "templates/device/lu/eliminate.hpp"
 
 namespace tephra::device {
@@ -17,7 +17,7 @@ TEPHRA_DEVICE void subtract_multiple(AlignedVector<T, ib>& row, int k,
 
 /// Solves for one row, whatever U's diagonal holds.
 template <class T>
-TEPHRA_DEVICE_COLD void solve_row_carefully(Slab<T> U, int steps, Slab<T> row) {
+TEPHRA_DEVICE_COLD void solve_row_carefully(SharedTile<T> U, int steps, SharedTile<T> row) {
     for (int k = 0; k < steps; ++k) {
         const T multiplier = multiplier_for(row(0, k), U(k, k));
         row(0, k) = multiplier;
@@ -28,7 +28,7 @@ TEPHRA_DEVICE_COLD void solve_row_carefully(Slab<T> U, int steps, Slab<T> row) {
 
 /// The block turns `height` rows into their multipliers for U, an upper triangle of order `steps`.
 template <class T>
-TEPHRA_DEVICE void solve_rows(Slab<T> U, int steps, Slab<T> rows, int height) {
+TEPHRA_DEVICE void solve_rows(SharedTile<T> U, int steps, SharedTile<T> rows, int height) {
     const int own_step = lane() % ib;
     const T own_pivot = own_step < steps ? U(own_step, own_step) : T{};
     if (any_lane(!is_moderate(own_pivot))) {
@@ -57,7 +57,7 @@ struct UnpivotedPanels {
 
     /// Every warp of the block calls. The first thread gets bit k, if step k's pivot is deficient.
     template <class T>
-    static TEPHRA_DEVICE unsigned factor(Slab<T> panel, int height, int steps,
+    static TEPHRA_DEVICE unsigned factor(SharedTile<T> panel, int height, int steps,
                                          RealOf<T> tolerance) {
         unsigned deficient_steps = 0;
         if (warp() == 0) {
@@ -74,7 +74,7 @@ struct UnpivotedPanels {
 
 private:
     template <int Rows, class T>
-    static TEPHRA_DEVICE unsigned factor_top(Slab<T> panel, int height, int steps,
+    static TEPHRA_DEVICE unsigned factor_top(SharedTile<T> panel, int height, int steps,
                                              RealOf<T> tolerance) {
         height = lesser(height, Rows * warp_size);
         const int taken = steps_in_registers<Rows>(panel, height, steps, tolerance);
@@ -84,7 +84,7 @@ private:
     /// Stops at a pivot that is not ordinary, and returns its step. As in RegisterPanel, a pivot
     /// row goes to the slab, and is dead in the registers from then on.
     template <int Rows, class T>
-    static TEPHRA_DEVICE int steps_in_registers(Slab<T> panel, int height, int steps,
+    static TEPHRA_DEVICE int steps_in_registers(SharedTile<T> panel, int height, int steps,
                                                 RealOf<T> tolerance) {
         AlignedVector<T, ib> rows[Rows];
         TEPHRA_UNROLL
@@ -118,7 +118,7 @@ private:
     }
 
     template <class T>
-    static TEPHRA_DEVICE_COLD unsigned steps_in_slab(Slab<T> panel, int height, int first,
+    static TEPHRA_DEVICE_COLD unsigned steps_in_slab(SharedTile<T> panel, int height, int first,
                                                      int steps, RealOf<T> tolerance) {
         unsigned deficient_steps = 0;
         sync_warp();

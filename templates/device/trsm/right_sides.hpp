@@ -16,11 +16,12 @@ public:
     TEPHRA_HOST_DEVICE OneColumn(SharedArena& arena, int n, int /*width*/)
         : room_(arena.array<T>(InPlace ? 1 : n)) {}
 
-    [[nodiscard]] TEPHRA_DEVICE Slab<T> slab_for(T* column) const {
+    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> slab_for(T* column) const {
         return {InPlace ? column : room_, 1};
     }
 
-    static TEPHRA_DEVICE void substitute(Strided<T> L, int n, bool unit, Slab<T> x, int /*cols*/) {
+    static TEPHRA_DEVICE void substitute(Strided<T> L, int n, bool unit, SharedTile<T> x,
+                                         int /*cols*/) {
         sweep(L, n, unit, x);
     }
 
@@ -37,17 +38,17 @@ public:
     TEPHRA_HOST_DEVICE ManyColumns(SharedArena& arena, int n, int width)
         : stage_(triangle_stage<T>(arena)), room_(arena.slab<T>(ib + n, width)) {}
 
-    [[nodiscard]] TEPHRA_DEVICE Slab<T> slab_for(T* /*first_column*/) const {
+    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> slab_for(T* /*first_column*/) const {
         return room_.from(ib, 0);
     }
 
-    TEPHRA_DEVICE void substitute(Strided<T> L, int n, bool unit, Slab<T> x, int cols) const {
+    TEPHRA_DEVICE void substitute(Strided<T> L, int n, bool unit, SharedTile<T> x, int cols) const {
         device::substitute(Trapezoid<Strided<T>, true>{L, n, n, unit}, x, cols, stage_);
     }
 
 private:
-    Slab<T> stage_;
-    Slab<T> room_;
+    SharedTile<T> stage_;
+    SharedTile<T> room_;
 };
 
 /// How many of `cols` columns of n rows to take at a time, in a Storage(arena, n, width); 0 if

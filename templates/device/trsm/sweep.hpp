@@ -2,7 +2,7 @@
 // so the matrix is read once, down its columns.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 #include "templates/device/divide.hpp"
 
 namespace tephra::device {
@@ -35,7 +35,7 @@ public:
     }
 
     /// x - row . known
-    TEPHRA_DEVICE T reduce(T x, Slab<T> known) const {
+    TEPHRA_DEVICE T reduce(T x, SharedTile<T> known) const {
         TEPHRA_UNROLL
         for (int k = 0; k < Length; ++k) x = subtract_product(x, entries_[k], known(k, 0));
         return x;
@@ -47,7 +47,7 @@ private:
 
 /// The block sets x = L^-1 x, where x is a slab's first column. Ends with a barrier.
 template <class T, int Length = sizeof(T) == 16 ? 8 : 16, class View>
-TEPHRA_DEVICE void sweep(View L, int n, bool unit, Slab<T> x) {
+TEPHRA_DEVICE void sweep(View L, int n, bool unit, SharedTile<T> x) {
     const bool first_warp = warp() == 0;
     RowPiece<T, Length> piece;
     for (int first = 0; first < n; first += Length) {

@@ -10,7 +10,7 @@ namespace tephra::device {
 
 /// x = L^-1 x by one thread, for the lower triangle of an inner block square.
 template <class T>
-TEPHRA_DEVICE void solve_inner_block(Slab<T> L, bool unit, T (&x)[ib]) {
+TEPHRA_DEVICE void solve_inner_block(SharedTile<T> L, bool unit, T (&x)[ib]) {
     TEPHRA_UNROLL
     for (int i = 0; i < ib; ++i) {
         const auto row = L.run(i, 0);
@@ -22,7 +22,7 @@ TEPHRA_DEVICE void solve_inner_block(Slab<T> L, bool unit, T (&x)[ib]) {
 
 /// The same for the first n rows of a slab's first column.
 template <class T>
-TEPHRA_DEVICE void solve_column(Slab<T> L, bool unit, Slab<T> column, int n) {
+TEPHRA_DEVICE void solve_column(SharedTile<T> L, bool unit, SharedTile<T> column, int n) {
     TEPHRA_NO_UNROLL
     for (int first = 0; first < n; first += ib) {
         T x[ib];
@@ -53,7 +53,7 @@ constexpr int strip_depth = is_complex<T> ? 16 : 32;
 
 /// Shared memory for the triangle that a substitution is solving with.
 template <class T>
-TEPHRA_HOST_DEVICE Slab<T> triangle_stage(SharedArena& arena) {
+TEPHRA_HOST_DEVICE SharedTile<T> triangle_stage(SharedArena& arena) {
     return arena.slab<T>(strip_depth<T>, strip_depth<T>);
 }
 
@@ -71,7 +71,8 @@ public:
     }
 
     /// C -= L B.
-    TEPHRA_DEVICE void subtract_from(Slab<T> C, Slab<T> B, int height, int depth, int cols) const {
+    TEPHRA_DEVICE void subtract_from(SharedTile<T> C, SharedTile<T> B, int height, int depth,
+                                     int cols) const {
         FragmentC<T> tile;
         TEPHRA_NO_UNROLL
         for (int j = 0; j < cols; j += ib) {
@@ -106,14 +107,14 @@ struct NoSwaps {
     /// If a group starts at `first`, applies the swaps that come before it to a slab's first
     /// column.
     template <class T>
-    TEPHRA_DEVICE void apply(int /*first*/, Slab<T> /*column*/) const {}
+    TEPHRA_DEVICE void apply(int /*first*/, SharedTile<T> /*column*/) const {}
 };
 
 /// With L = [L1; L2] and X = [X1; X2], the block sets X1 = L1^-1 X1 and then X2 -= L2 X1.
 /// X may still be loading. `stage` is a triangle_stage. Ends with a barrier.
 template <class T, class View, bool Strict, class Swaps = NoSwaps>
-TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, Slab<T> X, int cols, Slab<T> stage,
-                              const Swaps& swaps = {}) {
+TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, SharedTile<T> X, int cols,
+                              SharedTile<T> stage, const Swaps& swaps = {}) {
     const auto depth_at = [&](int first) {
         return lesser(lesser(strip_depth<T>, L.cols - first), swaps.left_in_group(first));
     };

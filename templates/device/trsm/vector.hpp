@@ -2,7 +2,7 @@
 // storage, where all its lanes read the same entries, so no lane waits for another.
 #pragma once
 
-#include "runtime/device/slab.hpp"
+#include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
 
@@ -13,7 +13,7 @@ struct Vector {
 
     /// x = x U^-1, for the upper triangle of a slab. divide(k, entry) divides by U(k, k).
     template <class Divide>
-    TEPHRA_DEVICE void solve_upper(Slab<T> U, int n, Divide divide) {
+    TEPHRA_DEVICE void solve_upper(SharedTile<T> U, int n, Divide divide) {
         TEPHRA_UNROLL
         for (int k = 0; k < Order; ++k) {
             if (k == n) break;
@@ -23,7 +23,7 @@ struct Vector {
     }
 
     /// x = x L^-1, for the lower triangle and a diagonal of ones.
-    TEPHRA_DEVICE void solve_unit_lower(Slab<T> L, int n) {
+    TEPHRA_DEVICE void solve_unit_lower(SharedTile<T> L, int n) {
         TEPHRA_UNROLL
         for (int k = Order - 1; k > 0; --k) {
             if (k < n) subtract_row(L, k, 0, k);
@@ -31,7 +31,7 @@ struct Vector {
     }
 
 private:
-    TEPHRA_DEVICE void subtract_row(Slab<T> slab, int k, int begin, int end) {
+    TEPHRA_DEVICE void subtract_row(SharedTile<T> slab, int k, int begin, int end) {
         constexpr int length = per_access<T>;
         TEPHRA_UNROLL
         for (int first = 0; first < Order; first += length) {

@@ -29,7 +29,7 @@ slabs_kernel(GetriArgs task, int width, unsigned slabs) {
     const Matrix<Scalar> rows = task.X[member].from(first, 0);
     auto arena = device::SharedArena::of_block();
     const Storage shared(arena, n, width);
-    const device::Slab<Scalar> X = shared.columns.slab_for(nullptr);
+    const device::SharedTile<Scalar> X = shared.columns.slab_for(nullptr);
 
     device::for_each_entry(
         count, n, [&](int i, int j) { X(j, i) = make_scalar<Scalar>(first + i == j ? 1 : 0); });
@@ -47,13 +47,13 @@ slabs_kernel(GetriArgs task, int width, unsigned slabs) {
 
 }  // namespace
 
-bool invert_by_slabs(const GetriArgs& task, const Queue& queue) {
+bool invert_by_slabs(const GetriArgs& task, int warps, const Queue& queue) {
     const int n = task.LU.rows;
     const int width = device::columns_at_a_time<Storage>(n, n, device::shared_budget(queue, 1));
     if (width == 0) return false;
     const auto slabs = static_cast<unsigned>(ceil_div(n, width));
     const device::Launch launch{.blocks = Index{task.LU.count} * slabs,
-                                .threads = warps.number(queue.device, n) * device::warp_size,
+                                .threads = warps * device::warp_size,
                                 .shared_bytes = device::SharedArena::bytes_for<Storage>(n, width)};
     device::launch<slabs_kernel>(queue, launch, task, width, slabs);
     return true;

@@ -8,10 +8,10 @@
 namespace tephra::z::getri::small {
 namespace {
 
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 
 struct Factors {
-    Slab LU;
+    SharedTile LU;
 
     TEPHRA_HOST_DEVICE Factors(device::SharedArena& arena, int n, int order)
         : LU(device::group_slab<Scalar>(arena, n, order)) {}
@@ -24,7 +24,7 @@ getri_kernel(GetriArgs task, device::GroupLaunch groups) {
     device::GroupStorage storage(groups);
     const int n = task.LU.rows;
     const int lane = Group::lane();
-    const Slab LU = Factors(storage.arena, n, Shape::order).LU;
+    const SharedTile LU = Factors(storage.arena, n, Shape::order).LU;
     const Matrix<Scalar> X = task.X[storage.item];
     const int* const pivots = task.pivots[storage.item].data;
 
@@ -64,13 +64,12 @@ device::GroupLaunch groups_for(int n, int count) {
 
 }  // namespace
 
-int per_block(int n, const Queue& queue) {
-    return groups_for(n, 1).per_block(getri::small_blocks.number(queue.device, n), queue);
+int per_block(int n, int blocks, const Queue& queue) {
+    return groups_for(n, 1).per_block(blocks, queue);
 }
 
-void invert(const GetriArgs& task, const Queue& queue) {
+void invert(const GetriArgs& task, int blocks, const Queue& queue) {
     const device::GroupLaunch groups = groups_for(task.LU.rows, task.LU.count);
-    const int blocks = getri::small_blocks.number(queue.device, task.LU.rows);
     device::with_vector_shape<Scalar>(task.LU.rows, [&]<class Shape>(Shape) {
         device::launch<getri_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
     });

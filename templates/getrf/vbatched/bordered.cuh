@@ -1,15 +1,16 @@
 // A class of squares a little larger than 32, with a warp to each.
 
 #include "runtime/vbatched/class_kernel.hpp"
-
-//% include "getrf/bordered.cuh"
+#include "templates/device/lu/bordered.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
 
+using namespace device::small_lu;
+
 /// The border's storage must come first.
 struct ClassStorage {
-    BorderStorage border;
+    BorderStorage<Scalar> border;
     int* board;
 
     TEPHRA_HOST_DEVICE ClassStorage(device::SharedArena& arena, int top)
@@ -17,12 +18,13 @@ struct ClassStorage {
 };
 
 template <class Mode>
-TEPHRA_KERNEL(device::warp_size, Core<Mode>::min_blocks)
+TEPHRA_KERNEL(device::warp_size, Core<Scalar, Mode>::min_blocks)
 bordered_class_kernel(VbatchedGetrfArgs task, SizeClass members) {
     [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     device::take_members(members, *ClassStorage(arena, members.top).board, [&](int b) {
-        const int info = BorderedLU<Mode>(task[b], nullptr, device::SharedArena::of_block()).run();
+        const int info =
+            BorderedLU<Scalar, Mode>(task[b], nullptr, device::SharedArena::of_block()).run();
         if (device::thread() == 0) task.info[b] = info;
     });
 }
@@ -34,7 +36,6 @@ bool can_border(int bottom, int top) {
 }
 
 void class_bordered(const VbatchedGetrfArgs& task, const SizeClass& members, const Queue& queue) {
-    using smallsq::Mode;
     const device::Launch launch{
         .blocks = task.count,
         .threads = device::warp_size,

@@ -8,9 +8,9 @@ namespace tephra::z::getrf::kernels {
 namespace {
 
 /// The bytes that each block gives up, if `sharing` of them run on a multiprocessor.
-std::size_t left_to_cache(int top, int sharing, const Queue& queue) {
-    const std::size_t wanted = std::size_t{1024} * task_cache.number(queue.device, top) / sharing;
-    return std::min(wanted, device::shared_budget(queue, sharing) / 3);
+std::size_t left_to_cache(int cache, int sharing, const Queue& queue) {
+    const std::size_t wanted = std::size_t{1024} * cache / sharing;
+    return lesser<std::size_t>(wanted, device::shared_budget(queue, sharing) / 3);
 }
 
 }  // namespace

@@ -3,9 +3,23 @@
 #include <optional>
 
 #include "runtime/core/scratch.hpp"
+#include "templates/device/small_orders.hpp"
 
 namespace tephra::z::getrf {
 namespace {
+
+SlabsPlan slabs_for(int top, const Queue& queue) {
+    return kernels::plan_class(top, occupancy_for(top, queue), task_cache.number(queue.device, top),
+                               queue);
+}
+
+kernels::JobSizes job_sizes_for(int top, const Queue& queue) {
+    return {.blocks = task_blocks.number(queue.device, top),
+            .cache = task_cache.number(queue.device, top),
+            .stride = stride.number(queue.device, top),
+            .finish = task_finish.number(queue.device, top),
+            .width = task_width.number(queue.device, top)};
+}
 
 struct Classes {
     ClassLimits limits;
@@ -13,7 +27,7 @@ struct Classes {
 
     /// No other way will do for small squares: see must_show_equal_rows.
     Classes() {
-        for (const int order : smallsq::orders) add(order, ClassVariant::registers);
+        for (const int order : small_lu_orders) add(order, ClassVariant::registers);
     }
 
     /// Covers the sizes up to `top`, in the table's way if that can be done.
@@ -21,7 +35,7 @@ struct Classes {
         const auto variant = static_cast<ClassVariant>(class_variant.choice(queue.device, top));
         if (variant == ClassVariant::bordered && kernels::can_border(limits.top(), top))
             add(top, variant);
-        if (variant != ClassVariant::right_looking && kernels::can_look_left(top, queue))
+        if (variant != ClassVariant::right_looking && slabs_for(top, queue).width > 0)
             add(top, ClassVariant::left_looking);
         add(top, ClassVariant::right_looking);
         if (top > 0) class_variant.took(variants[limits.count - 1]);
@@ -57,9 +71,11 @@ private:
                 return (task.pivots != nullptr ? class_in_registers : class_in_registers_nopiv)(
                     task, members, queue);
             case ClassVariant::bordered: return class_bordered(task, members, queue);
-            case ClassVariant::left_looking: return class_left_looking(task, members, queue);
+            case ClassVariant::left_looking:
+                return class_left_looking(task, members, slabs_for(members.top, queue), queue);
             case ClassVariant::right_looking:
-                return class_right_looking(task, members, space.notes, queue);
+                return class_right_looking(task, members, job_sizes_for(members.top, queue),
+                                           space.notes, queue);
         }
     };
     const int largest = std::max(task.most_m, task.most_n);
@@ -74,13 +90,41 @@ void factor_varied(const VbatchedGetrfArgs& task, void* workspace, const Queue& 
              [&] { host::factor_by_shapes(task, queue); });
 }
 
+/// A class ends where the table gives a block more warps.
+ClassLimits limits_for_solves(const Queue& queue) {
+    const int largest = std::min(kernels::largest_class_in_shared(queue),
+                                 triangle_width.number(queue.device, INT_MAX));
+    ClassLimits limits;
+    const auto add = [&](int top) {
+        if (top <= limits.top() || !limits.has_room(top < largest ? 4 : 2)) return;
+        limits.add({.top = top, .restricted = true});
+        limits.add({.top = top});
+    };
+    add(std::min(device::warp_size, largest));
+    const std::vector<tuning::Rule>& rules = solve_warps.rules(queue.device);
+    for (std::size_t i = 1; i < rules.size(); ++i) {
+        if (rules[i].number != rules[i - 1].number) add(std::min(rules[i - 1].up_to, largest));
+    }
+    add(largest);
+    limits.add({.top = INT_MAX});
+    return limits;
+}
+
+[[maybe_unused]] void solve_by_classes(const VbatchedGetrsArgs& task, const Queue& queue) {
+    const ClassLimits limits = limits_for_solves(queue);
+    const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
+    const SortSpace space(scratch.data(), task.count);
+    kernels::sort(task, limits, space, queue);
+    for_each_class(limits, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
+        if (members.top == INT_MAX) return kernels::solve_class_in_place(task, members, queue);
+        kernels::solve_class_in_shared(task, members, limits.each[c].restricted,
+                                       solve_warps.number(queue.device, members.top), queue);
+    });
+}
+
 void solve_varied(const VbatchedGetrsArgs& task, const Queue& queue) {
     if (task.count == 0) return;
-    const auto by_kernels = [&] {
-        const Scratch<char> scratch(SortSpace::bytes(task.count), queue);
-        kernels::solve(task, {scratch.data(), task.count}, queue);
-    };
-    run_step(by_kernels, [&] { host::solve_by_shapes(task, queue); });
+    run_step([&] { solve_by_classes(task, queue); }, [&] { host::solve_by_shapes(task, queue); });
 }
 
 /// A batch whose needs no int can express is asked for nothing, and takes scratch memory.

@@ -22,25 +22,18 @@ slabs_class_kernel(VbatchedGetrfArgs task, std::size_t budget, SizeClass members
     });
 }
 
-std::optional<SlabsPlan> plan_class(int top, const Queue& queue) {
-    const std::size_t cache = left_to_cache(top, blocks.number(queue.device, top), queue);
-    return plan_slabs(top, top, device::board_bytes + cache, queue);
-}
-
 }  // namespace
 
-bool can_look_left(int top, const Queue& queue) {
-    return plan_class(top, queue).has_value();
+SlabsPlan plan_class(int top, device::Occupancy wanted, int cache, const Queue& queue) {
+    const std::size_t reserved = device::board_bytes + left_to_cache(cache, wanted.blocks, queue);
+    return plan_slabs(top, top, wanted, reserved, queue);
 }
 
-void class_left_looking(const VbatchedGetrfArgs& task, const SizeClass& members,
+void class_left_looking(const VbatchedGetrfArgs& task, const SizeClass& members, SlabsPlan plan,
                         const Queue& queue) {
-    const int top = members.top;
-    const std::optional<SlabsPlan> plan = plan_class(top, queue);
-    if (!plan) throw Error(MAGMA_ERR_UNKNOWN, "no block holds a slab of this size class");
-    const std::size_t budget = slabs_bytes(top, top, plan->width);
+    const std::size_t budget = slabs_bytes(members.top, members.top, plan.width);
     const device::Launch launch{.blocks = task.count,
-                                .threads = plan->threads,
+                                .threads = plan.threads,
                                 .shared_bytes = device::board_bytes + budget};
     if (task.pivots != nullptr) {
         device::launch_for_class<slabs_class_kernel<AnyPanels>>(queue, launch, members, task,

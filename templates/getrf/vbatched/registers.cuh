@@ -1,11 +1,12 @@
 // A class of small squares, each in the registers of a group of lanes.
 
 #include "runtime/vbatched/class_kernel.hpp"
-
-//% include "smallsq/factor.cuh"
+#include "templates/device/lu/small_lu.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
+
+using namespace device::small_lu;
 
 template <class Shape>
 TEPHRA_KERNEL(Shape::threads, Shape::min_blocks)
@@ -15,9 +16,8 @@ registers_kernel(VbatchedGetrfArgs task, SizeClass members) {
     device::take_by_groups<Shape::lanes, Shape::threads>(members, [&](int b, int n, bool wanted) {
         Member member = task[b];
         member.n = n;
-        smallsq::Rows<Shape> rows;
-        const int info =
-            smallsq::factor_member<Shape, smallsq::UsualExchange<Shape>>(rows, member, wanted);
+        Rows<Shape> rows;
+        const int info = factor_member<Shape, UsualExchange<Shape>>(rows, member, wanted);
         if (wanted && Shape::Group::lane() == 0) task.info[b] = info;
     });
 }
@@ -26,13 +26,13 @@ template <bool Pivoting>
 void launch_in_registers(const VbatchedGetrfArgs& task, const SizeClass& members,
                          const Queue& queue) {
     constexpr int loop_registers = 8;
-    using Mode = smallsq::Mode<Pivoting, false, loop_registers>;
-    smallsq::with_shape_for<Mode>(members.top, [&]<class Shape>(Shape) {
+    using Looping = Mode<Pivoting, false, loop_registers>;
+    with_shape_for<Scalar, Looping>(members.top, [&]<class Shape>(Shape) {
         const device::Launch launch{
             .blocks = device::GroupPerMember<Shape::lanes, Shape::threads>::blocks(task.count) +
                       ClassLimits::bins_per_class,
             .threads = Shape::threads,
-            .shared_bytes = smallsq::UsualExchange<Shape>::shared_bytes};
+            .shared_bytes = UsualExchange<Shape>::shared_bytes};
         device::launch_for_class<registers_kernel<Shape>>(queue, launch, members, task);
     });
 }

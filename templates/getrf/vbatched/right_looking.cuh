@@ -110,11 +110,11 @@ jobs_kernel(VbatchedGetrfArgs task, Geometry geometry, Word* progress, SizeClass
 
 /// The tables' choices, or as near to them as the shared memory allows. The least of each fits in a
 /// sixth of any GPU's.
-Geometry geometry_for(int top, int threads, std::size_t budget, const Queue& queue) {
-    Geometry geometry{.stride = stride.number(queue.device, top),
+Geometry geometry_for(const JobSizes& wanted, int threads, std::size_t budget) {
+    Geometry geometry{.stride = wanted.stride,
                       .tallest = threads / device::warp_size * rows_per_warp,
-                      .finish = task_finish.number(queue.device, top),
-                      .width = round_up(task_width.number(queue.device, top), tiles_width),
+                      .finish = wanted.finish,
+                      .width = round_up(wanted.width, tiles_width),
                       .budget = budget};
     while (device::SharedArena::bytes_for<ApplyStorage>(geometry.stride, geometry.width, threads) >
            budget) {
@@ -124,23 +124,23 @@ Geometry geometry_for(int top, int threads, std::size_t budget, const Queue& que
             geometry.stride = round_up(geometry.stride / 2, ib);
         }
     }
-    while (slabs_bytes(geometry.tallest, std::max(geometry.stride, geometry.finish), ib) > budget)
+    while (slabs_bytes(geometry.tallest, greater(geometry.stride, geometry.finish), ib) > budget)
         geometry.tallest -= ib;
-    geometry.finish = std::min(geometry.finish, geometry.tallest);
+    geometry.finish = lesser(geometry.finish, geometry.tallest);
     return geometry;
 }
 
 }  // namespace
 
-void class_right_looking(const VbatchedGetrfArgs& task, const SizeClass& members, Word* progress,
-                         const Queue& queue) {
-    const int sharing = task_blocks.number(queue.device, members.top);
+void class_right_looking(const VbatchedGetrfArgs& task, const SizeClass& members,
+                         const JobSizes& wanted, Word* progress, const Queue& queue) {
+    const int sharing = wanted.blocks;
     const device::Launch launch{.blocks = INT_MAX,
                                 .threads = most_warps / sharing * device::warp_size,
                                 .shared_bytes = device::shared_budget(queue, sharing) -
-                                                left_to_cache(members.top, sharing, queue)};
+                                                left_to_cache(wanted.cache, sharing, queue)};
     const Geometry geometry =
-        geometry_for(members.top, launch.threads, launch.shared_bytes - scheduler_bytes, queue);
+        geometry_for(wanted, launch.threads, launch.shared_bytes - scheduler_bytes);
     if (task.pivots != nullptr) {
         device::launch_for_class<jobs_kernel<AnyPanels>>(queue, launch, members, task, geometry,
                                                          progress);

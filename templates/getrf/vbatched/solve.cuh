@@ -80,7 +80,7 @@ TEPHRA_DEVICE void solve_in_place(const System& system, Matrix<Scalar> column,
         device::sync_block();
     };
     transposed ? conjugate() : swap();
-    const Slab x{column.data, 1};
+    const SharedTile x{column.data, 1};
     device::sweep(system.factors, n, !transposed, x);
     device::sweep(system.factors.reversed(n), n, transposed, x.upside_down(n));
     if (!transposed) return;
@@ -108,55 +108,40 @@ in_place_kernel(VbatchedGetrsArgs task, SizeClass members) {
 }
 
 template <class Columns>
-void launch_solves(const VbatchedGetrsArgs& task, const SizeClass& members, int width,
+void launch_solves(const VbatchedGetrsArgs& task, const SizeClass& members, int width, int warps,
                    const Queue& queue) {
     const device::Launch launch{
         .blocks = task.count,
-        .threads = solve_warps.number(queue.device, members.top) * device::warp_size,
+        .threads = warps * device::warp_size,
         .shared_bytes = device::board_bytes + solve_bytes<Columns>(members.top, width)};
     device::launch_for_class<solve_class_kernel<Columns>>(queue, launch, members, task, width);
 }
 
-/// A class ends where the table gives a block more warps.
-ClassLimits limits_for_solves(const Queue& queue) {
-    const int largest =
-        std::min(largest_solve(queue) - ib, triangle_width.number(queue.device, INT_MAX));
-    ClassLimits limits;
-    const auto add = [&](int top) {
-        if (top <= limits.top() || !limits.has_room(top < largest ? 4 : 2)) return;
-        limits.add({.top = top, .restricted = true});
-        limits.add({.top = top});
-    };
-    add(std::min(device::warp_size, largest));
-    const std::vector<tuning::Rule>& rules = solve_warps.rules(queue.device);
-    for (std::size_t i = 1; i < rules.size(); ++i) {
-        if (rules[i].number != rules[i - 1].number) add(std::min(rules[i - 1].up_to, largest));
-    }
-    add(largest);
-    limits.add({.top = INT_MAX});
-    return limits;
-}
-
 }  // namespace
 
-void solve(const VbatchedGetrsArgs& task, const SortSpace& space, const Queue& queue) {
-    const ClassLimits limits = limits_for_solves(queue);
+void sort(const VbatchedGetrsArgs& task, const ClassLimits& limits, const SortSpace& space,
+          const Queue& queue) {
     device::sort_by_size(AdmitGetrs{task}, task.count, limits, space, queue);
-    for_each_class(limits, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
-        if (members.top == INT_MAX) {
-            const device::Launch launch{
-                .blocks = INT_MAX,
-                .threads = in_place_threads,
-                .shared_bytes = device::SharedArena::bytes_for<InPlaceStorage>()};
-            device::launch_for_class<in_place_kernel>(queue, launch, members, task);
-        } else if (limits.each[c].restricted) {
-            launch_solves<OneColumn>(task, members, 1, queue);
-        } else {
-            const std::size_t budget = device::shared_budget(queue, 1) - device::board_bytes;
-            launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * ib, budget),
-                                       queue);
-        }
-    });
+}
+
+int largest_class_in_shared(const Queue& queue) {
+    return largest_solve(queue) - ib;
+}
+
+void solve_class_in_shared(const VbatchedGetrsArgs& task, const SizeClass& members, bool restricted,
+                           int warps, const Queue& queue) {
+    if (restricted) return launch_solves<OneColumn>(task, members, 1, warps, queue);
+    const std::size_t budget = device::shared_budget(queue, 1) - device::board_bytes;
+    launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * ib, budget), warps,
+                               queue);
+}
+
+void solve_class_in_place(const VbatchedGetrsArgs& task, const SizeClass& members,
+                          const Queue& queue) {
+    const device::Launch launch{.blocks = INT_MAX,
+                                .threads = in_place_threads,
+                                .shared_bytes = device::SharedArena::bytes_for<InPlaceStorage>()};
+    device::launch_for_class<in_place_kernel>(queue, launch, members, task);
 }
 
 }  // namespace tephra::z::getrf::kernels

@@ -1,5 +1,7 @@
 // Chooses the way in which a batch is factored.
 
+#include <optional>
+
 #include "generated/cpu.hpp"
 #include "generated/potrf.hpp"
 #include "runtime/core/scratch.hpp"
@@ -22,22 +24,26 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
         by(potrf::factor_by_columns), by(potrf::factor_on_host));
 }
 
+[[maybe_unused]] int square_order(int n, const Queue& queue) {
+    return std::min(square.number(queue.device, n), kernels::largest_square(queue));
+}
+
 [[maybe_unused]] void on_device(const PotrfArgs& task, const Queue& queue) {
     const int n = task.n.common;
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
     if (chosen == Variant::registers && n <= largest_in_registers)
         return kernels::in_registers(task, queue);
     if (chosen == Variant::shared && n <= kernels::largest_in_shared(queue))
-        return kernels::in_shared(task, queue);
+        return kernels::in_shared(task, warps.number(queue.device, n), queue);
 
-    const bool wanted = chosen == Variant::many_blocks || task.count <= few.number(queue.device, n);
-    const bool spreads = wanted && can_take_scratch(queue);
-    variant.took(spreads ? Variant::many_blocks : Variant::one_block);
-    if (!spreads) return kernels::by_squares(task, nullptr, queue);
     const std::size_t words = std::size_t{1} + task.count;
-    const Scratch<kernels::Progress> counters(words, queue);
-    backend().fill(counters.data(), 0, words * sizeof(kernels::Progress), queue.stream);
-    kernels::by_squares(task, counters.data(), queue);
+    std::optional<Scratch<kernels::Progress>> scratch;
+    kernels::Progress* counters = nullptr;
+    if (chosen == Variant::many_blocks || task.count <= max_batch.number(queue.device, n))
+        counters = scratch.emplace(words, queue, std::nothrow).data();
+    if (counters != nullptr) backend().fill(counters, 0, words * sizeof *counters, queue.stream);
+    variant.took(counters != nullptr ? Variant::many_blocks : Variant::one_block);
+    kernels::by_squares(task, square_order(n, queue), counters, queue);
 }
 
 struct Classes {
@@ -77,8 +83,10 @@ private:
     for_each_class(classes.limits, space, INT_MAX, 0, [&](int c, const SizeClass& members) {
         const Variant chosen = classes.variants[c];
         if (chosen == Variant::registers) return kernels::class_in_registers(task, members, queue);
-        if (chosen == Variant::shared) return kernels::class_in_shared(task, members, queue);
-        kernels::class_by_squares(task, members,
+        if (chosen == Variant::shared)
+            return kernels::class_in_shared(task, members, warps.number(queue.device, members.top),
+                                            queue);
+        kernels::class_by_squares(task, members, square_order(members.top, queue),
                                   chosen == Variant::many_blocks ? space.notes : nullptr, queue);
     });
 }

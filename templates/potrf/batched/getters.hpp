@@ -23,7 +23,7 @@ extern "C" void magma_get_zpotrf_batched_nbparam(magma_int_t n, magma_int_t* nb,
                                                  magma_int_t* recnb) {
     tuning::answer_widths({__func__}, 2, nb, recnb, [&](const Queue& queue) {
         const int order = tuning::from_kernels(
-            queue, [&] { return kernels::square_order(n, queue); }, square.number(queue.device, n));
+            queue, [&] { return square_order(n, queue); }, square.number(queue.device, n));
         return tuning::Widths{order, kernels::columns_at_a_time};
     });
 }

@@ -18,7 +18,7 @@ inline constinit tuning::Parameter class_variant({"potrf_vbatched", precision, "
 
 /// By n: the largest batch for which one_block gives way to many_blocks.
 inline constexpr std::array<std::string_view, 5> counts{"0", "64", "256", "1024", "4096"};
-inline constinit tuning::Parameter few({"potrf_batched", precision, "batch", counts});
+inline constinit tuning::Parameter max_batch({"potrf_batched", precision, "batch", counts});
 
 /// By n, or by a class's largest: the order of the squares.
 inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};

@@ -13,7 +13,7 @@ using device::ib;
 using device::SharedArena;
 using device::tile_rows;
 using device::warp_size;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 using Row = device::AlignedVector<Scalar, ib>;
 using Reals = device::AlignedVector<Real, ib>;
 
@@ -28,13 +28,13 @@ struct Staircase {
           scales(arena.array<Reals>(1)) {}
 
     /// The inner block of columns from j on, and of rows from j down.
-    [[nodiscard]] TEPHRA_DEVICE Slab panel(int j) const {
+    [[nodiscard]] TEPHRA_DEVICE SharedTile panel(int j) const {
         return panels.from(j * (2 * order + ib - j) / (2 * ib), 0);
     }
 
     int order;
-    Slab panels;   ///< one below another
-    Slab adjoint;  ///< of the latest panel
+    SharedTile panels;   ///< one below another
+    SharedTile adjoint;  ///< of the latest panel
     Real* pivots;
     Reals* scales;  ///< of the latest panel's columns
 };
@@ -92,7 +92,7 @@ private:
         for_own_tiles(0, [&](int top, int left) {
             const int i = top + (Upper ? device::lane() / ib : device::lane());
             const int j = left + (Upper ? device::lane() % ib : 0);
-            const Slab smem = shared_.panel(left).from(i - left, j - left);
+            const SharedTile smem = shared_.panel(left).from(i - left, j - left);
             Scalar* gmem = Oriented<Scalar>{stored, Upper}.from(i, j).stored.data;
             TEPHRA_UNROLL
             for (int e = 0; e < ib; ++e, gmem += stored.distance(0, Upper ? down : right))
@@ -140,7 +140,7 @@ private:
     /// Takes the panel at column k from all the others. Ends with a barrier.
     TEPHRA_DEVICE void update(int k) const {
         for_own_tiles(k + ib, [&](int i, int j) {
-            const Slab C = shared_.panel(j).from(i - j, 0);
+            const SharedTile C = shared_.panel(j).from(i - j, 0);
             device::FragmentA<Scalar> left;
             device::FragmentC<Scalar> tile;
             left.load(shared_.panel(k).from(i - k, 0), n_ - i);
@@ -191,10 +191,8 @@ std::size_t bytes_for_order(int n) {
     return device::board_bytes + SharedArena::bytes_for<Staircase>(n);
 }
 
-device::Launch launch_for(int count, int n, const Queue& queue) {
-    return {.blocks = count,
-            .threads = warps.number(queue.device, n) * warp_size,
-            .shared_bytes = bytes_for_order(n)};
+device::Launch launch_for(int count, int n, int warps) {
+    return {.blocks = count, .threads = warps * warp_size, .shared_bytes = bytes_for_order(n)};
 }
 
 }  // namespace
@@ -206,12 +204,13 @@ int largest_in_shared(const Queue& queue) {
     return n;
 }
 
-void in_shared(const PotrfArgs& task, const Queue& queue) {
-    device::launch<shared_kernel>(queue, launch_for(task.count, task.n.common, queue), task);
+void in_shared(const PotrfArgs& task, int warps, const Queue& queue) {
+    device::launch<shared_kernel>(queue, launch_for(task.count, task.n.common, warps), task);
 }
 
-void class_in_shared(const PotrfArgs& task, const SizeClass& members, const Queue& queue) {
-    device::launch_for_class<shared_class_kernel>(queue, launch_for(task.count, members.top, queue),
+void class_in_shared(const PotrfArgs& task, const SizeClass& members, int warps,
+                     const Queue& queue) {
+    device::launch_for_class<shared_class_kernel>(queue, launch_for(task.count, members.top, warps),
                                                   members, task);
 }
 

@@ -129,8 +129,9 @@ void launch_squares(const PotrfArgs& task, Progress* progress, const SizeClass& 
                           .shared_bytes = Storage<Order>::bytes()};
     if (members.tickets != nullptr) {
         const Index room = device::resident_blocks<squares_kernel<Order>>(queue, launch);
-        const Index across = progress != nullptr ? std::min(ceil_div(members.top, Order), room) : 1;
-        launch.blocks = std::min(task.count * across * across, room);
+        const Index across =
+            progress != nullptr ? lesser<Index>(ceil_div(members.top, Order), room) : 1;
+        launch.blocks = lesser<Index>(task.count * across * across, room);
         launch.start = members.first_to_start ? device::Start::ticketed : device::Start::dependent;
     }
     device::launch<squares_kernel<Order>>(queue, launch, task, progress, members);
@@ -140,21 +141,19 @@ void launch_squares(const PotrfArgs& task, Progress* progress, const SizeClass& 
 
 static_assert(columns_at_a_time == device::ib);
 
-int square_order(int n, const Queue& queue) {
-    const bool fits = Storage<64>::bytes() <= device::shared_budget(queue, 1);
-    return std::min(square.number(queue.device, n), fits ? 64 : 32);
+int largest_square(const Queue& queue) {
+    return Storage<64>::bytes() <= device::shared_budget(queue, 1) ? 64 : 32;
 }
 
-void class_by_squares(const PotrfArgs& task, const SizeClass& members, Progress* progress,
-                      const Queue& queue) {
-    const bool large = square_order(members.top, queue) == 64;
-    (large ? launch_squares<64> : launch_squares<32>)(task, progress, members, queue);
+void class_by_squares(const PotrfArgs& task, const SizeClass& members, int order,
+                      Progress* progress, const Queue& queue) {
+    (order == 64 ? launch_squares<64> : launch_squares<32>)(task, progress, members, queue);
 }
 
-void by_squares(const PotrfArgs& task, Progress* counters, const Queue& queue) {
+void by_squares(const PotrfArgs& task, int order, Progress* counters, const Queue& queue) {
     Progress* const tickets = counters != nullptr ? counters + task.count : nullptr;
-    class_by_squares(task, device::ProblemList::whole_batch(task.n.common, tickets), counters,
-                     queue);
+    class_by_squares(task, device::ProblemList::whole_batch(task.n.common, tickets), order,
+                     counters, queue);
 }
 
 }  // namespace tephra::z::potrf_batched::kernels

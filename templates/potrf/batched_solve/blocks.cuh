@@ -5,7 +5,7 @@
 namespace tephra::z::potrf_batched::kernels {
 namespace {
 
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 using ManyColumns = device::ManyColumns<Scalar>;
 
 template <bool InPlace>
@@ -25,7 +25,7 @@ block_solve_kernel(PotrsArgs task, int width) {
          first += device::block_count_y() * width) {
         const Matrix<Scalar> b = task.B[member].from(0, first);
         const int cols = lesser(width, static_cast<int>(task.B.cols - first));
-        const Slab X = columns.slab_for(b.data);
+        const SharedTile X = columns.slab_for(b.data);
         const auto for_all = [&](auto visit) {
             device::for_each_entry(n, cols, visit);
             device::sync_block();
@@ -39,32 +39,32 @@ block_solve_kernel(PotrsArgs task, int width) {
 }
 
 template <class Columns>
-void launch_solve(const PotrsArgs& task, int width, const Queue& queue) {
+void launch_solve(const PotrsArgs& task, int width, int warps, const Queue& queue) {
     const device::Launch launch{
         .blocks = task.B.count,
-        .threads = solve_warps.number(queue.device, task.B.rows) * device::warp_size,
+        .threads = warps * device::warp_size,
         .blocks_y = device::blocks_y_for(ceil_div(task.B.cols, width)),
         .shared_bytes = device::SharedArena::bytes_for<Columns>(task.B.rows, width)};
     device::launch<block_solve_kernel<Columns>>(queue, launch, task, width);
 }
 
-void solve_in_place(const PotrsArgs& task, const Queue& queue) {
-    launch_solve<OneColumn<true>>(task, 1, queue);
+}  // namespace
+
+void solve_in_place(const PotrsArgs& task, int warps, const Queue& queue) {
+    launch_solve<OneColumn<true>>(task, 1, warps, queue);
 }
 
-/// False if shared memory holds not even one column.
-bool solve_in_shared(const PotrsArgs& task, const Queue& queue) {
+bool solve_in_shared(const PotrsArgs& task, int warps, const Queue& queue) {
     const std::size_t budget = device::shared_budget(queue, 1);
     const int n = task.B.rows;
     if (device::SharedArena::bytes_for<OneColumn<false>>(n, 1) > budget) return false;
     const int width = device::columns_at_a_time<ManyColumns>(n, task.B.cols, budget);
     if (task.B.cols > 1 && width > 0) {
-        launch_solve<ManyColumns>(task, width, queue);
+        launch_solve<ManyColumns>(task, width, warps, queue);
     } else {
-        launch_solve<OneColumn<false>>(task, 1, queue);
+        launch_solve<OneColumn<false>>(task, 1, warps, queue);
     }
     return true;
 }
 
-}  // namespace
 }  // namespace tephra::z::potrf_batched::kernels

@@ -39,10 +39,10 @@ group_solve_kernel(PotrsArgs task) {
     }
 }
 
-template <int Lanes = 4>
-void solve_in_registers(const PotrsArgs& task, const Queue& queue) {
+template <int Lanes>
+void launch_in_registers(const PotrsArgs& task, const Queue& queue) {
     if constexpr (Lanes < largest_in_registers) {
-        if (task.B.rows > Lanes) return solve_in_registers<2 * Lanes>(task, queue);
+        if (task.B.rows > Lanes) return launch_in_registers<2 * Lanes>(task, queue);
     }
     const device::Launch launch{
         .blocks = device::GroupPerMember<Lanes, group_threads>::blocks(task.B.count),
@@ -52,4 +52,9 @@ void solve_in_registers(const PotrsArgs& task, const Queue& queue) {
 }
 
 }  // namespace
+
+void solve_in_registers(const PotrsArgs& task, const Queue& queue) {
+    launch_in_registers<4>(task, queue);
+}
+
 }  // namespace tephra::z::potrf_batched::kernels

@@ -55,7 +55,7 @@ const EntryPoint strided_gemvs{
 
 /// Tests' batches are so small that they could otherwise all go to the vendor.
 struct ManyGemvs : Fixture {
-    tuning::Force never_few{gemv::few, "0"};
+    tuning::Force no_batch_is_short{gemv::max_batch, "0"};
 };
 
 BOOST_FIXTURE_TEST_SUITE(gemv_$precision$, ManyGemvs)
@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
     const std::vector<Task> shapes{{3, 5, 0, MagmaTrans}, {75, 19, 0, MagmaConjTrans}, {21, 37}};
     promise::each_choice(gemvs, "dots", gemv::lanes, shapes, queue);
     promise::each_choice(gemvs, "dots", gemv::across, shapes, queue);
-    promise::each_choice(gemvs, "dots", gemv::few, shapes, queue);
+    promise::each_choice(gemvs, "dots", gemv::max_batch, shapes, queue);
 }
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {

@@ -69,7 +69,7 @@ Task with_triangle(const Task& task, int order, int nrhs) {
 struct ManyTrsms : Fixture {
     ManyTrsms() { may_fall_back = true; }
 
-    tuning::Force never_few{trsm::few, "0"};
+    tuning::Force no_batch_is_short{trsm::max_batch, "0"};
 };
 
 BOOST_FIXTURE_TEST_SUITE(trsm_$precision$, ManyTrsms)
@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(one_right_hand_side) {
 
 BOOST_AUTO_TEST_CASE(each_geometry) {
     promise::each_choice(trsms, "slabs", trsm::warps, {{45, 19}, {9, 41}}, queue);
-    promise::each_choice(trsms, "slabs", trsm::few, {{9, 7}}, queue);
+    promise::each_choice(trsms, "slabs", trsm::max_batch, {{9, 7}}, queue);
 }
 
 BOOST_AUTO_TEST_CASE(split_by_gemm) {

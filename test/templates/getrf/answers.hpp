@@ -13,7 +13,7 @@ namespace tephra::z::testing {
 
 /// Tests' batches are so small that they would otherwise spread over the device.
 struct AsInAFullBatch : Fixture {
-    tuning::Force never_few{getrf::few, "0"};
+    tuning::Force no_batch_is_short{getrf::max_batch, "0"};
 };
 
 /// LAPACK's factors. OpenBLAS mishandles the ends of the range, so it is given the matrix scaled

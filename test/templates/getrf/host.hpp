@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(a_few_matrices_are_left_to_the_steps, *only_on({"cpu"})) {
         const tuning::Force force(parameter, choice);
         return run(getrf_batched, {70, 70}, problems, queue);
     };
-    BOOST_TEST(std::ranges::equal(forcing(host_batches::few, "2"),
+    BOOST_TEST(std::ranges::equal(forcing(host_batches::max_batch, "2"),
                                   forcing(host_batches::getrf_variant, "steps"), identical));
 }
 

@@ -12,11 +12,11 @@ namespace tephra::z::testing {
 
 /// Makes small matrices take the path of large ones: several panels, each of several blocks.
 struct AsIfLarge : Fixture {
-    tuning::Force few{getrf::few, "64"};
+    tuning::Force short_batches{getrf::max_batch, "64"};
     tuning::Force never_one_block{getrf::variant, "right_looking"};
-    tuning::Force stride{getrf::spread_stride, "32"};
-    tuning::Force rows{getrf::spread_rows, "64"};
-    tuning::Force triangle{getrf::spread_triangle, "32"};
+    tuning::Force stride{getrf::native_stride, "32"};
+    tuning::Force rows{getrf::native_rows, "64"};
+    tuning::Force triangle{getrf::native_triangle, "32"};
 };
 
 namespace {
@@ -26,7 +26,7 @@ Routine without_variants(Routine routine) {
     return routine;
 }
 
-const Routine spread_getrf = without_variants(getrf_batched);
+const Routine multi_block_getrf = without_variants(getrf_batched);
 
 //% for name in ["native", "gpu"]
 const Routine getrf_$name${
@@ -77,30 +77,30 @@ const Routine gesv_gpu{
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(getrf_spread_$precision$, AsIfLarge)
+BOOST_FIXTURE_TEST_SUITE(getrf_multi_block_$precision$, AsIfLarge)
 BOOST_AUTO_TEST_CASE(replays_from_a_graph, *only_on({"cuda"})) {
-    contract::check_graph(spread_getrf, {100, 70}, queue);
+    contract::check_graph(multi_block_getrf, {100, 70}, queue);
 }
 BOOST_AUTO_TEST_CASE(only_enqueues, *only_on({"cuda", "emulated"}) * unsanitized()) {
-    contract::check_only_enqueues(spread_getrf, {100, 70}, queue);
+    contract::check_only_enqueues(multi_block_getrf, {100, 70}, queue);
 }
 BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
     may_fall_back = true;
-    contract::check_failing_allocations(spread_getrf, {36, 34}, *this);
+    contract::check_failing_allocations(multi_block_getrf, {36, 34}, *this);
 }
 BOOST_AUTO_TEST_CASE(a_full_device_is_enough, *only_on({"cuda"}) * exclusive() * unsanitized()) {
     for (const Shape shape : {Shape{100, 70}, Shape{2100, 40}})
-        BOOST_TEST(contract::check_full_device(spread_getrf, shape, *this) == MAGMA_SUCCESS);
+        BOOST_TEST(contract::check_full_device(multi_block_getrf, shape, *this) == MAGMA_SUCCESS);
 }
 BOOST_AUTO_TEST_CASE(beside_a_capture, *only_on({"cuda"}) * unsanitized()) {
-    contract::check_beside_a_capture(spread_getrf, {100, 70}, queue);
+    contract::check_beside_a_capture(multi_block_getrf, {100, 70}, queue);
 }
-TEPHRA_CONTRACT_CASE(spread_getrf, same_bits_everywhere)
-TEPHRA_CONTRACT_CASE(spread_getrf, offsets_past_two_billion,
+TEPHRA_CONTRACT_CASE(multi_block_getrf, same_bits_everywhere)
+TEPHRA_CONTRACT_CASE(multi_block_getrf, offsets_past_two_billion,
                      *exclusive() * unsanitized() * VastMemory::fits(sizeof(Scalar) * 3 << 30))
 
 BOOST_AUTO_TEST_CASE(known_answers) {
-    Routine modest = spread_getrf;
+    Routine modest = multi_block_getrf;
     modest.largest_order = 299;
     check_known_factors(modest, queue);
     check_first_pivots(modest, queue);
@@ -109,34 +109,35 @@ BOOST_AUTO_TEST_CASE(known_answers) {
 
 BOOST_AUTO_TEST_CASE(ties_between_blocks) {
     Random random(1);
-    check_ties_at(spread_getrf, 150, random, queue);
+    check_ties_at(multi_block_getrf, 150, random, queue);
 }
 
 BOOST_AUTO_TEST_CASE(hard_matrices) {
     Random random(2);
-    contract::check_hard_batch(spread_getrf, {100, 19}, random, queue);
+    contract::check_hard_batch(multi_block_getrf, {100, 19}, random, queue);
     contract::check_hard_batch(getrf_nopiv_gpu, {70, 11}, random, queue);
 }
 
 BOOST_AUTO_TEST_CASE(every_geometry) {
     Random random(3);
-    for_each_variant({&getrf::spread_stride, &getrf::spread_rows},
-                     [&] { check_random(spread_getrf, {131, 43}, 1, random, queue); });
-    const tuning::Force wide(getrf::spread_stride, "128");
+    for_each_variant({&getrf::native_stride, &getrf::native_rows},
+                     [&] { check_random(multi_block_getrf, {131, 43}, 1, random, queue); });
+    const tuning::Force wide(getrf::native_stride, "128");
     for (const char* width : {"32", "256"}) {
-        const tuning::Force force(getrf::spread_width, width);
-        check_random(spread_getrf, {150, 141}, 1, random, queue);
+        const tuning::Force force(getrf::native_width, width);
+        check_random(multi_block_getrf, {150, 141}, 1, random, queue);
     }
     check_random(getrf_nopiv_gpu, {210, 141}, 1, random, queue);
-    check_random(spread_getrf, {45, 170}, 2, random, queue);
-    check_random(spread_getrf, {300, 21}, 2, random, queue);  // more blocks than the emulator holds
+    check_random(multi_block_getrf, {45, 170}, 2, random, queue);
+    check_random(multi_block_getrf, {300, 21}, 2, random,
+                 queue);  // more blocks than the emulator holds
 }
 
 BOOST_AUTO_TEST_CASE(threads_whose_panels_compete, *only_on({"cuda"}) * unsanitized()) {
     const auto work = [](int seed) {
         Random random(seed);
         const Shape shape{6000, 70};
-        return run(spread_getrf, shape, random_problems(spread_getrf, shape, 1, random),
+        return run(multi_block_getrf, shape, random_problems(multi_block_getrf, shape, 1, random),
                    OwnedQueue())[0];
     };
     std::array<std::future<Member>, 4> threads;
@@ -195,7 +196,7 @@ BOOST_AUTO_TEST_CASE(in_a_green_context, *only_on({"cuda"}) * unsanitized()) {
 
 BOOST_AUTO_TEST_CASE(in_one_context_after_another, *only_on({"cuda"}) * unsanitized()) {
     Random random(6);
-    const tuning::Force spread(getrf::few, "1");
+    const tuning::Force multi_block(getrf::max_batch, "1");
     for (int round = 0; round < 2; ++round)
         gpu::in_a_new_context(
             [&] { check_random(gesv_gpu, {300, 300, 2}, 1, random, OwnedQueue()); });

@@ -5,7 +5,7 @@ namespace tephra::z::testing {
 
 /// Tests' batches are so small that they would otherwise spread over the device.
 struct OneBlockEach : Fixture {
-    tuning::Force never_few{potrf_batched::few, "0"};
+    tuning::Force no_batch_is_short{potrf_batched::max_batch, "0"};
 };
 
 namespace {
@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
     const tuning::Force small_squares(potrf_batched::square, "32");
     const tuning::Force by_squares(potrf_batched::variant, "one_block");
     check_trials(potrf_batch(MagmaLower), MagmaLower, 37, queue);
-    const tuning::Force spread(potrf_batched::variant, "many_blocks");
+    const tuning::Force multi_block(potrf_batched::variant, "many_blocks");
     check_trials(potrf_batch(MagmaUpper), MagmaUpper, 66, queue);
 }
 
@@ -120,20 +120,20 @@ BOOST_AUTO_TEST_CASE(one_block_and_many_give_the_same_bits) {
     const int n = up_to(300, 131);
     const std::vector<Member> problems = random_problems(routine, {n, n}, up_to(40, 2), random);
     const std::vector<Member> by_one = run(routine, {n, n}, problems, queue);
-    const tuning::Force always_few(potrf_batched::few, "4096");
+    const tuning::Force every_batch_is_short(potrf_batched::max_batch, "4096");
     BOOST_TEST(std::ranges::equal(run(routine, {n, n}, problems, queue), by_one, identical));
 }
 
 BOOST_AUTO_TEST_CASE(a_few_matrices_can_do_without_scratch, *only_on({"emulated"})) {
     const tuning::Force by_squares(potrf_batched::variant, "one_block");
-    const tuning::Force always_few(potrf_batched::few, "4096");
+    const tuning::Force every_batch_is_short(potrf_batched::max_batch, "4096");
     may_fall_back = true;
     contract::check_failing_allocations(potrf_batch(MagmaLower), {70, 70}, *this);
 }
 
 BOOST_AUTO_TEST_CASE(a_few_matrices_in_a_graph, *only_on({"cuda"})) {
     const tuning::Force by_squares(potrf_batched::variant, "one_block");
-    const tuning::Force always_few(potrf_batched::few, "4096");
+    const tuning::Force every_batch_is_short(potrf_batched::max_batch, "4096");
     contract::check_graph(potrf_batch(MagmaUpper), {140, 140}, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()

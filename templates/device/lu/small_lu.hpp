@@ -1,11 +1,11 @@
 // LU of a small square matrix in the registers of a group of lanes, and a solve that stays there.
+#pragma once
 
-//% include "smallsq/rows.cuh"
-//% include "smallsq/exchange.cuh"
-//% include "smallsq/pivot.cuh"
+#include "templates/device/lu/args.hpp"
+#include "templates/device/lu/small_exchange.hpp"
+#include "templates/device/lu/small_pivot.hpp"
 
-namespace tephra::z::smallsq {
-namespace {
+namespace tephra::device::small_lu {
 
 /// Takes multiples of the pivot row, which is now at position k, from the rows below it.
 ///
@@ -13,6 +13,7 @@ namespace {
 /// two selects to each fma, and a zero multiplier would let an infinity below spoil them.
 template <class Shape, class Exchange>
 TEPHRA_DEVICE void eliminate(Rows<Shape>& rows, int k, bool divided, const Exchange& exchange) {
+    using Scalar = typename Shape::Scalar;
     constexpr int width = Exchange::entries_at_once;
     TEPHRA_UNROLL
     for (int first = k; first < Shape::columns; first += width) {
@@ -21,13 +22,13 @@ TEPHRA_DEVICE void eliminate(Rows<Shape>& rows, int k, bool divided, const Excha
         for (int j = first; j < first + width; ++j) {
             if (j < Shape::columns) above[j - first] = exchange.entry(rows, j);
         }
-        if (first == k) above[0] = device::inverse(above[0]);
+        if (first == k) above[0] = inverse(above[0]);
 
         TEPHRA_UNROLL
         for (int r = 0; r < Shape::rows; ++r) {
             if (rows.position[r] <= k) continue;
             Scalar* const row = rows.entries[r];
-            if (first == k && !divided) row[k] = device::multiply(row[k], above[0]);
+            if (first == k && !divided) row[k] = multiply(row[k], above[0]);
             TEPHRA_UNROLL
             for (int j = first; j < first + width; ++j) {
                 if (j > k && j < Shape::columns)
@@ -44,8 +45,8 @@ struct Steps {
 };
 
 template <class Shape, class Exchange>
-TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Real tolerance,
-                                  Exchange& exchange) {
+TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner,
+                                  RealOf<typename Shape::Scalar> tolerance, Exchange& exchange) {
     Steps<Shape> steps;
     TEPHRA_UNROLL
     for (int k = 0; k < Shape::order; ++k) {
@@ -67,7 +68,8 @@ TEPHRA_DEVICE Steps<Shape> factor(Rows<Shape>& rows, int corner, Real tolerance,
 
 /// Reads a matrix, factors it, and, if `wanted`, writes it back. Returns its info.
 template <class Shape, class Exchange>
-TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const Member& member, bool wanted) {
+TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const lu::Member<typename Shape::Scalar>& member,
+                                bool wanted) {
     const int corner = Shape::order - member.n;
     rows.load(member.a, corner);
     Exchange exchange;
@@ -81,25 +83,24 @@ TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const Member& member, bool wa
                 member.pivots[Shape::home(r) - corner] = steps.swapped_with[r] - corner + 1;
         }
     }
-    return device::info_of(steps.deficient >> corner, !Shape::pivoting && member.tolerance > 0);
+    return info_of(steps.deficient >> corner, !Shape::pivoting && member.tolerance > 0);
 }
 
 /// After `factor`, with one row to a lane: the solution's entry at this lane's position. Reading
 /// U's diagonal back from the stored matrix is cheaper than picking it out of the registers.
-template <class Shape>
+template <class Shape, class Scalar>
 TEPHRA_DEVICE Scalar substitute_back(const Rows<Shape>& rows, int corner, Scalar diagonal) {
     static_assert(Shape::solves && Shape::rows == 1);
-    const device::ExactDivisor<Scalar> divide(diagonal);
+    const ExactDivisor<Scalar> divide(diagonal);
     const int position = rows.position[0];
     Scalar x = rows.entries[0][Shape::order];
     TEPHRA_UNROLL
     for (int k = Shape::order - 1; k > 0; --k) {
         if (!Shape::has_column(k - 1, corner)) break;
-        const Scalar known = device::shuffle(divide(x), Shape::Group::find(position == k));
+        const Scalar known = shuffle(divide(x), Shape::Group::find(position == k));
         if (position < k) x = subtract_product(x, rows.entries[0][k], known);
     }
     return divide(x);
 }
 
-}  // namespace
-}  // namespace tephra::z::smallsq
+}  // namespace tephra::device::small_lu

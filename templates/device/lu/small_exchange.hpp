@@ -1,13 +1,17 @@
 // Two ways for the lanes of a group to agree on a pivot and to learn its row. At each step every
 // lane calls `max` or `skip_max`, then `offer`, and then `entry`, with the column indices known at
 // compile time.
+#pragma once
 
-namespace tephra::z::smallsq {
-namespace {
+#include "templates/device/lu/small_rows.hpp"
+
+namespace tephra::device::small_lu {
 
 /// By shuffles, straight from the registers of the lane that holds the pivot row.
 template <class Shape>
 class ByShuffles {
+    using Scalar = typename Shape::Scalar;
+
 public:
     static constexpr std::size_t shared_bytes = 0;
 
@@ -33,7 +37,7 @@ public:
         for (int r = 1; r < Shape::rows; ++r) {
             if (chosen_[r]) value = rows.entries[r][column];
         }
-        return device::shuffle(value, source_);
+        return shuffle(value, source_);
     }
 
 private:
@@ -44,6 +48,8 @@ private:
 /// Through shared memory, which moves 16 bytes to an instruction where a shuffle moves 4.
 template <class Shape>
 class ByShared {
+    using Scalar = typename Shape::Scalar;
+
     struct alignas(16) Mailbox {
         Scalar row[Shape::columns];
         alignas(16) int keys[Shape::lanes];  // so that no wide load takes in both
@@ -62,19 +68,19 @@ public:
     static constexpr int entries_at_once = Shape::columns;
 
     TEPHRA_DEVICE int max(int key) const {
-        if constexpr (Shape::lanes == device::warp_size) {
-            device::sync_warp();  // the last row has been read
-            return device::warp_max(key);
+        if constexpr (Shape::lanes == warp_size) {
+            sync_warp();  // the last row has been read
+            return warp_max(key);
         } else {
             mailbox_.keys[Shape::Group::lane()] = key;
-            device::sync_warp();
+            sync_warp();
             TEPHRA_UNROLL
             for (const int other : mailbox_.keys) key = other > key ? other : key;
             return key;
         }
     }
 
-    TEPHRA_DEVICE void skip_max() const { device::sync_warp(); }
+    TEPHRA_DEVICE void skip_max() const { sync_warp(); }
 
     TEPHRA_DEVICE void offer(const Rows<Shape>& rows, int pivot_position, int first_column) {
         TEPHRA_UNROLL
@@ -84,7 +90,7 @@ public:
             for (int j = first_column; j < Shape::columns; ++j)
                 mailbox_.row[j] = rows.entries[r][j];
         }
-        device::sync_warp();
+        sync_warp();
     }
 
     TEPHRA_DEVICE Scalar entry(const Rows<Shape>& /*rows*/, int column) const {
@@ -92,15 +98,14 @@ public:
     }
 
 private:
-    Mailbox& mailbox_ = device::shared<Storage>()[Shape::Group::index()].mailbox;
+    Mailbox& mailbox_ = shared<Storage>()[Shape::Group::index()].mailbox;
 };
 
 /// The one that is faster on the H100, for the kernels that are not built with both.
 template <class Shape>
-using UsualExchange =
-    std::conditional_t<sizeof(Scalar) == 4 ||
-                           (!is_complex<Scalar> && Shape::order == largest_small_order),
-                       ByShuffles<Shape>, ByShared<Shape>>;
+using UsualExchange = std::conditional_t<sizeof(typename Shape::Scalar) == 4 ||
+                                             (!is_complex<typename Shape::Scalar> &&
+                                              Shape::order == largest_small_order),
+                                         ByShuffles<Shape>, ByShared<Shape>>;
 
-}  // namespace
-}  // namespace tephra::z::smallsq
+}  // namespace tephra::device::small_lu

@@ -1,15 +1,29 @@
 // Products of halves, summed in single precision: by tensor cores on a GPU, and elsewhere by the
 // host's sgemm on widened copies, so that the accuracy is the same everywhere.
 
+//% precisions s
+//% output interface
+#include "runtime/core/half.hpp"
+#include "generated/blas_vendor.hpp"
+
+namespace tephra::z::blas {
+
+/// C -= op(A) op(B).
+void subtract_halves(const Gemm<Half, float>& gemm, const Queue& queue);
+
+}  // namespace tephra::z::blas
+
+//% output host
 #include <vector>
 
-#include "generated/blas_vendor.hpp"
+#include "generated/blas_half.hpp"
+#include "runtime/core/entrywise.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
 #endif
 
-namespace tephra::z::shpotrf {
+namespace tephra::z::blas {
 namespace {
 
 /// A tight copy of the matrix whose op is rows x cols.
@@ -26,16 +40,18 @@ struct Widened {
     std::vector<float> entries;
 };
 
-void subtract_on_host(const Gemm<Half, float>& g) {
+void subtract_widened(const Gemm<Half, float>& g) {
     for (Index b = 0; b < g.count; ++b) {
         Widened A(g.A.from(b * g.in_stride, 0), g.trans_a, g.m, g.k);
         Widened B(g.B.from(b * g.in_stride, 0), g.trans_b, g.k, g.n);
-        blas::subtract_on_host({g.trans_a, g.trans_b, g.m, g.n, g.k, A.matrix(), B.matrix(),
-                                g.C.from(b * g.out_stride, 0)});
+        subtract_on_host({g.trans_a, g.trans_b, g.m, g.n, g.k, A.matrix(), B.matrix(),
+                          g.C.from(b * g.out_stride, 0)});
     }
 }
 
-void subtract(const Gemm<Half, float>& g, const Queue& queue) {
+}  // namespace
+
+void subtract_halves(const Gemm<Half, float>& g, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
         const float one = 1;
@@ -47,9 +63,8 @@ void subtract(const Gemm<Half, float>& g, const Queue& queue) {
             g.C.ld, g.out_stride, g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 #endif
-    backend().run_on_host([g] { subtract_on_host(g); }, {g.A.data, g.B.data, g.C.data},
+    backend().run_on_host([g] { subtract_widened(g); }, {g.A.data, g.B.data, g.C.data},
                           queue.stream);
 }
 
-}  // namespace
-}  // namespace tephra::z::shpotrf
+}  // namespace tephra::z::blas

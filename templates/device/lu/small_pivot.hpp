@@ -2,32 +2,33 @@
 //
 // When the keys cannot name the pivot, the whole warp takes an exact path. Both paths give the
 // same bits, so no matrix can tell what its neighbours held.
+#pragma once
 
+#include "templates/device/divide.hpp"
 #include "templates/device/lu/pivot_keys.hpp"
-#include "templates/device/pivot.hpp"
+#include "templates/device/lu/small_rows.hpp"
 
-namespace tephra::z::smallsq {
-namespace {
+namespace tephra::device::small_lu {
 
 /// A lane's part of one column.
-template <int Count>
+template <class T, int Count>
 struct Column {
-    Scalar entry[Count];
+    T entry[Count];
     int position[Count];
 };
 
-template <int Count>
+template <class T, int Count>
 struct ExactStep {
-    Scalar entry[Count];  ///< the column, with multipliers below the pivot
+    T entry[Count];  ///< the column, with multipliers below the pivot
     int pivot_position;
     unsigned zero_steps;  ///< bit k, if the pivot of step k is zero
 };
 
 /// Finds the pivot of step k by LAPACK's rule, and divides by it, whatever the column holds.
-template <int Lanes, int Count>
-TEPHRA_DEVICE_COLD ExactStep<Count> exact_step(Column<Count> column, int k) {
+template <int Lanes, class T, int Count>
+TEPHRA_DEVICE_COLD ExactStep<T, Count> exact_step(Column<T, Count> column, int k) {
     using Group = device::Group<Lanes>;
-    using Candidate = PivotCandidate<Real>;
+    using Candidate = PivotCandidate<RealOf<T>>;
 
     Candidate best;
     TEPHRA_UNROLL
@@ -37,7 +38,7 @@ TEPHRA_DEVICE_COLD ExactStep<Count> exact_step(Column<Count> column, int k) {
     }
     best = Group::reduce(best, [](Candidate a, Candidate b) { return Candidate::better(a, b); });
 
-    Scalar pivot{};
+    T pivot{};
     bool mine = false;
     TEPHRA_UNROLL
     for (int r = 0; r < Count; ++r) {
@@ -45,11 +46,11 @@ TEPHRA_DEVICE_COLD ExactStep<Count> exact_step(Column<Count> column, int k) {
         pivot = column.entry[r];
         mine = true;
     }
-    pivot = device::shuffle(pivot, Group::find(mine));
+    pivot = shuffle(pivot, Group::find(mine));
 
-    const device::Divisor<Scalar> divide(pivot);
-    const bool singular = pivot == Scalar{};
-    ExactStep<Count> step{{}, best.row, singular ? 1U << k : 0U};
+    const Divisor<T> divide(pivot);
+    const bool singular = pivot == T{};
+    ExactStep<T, Count> step{{}, best.row, singular ? 1U << k : 0U};
     TEPHRA_UNROLL
     for (int r = 0; r < Count; ++r) {
         const bool scaled = !singular && column.position[r] >= k && column.position[r] != best.row;
@@ -67,7 +68,7 @@ struct Pivot {
 template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchange,
                                unsigned& zero_steps) {
-    using Keys = device::PivotKeys<Scalar>;
+    using Keys = PivotKeys<typename Shape::Scalar>;
     constexpr Keys code{largest_small_order - 1};
     int keys[Shape::rows];
     int best = Keys::none;
@@ -82,10 +83,10 @@ TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchang
     bool doubtful = !Keys::names_moderate_pivot(best);
     TEPHRA_UNROLL
     for (const int key : keys) doubtful |= code.too_close_to_call(key, best);
-    Pivot pivot{code.position(best), device::any_lane(doubtful)};
+    Pivot pivot{code.position(best), any_lane(doubtful)};
 
     if (pivot.divided) [[unlikely]] {
-        Column<Shape::rows> column;
+        Column<typename Shape::Scalar, Shape::rows> column;
         TEPHRA_UNROLL
         for (int r = 0; r < Shape::rows; ++r) {
             column.entry[r] = rows.entries[r][k];
@@ -100,34 +101,37 @@ TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchang
     return pivot;
 }
 
+template <class T>
 struct DiagonalStep {
-    Scalar entry;
+    T entry;
     unsigned deficient_steps;
 };
 
 /// What a row at `position` keeps in column k, given any pivot. Sets bit k if that is deficient.
-TEPHRA_DEVICE_COLD DiagonalStep exact_diagonal_step(DiagonalStep step, int position, int k,
-                                                    Scalar pivot, Real tolerance) {
-    const auto raised = device::raise_small_pivot(tolerance, pivot);
+template <class T>
+TEPHRA_DEVICE_COLD DiagonalStep<T> exact_diagonal_step(DiagonalStep<T> step, int position, int k,
+                                                       T pivot, RealOf<T> tolerance) {
+    const auto raised = raise_small_pivot(tolerance, pivot);
     if (raised.deficient) step.deficient_steps |= 1U << k;
     if (position == k) step.entry = raised.value;
-    if (position > k) step.entry = device::multiplier_for(step.entry, raised.value);
+    if (position > k) step.entry = multiplier_for(step.entry, raised.value);
     return step;
 }
 
 /// The same without pivoting, for a pivot that is deficient.
 template <class Shape, class Exchange>
-TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k, Real tolerance,
+TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k,
+                                  RealOf<typename Shape::Scalar> tolerance,
                                   const Exchange& exchange, unsigned& deficient_steps) {
+    using Scalar = typename Shape::Scalar;
     static_assert(Shape::rows == 1);
     Scalar& entry = rows.entries[0][k];
-    const Scalar pivot = device::shuffle(entry, Shape::home_lane(k));
+    const Scalar pivot = shuffle(entry, Shape::home_lane(k));
     const bool repeats_pivot = entry == pivot && rows.position[0] > k;
-    const bool ordinary =
-        !device::any_lane(repeats_pivot || !device::is_ordinary(pivot, tolerance));
+    const bool ordinary = !any_lane(repeats_pivot || !is_ordinary(pivot, tolerance));
     if (!ordinary) [[unlikely]] {
-        const DiagonalStep step =
-            exact_diagonal_step({entry, deficient_steps}, rows.position[0], k, pivot, tolerance);
+        const auto step = exact_diagonal_step<Scalar>({entry, deficient_steps}, rows.position[0], k,
+                                                      pivot, tolerance);
         entry = step.entry;
         deficient_steps = step.deficient_steps;
     }
@@ -135,5 +139,4 @@ TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k, Real tolerance,
     return {k, !ordinary};
 }
 
-}  // namespace
-}  // namespace tephra::z::smallsq
+}  // namespace tephra::device::small_lu

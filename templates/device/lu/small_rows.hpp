@@ -5,12 +5,13 @@
 //
 // One kernel serves all orders up to its own. A smaller matrix sits in the bottom right corner,
 // so that leaving out the first steps leaves out exactly the work on padding.
+#pragma once
 
 #include "runtime/device/group.hpp"
 #include "templates/device/pivot.hpp"
+#include "templates/device/small_orders.hpp"
 
-namespace tephra::z::smallsq {
-namespace {
+namespace tephra::device::small_lu {
 
 /// If a kernel Solves, a right-hand side goes through the elimination as one more column. One that
 /// loops over members needs a few OwnRegisters.
@@ -22,8 +23,9 @@ struct Mode {
 };
 
 /// A kernel for the orders from Smallest to Order, with Lanes lanes to a matrix.
-template <int Smallest, int Order, int Lanes, class Mode, int Threads = getrf_threads>
+template <class T, int Smallest, int Order, int Lanes, class Mode, int Threads = small_lu_threads>
 struct KernelShape : Mode {
+    using Scalar = T;
     using Group = device::Group<Lanes>;
     static constexpr int order = Order;
     static constexpr int columns = Mode::solves ? Order + 1 : Order;
@@ -37,7 +39,7 @@ struct KernelShape : Mode {
     static constexpr int small_allowance = order <= 8 && sizeof(Scalar) == 16 ? 56 : 40;
     static constexpr int working_registers =
         (order > 16 ? 32 : small_allowance) + Mode::own_registers;
-    static constexpr int min_blocks = device::blocks_that_fit(
+    static constexpr int min_blocks = blocks_that_fit(
         threads, rows * order * static_cast<int>(sizeof(Scalar)) / 4 + working_registers);
 
     /// Where the r-th row of this lane starts. Rows that the kernel's order leaves over get
@@ -62,18 +64,20 @@ private:
 };
 
 /// Calls visit(shape) with the shape that has one row to a lane for order n.
-template <class Mode, int Class = 0, class Visit>
+template <class T, class Mode, int Class = 0, class Visit>
 void with_shape_for(int n, Visit visit) {
-    constexpr int order = orders[Class];
+    constexpr int order = small_lu_orders[Class];
     if constexpr (order < largest_small_order) {
-        if (n > order) return with_shape_for<Mode, Class + 1>(n, visit);
+        if (n > order) return with_shape_for<T, Mode, Class + 1>(n, visit);
     }
-    constexpr int smallest = Class > 0 ? orders[Class - 1] + 1 : 1;
-    visit(KernelShape<smallest, order, lanes_for_order(order), Mode>{});
+    constexpr int smallest = Class > 0 ? small_lu_orders[Class - 1] + 1 : 1;
+    visit(KernelShape<T, smallest, order, lanes_for_order(order), Mode>{});
 }
 
 template <class Shape>
 struct Rows {
+    using Scalar = typename Shape::Scalar;
+
     Scalar entries[Shape::rows][Shape::columns];
     int position[Shape::rows];
 
@@ -113,5 +117,4 @@ struct Rows {
     }
 };
 
-}  // namespace
-}  // namespace tephra::z::smallsq
+}  // namespace tephra::device::small_lu

@@ -1,5 +1,5 @@
-// A slab is a few columns of a matrix, or all of it, in a block's shared memory. It is stored by
-// rows, and worked on eight columns or eight rows at a time.
+// A view of a slab: a few columns of a matrix, or all of it, in a block's shared memory. It is
+// stored by rows, and worked on eight columns or eight rows at a time.
 #pragma once
 
 #include "runtime/device/device.hpp"
@@ -24,7 +24,7 @@ template <class T>
 constexpr int per_access = 16 / sizeof(T);
 
 template <class T>
-struct Slab {
+struct SharedTile {
     T* data;
     int pitch;
 
@@ -35,7 +35,9 @@ struct Slab {
 
     [[nodiscard]] TEPHRA_DEVICE int distance(int i, int j) const { return i * pitch + j; }
     TEPHRA_DEVICE T& operator()(int i, int j) const { return data[distance(i, j)]; }
-    [[nodiscard]] TEPHRA_DEVICE Slab from(int i, int j) const { return {&(*this)(i, j), pitch}; }
+    [[nodiscard]] TEPHRA_DEVICE SharedTile from(int i, int j) const {
+        return {&(*this)(i, j), pitch};
+    }
 
     /// j must be a multiple of per_access.
     template <int Length = ib>
@@ -45,12 +47,12 @@ struct Slab {
 
     /// The first n rows in reverse order. Work by inner blocks then needs an inner block of room
     /// above the first.
-    [[nodiscard]] TEPHRA_DEVICE Slab upside_down(int n) const {
+    [[nodiscard]] TEPHRA_DEVICE SharedTile upside_down(int n) const {
         return {&(*this)(n - 1, 0), -pitch};
     }
 
     /// The pitch leaves one column over, in which a right-hand side can ride.
-    [[nodiscard]] TEPHRA_DEVICE Slab spare_column() const { return from(0, pitch - 1); }
+    [[nodiscard]] TEPHRA_DEVICE SharedTile spare_column() const { return from(0, pitch - 1); }
 
     /// An n x n matrix with its rows and columns in reverse order.
     [[nodiscard]] TEPHRA_DEVICE Strided<T, int> reversed(int n) const {

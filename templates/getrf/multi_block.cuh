@@ -1,7 +1,7 @@
 // LU of a tall panel by many blocks at once, with one read and one write.
 //
 // Each block holds some of the rows in a slab, a row to each thread. Rows never move: each carries
-// its position. For each column, every block posts its best row and learns which block's won. After
+// its position. For each column, every block sends its best row and learns which block's won. After
 // an inner block of columns, the owners of the pivot rows send the rest of them, and every block
 // solves for the same U and updates its own rows.
 
@@ -16,11 +16,11 @@ namespace {
 
 using device::BlockChannel;
 using device::ib;
-using Slab = device::Slab<Scalar>;
+using SharedTile = device::SharedTile<Scalar>;
 using Candidate = PivotCandidate<Real>;
 using Row = device::AlignedVector<Scalar, ib>;
 
-constexpr int spread_threads = 512;
+constexpr int most_threads = 512;
 
 /// The first lane that holds the best of the warp's candidates. Their leading bits usually tell.
 TEPHRA_DEVICE int winning_lane(Candidate mine) {
@@ -70,24 +70,24 @@ struct Choice {
     int holder;  ///< the thread, or -1 in the other blocks
 };
 
-struct SpreadStorage {
-    Slab rows;
-    Slab top;  ///< the current inner block's pivot rows
+struct PanelStorage {
+    SharedTile rows;
+    SharedTile top;  ///< the current inner block's pivot rows
     PivotCandidate* candidates;
     Choice* choices;
 
-    TEPHRA_HOST_DEVICE SpreadStorage(device::SharedArena& arena, int threads, int cols)
+    TEPHRA_HOST_DEVICE PanelStorage(device::SharedArena& arena, int threads, int cols)
         : rows(arena.slab<Scalar>(threads, cols)),
           top(arena.slab<Scalar>(ib, cols)),
           candidates(arena.array<PivotCandidate>(threads / device::warp_size)),
           choices(arena.array<Choice>(ib)) {}
 };
 
-class SpreadPanel {
+class MultiBlockPanel {
 public:
     /// `tag` counts the steps of this launch.
-    TEPHRA_DEVICE SpreadPanel(const Member& panel, int first, PivotExchange exchange, unsigned& tag,
-                              device::SharedArena arena)
+    TEPHRA_DEVICE MultiBlockPanel(const Member& panel, int first, PivotExchange exchange,
+                                  unsigned& tag, device::SharedArena arena)
         : panel_(panel),
           first_(first),
           exchange_(exchange),
@@ -227,21 +227,21 @@ private:
     int first_;
     PivotExchange exchange_;
     unsigned& tag_;
-    SpreadStorage shared_;
+    PanelStorage shared_;
     int warp_ = device::warp();
     int position_ = -1;
     int first_zero_ = 0;
 };
 
-TEPHRA_KERNEL(spread_threads, 1)
-spread_kernel(GetrfArgs task, SentCandidate* workspace) {
+TEPHRA_KERNEL(most_threads, 1)
+multi_block_kernel(GetrfArgs task, SentCandidate* workspace) {
     const PivotExchange exchange(workspace, task.A.cols);
     unsigned tag = 0;
     for (Index member = device::block_y(); member < task.A.count;
          member += device::block_count_y()) {
-        const int first_zero =
-            SpreadPanel(task[member], task.first, exchange, tag, device::SharedArena::of_block())
-                .factor();
+        const int first_zero = MultiBlockPanel(task[member], task.first, exchange, tag,
+                                               device::SharedArena::of_block())
+                                   .factor();
         if (device::block() == 0 && device::thread() == 0) task.report(member, first_zero);
         device::sync_block();
     }
@@ -249,12 +249,12 @@ spread_kernel(GetrfArgs task, SentCandidate* workspace) {
 
 }  // namespace
 
-Progress factor_spread(const GetrfArgs& task, const Queue& queue) {
+Progress factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue) {
     const int m = task.A.rows;
     const auto bytes = [&](int threads) {
-        return device::SharedArena::bytes_for<SpreadStorage>(threads, task.A.cols);
+        return device::SharedArena::bytes_for<PanelStorage>(threads, task.A.cols);
     };
-    int threads = std::min(spread_threads, spread_rows.number(queue.device, m));
+    int threads = lesser(most_threads, most_rows);
     while (threads > 0 && bytes(threads) > device::shared_budget(queue, 1))
         threads -= device::warp_size;
     if (threads == 0) return Progress::none;
@@ -263,14 +263,15 @@ Progress factor_spread(const GetrfArgs& task, const Queue& queue) {
                           .threads = threads,
                           .shared_bytes = bytes(threads),
                           .start = device::Start::cooperative};
-    launch.blocks_y = std::min<Index>(
-        task.A.count, device::resident_blocks<spread_kernel>(queue, launch) / launch.blocks);
+    launch.blocks_y = lesser<Index>(
+        task.A.count, device::resident_blocks<multi_block_kernel>(queue, launch) / launch.blocks);
     if (launch.blocks_y == 0) return Progress::none;
 
     const std::size_t places = launch.blocks_y * PivotExchange::places(launch.blocks, task.A.cols);
-    const Scratch<SentCandidate> workspace(places, queue);
-    backend().fill(workspace.data(), 0, places * sizeof(SentCandidate), queue.stream);
-    device::launch<spread_kernel>(queue, launch, task, workspace.data());
+    const Scratch<SentCandidate> workspace(places, queue, std::nothrow);
+    if (workspace.data() == nullptr) return Progress::none;
+    device::fill_with_zeros(workspace.data(), places * sizeof(SentCandidate), queue);
+    device::launch<multi_block_kernel>(queue, launch, task, workspace.data());
     return Progress::factored;
 }
 

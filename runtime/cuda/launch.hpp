@@ -1,0 +1,46 @@
+// The part of a launch that is the same for every kernel, and so is compiled once.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "runtime/device/launch.hpp"
+
+namespace tephra::cuda {
+
+struct Kernel {
+    const void* function;
+    int oldest_architecture;  ///< of those that it is compiled for: 900 for sm_90
+};
+
+/// `arguments` has the address of a value for each of its parameters.
+void launch(const Kernel& kernel, const Queue& queue, const device::Launch& shape,
+            void** arguments);
+
+/// The same with the values, which take the types of that signature.
+template <class... Parameters>
+void launch_as(void (* /*signature*/)(Parameters...), const Kernel& kernel, const Queue& queue,
+               const device::Launch& shape, std::type_identity_t<Parameters>... arguments) {
+    void* addresses[] = {&arguments..., nullptr};
+    launch(kernel, queue, shape, addresses);
+}
+
+/// One thread's last few answers about one kernel. A call may launch twenty kernels, and asking
+/// CUDA is not free.
+class OccupancyCache {
+public:
+    int resident_blocks(const Kernel& kernel, const Queue& queue, const device::Launch& shape);
+
+private:
+    struct Answer {
+        int device;
+        int threads;
+        std::size_t shared_bytes;
+        int each;
+    };
+
+    std::array<Answer, 16> answers_;
+    std::size_t asked_;
+};
+
+}  // namespace tephra::cuda

@@ -1,0 +1,51 @@
+// The shape of a launch, and what a launcher may ask of its queue.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/core/handles.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra::device {
+
+constexpr int warp_size = 32;
+
+/// When a kernel's blocks may start.
+enum class Start {
+    in_order,     ///< once the queue's earlier work is done
+    ticketed,     ///< the same, for blocks that draw tickets and wait for those with earlier ones
+    cooperative,  ///< then, and all at once, so that they can wait for each other
+    dependent,    ///< while the kernel before it still runs: see DependentLaunch
+};
+
+struct Launch {
+    Index blocks;  ///< along x, which is long enough for any batch
+    int threads;
+    Index blocks_y = 1;  ///< along y: see blocks_y_for
+    std::size_t shared_bytes = 0;
+    Start start = Start::in_order;
+};
+
+/// What the tables choose for many kernels: the warps of a block, and the blocks that should share
+/// a multiprocessor's shared memory.
+struct Occupancy {
+    int warps;
+    int blocks;
+};
+
+/// A block along y for each item, up to the hardware's limit. Kernels loop over the rest:
+/// for (Index item = block_y(); item < items; item += block_count_y()).
+inline Index blocks_y_for(Index items) {
+    constexpr Index most_blocks_y = 65535;
+    return lesser<Index>(items, most_blocks_y);
+}
+
+/// The bytes of shared memory that a block may take if this many are to share a multiprocessor.
+std::size_t shared_budget(const Queue& queue, int blocks);
+
+int multiprocessors(const Queue& queue);
+
+/// In its turn on the queue.
+void fill_with_zeros(void* memory, std::size_t bytes, const Queue& queue);
+
+}  // namespace tephra::device
