@@ -106,8 +106,10 @@ void factor(const GeqrfArgs& task, const Queue& queue) {
     const Variant chosen = variant_for(task.A.rows, task.A.cols, queue);
     const auto by_kernels = [&] {
         const int order = std::max(task.A.rows, task.A.cols);
-        if (takes_smallsq(chosen, order))
+        if (takes_smallsq(chosen, order)) {
+            variant.took(Variant::smallsq);
             return small::factor(task, small_blocks.number(queue.device, order), queue);
+        }
         if (chosen != Variant::unblocked &&
             kernels::factor_by_slabs(task, occupancy_for(task.A.rows, queue), queue))
             return variant.took(Variant::slabs);

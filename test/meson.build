@@ -13,6 +13,7 @@ runtime_suites = files(
   'support/fixture.cpp',
   'support/gpu.cpp',
   'support/main.cpp',
+  'support/variants.cpp',
 )
 test_libs = []
 if have_cuda

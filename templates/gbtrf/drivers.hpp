@@ -29,7 +29,8 @@ namespace {
 void factor(const GbtrfArgs& task, const Queue& queue) {
     const auto by_kernels = [&] {
         const Variant chosen = variant_for(task.band, queue);
-        if (chosen == Variant::window && factor_in_window(task, {}, queue)) return;
+        if (chosen == Variant::window && factor_in_window(task, {}, queue))
+            return variant.took(chosen);
         const bool in_order =  // only double precision's panels take tensor cores
             std::is_same_v<Real, double> && must_show_equal_rows(task.band.m, task.band.n);
         if (chosen != Variant::unblocked && !in_order && factor_by_panels(task, queue))
@@ -46,7 +47,7 @@ void factor(const GbtrfArgs& task, const Queue& queue) {
     if (chosen == SolveVariant::staged &&
         kernels::solve_lower_staged(task, solve_chunk.number(queue.device, height),
                                     share.number(queue.device, height), queue))
-        return;
+        return solve_variant.took(chosen);
     solve_variant.took(SolveVariant::in_place);
     kernels::solve_lower_in_place(task, queue);
 }

@@ -142,8 +142,10 @@ void invert(const GetriArgs& task, const Queue& queue) {
     const int n = task.LU.rows;
     const auto by_kernels = [&] {
         const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
-        if (takes_smallsq(chosen, n))
+        if (takes_smallsq(chosen, n)) {
+            variant.took(Variant::smallsq);
             return small::invert(task, small_blocks.number(queue.device, n), queue);
+        }
         if (chosen != Variant::solves &&
             kernels::invert_by_slabs(task, warps.number(queue.device, n), queue))
             return variant.took(Variant::slabs);

@@ -36,7 +36,9 @@ void update_rectangle(const Update& update, Rectangle rectangle, const Queue& qu
     const auto on_device = [&] {
         const Variant chosen = variant_for(update, queue);
         if (chosen == Variant::gemm || chosen == Variant::vendor) return by_blas();
-        gemm::kernels::by_squares(as_product(update, rectangle), queue);
+        const gemm::GemmArgs task = as_product(update, rectangle);
+        const int side = std::max(task.m, task.n);
+        gemm::kernels::by_squares(task, gemm::square.number(queue.device, side), queue);
     };
     run_step(on_device, by_blas);
 }

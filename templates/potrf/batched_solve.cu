@@ -110,8 +110,10 @@ void solve_on_host(const PotrsArgs& task, const Queue& queue) {
     const Batch<Scalar>& B = task.B;
     const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
     const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, entries));
-    if (chosen == SolveVariant::registers && B.rows <= kernels::largest_in_registers)
+    if (chosen == SolveVariant::registers && B.rows <= kernels::largest_in_registers) {
+        solve_variant.took(chosen);
         return kernels::solve_in_registers(task, queue);
+    }
     const int warp_count = solve_warps.number(queue.device, B.rows);
     if (chosen != SolveVariant::in_place && kernels::solve_in_shared(task, warp_count, queue))
         return solve_variant.took(SolveVariant::shared);

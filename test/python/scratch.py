@@ -33,7 +33,7 @@ def follow_the_tutorial(project):
 def keep_the_short_suites(project):
     """Most of a subset's cost is in the families' suites. See check_same_sources."""
     for suites in (project / "test/templates").glob("*.cpp"):
-        if suites.stem not in ("util", "getters"):
+        if suites.stem not in ("contract", "util", "getters"):
             suites.unlink()
 
 

@@ -1,13 +1,9 @@
 // The parts of the contract suite that have no precision. See docs/testing.md.
 #pragma once
 
-#include <functional>
-#include <ostream>
-#include <vector>
-
-#include "runtime/tuning.hpp"
 #include "test/support/dense.hpp"
 #include "test/support/fixture.hpp"
+#include "test/support/variants.hpp"
 #include "test/support/vast_memory.hpp"
 
 namespace tephra::test {
@@ -15,10 +11,16 @@ namespace tephra::test {
 /// The kinds of argument that routines take. A routine lists its own in order, and the suite works
 /// out from that list what shapes it has and how each argument can be bad.
 enum class Argument {
+    side,
     uplo,
+    part,  ///< a triangle, or MagmaFull
     trans,
+    plain_trans,  ///< not MagmaConjTrans
+    trans_B,
+    diag,
     m,
     n,
+    k,
     kl,
     ku,
     nrhs,
@@ -27,6 +29,12 @@ enum class Argument {
     pivots,
     B,
     ldb,
+    incx,  ///< B is a vector. It is stored as a row, so that this is its leading dimension.
+    C,
+    ldc,
+    incy,  ///< the same for C
+    stride_C,
+    values,  ///< real ones, such as eigenvalues
     info,
     count,
     ai,
@@ -40,34 +48,7 @@ enum class Argument {
 };
 
 /// How a routine takes its sizes, and its matrices.
-enum class Form { batched, varied, single };
-
-/// A is m x n, and B is n x nrhs.
-struct Shape {
-    int m;
-    int n;
-    int nrhs = 0;
-    magma_trans_t trans = MagmaNoTrans;
-};
-
-inline std::ostream& operator<<(std::ostream& out, const Shape& shape) {
-    return out << shape.m << " x " << shape.n << ", nrhs " << shape.nrhs << ", trans "
-               << lapacke_trans_const(shape.trans);
-}
-
-/// Runs `body` with the tables' choices, and then with each choice of each parameter forced.
-inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
-                             const std::function<void()>& body) {
-    body();
-    for (tuning::Parameter* parameter : parameters) {
-        for (const std::string_view choice : parameter->declaration().choices) {
-            const tuning::Force force(*parameter, choice);
-            BOOST_TEST_CONTEXT(parameter->declaration().name << " = " << choice) {
-                body();
-            }
-        }
-    }
-}
+enum class Form { batched, strided, varied, single };
 
 }  // namespace tephra::test
 
@@ -76,10 +57,13 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
         contract::name(routine, *this);                                            \
     }
 
+// clang-format off
+#define TEPHRA_IN_VAST_MEMORY                                                                      \
+    * exclusive() * unsanitized() * VastMemory::fits(sizeof(Scalar) * 3 << 30)
+
 /// Add the contract to a suite whose fixture is test::Fixture. The runner gives each suite a
 /// process, so the first two cases have had no warm-up. A routine that shares its kernels with one
 /// that has the whole contract needs only the first part.
-// clang-format off
 #define TEPHRA_CONTRACT_CALLS(routine)                                                             \
     TEPHRA_CONTRACT_CASE(routine, replays_from_a_graph, * only_on({"cuda"}))                       \
     TEPHRA_CONTRACT_CASE(routine, only_enqueues, * only_on({"cuda", "emulated"}) * unsanitized())  \
@@ -99,6 +83,17 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, same_bits_everywhere)                                            \
     TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)
 
+/// In place of the shapes, for a routine that poses its own operands.
+#define TEPHRA_CONTRACT_ORIENTATIONS(routine)                                                      \
+    TEPHRA_CONTRACT_CASE(routine, every_orientation)                                               \
+    TEPHRA_CONTRACT_CASE(routine, each_size_at_each_boundary)                                      \
+    TEPHRA_CONTRACT_CASE(routine, same_bits_beside_any_neighbours)                                 \
+    TEPHRA_CONTRACT_CASE(routine, eight_threads_at_once)
+
+#define TEPHRA_CONTRACT_STRIDES(routine)                                                           \
+    TEPHRA_CONTRACT_CASE(routine, any_strides)                                                     \
+    TEPHRA_CONTRACT_CASE(routine, vast_strides, TEPHRA_IN_VAST_MEMORY)
+
 // The hard matrices are LU's. A routine for Hermitian ones brings its own.
 #define TEPHRA_CONTRACT_RESULTS(routine)                                                           \
     TEPHRA_CONTRACT_SHAPES(routine) TEPHRA_CONTRACT_CASE(routine, hard_matrices_among_healthy_ones)
@@ -107,8 +102,7 @@ inline void for_each_variant(const std::vector<tuning::Parameter*>& parameters,
     TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \
     TEPHRA_CONTRACT_CASE(routine, a_full_device,                                                   \
                          * only_on({"cuda"}) * exclusive() * unsanitized())                        \
-    TEPHRA_CONTRACT_CASE(routine, offsets_past_two_billion, * exclusive() * unsanitized()          \
-                         * VastMemory::fits(sizeof(Scalar) * 3 << 30))
+    TEPHRA_CONTRACT_CASE(routine, offsets_past_two_billion, TEPHRA_IN_VAST_MEMORY)
 
 #define TEPHRA_CONTRACT(routine)                                                                   \
     TEPHRA_CONTRACT_CALLS(routine) TEPHRA_CONTRACT_RESULTS(routine) TEPHRA_CONTRACT_SIZES(routine)

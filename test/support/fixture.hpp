@@ -90,11 +90,18 @@ inline boost::unit_test::label unsanitized() {
     return boost::unit_test::label("unsanitized");
 }
 
-/// The first order, or the second in the emulator and under racecheck. Those are slow, and are
-/// there for the seams between blocks, which a few show.
+inline bool under_racecheck() {
+    return std::getenv("TEPHRA_TEST_RACECHECK") != nullptr;
+}
+
+/// The emulator and racecheck are slow, and are there for the seams between blocks, which a few
+/// show.
+inline bool is_slow() {
+    return backend_is("emulated") || under_racecheck();
+}
+
 inline int up_to(int order, int if_slow) {
-    return backend_is("emulated") || std::getenv("TEPHRA_TEST_RACECHECK") != nullptr ? if_slow
-                                                                                     : order;
+    return is_slow() ? if_slow : order;
 }
 
 inline bool contains(std::string_view text, std::string_view part) {

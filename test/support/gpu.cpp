@@ -5,6 +5,8 @@
 #include <chrono>
 #include <future>
 
+#include "test/support/fixture.hpp"
+
 #ifdef MAGMA_HAVE_CUDA
 #include <cuda_runtime_api.h>
 
@@ -70,8 +72,10 @@ void with_graph(magma_queue_t queue, const std::function<void()>& enqueue,
     const std::array<cudaGraphExec_t, forms_of_replay> instances{
         instance_of(graph), instance_of(around(clone, false)), instance_of(around(clone, true))};
     cudaGraphDestroy(clone);
-    std::size_t turn = 0;
-    use([&] { REQUIRE_SUCCESS(cudaGraphLaunch(instances[turn++ % forms_of_replay], stream)); });
+    // Racecheck crashes at the launch of a nested graph that has a memset node.
+    const int forms = under_racecheck() ? 1 : forms_of_replay;
+    int turn = 0;
+    use([&] { REQUIRE_SUCCESS(cudaGraphLaunch(instances[turn++ % forms], stream)); });
     for (cudaGraphExec_t instance : instances) cudaGraphExecDestroy(instance);
 }
 

@@ -11,38 +11,64 @@ namespace tephra::z::testing {
 
 using namespace tephra::test;
 
-/// What a routine reads and writes for one member of a batch.
+/// All that a call says but where its operands are. Each routine takes a few of these. Unless it
+/// poses its own operands, A is m x n and B is n x k.
+struct Shape {
+    int m = 0;
+    int n = 0;
+    int k = 0;
+    magma_trans_t trans = MagmaNoTrans;
+    magma_trans_t trans_B = MagmaNoTrans;
+    magma_side_t side = MagmaLeft;
+    magma_uplo_t uplo = MagmaLower;
+    magma_diag_t diag = MagmaNonUnit;
+    int sign_x = 1;  ///< of the increments
+    int sign_y = 1;
+    Scalar alpha = make_scalar<Scalar>(0.75, 0.5);
+    Scalar beta = make_scalar<Scalar>(-1.5, 0.25);
+
+    [[nodiscard]] Shape sized(int rows, int cols, int depth) const;
+    [[nodiscard]] Shape cube(int order) const { return sized(order, order, order); }
+};
+
+std::ostream& operator<<(std::ostream& out, const Shape& shape);
+
+/// The operands of one member of a batch, as they are stored. Those that a routine lacks are empty.
 struct Member {
     static constexpr int unwritten = -999;
 
-    Dense<Scalar> A;
-    Dense<Scalar> B;
-    Dense<int> pivots;
+    Dense<Scalar> A = {};
+    Dense<Scalar> B = {};
+    Dense<int> pivots = {};
     int info = unwritten;
+    Dense<Scalar> C = {};
+    Dense<Real> values = {};
 };
 
 bool identical(const Member& a, const Member& b);
 
 /// A value for each kind of Argument.
-struct Arguments {
-    magma_trans_t trans;
-    int m, n, nrhs;
-    Scalar** A;
-    int lda;
-    int** pivots;
-    Scalar** B;
-    int ldb;
-    int* info;
-    int count;
-    magma_queue_t queue;
+struct Arguments : Shape {
+    int nrhs = k;
+    Scalar** A = nullptr;
+    Scalar** B = nullptr;
+    Scalar** C = nullptr;
+    Real** values = nullptr;
+    int** pivots = nullptr;
+    int lda = 1, ldb = 1, ldc = 1;
+    int* info = nullptr;
+    int count = 0;
+    magma_queue_t queue = nullptr;
     int kl = 0, ku = 0, ai = 0, aj = 0, gbstep = 0, blocking = 8, inner_blocking = 8;
-    magma_uplo_t uplo = MagmaLower;
     magma_mode_t mode = MagmaNative;
 
-    /// For Form::single: the first member's.
+    /// For Form::single and Form::strided: the first member's.
     Scalar* first_A = nullptr;
     Scalar* first_B = nullptr;
+    Scalar* first_C = nullptr;
+    Real* first_values = nullptr;
     int* first_pivots = nullptr;
+    int stride_A = 0, stride_B = 0, stride_C = 0;
 
     /// For Form::varied: pinned arrays, which `each` fills.
     int* size_arrays = nullptr;
@@ -63,6 +89,10 @@ struct Routine {
     /// Checks the output for one member, given the problem that was posed.
     std::function<void(const Shape&, const Member& problem, const Member& output)> verify;
 
+    /// Draws a problem, for a routine whose operands follow its side, triangle and transposes. The
+    /// suite then varies those.
+    std::function<Member(const Shape&, Random&)> pose = {};
+
     /// Turns a random matrix into one that the routine is meant for.
     std::function<void(Dense<Scalar>&)> tame = [](Dense<Scalar>&) {};
 
@@ -75,6 +105,12 @@ struct Routine {
     /// These matter only under some variant. The suite checks the sizes at which they change.
     std::vector<tuning::Parameter*> geometry = {};
 
+    /// Choices of its parameters that this entry point never takes.
+    MayGiveWay may_give_way = {};
+
+    /// Whether a variant calls cuBLAS. The rules of a call are then checked in each variant.
+    bool calls_vendor = false;
+
     int largest_order = INT_MAX;
     int largest_if_slow = INT_MAX;  ///< of the rows and columns that the suite tries; see up_to
     Form form = Form::batched;
@@ -85,8 +121,16 @@ struct Routine {
     [[nodiscard]] bool takes(Argument argument) const;
 
     /// The nearest shape that it has.
-    [[nodiscard]] Shape shape(int m, int n, int nrhs = 2, magma_trans_t trans = MagmaNoTrans) const;
+    [[nodiscard]] Shape shape(int m, int n, int k = 2, magma_trans_t trans = MagmaNoTrans) const;
 };
+
+/// Every combination of its sides, triangles, transposes, diagonals and signs.
+std::vector<Shape> orientations(const Routine& routine);
+Shape any_orientation(const Routine& routine, Random& random);
+
+/// for_each_variant and for_each_choice, on its parameters.
+void for_each_variant_of(const Routine& routine, const std::function<void()>& body);
+void for_each_choice_of(const Routine& routine, const std::function<void()>& body);
 
 Member problem_of(Dense<Scalar> A, Dense<Scalar> B = {});
 std::vector<Member> random_problems(const Routine& routine, const Shape& shape, int count,
@@ -99,6 +143,9 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
 /// Runs it on random problems, and verifies each.
 void check_random(const Routine& routine, const Shape& shape, int count, Random& random,
                   magma_queue_t queue);
+
+/// The same with a seed of its own, and with one problem for a routine that takes no batch.
+void check_shape(const Routine& routine, const Shape& shape, int count, magma_queue_t queue);
 
 /// The arguments of a routine for one matrix, whose pivots and info are on the host.
 struct HostArguments {
@@ -134,6 +181,11 @@ void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture
 void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture);
 void both_sides_of_large_boundaries(const Routine& routine, Fixture& fixture);
 void random_shapes(const Routine& routine, Fixture& fixture);
+void every_orientation(const Routine& routine, Fixture& fixture);
+void each_size_at_each_boundary(const Routine& routine, Fixture& fixture);
+void same_bits_beside_any_neighbours(const Routine& routine, Fixture& fixture);
+void any_strides(const Routine& routine, Fixture& fixture);
+void vast_strides(const Routine& routine, Fixture& fixture);
 void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture);
 void same_bits_everywhere(const Routine& routine, Fixture& fixture);
 void each_bad_argument(const Routine& routine, Fixture& fixture);
@@ -154,8 +206,11 @@ void each_allocation_fails(const Routine& routine, Fixture& fixture);
 //% output host
 #include "test/contract.hpp"
 
+//% include "contract/shapes.hpp"
+//% include "contract/operands.hpp"
 //% include "contract/staging.hpp"
 //% include "contract/results.hpp"
+//% include "contract/orientations.hpp"
 //% include "contract/hard_matrices.hpp"
 //% include "contract/pivots.hpp"
 //% include "contract/arguments.hpp"

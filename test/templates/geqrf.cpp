@@ -77,7 +77,7 @@ BOOST_AUTO_TEST_CASE(known_answers) {
             BOOST_TEST(std::ranges::count(output.B.entries, Scalar{}) >= n - 1);
         }
     };
-    for_each_choice(&geqrf::variant, [&] {
+    for_each_choice({&geqrf::variant}, [&] {
         const auto eight_fifths = make_scalar<Scalar>(Real(8) / 5);
         check_corner(Entries::from_rows({{3, 5}, {4, 10}}),
                      Entries::from_rows({{-5, -11}, {0.5, 2}}), eight_fifths);
@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(known_answers) {
 
 BOOST_AUTO_TEST_CASE(a_triangle_needs_no_reflection) {
     Random random(1);
-    for_each_choice(&geqrf::variant, [&] {
+    for_each_choice({&geqrf::variant}, [&] {
         for (const int n : {7, up_to(35, 12)}) {
             Entries R = triangular(MagmaUpper, MagmaNonUnit, Entries::random(n + 2, n, random));
             for (int k = 0; k < n; ++k) R(k, k) = make_scalar<Scalar>(real(R(k, k)));
@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(a_triangle_needs_no_reflection) {
 BOOST_AUTO_TEST_CASE(an_infinity_that_nothing_reflects_stays_put) {
     Entries R = embedded(Entries(1, 1, MAGMA_Z_ONE), 12);
     R(0, 10) = make_scalar<Scalar>(Limits::infinity());
-    for_each_choice(&geqrf::variant,
+    for_each_choice({&geqrf::variant},
                     [&] { BOOST_TEST(same_values(output_for(reflecting, R, queue).A, R)); });
 }
 
@@ -119,7 +119,7 @@ BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
     const auto grade = [](int j) {
         return std::ldexp(Real(1), (j * 3 % 7 - 3) * (Limits::max_exponent / 4));
     };
-    for_each_choice(&geqrf::variant, [&] {
+    for_each_choice({&geqrf::variant}, [&] {
         for (const Shape shape :
              {Shape{8, 8}, Shape{11, 19}, Shape{up_to(75, 35), up_to(40, 10)}}) {
             const auto [m, n, nrhs, trans] = shape;
@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
 BOOST_AUTO_TEST_CASE(subnormal_matrices) {
     Random random(3);
     const int exponent = Limits::min_exponent - 8;
-    for_each_choice(&geqrf::variant, [&] {
+    for_each_choice({&geqrf::variant}, [&] {
         for (const int n : {5, up_to(35, 12)}) {
             Entries A = Entries::random(n, n, random);
             for (Scalar& entry : A.entries) entry = scaled(entry, exponent);
@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(subnormal_matrices) {
 BOOST_AUTO_TEST_CASE(a_column_whose_norm_is_nearly_the_largest_number) {
     const Entries corner = Entries::from_rows({{0.6 * Limits::max(), 0}, {0.3 * Limits::max(), 1}});
     const auto tau = static_cast<Real>(1 + 2 / std::sqrt(5.0));
-    for_each_choice(&geqrf::variant, [&] {
+    for_each_choice({&geqrf::variant}, [&] {
         for (const int n : {9, up_to(65, 34)}) {
             const Member output = output_for(reflecting, embedded(corner, n), queue);
             BOOST_TEST(abs1(output.B(0, 0) - tau) <= ratio_limit * Limits::epsilon());
@@ -173,7 +173,7 @@ BOOST_AUTO_TEST_CASE(a_column_whose_norm_is_nearly_the_largest_number) {
 BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     Random random(4);
     const int side = up_to(700, 150);
-    for_each_choice(&geqrf::variant, [&] {
+    for_each_choice({&geqrf::variant}, [&] {
         for (const Shape shape : {Shape{side, 11}, Shape{11, side}, Shape{1, 70}, Shape{70, 1}})
             check_random(reflecting, shape, 1, random, queue);
     });

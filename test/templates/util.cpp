@@ -1,5 +1,7 @@
 // The runtime's functions that have a precision.
 
+//% unit "util/moves.cpp"
+
 #include <limits>
 
 #include "runtime/scalar.hpp"

@@ -123,7 +123,7 @@ void multiply_without_vendor(const GemmArgs& task, const Queue& queue) {
         const bool small = variant_for(task, queue) == Variant::smallsq && !task.lower_only;
         const int side = std::max(task.m, task.n);
         if (small && small::multiply(task, groups_for(std::max(side, task.k), queue), queue))
-            return;
+            return variant.took(Variant::smallsq);
         variant.took(Variant::squares);
         kernels::by_squares(task, square.number(queue.device, side), queue);
     };

@@ -31,10 +31,14 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
 [[maybe_unused]] void on_device(const PotrfArgs& task, const Queue& queue) {
     const int n = task.n.common;
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
-    if (chosen == Variant::registers && n <= largest_in_registers)
+    if (chosen == Variant::registers && n <= largest_in_registers) {
+        variant.took(chosen);
         return kernels::in_registers(task, queue);
-    if (chosen == Variant::shared && n <= kernels::largest_in_shared(queue))
+    }
+    if (chosen == Variant::shared && n <= kernels::largest_in_shared(queue)) {
+        variant.took(chosen);
         return kernels::in_shared(task, warps.number(queue.device, n), queue);
+    }
 
     const std::size_t words = std::size_t{1} + task.count;
     std::optional<Scratch<kernels::Progress>> scratch;

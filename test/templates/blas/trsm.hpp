@@ -6,60 +6,60 @@ namespace tephra::z::testing {
 namespace {
 
 /// A triangle whose inverse is about as large as itself, with NaN wherever it must not be read.
-Entries random_triangle(const Task& t, Random& random) {
-    const int order = t.side == MagmaLeft ? t.m : t.n;
+Entries random_triangle(const Shape& s, Random& random) {
+    const int order = s.side == MagmaLeft ? s.m : s.n;
     const Entries drawn = Entries::random(order, order, random);
     const Real root = std::sqrt(static_cast<Real>(order));
     return Entries::tabulate(order, order, [&](int i, int j) {
-        if (!is_in(t.uplo, i, j) || (i == j && t.diag == MagmaUnit)) return not_a_number;
+        if (!is_in(s.uplo, i, j) || (i == j && s.diag == MagmaUnit)) return not_a_number;
         if (i != j) return drawn(i, j) / root;
         return drawn(i, i) + make_scalar<Scalar>(i % 2 == 0 ? 2 : -2);
     });
 }
 
-bool is_solution(const Task& t, const Operands& before, const Entries& X) {
-    if (t.alpha == Scalar{}) return same_values(X, Entries(t.m, t.n));
-    Entries T = triangular(t.uplo, t.diag, before.A);
-    if (t.trans == MagmaConjTrans) {
+bool is_solution(const Shape& s, const Member& before, const Entries& X) {
+    if (s.alpha == Scalar{}) return same_values(X, Entries(s.m, s.n));
+    Entries T = triangular(s.uplo, s.diag, before.A);
+    if (s.trans == MagmaConjTrans) {
         for (Scalar& entry : T.entries) entry = conj(entry);
     }
     // A solve from the right is the transpose of one from the left.
-    const bool right = t.side == MagmaRight;
+    const bool right = s.side == MagmaRight;
     const magma_trans_t turn = right ? MagmaTrans : MagmaNoTrans;
     return triangular_ratio(
-               t.alpha, widen(T, right == (t.trans == MagmaNoTrans) ? MagmaTrans : MagmaNoTrans),
+               s.alpha, widen(T, right == (s.trans == MagmaNoTrans) ? MagmaTrans : MagmaNoTrans),
                widen(before.C, turn), widen(X, turn),
-               column_step(right ? t.m : t.n, Index{T.rows} * T.rows)) < ratio_limit;
+               column_step(right ? s.m : s.n, Index{T.rows} * T.rows)) < ratio_limit;
 }
 
-const Operation solving{.signature = {Slot::side, Slot::uplo, Slot::trans, Slot::diag, Slot::m,
-                                      Slot::n, Slot::other, Slot::A, Slot::lda, Slot::C, Slot::ldc},
+const Operation solving{.signature = {Argument::side, Argument::uplo, Argument::trans,
+                                      Argument::diag, Argument::m, Argument::n, Argument::other,
+                                      Argument::A, Argument::lda, Argument::C, Argument::ldc},
                         .pose =
-                            [](const Task& t, Random& random) {
-                                return Operands{
-                                    unless_ignored(t.alpha, random_triangle(t, random)),
-                                    {},
-                                    unless_ignored(t.alpha, Entries::random(t.m, t.n, random))};
+                            [](const Shape& s, Random& random) {
+                                return operands(
+                                    unless_ignored(s.alpha, random_triangle(s, random)), {},
+                                    unless_ignored(s.alpha, Entries::random(s.m, s.n, random)));
                             },
                         .is_right = is_solution,
-                        .way = &trsm::variant};
+                        .variant = &trsm::variant};
 
 //% for library in ["magma", "magmablas"]
-const EntryPoint $library$_one_trsm{
-    "$library$_ztrsm", solving, Batching::none, [](const Invocation& a) {
-        $library$_ztrsm(a.side, a.uplo, a.trans, a.diag, a.m, a.n, a.alpha, a.A.first, a.A.ld,
-                        a.C.first, a.C.ld, a.queue);
-    }};
+const Routine $library$_one_trsm =
+    entry_point("$library$_ztrsm", solving, Form::single, [](const Arguments& a) {
+        $library$_ztrsm(a.side, a.uplo, a.trans, a.diag, a.m, a.n, a.alpha, a.first_A, a.lda,
+                        a.first_C, a.ldc, a.queue);
+    });
 
 //% endfor
-const EntryPoint trsms{
-    "magmablas_ztrsm_batched", solving, Batching::pointers, [](const Invocation& a) {
-        magmablas_ztrsm_batched(a.side, a.uplo, a.trans, a.diag, a.m, a.n, a.alpha, a.A.pointers,
-                                a.A.ld, a.C.pointers, a.C.ld, a.count, a.queue);
-    }};
+const Routine trsms =
+    entry_point("magmablas_ztrsm_batched", solving, Form::batched, [](const Arguments& a) {
+        magmablas_ztrsm_batched(a.side, a.uplo, a.trans, a.diag, a.m, a.n, a.alpha, a.A, a.lda, a.C,
+                                a.ldc, a.count, a.queue);
+    });
 
-Task with_triangle(const Task& task, int order, int nrhs) {
-    return task.side == MagmaLeft ? task.sized(order, nrhs, 0) : task.sized(nrhs, order, 0);
+Shape with_triangle(const Shape& shape, int order, int nrhs) {
+    return shape.side == MagmaLeft ? shape.sized(order, nrhs, 0) : shape.sized(nrhs, order, 0);
 }
 
 }  // namespace
@@ -73,80 +73,87 @@ struct ManyTrsms : Fixture {
 };
 
 BOOST_FIXTURE_TEST_SUITE(trsm_$precision$, ManyTrsms)
-TEPHRA_BATCHED_PROMISES(trsms)
-TEPHRA_PROMISE(trsms, special_scalars)
+TEPHRA_CONTRACT_CALLS(trsms)
+TEPHRA_CONTRACT_ORIENTATIONS(trsms)
+TEPHRA_CONTRACT_SIZES(trsms)
+
+BOOST_AUTO_TEST_CASE(special_scalars) {
+    check_special_scalars(trsms, queue);
+}
 
 BOOST_AUTO_TEST_CASE(the_other_names) {
-    for (const EntryPoint* entry : {&magma_one_trsm, &magmablas_one_trsm})
-        promise::other_name(*entry, *this);
+    for (const Routine* entry : {&magma_one_trsm, &magmablas_one_trsm})
+        check_other_name(*entry, *this);
 }
 
 BOOST_AUTO_TEST_CASE(known_answers) {
     const Entries A = Entries::from_rows({{2, 3}, {1, 4}});
-    const Operands column{A, {}, Entries::from_rows({{4}, {10}})};
-    Task task{.m = 2, .n = 1, .alpha = make_scalar<Scalar>(2)};
-    check_answer(trsms, task, column, Entries::from_rows({{4}, {4}}), queue);
-    task.diag = MagmaUnit;
-    check_answer(trsms, task, column, Entries::from_rows({{8}, {12}}), queue);
-    task.trans = MagmaTrans;
-    check_answer(trsms, task, column, Entries::from_rows({{-12}, {20}}), queue);
-    task = {.m = 2, .n = 2, .side = MagmaRight, .uplo = MagmaUpper, .alpha = MAGMA_Z_ONE};
-    check_answer(trsms, task, {A, {}, Entries::from_rows({{2, 11}, {6, 25}})},
+    const Member column{.A = A, .C = Entries::from_rows({{4}, {10}})};
+    Shape shape{.m = 2, .n = 1, .alpha = make_scalar<Scalar>(2)};
+    check_answer(trsms, shape, column, Entries::from_rows({{4}, {4}}), queue);
+    shape.diag = MagmaUnit;
+    check_answer(trsms, shape, column, Entries::from_rows({{8}, {12}}), queue);
+    shape.trans = MagmaTrans;
+    check_answer(trsms, shape, column, Entries::from_rows({{-12}, {20}}), queue);
+    shape = {.m = 2, .n = 2, .side = MagmaRight, .uplo = MagmaUpper, .alpha = MAGMA_Z_ONE};
+    check_answer(trsms, shape, {.A = A, .C = Entries::from_rows({{2, 11}, {6, 25}})},
                  Entries::from_rows({{1, 2}, {3, 4}}), queue);
 }
 
 BOOST_AUTO_TEST_CASE(a_subnormal_diagonal_is_divided_by) {
     const Real tiny = Limits::min() / 256;
-    for (const Task& orientation : {Task{}, Task{.side = MagmaRight, .uplo = MagmaUpper}}) {
+    for (const Shape& orientation : {Shape{}, Shape{.side = MagmaRight, .uplo = MagmaUpper}}) {
         for (const int order : {13, up_to(400, 35)}) {
-            Task task = with_triangle(orientation, order, 2);
-            task.alpha = MAGMA_Z_ONE;
+            Shape shape = with_triangle(orientation, order, 2);
+            shape.alpha = MAGMA_Z_ONE;
             const Entries A = Entries::tabulate(
                 order, order, [&](int i, int j) { return make_scalar<Scalar>(i == j ? tiny : 0); });
-            for (const EntryPoint* entry : {&trsms, &magma_one_trsm}) {
-                check_answer(*entry, task,
-                             {A, {}, Entries(task.m, task.n, make_scalar<Scalar>(3 * tiny))},
-                             Entries(task.m, task.n, make_scalar<Scalar>(3)), queue);
+            for (const Routine* entry : {&trsms, &magma_one_trsm}) {
+                check_answer(
+                    *entry, shape,
+                    {.A = A, .C = Entries(shape.m, shape.n, make_scalar<Scalar>(3 * tiny))},
+                    Entries(shape.m, shape.n, make_scalar<Scalar>(3)), queue);
             }
         }
     }
 }
 
 BOOST_AUTO_TEST_CASE(a_zero_on_the_diagonal_spares_the_earlier_unknowns) {
-    for_each_choice(solving.way, [&] {
+    for_each_choice_of(trsms, [&] {
         for (const int order : {13, up_to(400, 35)}) {
-            const Task task{1, order, 0, MagmaNoTrans, MagmaNoTrans, MagmaRight, MagmaUpper};
+            const Shape shape{1, order, 0, MagmaNoTrans, MagmaNoTrans, MagmaRight, MagmaUpper};
             const Entries A = Entries::tabulate(order, order, [](int i, int j) {
                 return make_scalar<Scalar>(i == j && i != 1 ? 1 : 0);
             });
-            const Entries X = run(trsms, task, {{A, {}, Entries(1, order, MAGMA_Z_ONE)}}, queue)[0];
-            BOOST_TEST((X(0, 0) == task.alpha));
+            const Entries X =
+                run(trsms, shape, {{.A = A, .C = Entries(1, order, MAGMA_Z_ONE)}}, queue)[0].C;
+            BOOST_TEST((X(0, 0) == shape.alpha));
             BOOST_TEST(!is_finite(X));
         }
     });
 }
 
 BOOST_AUTO_TEST_CASE(one_right_hand_side) {
-    for_each_choice(solving.way, [&] {
-        for (const Task& task : orientations(solving)) {
+    for_each_choice_of(trsms, [&] {
+        for (const Shape& shape : orientations(trsms)) {
             for (const int order : {6, up_to(150, 35)})
-                check(trsms, with_triangle(task, order, 1), 2, queue);
+                check_shape(trsms, with_triangle(shape, order, 1), 2, queue);
         }
     });
 }
 
 BOOST_AUTO_TEST_CASE(each_geometry) {
-    promise::each_choice(trsms, "slabs", trsm::warps, {{45, 19}, {9, 41}}, queue);
-    promise::each_choice(trsms, "slabs", trsm::max_batch, {{9, 7}}, queue);
+    check_geometry(trsms, "slabs", trsm::warps, {{45, 19}, {9, 41}}, queue);
+    check_geometry(trsms, "slabs", trsm::max_batch, {{9, 7}}, queue);
 }
 
 BOOST_AUTO_TEST_CASE(split_by_gemm) {
     const tuning::Force triangle(trsm::triangle, "32");
     for (const auto& [name, entry] :
          {std::pair{"slabs", &trsms}, {"vendor", &trsms}, {"vendor", &magma_one_trsm}}) {
-        const tuning::Force way(trsm::variant, name);
-        for (int round = 0; const Task& task : orientations(solving))
-            check(*entry, with_triangle(task, up_to(150, 67), 1 + round++ % 5), 1, queue);
+        const tuning::Force variant(trsm::variant, name);
+        for (int round = 0; const Shape& shape : orientations(trsms))
+            check_shape(*entry, with_triangle(shape, up_to(150, 67), 1 + round++ % 5), 1, queue);
     }
 }
 
@@ -154,17 +161,17 @@ BOOST_AUTO_TEST_CASE(split_by_gemm) {
 BOOST_AUTO_TEST_CASE(ill_conditioned_huge_and_tiny) {
     Random random(1);
     const auto check_scaled = [&](int order, Real scale) {
-        const Task task = with_triangle(any_orientation(solving, random), order, 3);
-        std::vector<Operands> problems = trsms.pose(task, 1, random);
-        const bool unit = task.diag == MagmaUnit;
+        const Shape shape = with_triangle(any_orientation(trsms, random), order, 3);
+        Member problem = trsms.pose(shape, random);
+        const bool unit = shape.diag == MagmaUnit;
         for (int j = 0; j < order; ++j) {
             for (int i = 0; i < order; ++i)
-                problems[0].A(i, j) *= (i == j ? 1 : 16) * (unit ? 1 : scale);
+                problem.A(i, j) *= (i == j ? 1 : 16) * (unit ? 1 : scale);
         }
-        for (Scalar& entry : problems[0].C.entries) entry *= unit ? 1 : scale;
-        trsms.verify(task, problems, run(trsms, task, problems, queue));
+        for (Scalar& entry : problem.C.entries) entry *= unit ? 1 : scale;
+        trsms.verify(shape, problem, run(trsms, shape, {problem}, queue)[0]);
     };
-    for_each_choice(solving.way, [&] {
+    for_each_choice_of(trsms, [&] {
         for (const int order : {7, 20, 37}) {
             for (const Real scale :
                  {Real(1), 16 * moderate_limit<Real> * 0x1p10F, 0x1p-20F / moderate_limit<Real>})
@@ -174,20 +181,20 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_huge_and_tiny) {
 }
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
-    const Task left;
-    const Task right{.trans = MagmaConjTrans, .side = MagmaRight};
-    for_each_choice(solving.way, [&] {
-        for (const Task& task : {left, right}) {
+    const Shape left;
+    const Shape right{.trans = MagmaConjTrans, .side = MagmaRight};
+    for_each_choice_of(trsms, [&] {
+        for (const Shape& shape : {left, right}) {
             for (const int order : {9, 70})
-                check(trsms, with_triangle(task, order, 3001), 1, queue);
-            check(trsms, with_triangle(task, 300, 70), 2, queue);
+                check_shape(trsms, with_triangle(shape, order, 3001), 1, queue);
+            check_shape(trsms, with_triangle(shape, 300, 70), 2, queue);
         }
     });
-    const tuning::Force way(trsm::variant, "slabs");
-    check(trsms, with_triangle(left, 2, 600'001), 1, queue);
-    check(magma_one_trsm, with_triangle(left, 3000, 1), 1, queue);
+    const tuning::Force variant(trsm::variant, "slabs");
+    check_shape(trsms, with_triangle(left, 2, 600'001), 1, queue);
+    check_shape(magma_one_trsm, with_triangle(left, 3000, 1), 1, queue);
     const tuning::Force as_tall_as_fits(trsm::triangle, "2048");
-    check(magma_one_trsm, with_triangle(right, 3000, 9), 1, queue);
+    check_shape(magma_one_trsm, with_triangle(right, 3000, 9), 1, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()
 

@@ -4,29 +4,36 @@ namespace tephra::z::testing::contract {
 namespace {
 
 /// The calls that are bad in one argument alone.
-std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const Arguments& good) {
+std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const Staged& staged) {
+    const Arguments good = staged.arguments();
+    const Member& input = staged.inputs()[0];
+    constexpr auto no_transpose = static_cast<magma_trans_t>(MagmaUpper);
     std::vector<Arguments> calls;
-    const auto with = [&]<class T>(T Arguments::* field, std::type_identity_t<T> value) {
-        calls.emplace_back(good).*field = value;
-    };
+    const auto with = [&](auto field, auto value) { calls.emplace_back(good).*field = value; };
+    for_each_operand([&](const auto& operand) {
+        if (operand.argument == argument) operand.omit(calls.emplace_back(good));
+    });
     switch (argument) {
+        case Argument::side: with(&Arguments::side, MagmaBothSides); break;
         case Argument::uplo: with(&Arguments::uplo, MagmaFull); break;
+        case Argument::part: with(&Arguments::uplo, static_cast<magma_uplo_t>(MagmaTrans)); break;
         case Argument::mode: with(&Arguments::mode, static_cast<magma_mode_t>(MagmaUpper)); break;
-        case Argument::trans:
-            with(&Arguments::trans, static_cast<magma_trans_t>(MagmaUpper));
-            break;
+        case Argument::trans: with(&Arguments::trans, no_transpose); break;
+        case Argument::plain_trans: with(&Arguments::trans, MagmaConjTrans); break;
+        case Argument::trans_B: with(&Arguments::trans_B, no_transpose); break;
+        case Argument::diag: with(&Arguments::diag, static_cast<magma_diag_t>(MagmaUpper)); break;
         case Argument::m: with(&Arguments::m, -1); break;
         case Argument::n: with(&Arguments::n, -1); break;
+        case Argument::k: with(&Arguments::k, -1); break;
         case Argument::kl: with(&Arguments::kl, -1); break;
         case Argument::ku: with(&Arguments::ku, -1); break;
         case Argument::nrhs: with(&Arguments::nrhs, -1); break;
-        case Argument::A: with(&Arguments::A, nullptr); break;
-        case Argument::lda:
-            with(&Arguments::lda, routine.takes(Argument::kl) ? 2 * good.kl + good.ku : good.m - 1);
-            break;
-        case Argument::pivots: with(&Arguments::pivots, nullptr); break;
-        case Argument::B: with(&Arguments::B, nullptr); break;
-        case Argument::ldb: with(&Arguments::ldb, good.n - 1); break;
+        case Argument::lda: with(&Arguments::lda, input.A.rows - 1); break;
+        case Argument::ldb:
+        case Argument::incx: with(&Arguments::ldb, input.B.rows - 1); break;
+        case Argument::ldc:
+        case Argument::incy: with(&Arguments::ldc, input.C.rows - 1); break;
+        case Argument::stride_C: with(&Arguments::stride_C, good.ldc); break;
         case Argument::info: with(&Arguments::info, nullptr); break;
         case Argument::count: with(&Arguments::count, -1); break;
         case Argument::ai: with(&Arguments::ai, -1); break;
@@ -34,8 +41,7 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::gbstep: with(&Arguments::gbstep, -1); break;
         case Argument::blocking: with(&Arguments::blocking, 0); break;
         case Argument::inner_blocking: with(&Arguments::inner_blocking, 0); break;
-        case Argument::optional_info:
-        case Argument::other: break;
+        default: break;
     }
     if (argument == Argument::n && routine.largest_order < INT_MAX)
         with(&Arguments::n, routine.largest_order + 1);
@@ -55,17 +61,14 @@ std::vector<Member> with_info(std::vector<Member> members, int info) {
     return members;
 }
 
-}  // namespace
-
-void each_bad_argument(const Routine& routine, Fixture& fixture) {
+void check_bad_arguments(const Routine& routine, const Shape& shape, Fixture& fixture) {
     Random random(6);
-    const Shape shape = routine.shape(6, 5);
     const Staged staged(routine, shape, random_problems(routine, shape, 3, random), fixture.queue);
     int code = 0;
     for (const Argument argument : routine.signature) {
         --code;
-        for (const Arguments& bad : spoiled(routine, argument, staged.arguments())) {
-            BOOST_TEST_CONTEXT("argument " << -code) {
+        for (const Arguments& bad : spoiled(routine, argument, staged)) {
+            BOOST_TEST_CONTEXT(shape << ", argument " << -code) {
                 staged.restore();
                 const int returned = routine.call(bad);
                 magma_queue_sync(fixture.queue);
@@ -84,9 +87,18 @@ void each_bad_argument(const Routine& routine, Fixture& fixture) {
             }
         }
     }
+}
 
-    if (!is_given_pivots(routine, staged.inputs()[0])) return;
-    for_each_variant(routine.parameters, [&] {
+}  // namespace
+
+void each_bad_argument(const Routine& routine, Fixture& fixture) {
+    // In each orientation, since the least leading dimensions depend on it.
+    const Shape sizes = routine.shape(6, 5, 4);
+    for (const Shape& orientation : orientations(routine))
+        check_bad_arguments(routine, orientation.sized(sizes.m, sizes.n, sizes.k), fixture);
+
+    if (!is_given_pivots(routine)) return;
+    for_each_variant_of(routine, [&] {
         for (const int n : {3, 20, 37}) {
             for (const int nrhs : {1, 3})
                 check_bad_pivots(routine, routine.shape(n, n, nrhs, nth_transpose(n + nrhs)),
@@ -99,19 +111,19 @@ void empty_problems(const Routine& routine, Fixture& fixture) {
     Random random(7);
     const Shape shape = routine.shape(6, 5);
     const Staged staged(routine, shape, random_problems(routine, shape, 3, random), fixture.queue);
-    for (const auto& [argument, size] : {std::pair{Argument::m, &Arguments::m},
-                                         {Argument::n, &Arguments::n},
-                                         {Argument::count, &Arguments::count}}) {
+    for (const auto& [argument, size] :
+         {std::pair<Argument, int Arguments::*>{Argument::m, &Arguments::m},
+          {Argument::n, &Arguments::n},
+          {Argument::count, &Arguments::count}}) {
         if (!routine.takes(argument)) continue;
+        staged.restore();
         Arguments empty = staged.arguments();
         empty.*size = 0;
+        BOOST_TEST(routine.call(empty) == MAGMA_SUCCESS);
         // The host cannot tell that the members of a varied batch are empty.
         const bool needs_arrays = is_per_member(routine, argument);
-        if (!needs_arrays) {
-            empty.A = empty.B = nullptr;
-            empty.pivots = nullptr;
-        }
-        staged.restore();
+        if (!needs_arrays) for_each_operand([&](const auto& operand) { operand.omit(empty); });
+        staged.upload_info();
         BOOST_TEST(routine.call(empty) == MAGMA_SUCCESS);
         const bool writes_info = routine.takes(Argument::info) && empty.count > 0;
         BOOST_TEST(identical(staged.download(),
@@ -126,7 +138,7 @@ void empty_problems(const Routine& routine, Fixture& fixture) {
     const Staged without_B(routine, no_columns, problems, fixture.queue);
     Arguments arguments = without_B.arguments();
     if (routine.form != Form::varied && without_B.inputs()[0].B.entries.empty())
-        arguments.B = nullptr;
+        matrix_operands[1].omit(arguments);
     BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
     verify_all(routine, no_columns, problems, without_B.download());
 }

@@ -12,23 +12,6 @@ using Entries = Dense<Scalar>;
 
 const Scalar not_a_number = make_scalar<Scalar>(Limits::quiet_NaN(), Limits::quiet_NaN());
 
-bool is_slow() {
-    return up_to(0, 1) == 1;
-}
-
-/// for_each_variant. Where time is short it leaves out the tables' choice, which is one of the
-/// rest.
-void for_each_choice(tuning::Parameter* way, const std::function<void()>& body) {
-    if (way == nullptr || !is_slow()) body();
-    if (way == nullptr) return;
-    for (const std::string_view choice : way->declaration().choices) {
-        const tuning::Force force(*way, choice);
-        BOOST_TEST_CONTEXT("way = " << choice) {
-            body();
-        }
-    }
-}
-
 /// Between the columns that are checked, since extended precision is slow.
 int column_step(int cols, Index work_for_each) {
     constexpr Index affordable = 1 << 22;

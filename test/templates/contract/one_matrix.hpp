@@ -13,7 +13,7 @@ Routine by_the_tables_if_slow(Routine routine) {
 
 void check_each_way(const Routine& routine, magma_queue_t queue) {
     Random random(1);
-    for_each_choice(routine.parameters[0], [&] {
+    for_each_choice_of(routine, [&] {
         for (const int n : {1, 2, 7, 8, 9, 17, 33})
             check_random(routine, routine.shape(n + n % 3, n), 2, random, queue);
         contract::check_hard_batch(routine, routine.shape(10, 10), random, queue);

@@ -4,9 +4,12 @@ namespace tephra::z::testing::contract {
 namespace {
 
 /// Whether its pivots are an input that only the device reads.
-bool is_given_pivots(const Routine& routine, const Member& input) {
-    return routine.form != Form::single && routine.takes(Argument::pivots) &&
-           input.pivots(0, 0) != Member::unwritten;
+bool is_given_pivots(const Routine& routine) {
+    if (routine.form == Form::single || !routine.takes(Argument::pivots)) return false;
+    Random random(6);
+    Member input = random_problems(routine, routine.shape(6, 5), 1, random)[0];
+    routine.prepare(input);
+    return input.pivots(0, 0) != Member::unwritten;
 }
 
 const std::array<void (*)(std::vector<int>&), 5> pivot_mistakes{

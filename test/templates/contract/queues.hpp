@@ -22,7 +22,8 @@ void check_graph(const Routine& routine, const Shape& shape, magma_queue_t queue
 }
 
 void replays_from_a_graph(const Routine& routine, Fixture& fixture) {
-    for (const Shape& shape : small_and_large(routine)) check_graph(routine, shape, fixture.queue);
+    for_each_sample(routine, small_and_large(routine),
+                    [&](const Shape& shape) { check_graph(routine, shape, fixture.queue); });
 }
 
 void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue_t queue) {
@@ -34,6 +35,11 @@ void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue
     arguments.queue = busy;
     const auto enqueue = [&] { BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS); };
     if (backend_is("cuda")) {
+        if (routine.calls_vendor) {  // cuBLAS may wait as it starts
+            enqueue();
+            magma_queue_sync(busy);
+            staged.restore();
+        }
         BOOST_TEST(gpu::returns_while_blocked(busy, enqueue));
     } else {
         enqueue();  // the emulator runs nothing that nobody waits for
@@ -45,7 +51,9 @@ void check_only_enqueues(const Routine& routine, const Shape& shape, magma_queue
 
 void only_enqueues(const Routine& routine, Fixture& fixture) {
     // No earlier case has launched the kernel for order 19.
-    for (const int n : {19, 45}) check_only_enqueues(routine, routine.shape(n, n), fixture.queue);
+    for_each_sample(
+        routine, {routine.shape(19, 19), routine.shape(45, 45)},
+        [&](const Shape& shape) { check_only_enqueues(routine, shape, fixture.queue); });
 }
 
 void check_beside_a_capture(const Routine& routine, const Shape& shape, magma_queue_t queue) {
@@ -61,16 +69,16 @@ void check_beside_a_capture(const Routine& routine, const Shape& shape, magma_qu
 void beside_other_cuda_code(const Routine& routine, Fixture& fixture) {
     Random random(17);
     gpu::with_green_queue([&](magma_queue_t green) {
-        for (const Shape& shape : small_and_large(routine)) {
+        for_each_sample(routine, small_and_large(routine), [&](const Shape& shape) {
             check_beside_a_capture(routine, shape, fixture.queue);
             check_random(routine, shape, 2, random, green);
-        }
+        });
     });
 }
 
 void other_threads_and_a_forked_child(const Routine& routine, Fixture& fixture) {
     Random random(18);
-    const Shape shape = routine.shape(7, 7);
+    const Shape shape = oriented(routine, routine.shape(7, 7), random);
     const std::vector<Member> copies(64, random_problems(routine, shape, 1, random)[0]);
     const std::vector<Member> parents = run(routine, shape, copies, fixture.queue);
     BOOST_TEST(holds_in_a_child(
@@ -84,21 +92,26 @@ void other_threads_and_a_forked_child(const Routine& routine, Fixture& fixture) 
 
 void pinned_tables_and_the_default_stream(const Routine& routine, Fixture& fixture) {
     Random random(13);
-    for (const Shape& shape : small_and_large(routine)) {
+    for_each_sample(routine, small_and_large(routine), [&](const Shape& shape) {
         const std::vector<Member> problems = random_problems(routine, shape, 3, random);
         const Staged staged(routine, shape, problems, fixture.queue, 0, Where::pinned);
         Arguments arguments = staged.arguments();
         arguments.queue = nullptr;
         BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
         verify_all(routine, shape, problems, staged.download());
-    }
+    });
 }
 
 void eight_threads_at_once(const Routine& routine, Fixture& fixture) {
+    Random random(20);
+    std::array<Shape, 8> shapes;
+    std::array<std::vector<Member>, 8> problems;
+    for (int thread = 0; thread < 8; ++thread) {
+        shapes[thread] = oriented(routine, routine.shape(2 + 5 * thread, 2 + 5 * thread), random);
+        problems[thread] = random_problems(routine, shapes[thread], 3, random);
+    }
     const auto work = [&](int thread, magma_queue_t queue) {
-        Random random(thread);
-        const Shape shape = routine.shape(2 + 5 * thread, 2 + 5 * thread);
-        return run(routine, shape, random_problems(routine, shape, 3, random), queue);
+        return run(routine, shapes[thread], problems[thread], queue);
     };
     std::array<std::future<std::vector<Member>>, 8> threads;
     std::promise<void> start;
@@ -112,6 +125,7 @@ void eight_threads_at_once(const Routine& routine, Fixture& fixture) {
     start.set_value();
     for (int thread = 0; thread < 8; ++thread) {
         const std::vector<Member> outputs = threads[thread].get();
+        verify_all(routine, shapes[thread], problems[thread], outputs);
         BOOST_TEST(identical(outputs, work(thread, fixture.queue)));
     }
 }

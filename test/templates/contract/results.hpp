@@ -35,7 +35,7 @@ constexpr int largest_quick_size = 128;
 
 void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture) {
     Random random(1);
-    for_each_variant(routine.parameters, [&] {
+    for_each_variant_of(routine, [&] {
         for (int n = 1; n <= 35; ++n) {
             check_random(routine, routine.shape(n, n, 1 + n % 2, nth_transpose(n)), 3, random,
                          fixture.queue);
@@ -70,7 +70,7 @@ void both_sides_of_large_boundaries(const Routine& routine, Fixture& fixture) {
 void random_shapes(const Routine& routine, Fixture& fixture) {
     Random random(3);
     const auto size = [&] { return uniform(random, 1, 1 << uniform(random, 2, 7)); };
-    for_each_variant(routine.parameters, [&] {
+    for_each_variant_of(routine, [&] {
         for (int round = 0; round < 6; ++round) {
             const int m = size();
             const int n = size();
@@ -83,7 +83,7 @@ void random_shapes(const Routine& routine, Fixture& fixture) {
 
 void same_bits_everywhere(const Routine& routine, Fixture& fixture) {
     Random random(4);
-    for_each_variant(routine.parameters, [&] {
+    for_each_variant_of(routine, [&] {
         for (const int n : {3, 11, 20, 37}) {
             const Shape shape = routine.shape(n, n, 2, nth_transpose(n));
             const std::vector<Member> problem = random_problems(routine, shape, 1, random);

@@ -11,6 +11,42 @@ void check_no_member_seems_done(const Routine& routine, const Staged& staged, in
     for (const Member& output : staged.download()) BOOST_TEST(output.info == code);
 }
 
+/// With each member's matrices one above another, in an array of this leading dimension.
+void check_far_apart(const Routine& routine, const Shape& shape, int ld, int stride, int count,
+                     magma_queue_t queue) {
+    Random random(9);
+    const std::vector<Member> problems = random_problems(routine, shape, count, random);
+    const Staged staged(routine, shape, problems, queue);
+    const VastMemory memory(sizeof(Scalar) * (Index{ld} * shape.n + Index{stride} * (count - 1)));
+    Arguments arguments = staged.arguments();
+    std::list<DeviceArray<Scalar*>> tables;
+    auto* top = static_cast<Scalar*>(memory.data());
+    for (const auto& operand : matrix_operands) {
+        std::vector<Scalar*> pointers(count);
+        for (Index b = 0; b < count; ++b) {
+            const Dense<Scalar>& X = staged.inputs()[b].*operand.entries;
+            pointers[b] = top + b * stride;
+            magma_zsetmatrix(X.rows, X.cols, X.entries.data(), std::max(X.rows, 1), pointers[b], ld,
+                             queue);
+        }
+        arguments.*operand.pointers = tables.emplace_back(pointers, queue).data();
+        arguments.*operand.first = top;
+        arguments.*operand.ld = ld;
+        arguments.*operand.stride = stride;
+        top += (staged.inputs()[0].*operand.entries).rows;
+    }
+    BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
+    std::vector<Member> outputs = staged.download();
+    for (const auto& operand : matrix_operands) {
+        for (Index b = 0; b < count; ++b) {
+            Dense<Scalar>& X = outputs[b].*operand.entries;
+            magma_zgetmatrix(X.rows, X.cols, arguments.*operand.first + b * stride, ld,
+                             X.entries.data(), std::max(X.rows, 1), queue);
+        }
+    }
+    verify_all(routine, shape, problems, outputs);
+}
+
 }  // namespace
 
 void check_huge_batch(const Routine& routine, const Shape& shape, int count, magma_queue_t queue) {
@@ -27,12 +63,12 @@ void check_huge_batch(const Routine& routine, const Shape& shape, int count, mag
 }
 
 void huge_batches(const Routine& routine, Fixture& fixture) {
-    const Shape shape = routine.shape(2, 2, 1);
+    Random random(22);
+    const Shape shape = oriented(routine, routine.shape(2, 2, 1), random);
     // The emulator is too slow for that many blocks, and the cpu has no grid to outgrow.
     if (!backend_is("cuda"))
         return check_huge_batch(routine, shape, backend_is("cpu") ? 65'537 : 1'031, fixture.queue);
-    for_each_variant(routine.parameters,
-                     [&] { check_huge_batch(routine, shape, 65'537, fixture.queue); });
+    for_each_variant_of(routine, [&] { check_huge_batch(routine, shape, 65'537, fixture.queue); });
     check_huge_batch(routine, shape, 1'000'003, fixture.queue);
 }
 
@@ -56,41 +92,48 @@ int check_full_device(const Routine& routine, const Shape& shape, Fixture& fixtu
 }
 
 void a_full_device(const Routine& routine, Fixture& fixture) {
-    check_full_device(routine, routine.shape(70, 70), fixture);
+    Random random(23);
+    check_full_device(routine, oriented(routine, routine.shape(70, 70), random), fixture);
 }
 
 void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
-    Random random(9);
-    for (const int order : {11, 41, up_to(120, 90)}) {
-        // A and B are the top rows of one array, whose last columns start past entry 2^31.
-        const Shape shape = routine.shape(order, order, std::min(order, routine.largest_order));
-        const int n = shape.n;
-        const int ld = INT_MAX / (n - 3);
-        const VastMemory memory(sizeof(Scalar) * ld * n);
-        auto* const A = static_cast<Scalar*>(memory.data());
-        const std::vector<Member> problems = random_problems(routine, shape, 1, random);
-        const Staged staged(routine, shape, problems, fixture.queue);
-        const Member& input = staged.inputs()[0];
-        const int rows = input.A.rows;
-        const Dense<Scalar>& X = input.B;
-        Scalar* const B = A + rows;
-        const DeviceArray<Scalar*> pointers({A, B}, fixture.queue);
+    std::vector<Shape> shapes;
+    for (const int order : {11, 41, up_to(120, 90)})
+        shapes.push_back(routine.shape(order, order, std::min(order, routine.largest_order)));
+    for_each_sample(routine, shapes, [&](const Shape& shape) {
+        // The last columns start past entry 2^31.
+        check_far_apart(routine, shape, INT_MAX / (shape.n - 3), 0, 1, fixture.queue);
+    });
+}
 
-        Arguments arguments = staged.arguments();
-        arguments.A = pointers.data();
-        arguments.first_A = A;
-        arguments.B = pointers.data() + 1;
-        arguments.first_B = B;
-        arguments.lda = arguments.ldb = ld;
+/// A guarded batch's strides are negative. These are positive, and 0 for one input.
+void any_strides(const Routine& routine, Fixture& fixture) {
+    Random random(21);
+    for_each_sample(routine, {routine.shape(9, 6)}, [&](const Shape& shape) {
+        for (const auto& shared : {matrix_operands[0], matrix_operands[1]}) {
+            std::vector<Member> problems = random_problems(routine, shape, 5, random);
+            const Staged staged(routine, shape, problems, fixture.queue);
+            Arguments arguments = staged.arguments();
+            for (const auto& operand : matrix_operands) {
+                arguments.*operand.first += Index{arguments.count - 1} * arguments.*operand.stride;
+                arguments.*operand.stride *= -1;
+            }
+            arguments.*shared.stride = 0;
+            BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
+            std::vector<Member> outputs = staged.download();
+            for (int b = 0; b < arguments.count; ++b) {
+                problems[b].*shared.entries = problems.back().*shared.entries;
+                outputs[b].*shared.entries = outputs.back().*shared.entries;
+            }
+            verify_all(routine, shape, problems, outputs);
+        }
+    });
+}
 
-        magma_zsetmatrix(rows, n, input.A.entries.data(), rows, A, ld, fixture.queue);
-        magma_zsetmatrix(X.rows, X.cols, X.entries.data(), X.rows, B, ld, fixture.queue);
-        BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
-        std::vector<Member> outputs = staged.download();
-        magma_zgetmatrix(rows, n, A, ld, outputs[0].A.entries.data(), rows, fixture.queue);
-        magma_zgetmatrix(X.rows, X.cols, B, ld, outputs[0].B.entries.data(), X.rows, fixture.queue);
-        verify_all(routine, shape, problems, outputs);
-    }
+void vast_strides(const Routine& routine, Fixture& fixture) {
+    for_each_sample(routine, {routine.shape(7, 7)}, [&](const Shape& shape) {
+        check_far_apart(routine, shape, 21, (1 << 30) + 1, 3, fixture.queue);
+    });
 }
 
 void check_failing_allocations(const Routine& routine, const Shape& shape, Fixture& fixture) {
@@ -107,11 +150,11 @@ void check_failing_allocations(const Routine& routine, const Shape& shape, Fixtu
 }
 
 void each_allocation_fails(const Routine& routine, Fixture& fixture) {
-    // A varied batch makes the same launches whatever its sizes.
-    for (const Shape& shape : small_and_large(routine)) {
+    std::vector<Shape> shapes = small_and_large(routine);
+    if (routine.form == Form::varied) shapes.resize(1);  // its launches do not follow its sizes
+    for_each_sample(routine, shapes, [&](const Shape& shape) {
         check_failing_allocations(routine, shape, fixture);
-        if (routine.form == Form::varied) break;
-    }
+    });
 }
 
 }  // namespace tephra::z::testing::contract

@@ -1,5 +1,7 @@
 // Gets problems to the device and results back.
 
+#include <memory>
+
 namespace tephra::z::testing {
 namespace {
 
@@ -9,45 +11,35 @@ public:
     /// Member b of the batch is problems[b % problems.size()].
     Staged(const Routine& routine, const Shape& shape, std::vector<Member> problems,
            magma_queue_t queue, int count = 0, Where tables = Where::device)
-        : configure_(routine.configure),
-          shape_(shape),
-          inputs_(prepared(routine, std::move(problems))),
+        : inputs_(prepared(routine, std::move(problems))),
+          arguments_{shape},
           count_(count > 0 ? count : static_cast<int>(inputs_.size())),
           queue_(queue),
-          A_(count_, part(&Member::A), shape.n % 3, tables, queue),
-          B_(count_, part(&Member::B), (shape.n + 1) % 3, tables, queue),
-          pivots_(count_, part(&Member::pivots), 0, tables, queue),
           info_(guarded_info(), queue, tables) {
-        if (routine.form == Form::varied)
+        for_each_operand([&](const auto& operand) { stage(routine, operand, tables); });
+        arguments_.info = info_.data() + 1;
+        arguments_.count = count_;
+        arguments_.queue = queue;
+        if (routine.form == Form::varied) {
             size_arrays_.emplace(Index{count_} * Arguments::size_array_count, Where::pinned);
+            arguments_.size_arrays = size_arrays_->data();
+        }
+        routine.configure(arguments_);
     }
 
     [[nodiscard]] const std::vector<Member>& inputs() const { return inputs_; }
-
-    [[nodiscard]] Arguments arguments() const {
-        Arguments arguments{
-            shape_.trans,       shape_.m,      shape_.n, shape_.nrhs,      A_.pointers(), A_.ld(),
-            pivots_.pointers(), B_.pointers(), B_.ld(),  info_.data() + 1, count_,        queue_};
-        arguments.first_A = A_.first();
-        arguments.first_B = B_.first();
-        arguments.first_pivots = pivots_.first();
-        if (size_arrays_) arguments.size_arrays = size_arrays_->data();
-        configure_(arguments);
-        return arguments;
-    }
+    [[nodiscard]] Arguments arguments() const { return arguments_; }
 
     void restore() const {
-        A_.upload(part(&Member::A));
-        B_.upload(part(&Member::B));
-        pivots_.upload(part(&Member::pivots));
-        info_.upload(guarded_info(), queue_);
+        for (const Transfers& operand : operands_) operand.upload();
+        upload_info();
     }
+
+    void upload_info() const { info_.upload(guarded_info(), queue_); }
 
     [[nodiscard]] std::vector<Member> download() const {
         std::vector<Member> members(count_);
-        A_.download([&](int b, Dense<Scalar> a) { members[b].A = std::move(a); });
-        B_.download([&](int b, Dense<Scalar> x) { members[b].B = std::move(x); });
-        pivots_.download([&](int b, Dense<int> p) { members[b].pivots = std::move(p); });
+        for (const Transfers& operand : operands_) operand.download(members);
         const std::vector<int> info = info_.download(queue_);
         if (info.front() != Member::unwritten || info.back() != Member::unwritten)
             throw std::runtime_error("info was written out of range");
@@ -56,6 +48,11 @@ public:
     }
 
 private:
+    struct Transfers {
+        std::function<void()> upload;
+        std::function<void(std::vector<Member>&)> download;
+    };
+
     static std::vector<Member> prepared(const Routine& routine, std::vector<Member> problems) {
         if (routine.form == Form::single) problems.resize(1);
         for (Member& member : problems) routine.prepare(member);
@@ -68,20 +65,41 @@ private:
         return info;
     }
 
-    template <class T>
-    [[nodiscard]] std::function<const Dense<T>&(int)> part(Dense<T> Member::* which) const {
-        return
-            [this, which](int b) -> const Dense<T>& { return inputs_[b % inputs_.size()].*which; };
+    /// Some shapes are padded and some are not, and not all operands alike.
+    [[nodiscard]] int padding_of(Argument matrix) const {
+        if (matrix == Argument::A) return arguments_.n % 3;
+        return (matrix == Argument::B ? arguments_.n + arguments_.m % 2 : arguments_.m) % 3;
     }
 
-    std::function<void(Arguments&)> configure_;
-    Shape shape_;
+    template <class T>
+    void stage(const Routine& routine, const OperandFields<T>& operand, Where tables) {
+        const auto input = [this, operand](int b) -> const Dense<T>& {
+            return inputs_[b % inputs_.size()].*operand.entries;
+        };
+        if (!routine.takes(operand.argument) && input(0).entries.empty()) {
+            if (operand.ld != nullptr) arguments_.*operand.ld = std::max(1, input(0).rows);
+            return;
+        }
+        const int padding = operand.ld != nullptr ? padding_of(operand.argument) : 0;
+        const auto batch =
+            std::make_shared<GuardedBatch<T>>(count_, input, padding, tables, queue_);
+        arguments_.*operand.pointers = batch->pointers();
+        arguments_.*operand.first = batch->first();
+        if (operand.ld != nullptr) {
+            arguments_.*operand.ld = batch->ld();
+            arguments_.*operand.stride = static_cast<int>(batch->stride());
+        }
+        const auto download = [batch, operand](std::vector<Member>& members) {
+            batch->download([&](int b, Dense<T> X) { members[b].*operand.entries = std::move(X); });
+        };
+        operands_.push_back({[batch, input] { batch->upload(input); }, download});
+    }
+
     std::vector<Member> inputs_;
+    Arguments arguments_;
     int count_;
     magma_queue_t queue_;
-    GuardedBatch<Scalar> A_;
-    GuardedBatch<Scalar> B_;
-    GuardedBatch<int> pivots_;
+    std::vector<Transfers> operands_;
     DeviceArray<int> info_;
     std::optional<DeviceArray<int>> size_arrays_;
 };
@@ -100,29 +118,14 @@ void verify_all(const Routine& routine, const Shape& shape, const std::vector<Me
     }
 }
 
-/// For kernels that hold the matrix in registers, in shared memory, and in parts.
-std::vector<Shape> small_and_large(const Routine& routine) {
-    return {routine.shape(7, 7), routine.shape(41, 41, 2, MagmaConjTrans),
-            routine.shape(140, 140, 1)};
-}
-
 }  // namespace
 
-bool identical(const Member& a, const Member& b) {
-    return same_bits(a.A.entries, b.A.entries) && same_bits(a.B.entries, b.B.entries) &&
-           a.pivots.entries == b.pivots.entries && a.info == b.info;
+void for_each_variant_of(const Routine& routine, const std::function<void()>& body) {
+    for_each_variant(routine.parameters, body, routine.may_give_way);
 }
 
-bool Routine::takes(Argument argument) const {
-    return std::ranges::find(signature, argument) != signature.end();
-}
-
-Shape Routine::shape(int m, int n, int nrhs, magma_trans_t trans) const {
-    const int affordable = up_to(INT_MAX, largest_if_slow);
-    m = std::min(m, affordable);
-    n = std::min({n, largest_order, affordable});
-    return {takes(Argument::m) ? m : n, n, takes(Argument::nrhs) ? nrhs : 0,
-            takes(Argument::trans) ? trans : MagmaNoTrans};
+void for_each_choice_of(const Routine& routine, const std::function<void()>& body) {
+    for_each_choice(routine.parameters, body, routine.may_give_way);
 }
 
 Member problem_of(Dense<Scalar> A, Dense<Scalar> B) {
@@ -134,9 +137,13 @@ std::vector<Member> random_problems(const Routine& routine, const Shape& shape, 
                                     Random& random) {
     std::vector<Member> problems(count);
     for (Member& problem : problems) {
+        if (routine.pose) {
+            problem = routine.pose(shape, random);
+            continue;
+        }
         Dense<Scalar> A = Dense<Scalar>::random(shape.m, shape.n, random);
         routine.tame(A);
-        problem = problem_of(std::move(A), Dense<Scalar>::random(shape.n, shape.nrhs, random));
+        problem = problem_of(std::move(A), Dense<Scalar>::random(shape.n, shape.k, random));
     }
     return problems;
 }
@@ -158,14 +165,13 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
 
 std::function<int(const Arguments&)> on_host(std::function<int(const HostArguments&)> call) {
     return [call = std::move(call)](const Arguments& a) {
-        Scalar* const B = a.B != nullptr ? a.first_B : nullptr;
-        const int steps = std::max(std::min(a.m, a.n), 0);
+        const int steps = a.pivots != nullptr ? std::max(std::min(a.m, a.n), 0) : 0;
         std::vector<int> ipiv(steps);
         magma_igetvector(steps, a.first_pivots, 1, ipiv.data(), 1, a.queue);
         int info = Member::unwritten;
         const int returned =
-            call(HostArguments{a.trans, a.m, a.n, a.nrhs, a.A != nullptr ? a.first_A : nullptr,
-                               a.lda, a.pivots != nullptr ? ipiv.data() : nullptr, B, a.ldb,
+            call(HostArguments{a.trans, a.m, a.n, a.nrhs, a.first_A, a.lda,
+                               a.pivots != nullptr ? ipiv.data() : nullptr, a.first_B, a.ldb,
                                a.info != nullptr ? &info : nullptr, a});
         magma_isetvector(steps, ipiv.data(), 1, a.first_pivots, 1, a.queue);
         if (a.info != nullptr) magma_isetvector(1, &info, 1, a.info, 1, a.queue);
@@ -179,6 +185,11 @@ void check_random(const Routine& routine, const Shape& shape, int count, Random&
                   magma_queue_t queue) {
     const std::vector<Member> problems = random_problems(routine, shape, count, random);
     verify_all(routine, shape, problems, run(routine, shape, problems, queue));
+}
+
+void check_shape(const Routine& routine, const Shape& shape, int count, magma_queue_t queue) {
+    Random random(shape.m + shape.n + shape.k);
+    check_random(routine, shape, routine.form == Form::single ? 1 : count, random, queue);
 }
 
 }  // namespace tephra::z::testing

@@ -168,7 +168,7 @@ void check_bands(BandCall call, const Shape& shape, Bandwidths widths, int count
     std::vector<BandProblem> problems;
     for (int b = 0; b < count; ++b) {
         BandMatrix A = random_band(call, shape.m, shape.n, widths, random);
-        problems.push_back({std::move(A), Dense<Scalar>::random(shape.n, shape.nrhs, random)});
+        problems.push_back({std::move(A), Dense<Scalar>::random(shape.n, shape.k, random)});
     }
     const std::vector<Member> outputs = run_bands(call, problems, queue, shape.trans);
     for (int b = 0; b < count; ++b) {

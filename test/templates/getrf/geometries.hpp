@@ -60,7 +60,7 @@ void check_hard_large_matrices(const Routine& routine, magma_queue_t queue) {
 /// One right-hand side has kernels of its own, and in gesv rides along with the factorisation.
 void check_one_right_hand_side(const Routine& routine, magma_queue_t queue) {
     Random random(5);
-    for_each_variant(routine.parameters, [&] {
+    for_each_variant_of(routine, [&] {
         for (const int n : {1, 3, 5, 9, 13, 17, 21, 25, 33, 34, 40, 41, 57, 64, 65}) {
             const auto trans = static_cast<magma_trans_t>(MagmaNoTrans + n % 3);
             check_random(routine, routine.shape(n, n, 1, trans), 2, random, queue);

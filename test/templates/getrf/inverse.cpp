@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(each_way) {
 BOOST_AUTO_TEST_CASE(known_answers) {
     const Entries A = Entries::from_rows({{0, 0, 2}, {1, 2, 0}, {2, 2, 0}});
     const Entries inverse = Entries::from_rows({{0, -1, 1}, {0, 1, -0.5}, {0.5, 0, 0}});
-    for_each_choice(&getri::variant, [&] {
+    for_each_choice({&getri::variant}, [&] {
         for (const int n : {3, 33})
             BOOST_TEST(
                 same_values(output_for(inverting, embedded(A, n), queue).B, embedded(inverse, n)));
@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_and_graded) {
         const auto grade = [](int k) { return std::ldexp(Real(1), k * 7 % 24); };
         const Entries columns =
             Entries::tabulate(n, n, [&](int i, int j) { return drawn(i, j) * grade(j); });
-        for_each_choice(&getri::variant, [&] {
+        for_each_choice({&getri::variant}, [&] {
             for (const Entries& A : {ill, columns, graded(drawn, grade)})
                 check_matrix(inverting, A, queue);
         });
@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     Random random(4);
-    for_each_choice(&getri::variant,
+    for_each_choice({&getri::variant},
                     [&] { check_random(inverting, {300, 300}, 2, random, queue); });
     const tuning::Force way(getri::variant, "slabs");
     check_random(inverting, {2100, 2100}, 1, random, queue);

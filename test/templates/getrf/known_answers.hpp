@@ -24,8 +24,8 @@ inline void at_each_order(const Routine& routine, int least,
             check(n);
         }
     };
-    for_each_variant(routine.parameters,
-                     [&] { std::ranges::for_each(orders_for(routine, least), check_order); });
+    for_each_variant_of(routine,
+                        [&] { std::ranges::for_each(orders_for(routine, least), check_order); });
     if (routine.largest_order >= 300) check_order(300);
 }
 
@@ -120,7 +120,7 @@ inline void check_known_factors(const Routine& routine, magma_queue_t queue) {
 /// Random matrices, in which one row repeats another.
 inline void check_equal_rows(const Routine& routine, magma_queue_t queue) {
     Random random(2);
-    for_each_variant(routine.parameters, [&] {
+    for_each_variant_of(routine, [&] {
         for (const int n : {2, 3, 7, 10, 16, 19, 27, 32}) {
             std::vector<Member> problems = random_problems(routine, {n, n}, up_to(24, 3), random);
             for (Member& problem : problems) {

@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(a_zero_pivot_divides_nothing) {
     };
     const auto A = Dense<Scalar>::from_rows({{1, 2, 1}, {4, 8, 6}, {2, 7, 3}});
     const auto LU = Dense<Scalar>::from_rows({{1, 2, 1}, {4, 0, 2}, {2, 3, -5}});
-    for_each_variant(getrf_nopiv_batched.parameters, [&] {
+    for_each_variant_of(getrf_nopiv_batched, [&] {
         for (const int n : {3, 13, 34, 70}) {
             const Member output =
                 run(getrf_nopiv_batched, {n, n}, {problem_of(corner_of(n, A))}, queue)[0];
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
 }
 
 BOOST_AUTO_TEST_CASE(an_entry_that_equals_its_pivot_has_the_multiplier_one) {
-    for_each_variant(getrf_nopiv_batched.parameters, [&] {
+    for_each_variant_of(getrf_nopiv_batched, [&] {
         for (const int m : {3, 40, 100}) {
             const Exact column(m, 1, make_scalar<Scalar>(49, 3));
             const Member output = run(getrf_nopiv_batched, {m, 1}, {problem_of(column)}, queue)[0];

@@ -95,18 +95,10 @@ Routine updating(const char* name, Form form, const Options& options, Call call)
     return routine;
 }
 
-Scalar* single_A(const Arguments& a) {
-    return a.B != nullptr ? a.first_B : nullptr;
-}
-
-Scalar* single_C(const Arguments& a) {
-    return a.A != nullptr ? a.first_A : nullptr;
-}
-
 //% for library in ["magma", "magmablas"]
 Routine $library$_single(const Options& options = {}) {
     const auto call = [](const Arguments& a, Real alpha, Real beta) {
-        $library$_zherk(a.uplo, a.trans, a.n, a.nrhs, alpha, single_A(a), a.ldb, beta, single_C(a),
+        $library$_zherk(a.uplo, a.trans, a.n, a.nrhs, alpha, a.first_B, a.ldb, beta, a.first_A,
                         a.lda, a.queue);
     };
     Routine routine = updating("$library$_zherk", Form::single, options, call);
@@ -128,8 +120,8 @@ Routine $library$_batch(const Options& options = {}) {
 //% endfor
 Routine small_reduce(const Options& options = {}, int hint = 7) {
     const auto call = [hint](const Arguments& a, Real alpha, Real beta) {
-        magmablas_zherk_small_reduce(a.uplo, a.trans, a.n, a.nrhs, alpha, single_A(a), a.ldb, beta,
-                                     single_C(a), a.lda, hint, a.queue);
+        magmablas_zherk_small_reduce(a.uplo, a.trans, a.n, a.nrhs, alpha, a.first_B, a.ldb, beta,
+                                     a.first_A, a.lda, hint, a.queue);
     };
     Routine routine = updating("magmablas_zherk_small_reduce", Form::single, options, call);
     routine.largest_order = 32;

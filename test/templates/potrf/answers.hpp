@@ -24,7 +24,7 @@ BOOST_FIXTURE_TEST_SUITE(potrf_answers_$precision$, Fixture)
 
 BOOST_AUTO_TEST_CASE(a_staircase_gives_ones) {
     const int n = up_to(300, 131);
-    for_each_choice([&](const Routine& routine, magma_uplo_t uplo) {
+    for_each_driver([&](const Routine& routine, magma_uplo_t uplo) {
         const Member output = factor_by(routine, triangle(uplo, staircase<Scalar>(n)), queue);
         BOOST_TEST(output.info == 0);
         BOOST_TEST(same_values(hermitian(uplo, output.A), Square(n, n, MAGMA_Z_ONE)));
@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(a_factor_worked_by_hand) {
                    {MAGMA_Z_MAKE(4, 0), MAGMA_Z_MAKE(2, 6), MAGMA_Z_MAKE(2, -6),
                     MAGMA_Z_MAKE(is_complex<Scalar> ? 26 : 17, 0)});
     const Square L(2, 2, {MAGMA_Z_MAKE(2, 0), MAGMA_Z_MAKE(1, 3), {}, MAGMA_Z_MAKE(4, 0)});
-    for_each_choice([&](const Routine& routine, magma_uplo_t uplo) {
+    for_each_driver([&](const Routine& routine, magma_uplo_t uplo) {
         for (const auto& [n, first] : {std::pair{2, 0}, {33, 7}, {65, 63}}) {
             const Member output = factor_by(routine, triangle(uplo, embedded(A, n, first)), queue);
             const Square expected = adjoint_if_upper(uplo, embedded(L, n, first));
@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(a_factor_worked_by_hand) {
 
 BOOST_AUTO_TEST_CASE(the_first_minor_that_is_not_positive) {
     const int n = up_to(300, 110);
-    for_each_choice([&](const Routine& routine, magma_uplo_t uplo) {
+    for_each_driver([&](const Routine& routine, magma_uplo_t uplo) {
         for (const int order : {1, 64, 65, std::min(n - 3, 200), n}) {
             Square A = staircase<Scalar>(n);
             const Real excess = order % 2 == 0 ? 0 : 2;
@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(the_first_minor_that_is_not_positive) {
 BOOST_AUTO_TEST_CASE(entries_that_are_not_finite) {
     Random random(1);
     const Square healthy = definite(Square::random(70, 70, random));
-    for_each_choice([&](const Routine& routine, magma_uplo_t uplo) {
+    for_each_driver([&](const Routine& routine, magma_uplo_t uplo) {
         const auto info_with = [&](Square A, int i, int j, Real value) {
             A(i, j) = A(j, i) = make_scalar<Scalar>(value);
             return factor_by(routine, triangle(uplo, A), queue).info;
@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_and_graded_matrices) {
     const std::vector<Square> matrices{
         hard, graded(easy, falling), graded(easy, [&](int k) { return falling(n - k); }),
         graded(hard, [&](int k) { return k % 3 == 0 ? top : Real(1); })};
-    for_each_choice([&](const Routine& routine, magma_uplo_t uplo) {
+    for_each_driver([&](const Routine& routine, magma_uplo_t uplo) {
         for (const Square& A : matrices) {
             const Member problem = problem_of(triangle(uplo, A));
             routine.verify({n, n}, problem, factor_by(routine, problem.A, queue));
@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(a_subnormal_system) {
 BOOST_AUTO_TEST_CASE(subnormal_pivots) {
     const Real root = std::sqrt(Limits::min()) / 16;
     const Square A = graded(staircase<Scalar>(67), [&](int) { return root; });
-    for_each_choice([&](const Routine& routine, magma_uplo_t uplo) {
+    for_each_driver([&](const Routine& routine, magma_uplo_t uplo) {
         const Member output = factor_by(routine, triangle(uplo, A), queue);
         BOOST_TEST(output.info == 0);
         BOOST_TEST(

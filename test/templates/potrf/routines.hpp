@@ -27,7 +27,7 @@ Routine factoring(const char* name, std::vector<Argument> signature, Call call, 
                                               const Member& output) {
         BOOST_TEST(output.info == 0);
         verify_minor(uplo, problem.A, output.A, shape.n);
-        if (shape.nrhs == 0) return;
+        if (shape.k == 0) return;
         BOOST_TEST(solve_ratio(MagmaNoTrans, hermitian(uplo, problem.A), problem.B, output.B) <
                    ratio_limit);
     };
@@ -243,7 +243,7 @@ Routine potrs_batch(magma_uplo_t uplo) {
 
 /// Calls check(routine, uplo) for each way through the drivers, in both triangles.
 template <class Check>
-void for_each_choice(Check check) {
+void for_each_driver(Check check) {
     for (const magma_uplo_t uplo : triangles) {
         for (const Routine& routine :
              {potrf_native({uplo}), potrf_expert_gpu({uplo, MagmaHybrid, 40}),

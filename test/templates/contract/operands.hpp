@@ -1,0 +1,50 @@
+// The list of operands. One that is added here is staged, guarded, spoiled and compared.
+
+namespace tephra::z::testing {
+namespace {
+
+/// Where an operand is in a Member, and in the Arguments.
+template <class T>
+struct OperandFields {
+    Argument argument;
+    Dense<T> Member::* entries;
+    T** Arguments::* pointers;
+    T* Arguments::* first;
+    int Arguments::* ld = nullptr;  ///< null for a list
+    int Arguments::* stride = nullptr;
+
+    void omit(Arguments& arguments) const {
+        arguments.*pointers = nullptr;
+        arguments.*first = nullptr;
+    }
+};
+
+constexpr std::array<OperandFields<Scalar>, 3> matrix_operands{{
+    {Argument::A, &Member::A, &Arguments::A, &Arguments::first_A, &Arguments::lda,
+     &Arguments::stride_A},
+    {Argument::B, &Member::B, &Arguments::B, &Arguments::first_B, &Arguments::ldb,
+     &Arguments::stride_B},
+    {Argument::C, &Member::C, &Arguments::C, &Arguments::first_C, &Arguments::ldc,
+     &Arguments::stride_C},
+}};
+
+template <class Visit>
+void for_each_operand(Visit visit) {
+    for (const auto& operand : matrix_operands) visit(operand);
+    visit(OperandFields<Real>{Argument::values, &Member::values, &Arguments::values,
+                              &Arguments::first_values});
+    visit(OperandFields<int>{Argument::pivots, &Member::pivots, &Arguments::pivots,
+                             &Arguments::first_pivots});
+}
+
+}  // namespace
+
+bool identical(const Member& a, const Member& b) {
+    bool same = a.info == b.info;
+    for_each_operand([&](const auto& operand) {
+        same = same && same_bits((a.*operand.entries).entries, (b.*operand.entries).entries);
+    });
+    return same;
+}
+
+}  // namespace tephra::z::testing
