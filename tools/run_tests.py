@@ -15,8 +15,14 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = {"cpu": "tephra-test", "emulated": "tephra-test-emulated", "cuda": "tephra-test"}
-GROUPS = (*PROGRAMS, "python")
+GROUPS = (*PROGRAMS, "generic", "python")
 SANITIZER_TOOLS = ("memcheck", "racecheck")
+# These build copies of the project.
+SLOW_PYTHON_TESTS = ("test_build", "test_families", "test_subsets")
+# Every GPU from sm_75 up that has no table of its own.
+GENERIC_GPU = {"TEPHRA_TUNING_TABLE": "generic", "TEPHRA_SHARED_MEMORY_LIMIT": "64K"}
+
+Cases = dict[str, list[str]]  # by suite
 
 
 @dataclass
@@ -98,45 +104,78 @@ def _suites(program: Path) -> dict[str, dict[str, str]]:
     return suites
 
 
-def _suite_jobs(build: Path, backend: str, pattern: str, tool: str | None) -> Iterator[list[Job]]:
-    """Rounds of jobs. Those of one round may run at once."""
-    program = build.resolve() / "test" / PROGRAMS[backend]
-    wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"] if tool else []
-    # Many processes share the cores, so their idle threads must not spin.
-    environment = {
-        "TEPHRA_DEVICE": backend,
-        "TEPHRA_VIRTUAL_DEVICES": "8",
-        "OPENBLAS_NUM_THREADS": "1",
-        "OMP_NUM_THREADS": "2",
-        "OMP_WAIT_POLICY": "passive",
-    }
-    if tool == "racecheck":
-        environment["TEPHRA_TEST_RACECHECK"] = "1"
+class Suites:
+    """The chosen suites on one back end, as rounds of jobs. Those of one round may run at once."""
 
-    logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
-    command = [*wrapper, str(program), logs, "--color_output=no"]
-    suites = {name: cases for name, cases in _suites(program).items() if re.search(pattern, name)}
+    def __init__(self, build: Path, backend: str, pattern: str) -> None:
+        self.program = build.resolve() / "test" / PROGRAMS[backend]
+        self.backend = backend
+        self.pattern = pattern
 
-    def jobs(wanted: Callable[[str], bool]) -> Iterator[Job]:
-        for suite, cases in suites.items():
-            if chosen := [case for case, labels in cases.items() if wanted(labels)]:
-                selection = f"--run_test={suite}/{','.join(chosen)}"
-                yield Job([*command, selection], environment, [f"{suite}/{c}" for c in chosen])
+    def plain(self, thorough: bool) -> Iterator[list[Job]]:
+        settings = {"TEPHRA_TEST_ALL": "1"} if thorough else {}
+        if self.backend != "cuda":
+            yield self._jobs(self._cases(lambda *_: True), settings)
+            return
+        yield self._jobs(self._cases(lambda _, labels: "@exclusive" not in labels), settings)
+        # One process spares each of these the start of CUDA.
+        if exclusive := self._cases(lambda _, labels: "@exclusive" in labels):
+            yield [self._job(exclusive, settings)]
 
-    if tool:
-        yield list(jobs(lambda labels: "@unsanitized" not in labels))
-    elif backend == "cuda":
-        yield list(jobs(lambda labels: "@exclusive" not in labels))
-        yield from ([job] for job in jobs(lambda labels: "@exclusive" in labels))
-    else:
-        yield list(jobs(lambda _: True))
+    def as_a_generic_gpu(self) -> Iterator[list[Job]]:
+        yield self._jobs(self._cases(lambda case, _: case.endswith("each_boundary")), GENERIC_GPU)
+
+    def sanitized(self, tool: str) -> Iterator[list[Job]]:
+        cases = self._cases(lambda _, labels: "@unsanitized" not in labels)
+        settings = {"TEPHRA_TEST_RACECHECK": "1"} if tool == "racecheck" else {}
+        yield self._jobs(
+            cases, settings, "compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"
+        )
+
+    def _cases(self, wanted: Callable[[str, str], bool]) -> Cases:
+        chosen = {
+            suite: [case for case, labels in cases.items() if wanted(case, labels)]
+            for suite, cases in _suites(self.program).items()
+            if re.search(self.pattern, suite)
+        }
+        return {suite: cases for suite, cases in chosen.items() if cases}
+
+    def _jobs(self, cases: Cases, settings: dict[str, str], *wrapper: str) -> list[Job]:
+        return [self._job({suite: cases[suite]}, settings, *wrapper) for suite in cases]
+
+    def _job(self, cases: Cases, settings: dict[str, str], *wrapper: str) -> Job:
+        # Many processes share the cores, so their idle threads must not spin.
+        environment = {
+            "TEPHRA_DEVICE": self.backend,
+            "TEPHRA_VIRTUAL_DEVICES": "8",
+            "OPENBLAS_NUM_THREADS": "1",
+            "OMP_NUM_THREADS": "2",
+            "OMP_WAIT_POLICY": "passive",
+        }
+        logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
+        selection = [f"--run_test={suite}/{','.join(cases[suite])}" for suite in cases]
+        return Job(
+            [*wrapper, str(self.program), logs, "--color_output=no", *selection],
+            environment | settings,
+            [f"{suite}/{case}" for suite in cases for case in cases[suite]],
+        )
 
 
-def _python_jobs(build: Path, pattern: str) -> Iterator[list[Job]]:
+def _python_jobs(build: Path, pattern: str, thorough: bool) -> Iterator[list[Job]]:
     pytest = [sys.executable, "-m", "pytest", "-q", "--junitxml={report}"]
     files = sorted((ROOT / "test" / "python").glob("test_*.py"))
     files = [file for file in files if re.search(pattern, file.stem)]
+    slow = [file for file in files if file.stem in SLOW_PYTHON_TESTS]
+    files = (slow if thorough or pattern else []) + [file for file in files if file not in slow]
     yield [Job([*pytest, str(file)], {"TEPHRA_BUILD": str(build.resolve())}) for file in files]
+
+
+def _rounds(group: str, options: argparse.Namespace) -> Iterator[list[Job]]:
+    if group == "python":
+        return _python_jobs(options.build, options.suite, options.all)
+    if group == "generic":
+        return Suites(options.build, "emulated", options.suite).as_a_generic_gpu()
+    return Suites(options.build, group, options.suite).plain(options.all)
 
 
 def _run(label: str, rounds: Iterator[list[Job]]) -> Tally:
@@ -158,6 +197,7 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--gpu", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--some-families", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--all", action="store_true", help="add the slow checks, as CI does")
     parser.add_argument("--only", nargs="+", choices=GROUPS, help="run just these")
     parser.add_argument("--suite", default="", help="suites that match this regular expression")
     parser.add_argument("--sanitize", action="store_true", help="add memcheck and racecheck (GPU)")
@@ -167,18 +207,15 @@ def main() -> int:
     if options.some_families:
         lacking["python"] = "every family"
     groups = options.only or [group for group in GROUPS if group not in lacking]
+    if not (options.all or options.only):
+        groups.remove("generic")
     for group in [*groups, *(["cuda"] if options.sanitize else [])]:
         if group in lacking:
             parser.error(f"that needs {lacking[group]}")
 
-    runs = {
-        group: _python_jobs(options.build, options.suite)
-        if group == "python"
-        else _suite_jobs(options.build, group, options.suite, None)
-        for group in groups
-    }
+    runs = {group: _rounds(group, options) for group in groups}
     for tool in SANITIZER_TOOLS if options.sanitize else ():
-        runs[f"cuda, {tool}"] = _suite_jobs(options.build, "cuda", options.suite, tool)
+        runs[f"cuda, {tool}"] = Suites(options.build, "cuda", options.suite).sanitized(tool)
 
     total = Tally()
     for label, rounds in runs.items():

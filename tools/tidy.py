@@ -1,5 +1,6 @@
 """Runs clang-tidy on the sources of a build, generated ones and kernels included."""
 
+import hashlib
 import json
 import os
 import re
@@ -7,77 +8,96 @@ import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
-# d and z take both sides of every `if complex`; s and c repeat their text.
-_REPEATS = re.compile(r"_[sc](_\w+\.cu)?\.cpp$")
-_IN_D = re.compile(r"_d(?=(_\w+\.cu)?\.cpp$)")
-# A third of the analyser's usual budget, as in its shallow mode.
-_SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+# An empty file for each clean run, named by a hash of all that clang-tidy read.
+CLEAN_RUNS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tephra" / "tidy"
+
+_PRECISION = re.compile(r"_([sdcz]|ds|zc)(?=(_\w+\.cu|\.test|\.benchmark)?\.cpp$)")
+
+
+@dataclass(frozen=True)
+class Run:
+    file: Path
+    flags: list[str]
+    checks: str  # changes to those of .clang-tidy
+
+
+def _output(*command: str, cwd: Path | None = None) -> bytes:
+    return subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, check=True).stdout
 
 
 def _commands(build: Path) -> dict[str, list[str]]:
     """Each C++ file's flags. Kernels come in as the emulator compiles them."""
     commands: dict[str, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        file = entry["file"]
-        if file.endswith(".cpp") and not _REPEATS.search(file):
+        if entry["file"].endswith(".cpp"):
             words = shlex.split(entry["command"])
             flags = [word for word in words if word.startswith(("-I", "-isystem", "-D", "-std"))]
-            commands.setdefault(file, flags)
+            commands.setdefault(entry["file"], flags)
     return commands
 
 
-def _is_analysed(file: str, flags: list[str]) -> bool:
-    """The analyser takes most of the time, and far more on Boost.Test's macros. A kernel has more
-    paths than it can follow, and runs under the emulator's sanitizers instead."""
-    return not file.endswith(".cu.cpp") and "libsuites" not in " ".join(flags)
+def _paths_of(file: Path) -> tuple[str, ...]:
+    """Alike for two precisions that took the same lines of a template, and branch in the same way."""
+    text = file.read_text(encoding="utf-8")
+    is_complex = re.search(r"_(c|z|zc)[._]", file.name) is not None
+    outline = [line if line.startswith("#line") else "" for line in text.splitlines()]
+    return (*outline, str(is_complex and "is_complex" in text))
 
 
-def _repeats_z(file: Path, is_analysed: bool) -> bool:
-    """Whether this is code in d that came from the same template lines as its twin in z."""
-    twin = file.with_name(_IN_D.sub("_z", file.name))
-    if twin == file or not twin.exists():
-        return False
-
-    def outline(path: Path) -> list[str]:
-        lines = path.read_text(encoding="utf-8").splitlines()
-        return [line if line.startswith("#line") else "" for line in lines]
-
-    has_other_paths = is_analysed and "is_complex" in file.read_text(encoding="utf-8")
-    return outline(file) == outline(twin) and not has_other_paths
+def _runs(build: Path, commands: dict[str, list[str]]) -> list[Run]:
+    """A template's precisions are linted as one file, which reads its headers once and shows that
+    they can be merged. The analyser takes each distinct set of paths, but none in the suites,
+    where it gets lost in Boost.Test's macros."""
+    groups: dict[str, list[str]] = {}
+    for file in commands:
+        groups.setdefault(_PRECISION.sub("_all", file), []).append(file)
+    runs = []
+    for name, files in groups.items():
+        flags = commands[files[0]]
+        is_suite = "libsuites" in " ".join(flags)
+        if len(files) == 1:
+            runs.append(Run(Path(files[0]), flags, "-clang-analyzer-*" if is_suite else ""))
+            continue
+        merged = Path("tidy") / name
+        (build / merged).parent.mkdir(parents=True, exist_ok=True)
+        (build / merged).write_bytes(b"".join((build / file).read_bytes() for file in files))
+        runs.append(Run(merged, flags, "-clang-analyzer-*"))
+        distinct = {} if is_suite else {_paths_of(build / file): file for file in files}
+        runs += [Run(Path(file), flags, "-*,clang-analyzer-*") for file in distinct.values()]
+    return runs
 
 
 def main() -> int:
     build = Path(sys.argv[1])
-    config = Path(__file__).resolve().parent.parent / ".clang-tidy"
     # For the sanitizers' headers, which come with the compiler.
-    query = ["c++", "-print-file-name=include"]
-    compiler_headers = subprocess.run(query, capture_output=True, text=True, check=True).stdout
+    compiler_headers = _output("c++", "-print-file-name=include").decode().strip()
+    settings = _output("clang-tidy", "--version") + CONFIG.read_bytes()
+    CLEAN_RUNS.mkdir(parents=True, exist_ok=True)
 
-    def tidy(file: str, flags: list[str]) -> bool:
-        command = ["clang-tidy", "--quiet", f"--config-file={config}", file, "--", *flags]
-        command += ["-idirafter", compiler_headers.strip()]
-        if _is_analysed(file, flags):
-            command += _SHALLOW
-        else:
-            command.insert(1, "--checks=-clang-analyzer-*")
+    def tidy(run: Run) -> bool:
+        text = _output("c++", "-E", "-CC", "-dD", *run.flags, str(run.file), cwd=build)
+        clean_run = CLEAN_RUNS / hashlib.sha256(settings + repr(run).encode() + text).hexdigest()
+        if clean_run.exists():
+            return True
+        command = ["clang-tidy", "--quiet", f"--config-file={CONFIG}", f"--checks={run.checks}"]
+        command += [str(run.file), "--", *run.flags, "-idirafter", compiler_headers]
         process = subprocess.run(command, cwd=build, capture_output=True, text=True)
-        if process.returncode != 0:
+        if process.returncode == 0:
+            clean_run.touch()
+        else:
             print(process.stdout + process.stderr, flush=True)
         return process.returncode == 0
 
     commands = _commands(build)
     # Some of them are generated, for targets that need not have been built.
-    subprocess.run(["ninja", *commands], cwd=build, stdout=subprocess.DEVNULL, check=True)
-    commands = {
-        file: flags
-        for file, flags in commands.items()
-        if not _repeats_z(build / file, _is_analysed(file, flags))
-    }
+    _output("ninja", *commands, cwd=build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        clean = list(pool.map(tidy, commands, commands.values()))
-    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
+        clean = list(pool.map(tidy, _runs(build, commands)))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} runs are clean")
     return 0 if clean and all(clean) else 1
 
 

@@ -36,7 +36,7 @@ void update_rectangle(const Update& update, Rectangle rectangle, const Queue& qu
     const auto on_device = [&] {
         const Variant chosen = variant_for(update, queue);
         if (chosen == Variant::gemm || chosen == Variant::vendor) return by_blas();
-        const gemm::GemmArgs task = as_product(update, rectangle);
+        const auto task = as_product(update, rectangle);
         const int side = std::max(task.m, task.n);
         gemm::kernels::by_squares(task, gemm::square.number(queue.device, side), queue);
     };

@@ -29,12 +29,9 @@ drivers = static_library('tephra-emulated-drivers', family_sources, generated_he
                          dependencies: host_dependencies,
                          override_options: ['optimization=0'])
 
-# Left out for their cost: checks on pointers that an access through them would fail anyway, and on
-# the scopes of a kernel's own variables.
-kernel_args = ['-fno-sanitize=null,vptr,pointer-overflow,object-size', '-fno-sanitize-address-use-after-scope']
 kernels = static_library('tephra-emulated-kernels',
                          as_cpp.process(runtime_kernels, family_kernels), generated_headers,
-                         cpp_args: [library_args, emulated_args, kernel_args],
+                         cpp_args: [library_args, emulated_args],
                          cpp_pch: '../../runtime/pch/standard.hpp',
                          include_directories: includes,
                          implicit_include_directories: false,

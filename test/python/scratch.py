@@ -31,7 +31,7 @@ def follow_the_tutorial(project):
 
 
 def keep_the_short_suites(project):
-    """Most of a subset's cost is in the families' suites. See check_same_sources."""
+    """Most of a subset's cost is in the families' suites, which are the same as the main build's."""
     for suites in (project / "test/templates").glob("*.cpp"):
         if suites.stem not in ("contract", "util", "getters"):
             suites.unlink()
@@ -69,10 +69,13 @@ def check_only_these_are_there(build, precisions):
     assert ("shpotrf" in symbols) == ("s" in precisions)
 
 
-def check_its_tests_pass(build, precisions):
-    """On the cpu back end."""
+def passed_on_the_cpu(build):
     runner = [sys.executable, "-m", "tools.run_tests", "--build", build, "--only", "cpu"]
-    assert re.search(r"^[1-9]\d* passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)
+    return int(re.search(r"^(\d+) passed, 0 failed$", run(*runner, cwd=ROOT).stdout, re.M)[1])
+
+
+def check_its_tests_pass(build, precisions):
+    assert passed_on_the_cpu(build) > 0
     suites = run(build / "test/tephra-test", "--list_content").stderr
     assert set(re.findall(r"^logdet_(.)", suites, re.M)) == set(precisions)
     assert re.search(r"^cxx\b", suites, re.M)

@@ -1,7 +1,10 @@
 """Subsets of the precisions, each with the tutorial's routine. test_build.py has d."""
 
+import re
+import shlex
+
 import pytest
-from conftest import install, run
+from conftest import install, needs, run
 from scratch import (
     QUICKLY,
     check_its_tests_pass,
@@ -10,6 +13,7 @@ from scratch import (
     copy_project,
     follow_the_tutorial,
     keep_the_short_suites,
+    passed_on_the_cpu,
 )
 
 
@@ -35,6 +39,34 @@ def test_a_subset_builds_and_passes_its_tests(build, precisions, tmp_path):
     check_its_tests_pass(subset, precisions.split(","))
     assert not list(install(subset, tmp_path).rglob("libmagma*"))
     check_same_sources(subset, precisions.split(","), build)
+
+
+def objects_of(build, archive, precisions):
+    """Those of the main build that a subset has too."""
+    objects = re.findall(r"\S+\.o$", run("ninja", "-C", build, "-t", "query", archive).stdout, re.M)
+    needed = {name: re.search(r"generated_.*_([sdcz]|ds|zc)[._]", name) for name in objects}
+    return [name for name, found in needed.items() if not found or set(found[1]) <= set(precisions)]
+
+
+@pytest.mark.parametrize("precisions", ["sc", "z"])
+def test_all_of_a_subsets_suites_link_and_pass_without_the_other_precisions(
+    build, precisions, tmp_path
+):
+    for precision in precisions:
+        needs(build, f"TEPHRA_HAVE_{precision.upper()}")
+    library = tmp_path / "libtephra.a"
+    run("ar", "rcs", library, *objects_of(build, "libtephra.a", precisions), cwd=build)
+    suites = objects_of(build, "test/libsuites-routines.a", precisions)
+    support = objects_of(build, "test/libsuites-runtime.a", precisions)
+    suites += [name for name in support if "/support_" in name]
+
+    (tmp_path / "test").mkdir()
+    replaced = {"test/tephra-test": tmp_path / "test/tephra-test", "libtephra.a": library}
+    link = run("ninja", "-C", build, "-t", "commands", "-s", "test/tephra-test").stdout
+    words = [replaced.get(word, word) for word in shlex.split(link) if "libsuites" not in word]
+    first_library = words.index("-Wl,--whole-archive")
+    run(*words[:first_library], *suites, *words[first_library:], cwd=build)
+    assert passed_on_the_cpu(tmp_path) >= 300 * len(precisions)
 
 
 @pytest.mark.parametrize(("precisions", "pairs"), [("s,z", []), ("s,d", ["ds"]), ("c,z,d", ["zc"])])

@@ -138,6 +138,21 @@ def test_outputs_go_to_their_own_files():
     assert "double dgemm_();\n\nmagmaFloatComplex cgemm_();" in files["extra.h"]
 
 
+def test_a_named_interface_is_a_header_of_its_own_without_the_toolkits():
+    files = expand(
+        '//% output interface "kernels"\nint launcher_$precision$;\n'
+        "//% output interface\nint parameter;\n",
+        "d,c",
+    )
+    assert re.findall(r"launcher_.|parameter", files["demo_kernels.hpp"]) == [
+        "launcher_d",
+        "launcher_c",
+    ]
+    assert "magma_types.h" not in files["demo_kernels.hpp"]
+    assert "magma_types.h" in files["demo.hpp"]
+    assert "launcher" not in files["demo.hpp"]
+
+
 def test_the_header_has_plain_types_docs_and_only_what_is_built():
     header = " ".join(
         expand('extern "C" void zgemm_();\n' + EXPORT, "s,c")["tephra_demo.h"].split()

@@ -31,6 +31,11 @@ std::set<int> boundaries(const Routine& routine) {
 /// Beyond this a size takes the emulator and the sanitizers too long.
 constexpr int largest_quick_size = 128;
 
+void check_both_sides(const Routine& routine, int size, Random& random, magma_queue_t queue) {
+    for (const int n : {size, size + 1})
+        check_random(routine, routine.shape(n, n, 1 + n % 2, nth_transpose(n)), 1, random, queue);
+}
+
 }  // namespace
 
 void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture) {
@@ -44,6 +49,9 @@ void every_variant_at_every_small_order(const Routine& routine, Fixture& fixture
 }
 
 void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture) {
+    // A GPU has the next case for the larger ones.
+    const bool has_time = std::getenv("TEPHRA_TEST_ALL") != nullptr && !backend_is("cuda");
+    const int largest = has_time ? up_to(1024, std::min(256, routine.largest_if_slow)) : 0;
     Random random(2);
     for (const int size : boundaries(routine)) {
         for (int corner = 0; corner < 4 && size <= largest_quick_size; ++corner) {
@@ -52,6 +60,8 @@ void both_sides_of_each_boundary(const Routine& routine, Fixture& fixture) {
                               nth_transpose(corner / 2 + size));
             check_random(routine, shape, size <= 32 ? 2 : 1, random, fixture.queue);
         }
+        if (size > largest_quick_size && size <= largest)
+            check_both_sides(routine, size, random, fixture.queue);
     }
 }
 
@@ -60,11 +70,7 @@ void both_sides_of_large_boundaries(const Routine& routine, Fixture& fixture) {
     std::set<int> sizes = boundaries(routine);
     std::erase_if(sizes, [](int size) { return size <= largest_quick_size; });
     sizes.insert(1024);
-    for (const int size : sizes) {
-        for (const int n : {size, size + 1})
-            check_random(routine, routine.shape(n, n, 1 + n % 2, nth_transpose(n)), 1, random,
-                         fixture.queue);
-    }
+    for (const int size : sizes) check_both_sides(routine, size, random, fixture.queue);
 }
 
 void random_shapes(const Routine& routine, Fixture& fixture) {
