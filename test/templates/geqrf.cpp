@@ -122,7 +122,8 @@ BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
     for_each_choice({&geqrf::variant}, [&] {
         for (const Shape shape :
              {Shape{8, 8}, Shape{11, 19}, Shape{up_to(75, 35), up_to(40, 10)}}) {
-            const auto [m, n, nrhs, trans] = shape;
+            const int m = shape.m;
+            const int n = shape.n;
             const Entries A = Entries::random(m, n, random);
             check_matrix(reflecting,
                          Entries::tabulate(m, n, [&](int i, int j) { return A(i, j % 3); }), queue);

@@ -35,12 +35,12 @@ struct MixedUpdates {
 
 BOOST_FIXTURE_TEST_SUITE(herk_batched_$precision$, Fixture)
 TEPHRA_CONTRACT_CALLS(magma_batch())
-TEPHRA_CONTRACT_SHAPES(magma_batch(orientations[1]))
+TEPHRA_CONTRACT_SHAPES(magma_batch(usual_options[1]))
 TEPHRA_CONTRACT_SIZES(magma_batch())
 
 BOOST_AUTO_TEST_CASE(every_orientation) {
     Random random(1);
-    for (const Options& options : orientations) {
+    for (const Options& options : usual_options) {
         for (const int n : {7, 20, 67})
             check_random(magmablas_batch(options), {n, n, 19}, 2, random, queue);
     }
@@ -57,13 +57,13 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(herk_vbatched_$precision$, Fixture)
 TEPHRA_CONTRACT_CALLS(varied())
-TEPHRA_CONTRACT_CASE(varied(orientations[1]), both_sides_of_each_boundary)
+TEPHRA_CONTRACT_CASE(varied(usual_options[1]), both_sides_of_each_boundary)
 
 BOOST_AUTO_TEST_CASE(mixed_sizes) {
     const std::vector<Shape> shapes{{40, 40, 3},   {0, 0, 4},    {1, 1, 1},     {130, 130, 2},
                                     {9, 9, 0},     {32, 32, 37}, {257, 257, 1}, {65, 65, 17},
                                     {330, 330, 2}, {5, 5, 90}};
-    for (const Options& options : {orientations[2], orientations[3]})
+    for (const Options& options : {usual_options[2], usual_options[3]})
         MixedUpdates(options, shapes, queue).check([&](int b) { return shapes[b].n > 0; });
 }
 

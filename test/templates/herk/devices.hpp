@@ -88,7 +88,7 @@ BOOST_AUTO_TEST_CASE(replays_from_a_graph, *only_on({"cuda"})) {
 BOOST_AUTO_TEST_CASE(random_shapes) {
     Random random(2);
     for (int round = 0; round < up_to(128, 48); ++round) {
-        const Options options = orientations[round % 4];
+        const Options options = usual_options[round % 4];
         const int n = uniform(random, 0, round % 5 == 0 ? up_to(300, 90) : 30);
         const int k = uniform(random, 1, 20);
         const Cyclic layout{uniform(random, 1 + n / 10, 2 + n / 2), device_counts[round / 4 % 4]};
@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(what_a_zero_multiplies_is_not_read) {
     Random random(3);
     const Scalar nan = make_scalar<Scalar>(Limits::quiet_NaN());
     for (int round = 0; round < 12; ++round) {
-        Options options = orientations[round % 4];
+        Options options = usual_options[round % 4];
         const tuning::Force way(herk::variant, round % 2 == 0 ? "squares" : "gemm");
         Member problem = random_update(options.uplo, 11, round % 3 == 2 ? 0 : 3, random);
         if (round % 3 == 0) options.beta = 0;
@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(each_block_is_on_its_queue, *only_on({"emulated"})) {
 
 BOOST_AUTO_TEST_CASE(bad_arguments) {
     Random random(4);
-    for (const Options& options : orientations) {
+    for (const Options& options : usual_options) {
         DealtUpdate update(options, {4, 2}, 3, random_update(options.uplo, 10, 3, random));
         each_is_refused("magma_zherk_mgpu", {1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 13, 14, 15, 16},
                         std::ref(update));

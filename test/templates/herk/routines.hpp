@@ -17,10 +17,10 @@ struct Options {
     Real beta = -1.5;
 };
 
-constexpr std::array<Options, 4> orientations{{{MagmaLower, MagmaNoTrans},
-                                               {MagmaUpper, MagmaConjTrans},
-                                               {MagmaUpper, MagmaNoTrans},
-                                               {MagmaLower, MagmaConjTrans}}};
+constexpr std::array<Options, 4> usual_options{{{MagmaLower, MagmaNoTrans},
+                                                {MagmaUpper, MagmaConjTrans},
+                                                {MagmaUpper, MagmaNoTrans},
+                                                {MagmaLower, MagmaConjTrans}}};
 
 std::ostream& operator<<(std::ostream& out, const Options& options) {
     return out << lapack_uplo_const(options.uplo) << ", " << lapack_trans_const(options.trans)
@@ -148,7 +148,7 @@ void check_special_values(Routine (*routine_for)(const Options&), int n, magma_q
         const Shape shape{n, n, X.cols};
         routine.verify(shape, problem, run(routine, shape, {problem}, queue)[0]);
     };
-    const auto [uplo, trans, alpha, beta] = orientations[n % 4];
+    const auto [uplo, trans, alpha, beta] = usual_options[n % 4];
     const Dense<Scalar> C = Dense<Scalar>::random(n, n, random);
     const Dense<Scalar> X = Dense<Scalar>::random(n, 3, random);
     check({uplo, trans, alpha, 0}, nans(n, n), X);

@@ -36,9 +36,9 @@ void check_exactly(Options options, int n, int k, magma_queue_t queue) {
 
 BOOST_FIXTURE_TEST_SUITE(herk_$precision$, Fixture)
 TEPHRA_CONTRACT_CALLS(magma_single())
-TEPHRA_CONTRACT_CASE(magma_single(orientations[1]), every_variant_at_every_small_order)
-TEPHRA_CONTRACT_CASE(magma_single(orientations[2]), both_sides_of_each_boundary)
-TEPHRA_CONTRACT_CASE(magma_single(orientations[3]), both_sides_of_large_boundaries,
+TEPHRA_CONTRACT_CASE(magma_single(usual_options[1]), every_variant_at_every_small_order)
+TEPHRA_CONTRACT_CASE(magma_single(usual_options[2]), both_sides_of_each_boundary)
+TEPHRA_CONTRACT_CASE(magma_single(usual_options[3]), both_sides_of_large_boundaries,
                      *only_on({"cuda"}) * unsanitized())
 TEPHRA_CONTRACT_CASE(magma_single(), random_shapes)
 TEPHRA_CONTRACT_CASE(magma_single(), eight_threads_at_once)
@@ -48,8 +48,8 @@ BOOST_AUTO_TEST_CASE(offsets_past_two_billion,
     for (const std::string_view way : {"skinny", "gemm"}) {
         const tuning::Force force(herk::variant, way);
         const tuning::Force small_triangles(herk::triangle, "64");
-        contract::offsets_past_two_billion(magma_single(orientations[0]), *this);
-        contract::offsets_past_two_billion(magma_single(orientations[1]), *this);
+        contract::offsets_past_two_billion(magma_single(usual_options[0]), *this);
+        contract::offsets_past_two_billion(magma_single(usual_options[1]), *this);
     }
 }
 
@@ -88,11 +88,11 @@ BOOST_AUTO_TEST_CASE(a_nan_stays_in_its_own_row_and_column) {
 
 BOOST_AUTO_TEST_CASE(shares_of_many_columns) {
     const tuning::Force squares(herk::variant, "squares");
-    for (const Options& options : orientations) {
+    for (const Options& options : usual_options) {
         for_each_variant({&herk::square},
                          [&] { check_exactly(options, 9, up_to(30'011, 811), queue); });
     }
-    check_exactly(orientations[3], up_to(100, 40), up_to(9001, 530), queue);
+    check_exactly(usual_options[3], up_to(100, 40), up_to(9001, 530), queue);
 }
 
 BOOST_AUTO_TEST_CASE(a_deep_update_goes_to_the_vendor) {
@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_deep_update_goes_to_the_vendor) {
 BOOST_AUTO_TEST_CASE(gemm_below_the_diagonal) {
     const tuning::Force gemm(herk::variant, "gemm");
     const tuning::Force small_triangles(herk::triangle, "64");
-    for (const Options& options : orientations) check_exactly(options, 331, 9, queue);
+    for (const Options& options : usual_options) check_exactly(options, 331, 9, queue);
 }
 
 BOOST_AUTO_TEST_CASE(a_graph_does_without_cublas, *only_on({"cuda"})) {
@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE(transposes) {
 BOOST_AUTO_TEST_CASE(the_other_name) {
     Random random(3);
     contract::each_bad_argument(magmablas_single(), *this);
-    check_random(magmablas_single(orientations[1]), {40, 40, 9}, 1, random, queue);
+    check_random(magmablas_single(usual_options[1]), {40, 40, 9}, 1, random, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()
 
@@ -154,15 +154,15 @@ BOOST_AUTO_TEST_CASE(every_order_with_a_few_slices) {
     const tuning::Force narrow(herk::blocks, "6");
     for (int n = 1; n <= 32; ++n) {
         const int k = static_cast<int>(20'000 / sizeof(Scalar)) / n + n;
-        check_exactly(orientations[n % 2 == 0 ? 0 : 2], n, k, queue);
-        check_exactly(orientations[n % 2 * 2 + 1], n, k, queue);
+        check_exactly(usual_options[n % 2 == 0 ? 0 : 2], n, k, queue);
+        check_exactly(usual_options[n % 2 * 2 + 1], n, k, queue);
     }
 }
 
 BOOST_AUTO_TEST_CASE(many_blocks) {
     for (const int n : {1, 3, 8, 11, 27, 32}) {
         const int k = up_to(1'500'007, static_cast<int>(180'000 / sizeof(Scalar))) / (n + n % 2);
-        check_exactly(orientations[n % 4], n, k, queue);
+        check_exactly(usual_options[n % 4], n, k, queue);
     }
 }
 
