@@ -2,6 +2,7 @@
 
 #include "runtime/arguments.hpp"
 #include "runtime/core/arrays.hpp"
+#include "runtime/queue.hpp"
 #include "tephra-support.h"
 
 using namespace tephra;
