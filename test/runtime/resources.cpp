@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "runtime/core/faults.hpp"
+#include "runtime/queue.hpp"
 #include "tephra-support.h"
 #include "test/support/devices.hpp"
 

@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
         return std::ldexp(Real(1), (j * 3 % 7 - 3) * (Limits::max_exponent / 4));
     };
     for_each_choice({&geqrf::variant}, [&] {
-        for (const Shape shape :
+        for (const Shape& shape :
              {Shape{8, 8}, Shape{11, 19}, Shape{up_to(75, 35), up_to(40, 10)}}) {
             const int m = shape.m;
             const int n = shape.n;
@@ -175,7 +175,7 @@ BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     Random random(4);
     const int side = up_to(700, 150);
     for_each_choice({&geqrf::variant}, [&] {
-        for (const Shape shape : {Shape{side, 11}, Shape{11, side}, Shape{1, 70}, Shape{70, 1}})
+        for (const Shape& shape : {Shape{side, 11}, Shape{11, side}, Shape{1, 70}, Shape{70, 1}})
             check_random(reflecting, shape, 1, random, queue);
     });
 }
@@ -191,7 +191,8 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     Random random(6);
     const tuning::Force way(geqrf::variant, "slabs");
-    for (const Shape shape : {Shape{3000, 70}, Shape{20'000, 19}, Shape{40, 5000}, Shape{600, 520}})
+    for (const Shape& shape :
+         {Shape{3000, 70}, Shape{20'000, 19}, Shape{40, 5000}, Shape{600, 520}})
         check_random(reflecting, shape, 2, random, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()

@@ -39,7 +39,7 @@ BOOST_AUTO_TEST_CASE(an_infinity_spares_finished_rows) {
 //% if routine == "getrf_batched"
 BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     Random random(1);
-    for (const Shape shape : {Shape{700, 35}, Shape{35, 700}, Shape{1, 300}, Shape{300, 1}}) {
+    for (const Shape& shape : {Shape{700, 35}, Shape{35, 700}, Shape{1, 300}, Shape{300, 1}}) {
         check_random(getrf_batched, shape, 2, random, queue);
     }
 }

@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(hard_matrices, *only_on({"cpu"})) {
 
 BOOST_AUTO_TEST_CASE(bad_pivots, *only_on({"cpu"})) {
     for_each_host_way([&] {
-        for (const Shape shape : {Shape{5, 5, 1}, Shape{40, 40, 3, MagmaTrans}})
+        for (const Shape& shape : {Shape{5, 5, 1}, Shape{40, 40, 3, MagmaTrans}})
             contract::check_bad_pivots(getrs_batched, shape, *this);
     });
 }

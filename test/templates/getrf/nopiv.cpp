@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(several_slabs_and_several_panels) {
     const tuning::Force panels(getrf::stride, "32");
     for (const char* variant : {"left_looking", "right_looking"}) {
         const tuning::Force force(getrf::variant, variant);
-        for (const Shape shape : {Shape{139, 75}, Shape{45, 150}})
+        for (const Shape& shape : {Shape{139, 75}, Shape{45, 150}})
             check_random(getrf_nopiv_batched, shape, 1, random, queue);
         contract::check_hard_batch(getrf_nopiv_batched, {70, 37}, random, queue);
     }

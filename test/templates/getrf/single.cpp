@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
     contract::check_failing_allocations(multi_block_getrf, {36, 34}, *this);
 }
 BOOST_AUTO_TEST_CASE(a_full_device_is_enough, *only_on({"cuda"}) * exclusive() * unsanitized()) {
-    for (const Shape shape : {Shape{100, 70}, Shape{2100, 40}})
+    for (const Shape& shape : {Shape{100, 70}, Shape{2100, 40}})
         BOOST_TEST(contract::check_full_device(multi_block_getrf, shape, *this) == MAGMA_SUCCESS);
 }
 BOOST_AUTO_TEST_CASE(beside_a_capture, *only_on({"cuda"}) * unsanitized()) {
