@@ -128,9 +128,11 @@ struct Routine {
 std::vector<Shape> orientations(const Routine& routine);
 Shape any_orientation(const Routine& routine, Random& random);
 
-/// for_each_variant and for_each_choice, on its parameters.
-void for_each_variant_of(const Routine& routine, const std::function<void()>& body);
-void for_each_choice_of(const Routine& routine, const std::function<void()>& body);
+/// for_each_variant and for_each_choice, on its parameters. More may give way in this check.
+void for_each_variant_of(const Routine& routine, const std::function<void()>& body,
+                         MayGiveWay more = {});
+void for_each_choice_of(const Routine& routine, const std::function<void()>& body,
+                        MayGiveWay more = {});
 
 Member problem_of(Dense<Scalar> A, Dense<Scalar> B = {});
 std::vector<Member> random_problems(const Routine& routine, const Shape& shape, int count,

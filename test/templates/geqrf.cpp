@@ -174,10 +174,11 @@ BOOST_AUTO_TEST_CASE(a_column_whose_norm_is_nearly_the_largest_number) {
 BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     Random random(4);
     const int side = up_to(700, 150);
-    for_each_choice({&geqrf::variant}, [&] {
+    const auto check = [&] {
         for (const Shape& shape : {Shape{side, 11}, Shape{11, side}, Shape{1, 70}, Shape{70, 1}})
             check_random(reflecting, shape, 1, random, queue);
-    });
+    };
+    for_each_choice({&geqrf::variant}, check, {"smallsq"});
 }
 
 BOOST_AUTO_TEST_CASE(each_geometry) {

@@ -19,9 +19,11 @@ Entries unless_ignored(Scalar factor, Entries X) {
 
 void check_answer(const Routine& routine, const Shape& shape, const Member& problem,
                   const Entries& answer, magma_queue_t queue) {
-    for_each_choice_of(routine, [&] {
+    const auto check = [&] {
         BOOST_TEST(same_values(run(routine, shape, {problem}, queue)[0].C, answer), shape);
-    });
+    };
+    const bool is_small = std::max(shape.m, shape.n) <= 32;
+    for_each_choice_of(routine, check, is_small ? MayGiveWay{} : MayGiveWay{"smallsq"});
 }
 
 /// For a name that shares its kernels with one that has the whole contract.

@@ -28,7 +28,8 @@ const Operation applying{
                                  widen(as_column(before.B, s.sign_x)), s.beta,
                                  as_column(before.C, s.sign_y), as_column(y, s.sign_y)) <= 1;
         },
-    .variant = &gemv::variant};
+    .variant = &gemv::variant,
+    .may_give_way = {"mixed"}};  // which picks one of the others
 
 //% for library in ["magma", "magmablas"]
 const Routine $library$_one_gemv =

@@ -81,7 +81,7 @@ void check_hard_batch(const Routine& routine, const Shape& shape, Random& random
 void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture) {
     Random random(5);
     for_each_variant_of(routine, [&] {
-        for (const int n : {3, 8, 11, 19, 34}) {
+        for (const int n : {2, 3, 8, 11, 19, 34}) {
             check_hard_batch(routine, routine.shape(n, n, 1, nth_transpose(n / 3)), random,
                              fixture.queue);
         }

@@ -11,6 +11,7 @@ struct Operation {
     Member (*pose)(const Shape&, Random&);
     bool (*is_right)(const Shape&, const Member& before, const Entries& C);
     tuning::Parameter* variant = nullptr;  ///< if it has several, one of which is the vendor's
+    MayGiveWay may_give_way = {};
 };
 
 /// A stride follows each leading dimension or increment, and a count follows all.
@@ -41,6 +42,7 @@ Routine entry_point(const char* name, const Operation& operation, Form form,
         .call = [call](const Arguments& a) { return ErrorLog::code_of([&] { call(a); }); },
         .verify = verify,
         .pose = operation.pose,
+        .may_give_way = operation.may_give_way,
         .calls_vendor = operation.variant != nullptr,
         .largest_if_slow = 41,
         .form = form};

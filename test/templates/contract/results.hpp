@@ -76,7 +76,7 @@ void both_sides_of_large_boundaries(const Routine& routine, Fixture& fixture) {
 void random_shapes(const Routine& routine, Fixture& fixture) {
     Random random(3);
     const auto size = [&] { return uniform(random, 1, 1 << uniform(random, 2, 7)); };
-    for_each_variant_of(routine, [&] {
+    const auto check_some = [&] {
         for (int round = 0; round < 6; ++round) {
             const int m = size();
             const int n = size();
@@ -84,13 +84,17 @@ void random_shapes(const Routine& routine, Fixture& fixture) {
             check_random(routine, shape, uniform(random, 1, 1 + 160 / (shape.m + shape.n)), random,
                          fixture.queue);
         }
-    });
+    };
+    MayGiveWay any;  // since these shapes may all be too large for it
+    for (const tuning::Parameter* parameter : routine.parameters)
+        std::ranges::copy(parameter->declaration().choices, std::back_inserter(any));
+    for_each_variant_of(routine, check_some, any);
 }
 
 void same_bits_everywhere(const Routine& routine, Fixture& fixture) {
     Random random(4);
     for_each_variant_of(routine, [&] {
-        for (const int n : {3, 11, 20, 37}) {
+        for (const int n : {2, 3, 11, 20, 37}) {
             const Shape shape = routine.shape(n, n, 2, nth_transpose(n));
             const std::vector<Member> problem = random_problems(routine, shape, 1, random);
             const Member alone = run(routine, shape, problem, fixture.queue)[0];

@@ -120,12 +120,16 @@ void verify_all(const Routine& routine, const Shape& shape, const std::vector<Me
 
 }  // namespace
 
-void for_each_variant_of(const Routine& routine, const std::function<void()>& body) {
-    for_each_variant(routine.parameters, body, routine.may_give_way);
+void for_each_variant_of(const Routine& routine, const std::function<void()>& body,
+                         MayGiveWay more) {
+    std::ranges::copy(routine.may_give_way, std::back_inserter(more));
+    for_each_variant(routine.parameters, body, more);
 }
 
-void for_each_choice_of(const Routine& routine, const std::function<void()>& body) {
-    for_each_choice(routine.parameters, body, routine.may_give_way);
+void for_each_choice_of(const Routine& routine, const std::function<void()>& body,
+                        MayGiveWay more) {
+    std::ranges::copy(routine.may_give_way, std::back_inserter(more));
+    for_each_choice(routine.parameters, body, more);
 }
 
 Member problem_of(Dense<Scalar> A, Dense<Scalar> B) {

@@ -281,13 +281,14 @@ BOOST_AUTO_TEST_CASE(no_pivoting_needs_no_pivots) {
     Spaced spaced(queue);
     Spaced::Values values = Spaced::good();
     values["use_pivoting"] = values["pivots"] = 0;
-    for_each_variant({&gbtrf::variant}, [&] {
+    const auto check = [&] {
         std::vector<Member> expected = spaced.unpivoted_outputs();
         for (Member& member : expected) std::ranges::fill(member.pivots.entries, Member::unwritten);
         int lwork = 0;
         BOOST_TEST(spaced.call("gbtrf_batched", values, lwork) == MAGMA_SUCCESS);
         BOOST_TEST(spaced.holds(expected));
-    });
+    };
+    for_each_variant({&gbtrf::variant}, check, {"panels"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(an_infinite_pivot_and_equal_rows) {
 
 BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
     Random random(3);
-    for_each_variant({&gbtrf::variant}, [&] {
+    const auto check = [&] {
         for (const int n : {5, 13, 21, 32}) {
             std::vector<BandProblem> problems;
             for (int b = 0; b < up_to(12, 3); ++b) {
@@ -103,7 +103,8 @@ BOOST_AUTO_TEST_CASE(equal_rows_are_singular) {
             const std::vector<Member> outputs = run_bands(BandCall::gbtrf, problems, queue);
             BOOST_TEST(std::ranges::count(outputs, 0, &Member::info) == 0, "order " << n);
         }
-    });
+    };
+    for_each_variant({&gbtrf::variant}, check, {"panels"});
 }
 
 BOOST_AUTO_TEST_CASE(no_pivoting_leaves_no_fill_even_after_an_overflow) {

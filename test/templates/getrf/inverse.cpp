@@ -71,10 +71,11 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_and_graded) {
         const auto grade = [](int k) { return std::ldexp(Real(1), k * 7 % 24); };
         const Entries columns =
             Entries::tabulate(n, n, [&](int i, int j) { return drawn(i, j) * grade(j); });
-        for_each_choice({&getri::variant}, [&] {
+        const auto check = [&] {
             for (const Entries& A : {ill, columns, graded(drawn, grade)})
                 check_matrix(inverting, A, queue);
-        });
+        };
+        for_each_choice({&getri::variant}, check, n > 32 ? MayGiveWay{"smallsq"} : MayGiveWay{});
     }
 }
 

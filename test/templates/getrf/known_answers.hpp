@@ -24,8 +24,8 @@ inline void at_each_order(const Routine& routine, int least,
             check(n);
         }
     };
-    for_each_variant_of(routine,
-                        [&] { std::ranges::for_each(orders_for(routine, least), check_order); });
+    const auto check_all = [&] { std::ranges::for_each(orders_for(routine, least), check_order); };
+    for_each_variant_of(routine, check_all, least > 2 ? MayGiveWay{"tiny"} : MayGiveWay{});
     if (routine.largest_order >= 300) check_order(300);
 }
 
@@ -120,7 +120,7 @@ inline void check_known_factors(const Routine& routine, magma_queue_t queue) {
 /// Random matrices, in which one row repeats another.
 inline void check_equal_rows(const Routine& routine, magma_queue_t queue) {
     Random random(2);
-    for_each_variant_of(routine, [&] {
+    const auto check = [&] {
         for (const int n : {2, 3, 7, 10, 16, 19, 27, 32}) {
             std::vector<Member> problems = random_problems(routine, {n, n}, up_to(24, 3), random);
             for (Member& problem : problems) {
@@ -131,7 +131,8 @@ inline void check_equal_rows(const Routine& routine, magma_queue_t queue) {
             const std::vector<Member> outputs = run(routine, {n, n}, problems, queue);
             BOOST_TEST(std::ranges::count(outputs, 0, &Member::info) == 0, "order " << n);
         }
-    });
+    };
+    for_each_variant_of(routine, check, {"bordered", "left_looking", "right_looking"});
 }
 
 /// Each row is one run of ones, or of minus ones. Elimination then meets only 0, 1 and -1, so it

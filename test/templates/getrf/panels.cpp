@@ -123,7 +123,8 @@ TEPHRA_CONTRACT_CALLS($routine$)
 
 BOOST_AUTO_TEST_CASE(a_whole_lu) {
     //% if routine in ["recpanel_batched", "getf2_nopiv"]
-    for_each_variant({&getrf::variant}, [&] { check_whole_lu($routine$, {68, 68}, 34, queue); });
+    for_each_variant({&getrf::variant}, [&] { check_whole_lu($routine$, {68, 68}, 34, queue); },
+                     {"shfl", "noshfl", "tiny", "two_rows"});
     check_whole_lu($routine$, {21, 30}, 8, queue);
     //% endif
     check_whole_lu($routine$, {290, 40}, 24, queue);

@@ -10,7 +10,7 @@ struct MixedUpdates {
     MixedUpdates(const Options& chosen, const std::vector<Shape>& shapes, magma_queue_t queue)
         : options(chosen), batch(routine, shapes, random, queue), k(shapes.size()) {
         std::vector<int> depths(shapes.size());
-        std::ranges::transform(shapes, depths.begin(), &Shape::nrhs);
+        std::ranges::transform(shapes, depths.begin(), &Shape::k);
         k.upload(depths, queue);
     }
 

@@ -102,6 +102,16 @@ BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
     check_trials(potrf_batch(MagmaUpper), MagmaUpper, 66, queue);
 }
 
+BOOST_AUTO_TEST_CASE(each_order_of_square) {
+    for (const char* const name : {"one_block", "many_blocks"}) {
+        const tuning::Force variant(potrf_batched::variant, name);
+        for_each_choice({&potrf_batched::square}, [&] {
+            check_shape(potrf_batch(MagmaLower), {35, 35}, 2, queue);
+            check_shape(potrf_batch(MagmaUpper), {69, 69}, 1, queue);
+        });
+    }
+}
+
 BOOST_AUTO_TEST_CASE(orders_around_the_most_that_shared_memory_holds,
                      *only_on({"cuda"}) * unsanitized()) {
     Random random(2);

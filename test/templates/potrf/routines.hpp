@@ -198,8 +198,9 @@ Routine potrf_batch(magma_uplo_t uplo) {
         return magma_zpotrf_batched(a.uplo, a.n, a.A, a.lda, a.info, a.count, a.queue);
     };
     Routine routine = factoring("magma_zpotrf_batched", usual_and(), call, {uplo});
-    routine.parameters = {&potrf_batched::variant, &potrf_batched::square};
-    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &host_batches::potrf_variant};
+    routine.parameters = {&potrf_batched::variant};
+    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &potrf_batched::square,
+                        &host_batches::potrf_variant};
     return for_batches(Form::batched, routine);
 }
 
