@@ -23,8 +23,10 @@ void multiply_triangle(magma_uplo_t uplo, const Request& request, const Queue& q
     task.lower_only = true;
     if (uplo == MagmaUpper) task.C = task.C.transpose();
     if (variant_for(task, queue) == Variant::vendor && is_safe_for_vendor(request) &&
-        blas::is_usable(queue))
+        blas::is_usable(queue)) {
+        variant.took(Variant::vendor);
         return syrk_by_vendor(uplo, request, queue);
+    }
     multiply_without_vendor(task, queue);
 }
 

@@ -93,11 +93,13 @@ BOOST_AUTO_TEST_CASE(known_answers) {
     //% if complex
 
     // 2 conj(1 + 2i) (3 + i) - i
-    shape = shape.cube(1);
+    shape = shape.sized(2, 2, 1);
     shape.trans = MagmaConjTrans;
-    const auto single = [](Real re, Real im) { return Entries(1, 1, MAGMA_Z_MAKE(re, im)); };
-    check_answer(magma_gemms, shape, operands(single(1, 2), single(3, 1), single(0, 1)),
-                 single(10, -11), queue);
+    const auto all = [](int rows, int cols, Real re, Real im) {
+        return Entries(rows, cols, MAGMA_Z_MAKE(re, im));
+    };
+    check_answer(magma_gemms, shape, operands(all(1, 2, 1, 2), all(2, 1, 3, 1), all(2, 2, 0, 1)),
+                 all(2, 2, 10, -11), queue);
     //% endif
 }
 

@@ -24,7 +24,8 @@ const Operation updating{
                                  symmetric(before.C), symmetric(C),
                                  column_step(s.n, Index{s.n} * s.k)) <= 1;
         },
-    .variant = &gemm::variant};
+    .variant = &gemm::variant,
+    .may_give_way = {"smallsq"}};  // which takes no triangle
 
 //% for library in ["magma", "magmablas"]
 const Routine $library$_update =

@@ -58,7 +58,7 @@ const Routine gesv_batched{
         },
     .verify = verify_factors_and_solve,
     .parameters = {&getrf::variant},
-    .may_give_way = {"two_rows"},  // which takes no right-hand side along
+    .may_give_way = {"tiny", "two_rows"},  // which take no right-hand side along
 };
 
 }  // namespace
