@@ -118,9 +118,15 @@ class Suites:
             yield self._jobs(self._cases(lambda *_: True), settings)
             return
         yield self._jobs(self._cases(lambda _, labels: "@exclusive" not in labels), settings)
-        # One process spares each of these the start of CUDA.
-        if exclusive := self._cases(lambda _, labels: "@exclusive" in labels):
-            yield [self._job(exclusive, settings)]
+        exclusive = self._cases(lambda _, labels: "@exclusive" in labels)
+        # The routines' suites share one start of CUDA. The runtime's need a new process.
+        shared = {
+            suite: cases for suite, cases in exclusive.items() if re.search("_[sdcz]$", suite)
+        }
+        if shared:
+            yield [self._job(shared, settings)]
+        for suite in sorted(exclusive.keys() - shared.keys()):
+            yield [self._job({suite: exclusive[suite]}, settings)]
 
     def as_a_generic_gpu(self) -> Iterator[list[Job]]:
         yield self._jobs(self._cases(lambda case, _: case.endswith("each_boundary")), GENERIC_GPU)

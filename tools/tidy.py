@@ -41,7 +41,7 @@ def _commands(build: Path) -> dict[str, list[str]]:
 
 
 def _paths_of(file: Path) -> tuple[str, ...]:
-    """Alike for two precisions that took the same lines of a template, and branch in the same way."""
+    """Alike for two precisions that took the same lines of a template, and the same branches."""
     text = file.read_text(encoding="utf-8")
     is_complex = re.search(r"_(c|z|zc)[._]", file.name) is not None
     outline = [line if line.startswith("#line") else "" for line in text.splitlines()]

@@ -11,6 +11,7 @@
 #include "runtime/core/environment.hpp"
 #include "runtime/core/error.hpp"
 #include "runtime/cpu/backend.hpp"
+#include "runtime/queue.hpp"
 #include "test/emulator/accounts.hpp"
 #include "test/emulator/grid.hpp"
 #include "test/emulator/streams.hpp"
@@ -211,10 +212,11 @@ private:
 
 }  // namespace
 
-void enqueue(Stream stream, std::function<void()> work, const std::vector<const void*>& words) {
+void enqueue(const Queue& queue, std::function<void()> work,
+             const std::vector<const void*>& words) {
     auto& emulated = dynamic_cast<EmulatedBackend&>(backend());
     emulated.check("a kernel", stream, words);
-    emulated.enqueue(stream, std::move(work));
+    emulated.enqueue(queue.stream, std::move(work));
 }
 
 }  // namespace tephra::emulator

@@ -2,14 +2,15 @@
 
 #include <cstring>
 #include <functional>
+#include <vector>
 
-#include "runtime/core/backend.hpp"
+#include "runtime/core/handles.hpp"
 
 namespace tephra::emulator {
 
-/// Adds a kernel's work to a stream of the emulated back end. Throws if that is not the current
+/// Adds a kernel's work to a queue of the emulated back end. Throws if that is not the current
 /// device's, or if one of `words` points into another device's memory.
-void enqueue(Stream stream, std::function<void()> work, const std::vector<const void*>& words);
+void enqueue(const Queue& queue, std::function<void()> work, const std::vector<const void*>& words);
 
 /// Adds whatever in a kernel's argument could be a pointer.
 template <class T>

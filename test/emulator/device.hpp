@@ -10,7 +10,6 @@
 #include <tuple>
 #include <utility>
 
-#include "runtime/queue.hpp"
 #include "test/emulator/backend.hpp"
 #include "test/emulator/grid.hpp"
 
@@ -35,7 +34,7 @@ void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Par
     const auto work = [grid, kernel, copies = std::tuple<Parameters...>(arguments...)] {
         emulator::run(grid, [&] { std::apply(kernel, copies); });
     };
-    emulator::enqueue(queue.stream, work, words);
+    emulator::enqueue(queue, work, words);
 }
 
 template <auto Kernel, class... Arguments>

@@ -31,7 +31,7 @@ def follow_the_tutorial(project):
 
 
 def keep_the_short_suites(project):
-    """Most of a subset's cost is in the families' suites, which are the same as the main build's."""
+    """Most of a subset's cost is in the families' suites, which the main build has too."""
     for suites in (project / "test/templates").glob("*.cpp"):
         if suites.stem not in ("contract", "util", "getters"):
             suites.unlink()
