@@ -1,7 +1,6 @@
-# Two programs with the same suites: one on the library, one on its emulated twin.
+# Programs with the same suites: one on the library, and two on its emulated twin.
 
 cpp.has_header('boost/test/included/unit_test.hpp', required: true)
-subdir('emulator')
 
 runtime_suites = files(
   'runtime/basics.cpp',
@@ -24,19 +23,25 @@ endif
 # Suites that have a precision are templates, as the routines are.
 routine_suites = family_tests
 foreach plan : plans['test']
-  routine_suites += custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command'])
+  routine_suites += custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command']).to_list()
 endforeach
+
+subdir('emulator')
 
 runtime_library = static_library('suites-runtime', runtime_suites, generated_headers,
                                  cpp_args: '-DTEPHRA_ALL_FAMILIES=@0@'.format(all_families.to_int()),
                                  include_directories: includes,
                                  override_options: ['optimization=1'])
 all_suites = [runtime_library]
+quick_suites = []
 if routine_suites.length() > 0
   all_suites += static_library('suites-routines', routine_suites, generated_headers,
                                cpp_pch: 'pch/suites.hpp',
                                include_directories: includes,
                                override_options: ['optimization=1'])
+  foreach source : quick['suites']
+    quick_suites += source.full_path().endswith('.cpp') ? [all_suites[-1].extract_objects(source)] : []
+  endforeach
 endif
 
 # These see only what a user does.
@@ -49,15 +54,20 @@ test('cpu',
      executable('tephra-test', link_whole: all_suites, dependencies: internal_dep, link_args: test_libs),
      env: {'TEPHRA_DEVICE': 'cpu', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
 
+emulated_program = {'link_args': [sanitizers, test_libs], 'dependencies': [host_dependencies, cuda_dependency]}
 test('emulated',
-     executable('tephra-test-emulated', emulator_tests, generated_headers,
-                cpp_args: emulated_args,
-                include_directories: includes,
-                link_whole: all_suites,
-                link_with: emulated_library,
-                link_args: [sanitizers, test_libs],
-                dependencies: [host_dependencies, cuda_dependency]),
+     executable('tephra-test-emulated',
+                link_whole: [emulator_suite, all_suites],
+                link_with: [drivers, kernels, emulated_runtime],
+                build_by_default: false,
+                kwargs: emulated_program),
      env: {'TEPHRA_DEVICE': 'emulated', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
+
+executable('tephra-test-emulated-quick',
+           objects: quick_suites,
+           link_whole: [emulator_suite, runtime_library],
+           link_with: [quick_routines, emulated_runtime],
+           kwargs: emulated_program)
 
 # Every object of the library links, even those that no test calls.
 executable('tephra-test-runtime',

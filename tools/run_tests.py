@@ -107,8 +107,8 @@ def _suites(program: Path) -> dict[str, dict[str, str]]:
 class Suites:
     """The chosen suites on one back end, as rounds of jobs. Those of one round may run at once."""
 
-    def __init__(self, build: Path, backend: str, pattern: str) -> None:
-        self.program = build.resolve() / "test" / PROGRAMS[backend]
+    def __init__(self, build: Path, backend: str, pattern: str, quick: bool = False) -> None:
+        self.program = build.resolve() / "test" / (PROGRAMS[backend] + ("-quick" if quick else ""))
         self.backend = backend
         self.pattern = pattern
 
@@ -181,7 +181,8 @@ def _rounds(group: str, options: argparse.Namespace) -> Iterator[list[Job]]:
         return _python_jobs(options.build, options.suite, options.all)
     if group == "generic":
         return Suites(options.build, "emulated", options.suite).as_a_generic_gpu()
-    return Suites(options.build, group, options.suite).plain(options.all)
+    quick = group == "emulated" and not (options.all or options.only)
+    return Suites(options.build, group, options.suite, quick).plain(options.all)
 
 
 def _run(label: str, rounds: Iterator[list[Job]]) -> Tally:
@@ -199,7 +200,7 @@ def _run(label: str, rounds: Iterator[list[Job]]) -> Tally:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__, allow_abbrev=False)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--gpu", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--some-families", action="store_true", help=argparse.SUPPRESS)

@@ -40,7 +40,8 @@ void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivot
                      const Batch<Scalar>& B, Skip skip, int warps, const Queue& queue) {
     if (B.cols == 1)
         return launch_solve<OneColumn>(LU, triangles, pivots, B, skip, 1, warps, queue);
-    const int width = solve_width(B.rows, B.cols, device::shared_budget(queue, 1));
+    // Up to largest_solve, at least an inner block fits.
+    const int width = greater(solve_width(B.rows, B.cols, device::shared_budget(queue, 1)), ib);
     launch_solve<ManyColumns>(LU, triangles, pivots, B, skip, width, warps, queue);
 }
 

@@ -215,7 +215,7 @@ private:
 void enqueue(const Queue& queue, std::function<void()> work,
              const std::vector<const void*>& words) {
     auto& emulated = dynamic_cast<EmulatedBackend&>(backend());
-    emulated.check("a kernel", stream, words);
+    emulated.check("a kernel", queue.stream, words);
     emulated.enqueue(queue.stream, std::move(work));
 }
 

@@ -9,6 +9,7 @@
 
 #include "runtime/core/scratch.hpp"
 #include "runtime/device/block_channel.hpp"
+#include "runtime/queue.hpp"
 #include "test/support/device_stats.hpp"
 #include "test/support/devices.hpp"
 

@@ -20,6 +20,30 @@ scheduler = static_library('tephra-scheduler', 'grid.cpp', generated_headers,
                            implicit_include_directories: false,
                            override_options: ['optimization=2'])
 
+# Each precision takes minutes to build and to run here, so a quick twin has the first alone.
+first = 'd' in precisions ? 'd' : precisions[0]
+other_precisions = []
+foreach precision : ['s', 'd', 'c', 'z', 'ds', 'zc']
+  other_precisions += precision == first ? [] : [f'_@precision@_', f'_@precision@.']
+endforeach
+quick = {}
+rest = {}
+foreach kind, sources : {'drivers': family_sources, 'kernels': family_kernels, 'suites': routine_suites}
+  quick += {kind: []}
+  rest += {kind: []}
+  foreach source : sources
+    is_quick = true
+    foreach mark : other_precisions
+      is_quick = is_quick and mark not in fs.name(source.full_path())
+    endforeach
+    if is_quick
+      quick += {kind: quick[kind] + [source]}
+    else
+      rest += {kind: rest[kind] + [source]}
+    endif
+  endforeach
+endforeach
+
 # The time goes into kernels, so the drivers are not worth optimising.
 drivers = static_library('tephra-emulated-drivers', family_sources, generated_headers,
                          cpp_args: [library_args, emulated_args],
@@ -27,18 +51,21 @@ drivers = static_library('tephra-emulated-drivers', family_sources, generated_he
                          include_directories: includes,
                          implicit_include_directories: false,
                          dependencies: host_dependencies,
-                         override_options: ['optimization=0'])
+                         override_options: ['optimization=0'],
+                         build_by_default: false)
 
+quick_kernels = as_cpp.process(runtime_kernels, quick['kernels'])
 kernels = static_library('tephra-emulated-kernels',
-                         as_cpp.process(runtime_kernels, family_kernels), generated_headers,
+                         quick_kernels, as_cpp.process(rest['kernels']), generated_headers,
                          cpp_args: [library_args, emulated_args],
                          cpp_pch: '../../runtime/pch/standard.hpp',
                          include_directories: includes,
                          implicit_include_directories: false,
                          dependencies: host_dependencies,
-                         override_options: ['optimization=1'])
+                         override_options: ['optimization=1'],
+                         build_by_default: false)
 
-emulated_library = static_library('tephra-emulated',
+emulated_runtime = static_library('tephra-emulated',
                                   'accounts.cpp', 'backend.cpp', 'fiber.cpp', 'streams.cpp',
                                   runtime_sources, generated_headers,
                                   have_cuda ? cuda_interop_sources : [],
@@ -46,7 +73,13 @@ emulated_library = static_library('tephra-emulated',
                                   cpp_pch: '../../runtime/pch/standard.hpp',
                                   include_directories: includes,
                                   implicit_include_directories: false,
-                                  link_whole: [scheduler, drivers, kernels],
+                                  link_whole: scheduler,
                                   dependencies: host_dependencies,
                                   override_options: ['optimization=1'])
-emulator_tests = files('faults.cpp')
+quick_routines = static_library('tephra-emulated-quick',
+                                objects: [drivers.extract_objects(quick['drivers']), kernels.extract_objects(quick_kernels)])
+
+emulator_suite = static_library('suites-emulator', 'faults.cpp', generated_headers,
+                                cpp_args: emulated_args,
+                                include_directories: includes,
+                                implicit_include_directories: false)

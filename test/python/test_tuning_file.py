@@ -180,9 +180,10 @@ def test_getters_need_no_gpu_even_where_one_is_demanded(program, tmp_path):
 
 def test_a_gpu_can_stand_in_for_a_smaller_one(build):
     def solve(**settings):
-        case = "--run_test=mfem"
+        case = "--run_test=gesv_batched_d/pinned_tables_and_the_default_stream"
         emulator = {"TEPHRA_DEVICE": "emulated", "TEPHRA_LOG": 1}
-        return run(build / "test/tephra-test-emulated", case, check=False, **emulator, **settings)
+        program = build / "test/tephra-test-emulated-quick"
+        return run(program, case, check=False, **emulator, **settings)
 
     needs(build, "TEPHRA_HAVE_D")
     assert "from tune/sm_90.csv" in solve().stderr

@@ -10,7 +10,7 @@ namespace tephra::device::small_lu {
 /// By shuffles, straight from the registers of the lane that holds the pivot row.
 template <class Shape>
 class ByShuffles {
-    using Scalar = typename Shape::Scalar;
+    using Scalar = Shape::Scalar;
 
 public:
     static constexpr std::size_t shared_bytes = 0;
@@ -48,7 +48,7 @@ private:
 /// Through shared memory, which moves 16 bytes to an instruction where a shuffle moves 4.
 template <class Shape>
 class ByShared {
-    using Scalar = typename Shape::Scalar;
+    using Scalar = Shape::Scalar;
 
     struct alignas(16) Mailbox {
         Scalar row[Shape::columns];

@@ -13,7 +13,7 @@ namespace tephra::device::small_lu {
 /// two selects to each fma, and a zero multiplier would let an infinity below spoil them.
 template <class Shape, class Exchange>
 TEPHRA_DEVICE void eliminate(Rows<Shape>& rows, int k, bool divided, const Exchange& exchange) {
-    using Scalar = typename Shape::Scalar;
+    using Scalar = Shape::Scalar;
     constexpr int width = Exchange::entries_at_once;
     TEPHRA_UNROLL
     for (int first = k; first < Shape::columns; first += width) {

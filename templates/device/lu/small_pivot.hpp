@@ -123,7 +123,7 @@ template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k,
                                   RealOf<typename Shape::Scalar> tolerance,
                                   const Exchange& exchange, unsigned& deficient_steps) {
-    using Scalar = typename Shape::Scalar;
+    using Scalar = Shape::Scalar;
     static_assert(Shape::rows == 1);
     Scalar& entry = rows.entries[0][k];
     const Scalar pivot = shuffle(entry, Shape::home_lane(k));

@@ -76,7 +76,7 @@ void with_shape_for(int n, Visit visit) {
 
 template <class Shape>
 struct Rows {
-    using Scalar = typename Shape::Scalar;
+    using Scalar = Shape::Scalar;
 
     Scalar entries[Shape::rows][Shape::columns];
     int position[Shape::rows];

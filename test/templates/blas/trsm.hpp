@@ -166,7 +166,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_huge_and_tiny) {
         const bool unit = shape.diag == MagmaUnit;
         for (int j = 0; j < order; ++j) {
             for (int i = 0; i < order; ++i)
-                problem.A(i, j) *= (i == j ? 1 : 16) * (unit ? 1 : scale);
+                problem.A(i, j) *= Real(i == j ? 1 : 16) * (unit ? 1 : scale);
         }
         for (Scalar& entry : problem.C.entries) entry *= unit ? 1 : scale;
         trsms.verify(shape, problem, run(trsms, shape, {problem}, queue)[0]);
