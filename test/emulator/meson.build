@@ -55,8 +55,9 @@ drivers = static_library('tephra-emulated-drivers', family_sources, generated_he
                          build_by_default: false)
 
 quick_kernels = as_cpp.process(runtime_kernels, quick['kernels'])
+other_kernels = rest['kernels'].length() > 0 ? as_cpp.process(rest['kernels']) : []
 kernels = static_library('tephra-emulated-kernels',
-                         quick_kernels, as_cpp.process(rest['kernels']), generated_headers,
+                         quick_kernels, other_kernels, generated_headers,
                          cpp_args: [library_args, emulated_args],
                          cpp_pch: '../../runtime/pch/standard.hpp',
                          include_directories: includes,
