@@ -13,7 +13,7 @@ using Entries = Dense<Scalar>;
 const Scalar not_a_number = make_scalar<Scalar>(Limits::quiet_NaN(), Limits::quiet_NaN());
 
 /// Between the columns that are checked, since extended precision is slow.
-int column_step(int cols, Index work_for_each) {
+inline int column_step(int cols, Index work_for_each) {
     constexpr Index affordable = 1 << 22;
     return static_cast<int>(std::min<Index>(cols * work_for_each / affordable, cols / 4)) | 1;
 }
