@@ -72,7 +72,7 @@ void with_graph(magma_queue_t queue, const std::function<void()>& enqueue,
     const std::array<cudaGraphExec_t, forms_of_replay> instances{
         instance_of(graph), instance_of(around(clone, false)), instance_of(around(clone, true))};
     cudaGraphDestroy(clone);
-    // Racecheck crashes at the launch of a nested graph that has a memset node.
+    // Racecheck reports false hazards in a conditional node's body, or crashes there.
     const int forms = under_racecheck() ? 1 : forms_of_replay;
     int turn = 0;
     use([&] { REQUIRE_SUCCESS(cudaGraphLaunch(instances[turn++ % forms], stream)); });
