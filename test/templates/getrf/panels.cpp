@@ -35,8 +35,8 @@ const Routine getf2_nopiv{
 
 /// Where a caller would point for the panel at (ai, aj). Null stays null.
 template <class T>
-T* offset(T* const* table, T* first, Index by) {
-    return table != nullptr ? first + by : nullptr;
+T* offset(T* first, Index by) {
+    return first != nullptr ? first + by : nullptr;
 }
 
 const Routine recpanel_native{
@@ -46,9 +46,8 @@ const Routine recpanel_native{
     .call =
         [](const Arguments& a) {
             return magma_zgetrf_recpanel_native(
-                a.m, a.n, a.blocking, offset(a.A, a.first_A, a.ai + Index{a.aj} * a.lda), a.lda,
-                offset(a.pivots, a.first_pivots, a.ai), nullptr, a.info, a.gbstep, nullptr, a.queue,
-                nullptr);
+                a.m, a.n, a.blocking, offset(a.first_A, a.ai + Index{a.aj} * a.lda), a.lda,
+                offset(a.first_pivots, a.ai), nullptr, a.info, a.gbstep, nullptr, a.queue, nullptr);
         },
     .verify = verify_factors,
     .form = Form::single,
@@ -60,10 +59,9 @@ const Routine recpanel_native_of_ten{
                   Argument::other, Argument::info, Argument::gbstep},
     .call =
         [](const Arguments& a) {
-            return magma_zgetrf_recpanel_native(a.m, a.n,
-                                                offset(a.A, a.first_A, a.ai + Index{a.aj} * a.lda),
-                                                a.lda, offset(a.pivots, a.first_pivots, a.ai),
-                                                nullptr, a.info, a.gbstep, a.queue, a.queue);
+            return magma_zgetrf_recpanel_native(
+                a.m, a.n, offset(a.first_A, a.ai + Index{a.aj} * a.lda), a.lda,
+                offset(a.first_pivots, a.ai), nullptr, a.info, a.gbstep, a.queue, a.queue);
         },
     .verify = verify_factors,
     .form = Form::single,
