@@ -80,7 +80,7 @@ emulated_runtime = static_library('tephra-emulated',
 quick_routines = static_library('tephra-emulated-quick',
                                 objects: [drivers.extract_objects(quick['drivers']), kernels.extract_objects(quick_kernels)])
 
-emulator_suite = static_library('suites-emulator', 'faults.cpp', generated_headers,
+emulator_suite = static_library('tephra-emulator-faults', 'faults.cpp', generated_headers,
                                 cpp_args: emulated_args,
                                 include_directories: includes,
                                 implicit_include_directories: false)

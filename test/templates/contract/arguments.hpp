@@ -41,7 +41,13 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::gbstep: with(&Arguments::gbstep, -1); break;
         case Argument::blocking: with(&Arguments::blocking, 0); break;
         case Argument::inner_blocking: with(&Arguments::inner_blocking, 0); break;
-        default: break;
+        case Argument::A:  // operands are omitted above
+        case Argument::B:
+        case Argument::C:
+        case Argument::values:
+        case Argument::pivots:
+        case Argument::optional_info:
+        case Argument::other: break;
     }
     if (argument == Argument::n && routine.largest_order < INT_MAX)
         with(&Arguments::n, routine.largest_order + 1);

@@ -122,6 +122,8 @@ void any_strides(const Routine& routine, Fixture& fixture) {
             BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
             std::vector<Member> outputs = staged.download();
             for (int b = 0; b < arguments.count; ++b) {
+                BOOST_TEST(same_bits((outputs[b].*shared.entries).entries,
+                                     (problems[b].*shared.entries).entries));
                 problems[b].*shared.entries = problems.back().*shared.entries;
                 outputs[b].*shared.entries = outputs.back().*shared.entries;
             }
