@@ -29,8 +29,10 @@ struct Driver {
     TEPHRA_FROM_DRIVER(cuEventDestroy);
     TEPHRA_FROM_DRIVER(cuEventQuery);
     TEPHRA_FROM_DRIVER(cuEventSynchronize);
+    TEPHRA_FROM_DRIVER(cuFuncGetAttribute);
     TEPHRA_FROM_DRIVER(cuFuncSetAttribute);
     TEPHRA_FROM_DRIVER(cuGetErrorString);
+    TEPHRA_FROM_DRIVER(cuLaunchKernelEx);
     TEPHRA_FROM_DRIVER(cuMemAlloc);
     TEPHRA_FROM_DRIVER(cuMemAllocFromPoolAsync);
     TEPHRA_FROM_DRIVER(cuMemFree);

@@ -11,48 +11,62 @@
 namespace tephra::cuda {
 namespace {
 
-void prepare(const Kernel& kernel, const Queue& queue, const device::Launch& shape) {
+LoadedKernel look_up(const void* symbol, unsigned long long context_id) {
     require_kernels();
-    constexpr std::size_t shared_without_asking = std::size_t{48} * 1024;
-    if (shape.shared_bytes <= shared_without_asking) return;
+    CUfunction function = nullptr;
+    check(cudaGetFuncBySymbol(&function, symbol));
 
-    // Always the most: another thread may be about to launch this kernel with more than we do.
-    // And by the driver: cudaFuncSetAttribute would clear an error that the caller has pending.
-    cudaFunction_t function = nullptr;
-    check(cudaGetFuncBySymbol(&function, kernel.function));
-    check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                      static_cast<int>(device::shared_budget(queue, 1))));
+    // Only code that was compiled for sm_90 or later has a DependentLaunch that waits.
+    int architecture = 0;
+    check(driver().cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
+    return {.context_id = context_id,
+            .function = function,
+            .has_dependent_launch = architecture >= 90,
+            .has_all_shared_memory = false};
 }
 
-/// Only code that was compiled for sm_90 or later has a DependentLaunch that waits.
-bool has_dependent_launch(const Kernel& kernel) {
-    if (kernel.oldest_architecture >= 900) return true;
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel.function));
-    return attributes.ptxVersion >= 90;
+const LoadedKernel& prepare(const Kernel& kernel, const Queue& queue, const device::Launch& shape) {
+    if (is_exiting()) check(cudaErrorCudartUnloading);  // the function has been unloaded
+    LoadedKernel& loaded = *kernel.loaded;
+    const unsigned long long context_id = require_context();
+    if (loaded.function == nullptr || loaded.context_id != context_id)
+        loaded = look_up(kernel.symbol, context_id);
+
+    constexpr std::size_t shared_without_asking = std::size_t{48} * 1024;
+    if (shape.shared_bytes > shared_without_asking && !loaded.has_all_shared_memory) {
+        // Always the most: another thread may be about to launch this kernel with more than we do.
+        check(driver().cuFuncSetAttribute(loaded.function,
+                                          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                          static_cast<int>(device::shared_budget(queue, 1))));
+        loaded.has_all_shared_memory = true;
+    }
+    return loaded;
 }
 
 }  // namespace
 
 void launch(const Kernel& kernel, const Queue& queue, const device::Launch& shape,
             void** arguments) {
-    prepare(kernel, queue, shape);
-    cudaLaunchConfig_t config{};
-    config.gridDim =
-        dim3(static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.blocks_y));
-    config.blockDim = dim3(shape.threads);
-    config.dynamicSmemBytes = shape.shared_bytes;
-    config.stream = queue.stream;
-    cudaLaunchAttribute attribute{};
-    config.attrs = &attribute;
+    const LoadedKernel& loaded = prepare(kernel, queue, shape);
+    CUlaunchAttribute attribute{};
+    CUlaunchConfig config{.gridDimX = static_cast<unsigned>(shape.blocks),
+                          .gridDimY = static_cast<unsigned>(shape.blocks_y),
+                          .gridDimZ = 1,
+                          .blockDimX = static_cast<unsigned>(shape.threads),
+                          .blockDimY = 1,
+                          .blockDimZ = 1,
+                          .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
+                          .hStream = queue.stream,
+                          .attrs = &attribute,
+                          .numAttrs = 0};
     if (shape.start == device::Start::cooperative) {
-        attribute.id = cudaLaunchAttributeCooperative;
-        config.numAttrs = attribute.val.cooperative = 1;
-    } else if (shape.start == device::Start::dependent && has_dependent_launch(kernel)) {
-        attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-        config.numAttrs = attribute.val.programmaticStreamSerializationAllowed = 1;
+        attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+        config.numAttrs = attribute.value.cooperative = 1;
+    } else if (shape.start == device::Start::dependent && loaded.has_dependent_launch) {
+        attribute.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        config.numAttrs = attribute.value.programmaticStreamSerializationAllowed = 1;
     }
-    check(cudaLaunchKernelExC(&config, kernel.function, arguments));
+    check(driver().cuLaunchKernelEx(&config, loaded.function, arguments, nullptr));
 }
 
 int OccupancyCache::resident_blocks(const Kernel& kernel, const Queue& queue,
@@ -64,7 +78,7 @@ int OccupancyCache::resident_blocks(const Kernel& kernel, const Queue& queue,
     if (answer == answers_.end()) {
         prepare(kernel, queue, shape);
         int each = 0;
-        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel.function, shape.threads,
+        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel.symbol, shape.threads,
                                                             shape.shared_bytes));
         answer = &answers_[asked_++ % answers_.size()];
         *answer = {queue.device, shape.threads, shape.shared_bytes, each};

@@ -6,11 +6,22 @@
 
 #include "runtime/device/launch.hpp"
 
+struct CUfunc_st;
+
 namespace tephra::cuda {
 
+/// What a thread has learnt of a kernel in the context where it last used it. With this a launch
+/// goes straight to the driver, where the runtime would look the kernel up each time.
+struct LoadedKernel {
+    unsigned long long context_id;
+    CUfunc_st* function;
+    bool has_dependent_launch;
+    bool has_all_shared_memory;
+};
+
 struct Kernel {
-    const void* function;
-    int oldest_architecture;  ///< of those that it is compiled for: 900 for sm_90
+    const void* symbol;
+    LoadedKernel* loaded;
 };
 
 /// `arguments` has the address of a value for each of its parameters.

@@ -69,8 +69,8 @@ inline const cuda::LinkedKernel linked(reinterpret_cast<const void*>(Kernel));
 template <auto Kernel>
 cuda::Kernel listed() {
     static_cast<void>(linked<Kernel>);  // naming it here lists the kernel before main starts
-    constexpr int rising_architectures[] = {__CUDA_ARCH_LIST__};
-    return {reinterpret_cast<const void*>(Kernel), rising_architectures[0]};
+    thread_local cuda::LoadedKernel loaded{};
+    return {reinterpret_cast<const void*>(Kernel), &loaded};
 }
 
 /// How many blocks of this shape the queue's multiprocessors can run at once.
@@ -161,6 +161,14 @@ TEPHRA_DEVICE T move_by_words(T value, Move move) {
 template <class T>
 TEPHRA_DEVICE T shuffle(T value, int source) {
     return move_by_words(value, [=](int word) { return __shfl_sync(all_lanes, word, source); });
+}
+
+/// The same within each run of `Lanes` lanes, from whose first `source` counts, modulo `Lanes`. A
+/// constant one then takes no register.
+template <int Lanes, class T>
+TEPHRA_DEVICE T shuffle_within(T value, int source) {
+    return move_by_words(value,
+                         [=](int word) { return __shfl_sync(all_lanes, word, source, Lanes); });
 }
 
 /// The value of the lane whose number differs from this one's in the bits of `mask`.

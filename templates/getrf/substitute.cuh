@@ -27,7 +27,7 @@ TEPHRA_DEVICE int after_swaps(int partner) {
     int row = partner;
     TEPHRA_UNROLL
     for (int k = Lanes - 2; k >= 0; --k) {
-        const int other = device::shuffle(partner, Group::first_lane() + k);
+        const int other = device::shuffle_within<Lanes>(partner, k);
         if (k < Group::lane() && row == other) row = k;
     }
     return row;
@@ -69,12 +69,11 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
     Scalar entry = active ? x(lane, first) : Scalar{};
     const device::FactorRow<Scalar, Lanes> factors(a, B.rows);
 
-    // A bad pivot names some lane of the warp, and spoils only its own member.
+    // A bad pivot names some lane of the group, and spoils only its own member.
     int row = lane;
     if (swaps)
         row = LU.transposed() ? device::source_row<Lanes>(partner, B.rows, true)
                               : after_swaps<Lanes>(partner);
-    const int source = Group::first_lane() | row;
     const bool bad = swaps && present && (partner < lane || partner >= B.rows);
     const device::ExactDivisor<Scalar> divide(factors.diagonal());
     const auto keep = [](Scalar value) { return value; };
@@ -87,9 +86,11 @@ substitute_kernel(Operand<Scalar> LU, Triangles triangles, Pivots pivots, Batch<
         if (active && j < B.cols) entry = x(lane, j);
 
         if (LU.transposed()) {
-            value = device::shuffle(solve(factors, value, triangles, divide, keep), source);
+            value =
+                device::shuffle_within<Lanes>(solve(factors, value, triangles, divide, keep), row);
         } else {
-            value = solve(factors, device::shuffle(value, source), triangles, keep, divide);
+            value =
+                solve(factors, device::shuffle_within<Lanes>(value, row), triangles, keep, divide);
         }
         if (active) x(lane, column) = LU.conjugate_if(value);
     }

@@ -114,6 +114,11 @@ T shuffle(T value, int source, Site site = Site::current()) {
     return emulator::meet_warp(value, site).template get<T>(source & (warp_size - 1));
 }
 
+template <int Lanes, class T>
+T shuffle_within(T value, int source, Site site = Site::current()) {
+    return device::shuffle(value, (thread() & -Lanes) | (source & (Lanes - 1)), site);
+}
+
 template <class T>
 T shuffle_xor(T value, int mask, Site site = Site::current()) {
     return device::shuffle(value, thread() ^ mask, site);

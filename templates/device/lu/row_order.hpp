@@ -16,7 +16,7 @@ TEPHRA_DEVICE int source_row(int partner, int n, bool undo) {
     int row = Group<Lanes>::lane();
     for (int step = 0; step < n; ++step) {
         const int k = undo ? step : n - 1 - step;
-        row = after_swap(row, k, shuffle(partner, Group<Lanes>::first_lane() + k));
+        row = after_swap(row, k, shuffle_within<Lanes>(partner, k));
     }
     return row;
 }
