@@ -19,6 +19,8 @@ GROUPS = (*PROGRAMS, "generic", "python")
 SANITIZER_TOOLS = ("memcheck", "racecheck")
 # These build copies of the project.
 SLOW_PYTHON_TESTS = ("test_build", "test_families", "test_subsets")
+# This watches the GPU's free memory, which any other process would change.
+EXCLUSIVE_PYTHON_TEST = "test_surroundings"
 # Every GPU from sm_75 up that has no table of its own.
 GENERIC_GPU = {"TEPHRA_TUNING_TABLE": "generic", "TEPHRA_SHARED_MEMORY_LIMIT": "64K"}
 
@@ -173,7 +175,10 @@ def _python_jobs(build: Path, pattern: str, thorough: bool) -> Iterator[list[Job
     files = [file for file in files if re.search(pattern, file.stem)]
     slow = [file for file in files if file.stem in SLOW_PYTHON_TESTS]
     files = (slow if thorough or pattern else []) + [file for file in files if file not in slow]
-    yield [Job([*pytest, str(file)], {"TEPHRA_BUILD": str(build.resolve())}) for file in files]
+    environment = {"TEPHRA_BUILD": str(build.resolve())}
+    jobs = {file.stem: Job([*pytest, str(file)], environment) for file in files}
+    yield [job for name, job in jobs.items() if name != EXCLUSIVE_PYTHON_TEST]
+    yield [job for name, job in jobs.items() if name == EXCLUSIVE_PYTHON_TEST]
 
 
 def _rounds(group: str, options: argparse.Namespace) -> Iterator[list[Job]]:
