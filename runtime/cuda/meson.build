@@ -92,7 +92,8 @@ endforeach
 
 configure_file(input: 'same_toolkit.h.in', output: '@BASENAME@',
                configuration: {'major': cuda_major, 'minor': meson.get_compiler('cuda').version().split('.')[1]})
-nvcc_args += '--pre-include=' + meson.current_build_dir() / 'same_toolkit.h'
+# By the include path: with a folder's name in the command, ccache would serve no other checkout.
+nvcc_args += '--pre-include=runtime/cuda/same_toolkit.h'
 
 # ---- Architectures ----
 

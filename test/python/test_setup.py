@@ -142,6 +142,14 @@ def test_nvcc_gets_the_compiler_of_a_machine_file_and_keeps_its_release(set_up, 
 
 
 @needs_nvcc
+def test_no_kernels_command_names_a_folder_that_would_defeat_ccache(set_up, tmp_path):
+    set_up()
+    entries = json.loads((tmp_path / "build/compile_commands.json").read_text())
+    commands = [entry["command"] for entry in entries if entry["file"].endswith(".cu")]
+    assert commands and [command for command in commands if str(tmp_path) in command] == []
+
+
+@needs_nvcc
 def test_the_users_own_ccbin_holds(set_up, script, tmp_path):
     compiler = script("my-g++", f'exec {shutil.which("g++")} "$@"')
     set_up(f"-Dcuda_args=-ccbin={compiler}", CXX="g++")
