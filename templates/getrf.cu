@@ -82,6 +82,11 @@ void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivot
                      const Batch<Scalar>& B, Skip skip, int warps, const Queue& queue);
 int largest_solve(const Queue& queue);
 
+/// With both triangles, up to widest_leaf rows, and a lane to each right-hand side. `blocks` should
+/// share a multiprocessor's shared memory.
+void solve_by_columns(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B,
+                      Skip skip, int blocks, const Queue& queue);
+
 /// C -= op(A) B.
 void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C, Skip skip,
             const Queue& queue);
@@ -149,6 +154,11 @@ void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue
 #include "generated/getrf_kernels.hpp"
 
 //% include "getrf/solve_kernel.cuh"
+
+//% output kernels "columns"
+#include "generated/getrf_kernels.hpp"
+
+//% include "getrf/solve_columns.cuh"
 
 //% output host
 #include "generated/getrf.hpp"

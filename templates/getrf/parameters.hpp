@@ -64,7 +64,16 @@ inline constinit tuning::Parameter native_rows({"getrf_native", precision, "rows
 inline constexpr std::array<std::string_view, 4> orders{"32", "16", "8", "2048"};
 inline constinit tuning::Parameter triangle_width({"getrs_batched", precision, "triangle", orders});
 
-/// By n * nrhs, up to order 32: whether the factors are in registers, or B in shared memory.
+/// By n, up to 32: the fewest right-hand sides for which each gets a lane, or 0 for never; and the
+/// blocks that should then share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 10> column_counts{"0", "1", "2",  "3",  "4",
+                                                                "6", "8", "12", "16", "24"};
+inline constinit tuning::Parameter min_columns({"getrs_batched", precision, "nrhs", column_counts});
+inline constexpr std::array<std::string_view, 4> column_block_counts{"4", "8", "12", "24"};
+inline constinit tuning::Parameter column_blocks({"getrs_batched", precision, "blocks",
+                                                  column_block_counts});
+
+/// For fewer, by n * nrhs: whether the factors are in registers, or B in shared memory.
 enum class SolveVariant { registers, shared };
 inline constexpr std::array<std::string_view, 2> solve_variants{"registers", "shared"};
 inline constinit tuning::Parameter solve_variant({"getrs_batched", precision, "variant",

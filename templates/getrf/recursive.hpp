@@ -27,6 +27,12 @@ int triangle_leaf(const tuning::Parameter& parameter, int n, const Queue& queue)
     return leaf;
 }
 
+[[maybe_unused]] bool takes_lane_per_column(const Batch<Scalar>& B, const Queue& queue) {
+    if (B.rows > widest_leaf) return false;
+    const int fewest = min_columns.number(queue.device, B.rows);
+    return fewest > 0 && B.cols >= fewest;
+}
+
 /// The steps, on one queue and for the members that are not skipped.
 struct Steps {
     const Queue& queue;
@@ -68,6 +74,9 @@ struct Steps {
 
     void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<Scalar>& B) const {
         const auto by_kernel = [&] {
+            if (triangles == Triangles::both && takes_lane_per_column(B, queue))
+                return kernels::solve_by_columns(LU, pivots, B, skip,
+                                                 column_blocks.number(queue.device, B.rows), queue);
             const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
             if (B.rows <= widest_leaf && static_cast<SolveVariant>(solve_variant.choice(
                                              queue.device, entries)) == SolveVariant::registers)

@@ -142,6 +142,11 @@ std::vector<Member> random_problems(const Routine& routine, const Shape& shape, 
 std::vector<Member> run(const Routine& routine, const Shape& shape,
                         const std::vector<Member>& problems, magma_queue_t queue);
 
+/// Each of the three in turn.
+inline magma_trans_t nth_transpose(int n) {
+    return static_cast<magma_trans_t>(MagmaNoTrans + n % 3);
+}
+
 /// Runs it on random problems, and verifies each.
 void check_random(const Routine& routine, const Shape& shape, int count, Random& random,
                   magma_queue_t queue);

@@ -79,6 +79,7 @@ BOOST_AUTO_TEST_CASE(known_solutions) {
 }
 
 BOOST_AUTO_TEST_CASE(quotients_at_the_ends_of_the_range) {
+    const tuning::Force never(getrf::min_columns, "0");  // that kernel has a suite of its own
     check_extreme_quotients($routine$, queue);
 }
 
@@ -90,12 +91,53 @@ BOOST_AUTO_TEST_CASE(very_many_right_hand_sides, *unsanitized()) {
     Random random(3);
     check_random($routine$, $routine$.shape(34, 34, backend_is("emulated") ? 70 : 3000, MagmaTrans),
                  2, random, queue);
-    check_random($routine$, $routine$.shape(2, 2, backend_is("cuda") ? 1'100'000 : 3000), 1, random,
-                 queue);
+    for (const char* fewest : {"0", "1"}) {
+        const tuning::Force columns(getrf::min_columns, fewest);
+        check_random($routine$, $routine$.shape(2, 2, backend_is("cuda") ? 1'100'000 : 3000), 1,
+                     random, queue);
+    }
 }
 BOOST_AUTO_TEST_SUITE_END()
 
 //% endfor
+/// However few the right-hand sides are.
+struct WithLanePerColumn : AsInAFullBatch {
+    tuning::Force always{getrf::min_columns, "1"};
+};
+
+BOOST_FIXTURE_TEST_SUITE(getrs_columns_$precision$, WithLanePerColumn)
+TEPHRA_CONTRACT_CASE(small_getrs, replays_from_a_graph, *only_on({"cuda"}))
+TEPHRA_CONTRACT_CASE(small_getrs, same_bits_everywhere)
+TEPHRA_CONTRACT_CASE(small_getrs, hard_matrices_among_healthy_ones)
+TEPHRA_CONTRACT_CASE(small_getrs, huge_batches, *unsanitized())
+TEPHRA_CONTRACT_CASE(small_getrs, offsets_past_two_billion, TEPHRA_IN_VAST_MEMORY)
+
+BOOST_AUTO_TEST_CASE(every_order) {
+    check_small_solves(small_getrs, queue);
+}
+
+BOOST_AUTO_TEST_CASE(every_block_size) {
+    Random random(8);
+    for_each_variant({&getrf::column_blocks},
+                     [&] { check_random(small_getrs, {14, 14, 20}, 9, random, queue); });
+}
+
+BOOST_AUTO_TEST_CASE(known_solutions) {
+    check_known_solutions(small_getrs, queue);
+    check_extreme_quotients(small_getrs, queue);
+}
+
+BOOST_AUTO_TEST_CASE(a_singular_member_keeps_its_right_hand_sides) {
+    Random random(10);
+    contract::check_hard_batch(gesv_batched, {7, 7, 11}, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(bad_pivots) {
+    for (const int n : {3, 7, 20})
+        contract::check_bad_pivots(small_getrs, {n, n, 2 * n, nth_transpose(n)}, *this);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
 BOOST_FIXTURE_TEST_SUITE(getrf_geometries_$precision$, AsInAFullBatch)
 //% for way in ["left_looking", "right_looking", "blocked", "hard_large_matrices"]
 BOOST_AUTO_TEST_CASE($way$) {
@@ -104,6 +146,11 @@ BOOST_AUTO_TEST_CASE($way$) {
 //% endfor
 BOOST_AUTO_TEST_CASE(solve_blocks) {
     check_solve_blocks(getrs_batched, queue);
+}
+
+BOOST_AUTO_TEST_CASE(small_solves_without_a_lane_per_column) {
+    const tuning::Force never(getrf::min_columns, "0");
+    for_each_variant({&getrf::solve_variant}, [&] { check_small_solves(getrs_batched, queue); });
 }
 
 BOOST_AUTO_TEST_CASE(bad_pivots_in_a_long_batch_that_is_split, *only_on({"cuda", "emulated"})) {

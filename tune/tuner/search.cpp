@@ -84,13 +84,14 @@ private:
         return changes;
     }
 
-    /// The fastest goes first. But all thresholds on one side of the problem's batch or depth run
-    /// the same code, and the nearest says least about problems that were not timed.
+    /// The fastest goes first. But all thresholds on one side of the problem's batch, depth or nrhs
+    /// run the same code, and the nearest says least about problems that were not timed.
     [[nodiscard]] double rank(const tuning::Declaration& parameter, std::string_view value,
                               double time) const {
         const int number = required_rule(parameter, value).number;
         if (parameter.name == "batch") return std::abs(number - problem_.batch);
         if (parameter.name == "depth") return std::abs(number - problem_.depth);
+        if (parameter.name == "nrhs") return std::abs(number - problem_.nrhs);
         return time;
     }
 

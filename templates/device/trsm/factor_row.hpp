@@ -63,7 +63,8 @@ private:
         for (int step = 0; step < Lanes - 1; ++step) {
             const int k = Lower ? step : Lanes - 1 - step;
             if (k >= n_) continue;
-            const T known = shuffle_within<Lanes>(divide(x), k);
+            // With shuffle_within, ptxas waits for a Cholesky factor's diagonal to load the rest.
+            const T known = shuffle(divide(x), Group::first_lane() + k);
             if (Lower ? lane > k : lane < k) x = subtract_product(x, row_[k], known);
         }
         return divide(x);

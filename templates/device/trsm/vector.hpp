@@ -22,11 +22,14 @@ struct Vector {
         }
     }
 
-    /// x = x L^-1, for the lower triangle and a diagonal of ones.
-    TEPHRA_DEVICE void solve_unit_lower(SharedTile<T> L, int n) {
+    /// x = x L^-1, likewise for the lower triangle.
+    template <class Divide>
+    TEPHRA_DEVICE void solve_lower(SharedTile<T> L, int n, Divide divide) {
         TEPHRA_UNROLL
-        for (int k = Order - 1; k > 0; --k) {
-            if (k < n) subtract_row(L, k, 0, k);
+        for (int k = Order - 1; k >= 0; --k) {
+            if (k >= n) continue;
+            entries[k] = divide(k, entries[k]);
+            subtract_row(L, k, 0, k);
         }
     }
 

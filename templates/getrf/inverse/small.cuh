@@ -40,7 +40,7 @@ getri_kernel(GetriArgs task, device::GroupLaunch groups) {
     TEPHRA_UNROLL
     for (int j = 0; j < Shape::order; ++j) row.entries[j] = make_scalar<Scalar>(j == lane ? 1 : 0);
     row.solve_upper(LU, n, [&](int k, Scalar entry) { return device::multiply(entry, LU(k, k)); });
-    row.solve_unit_lower(LU, n);
+    row.solve_lower(LU, n, [](int /*k*/, Scalar entry) { return entry; });
 
     TEPHRA_UNROLL
     for (int j = 0; j < Shape::order; ++j) {

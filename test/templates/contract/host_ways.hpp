@@ -31,7 +31,7 @@ void check_host_orders(const Routine& routine, magma_queue_t queue) {
     Random random(1);
     for (const int n : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 53}) {
         for (const int nrhs : {1, n < 8 ? 51 : 3}) {
-            const auto trans = static_cast<magma_trans_t>(MagmaNoTrans + n % 3);
+            const magma_trans_t trans = nth_transpose(n);
             check_random(routine, routine.shape(n, n, nrhs, trans), 2, random, queue);
             if (!routine.takes(Argument::nrhs)) break;
         }

@@ -5,10 +5,6 @@
 namespace tephra::z::testing::contract {
 namespace {
 
-magma_trans_t nth_transpose(int n) {
-    return static_cast<magma_trans_t>(MagmaNoTrans + n % 3);
-}
-
 std::vector<tuning::Parameter*> all_parameters(const Routine& routine) {
     std::vector<tuning::Parameter*> all = routine.parameters;
     all.insert(all.end(), routine.geometry.begin(), routine.geometry.end());

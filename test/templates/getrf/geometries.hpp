@@ -62,10 +62,19 @@ void check_one_right_hand_side(const Routine& routine, magma_queue_t queue) {
     Random random(5);
     for_each_variant_of(routine, [&] {
         for (const int n : {1, 3, 5, 9, 13, 17, 21, 25, 33, 34, 40, 41, 57, 64, 65}) {
-            const auto trans = static_cast<magma_trans_t>(MagmaNoTrans + n % 3);
+            const magma_trans_t trans = nth_transpose(n);
             check_random(routine, routine.shape(n, n, 1, trans), 2, random, queue);
         }
     });
+}
+
+/// With fewer right-hand sides than rows, and with more.
+void check_small_solves(const Routine& routine, magma_queue_t queue) {
+    Random random(9);
+    for (int n = 1; n <= getrf::widest_leaf; ++n) {
+        check_random(routine, {n, n, 1 + n / 2, nth_transpose(n)}, 3, random, queue);
+        check_random(routine, {n, n, 40 - n / 5, nth_transpose(n + 1)}, 2, random, queue);
+    }
 }
 
 void check_solve_blocks(const Routine& routine, magma_queue_t queue) {

@@ -44,8 +44,16 @@ const Routine getrs_batched{
     .verify = verify_solve,
     .prepare = take_lapacks_factors,
     .parameters = {&getrf::triangle_width, &getrf::solve_variant},
-    .geometry = {&getrf::solve_warps, &host_batches::getrs_variant},
+    .geometry = {&getrf::solve_warps, &getrf::min_columns, &host_batches::getrs_variant},
 };
+
+/// Up to the order at which each right-hand side can have a lane.
+[[maybe_unused]] const Routine small_getrs = [] {
+    Routine routine = getrs_batched;
+    routine.parameters = routine.geometry = {};
+    routine.largest_order = getrf::widest_leaf;
+    return routine;
+}();
 
 const Routine gesv_batched{
     .name = "magma_zgesv_batched",

@@ -157,8 +157,7 @@ TEPHRA_CONTRACT(getrs_vbatched)
 BOOST_AUTO_TEST_CASE(mixed_sizes) {
     Random random(1);
     for_each_variant({&getrf::triangle_width}, [&] {
-        const auto trans =
-            static_cast<magma_trans_t>(MagmaNoTrans + getrf::triangle_width.choice(0, 1) % 3);
+        const auto trans = nth_transpose(getrf::triangle_width.choice(0, 1));
         std::vector<Shape> shapes{{0, 0, 2, trans}, {5, 5, 0, trans}, {140, 140, 1, trans}};
         for (int n = 1; n < 90; n += 11) shapes.push_back({n, n, 1 + n % 2 * n / 3, trans});
         const MixedBatch batch(getrs_vbatched, shapes, random, queue);
