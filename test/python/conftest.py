@@ -70,6 +70,12 @@ def check_user_program(program):
     assert result.stderr == ""
 
 
+@pytest.fixture(scope="session", autouse=True)
+def ccache_across_runs(tmp_path_factory):
+    """Each run has a new folder, whose name comes into the commands of the builds made there."""
+    os.environ["CCACHE_BASEDIR"] = str(tmp_path_factory.getbasetemp())
+
+
 @pytest.fixture(scope="session")
 def build():
     """The build folder under test."""
