@@ -31,6 +31,7 @@ struct Size {
     int depth = 0;  ///< an update's k; 0 for the routine's usual one
     bool transposed = false;
     test::Bandwidths band{4, 4};
+    bool strided = false;  ///< Tephra gets strides, and its peers still get pointers
 };
 
 struct Context {
@@ -94,6 +95,7 @@ struct Benchmark {
     bool transposes = false;  ///< it takes op(A), and is no update
     int (*usual_nrhs)(int order) = nullptr;  ///< for a solve whose sizes do not give theirs
     int largest_batch = 1'000'000;           ///< of those that fill a GPU
+    bool has_strided_form = false;
 };
 
 inline std::vector<Benchmark>& registry() {

@@ -79,6 +79,7 @@ Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     if (members == Members::varied) size.mix = options.mix.value_or(size.mix);
     if (options.odd_ld) size.ld |= 1;
     if (options.upper) size.uplo = MagmaUpper;
+    size.strided = options.strided && benchmark.has_strided_form;
     return size;
 }
 
@@ -97,6 +98,7 @@ std::string describe(const Job& job) {
         text += " ld=" + std::to_string(size.ld);
     if (job.benchmark->hermitian && size.uplo == MagmaUpper) text += " upper";
     if (job.benchmark->transposes && size.transposed) text += " transposed";
+    if (size.strided) text += " strided";
     return text;
 }
 

@@ -26,6 +26,7 @@ constexpr const char* usage =
   --mix NAME         orders of a variable-size batch, up to its size: equal, uniform
                      or skewed (default: each row's own, or equal)
   --odd-ld           pad even leading dimensions to odd ones
+  --strided          Tephra's tephra_*_strided form, for routines that have one
   --upper            the upper triangle of Hermitian matrices, and in trsm
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
@@ -82,13 +83,14 @@ std::set<std::string> routines() {
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 11> table{{
+    constexpr std::array<option, 12> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
         {"band", required_argument, nullptr, 'l'},
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
+        {"strided", no_argument, nullptr, 'S'},
         {"repeats", required_argument, nullptr, 'n'},
         {"variants", no_argument, nullptr, 'v'},
         {"alone", no_argument, nullptr, 'a'},
@@ -104,6 +106,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'l': options.bands = bands_in(value); break;
             case 'x': options.mix = mix_named(value); break;
             case 'o': options.odd_ld = true; break;
+            case 'S': options.strided = true; break;
             case 'n': options.repeats = positive("--repeats", value); break;
             case 'v': options.variants = true; break;
             case 'a': options.alone = true; break;

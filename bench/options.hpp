@@ -24,6 +24,7 @@ struct Options {
     std::optional<Mix> mix;
     bool odd_ld = false;
     bool upper = false;
+    bool strided = false;
     bool transposed = false;
     int repeats = 7;
     bool variants = false;

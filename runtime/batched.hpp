@@ -1,7 +1,7 @@
 // What the entry points of all batched routines have in common.
 #pragma once
 
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/core/arrays.hpp"
 #include "runtime/queue.hpp"
 

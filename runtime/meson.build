@@ -10,6 +10,7 @@ runtime_sources = files(
   'api/queue.cpp',
   'api/threads.cpp',
   'api/xerbla.cpp',
+  'core/argument_list.cpp',
   'core/arguments.cpp',
   'core/arrays.cpp',
   'core/backend.cpp',

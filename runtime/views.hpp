@@ -97,32 +97,103 @@ struct Matrix {
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> strided() const { return {data, 1, ld}; }
 };
 
-/// `count` matrices of one shape, reached through an array of pointers.
+/// Where a batch's members start: as an array of pointers says, or else a stride apart.
 template <class T>
-struct Batch {
-    T* const* pointers;
+class Starts {
+public:
+    union {
+        T* const* pointers;  ///< if is_listed
+        T* first = nullptr;
+    };
+
+    Starts() = default;
+
+    // Views have one type for what is read and what is written, so these drop const.
+
+    TEPHRA_HOST_DEVICE Starts(const T* const* array) : pointers(const_cast<T* const*>(array)) {
+        if (array == nullptr) return;
+        step_ = sizeof(T*);
+        offset_ = listed;
+    }
+
+    /// The product may wrap, since the stride of a lone member can be any number.
+    TEPHRA_HOST_DEVICE Starts(const T* start, Index stride) : first(const_cast<T*>(start)) {
+        if (start != nullptr) step_ = static_cast<Index>(stride * sizeof(T));
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool given() const { return first != nullptr; }
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool is_listed() const {
+        return (static_cast<int>(offset_) & listed) != 0;
+    }
+    [[nodiscard]] Index stride() const { return is_listed() ? 0 : step_ / Index{sizeof(T)}; }
+
+    /// Null if the batch is not given. Only the load is conditional. A sum in the same branch would
+    /// wait for it, and a kernel's loads of its operands' pointers would not overlap.
+    TEPHRA_HOST_DEVICE T* operator[](Index b) const {
+        T* start = past(first, static_cast<unsigned>(b) * step_);
+        if (is_listed()) start = *reinterpret_cast<T* const*>(start);
+#ifdef __CUDA_ARCH__
+        asm volatile("" : "+l"(start));  // or nvcc forgets in_global_memory, and puts off the load
+#endif
+        return past(start, offset_ & ~listed);
+    }
+
+    /// Each of them so many entries later.
+    [[nodiscard]] Starts shifted(Index entries) const {
+        Starts later = *this;
+        if (is_listed()) {
+            later.offset_ += entries * Index{sizeof(T)};
+        } else if (given()) {
+            later.first += entries;
+        }
+        return later;
+    }
+
+private:
+    static constexpr int listed = 1;
+    static_assert(sizeof(T) % 2 == 0, "an offset's lowest bit must be free");
+
+    static TEPHRA_HOST_DEVICE T* past(T* start, Index bytes) {
+        return reinterpret_cast<T*>(reinterpret_cast<char*>(start) + bytes);
+    }
+
+    Index step_ = 0;    ///< in bytes, from one pointer or member to the next
+    Index offset_ = 0;  ///< in bytes, from a pointer to its member, plus `listed`
+};
+
+/// With no stride, every member is the same one.
+template <class T>
+Starts<T> spaced(const T* first, Index stride = 0) {
+    return {first, stride};
+}
+
+/// `count` matrices of one shape: {pointers, rows, cols, ld, count}, or with spaced(first, stride)
+/// in place of the pointers.
+template <class T>
+struct Batch : Starts<T> {
     int rows;
     int cols;
     int ld;
     int count;
-    Index offset = 0;
 
     TEPHRA_HOST_DEVICE Matrix<T> operator[](Index b) const {
-        return {in_global_memory(pointers[b]) + offset, ld};
+        return {in_global_memory(Starts<T>::operator[](b)), ld};
     }
+
+    [[nodiscard]] const Starts<T>& starts() const { return *this; }
 
     /// The m x n block at (i, j) of every matrix.
     [[nodiscard]] Batch block(int i, int j, int m, int n) const {
-        return {pointers, m, n, ld, count, offset + i + Index{j} * ld};
+        return {this->shifted(i + Index{j} * ld), m, n, ld, count};
     }
 
     [[nodiscard]] Batch row_range(int i, int m) const { return block(i, 0, m, cols); }
     [[nodiscard]] Batch column_range(int j, int n) const { return block(0, j, rows, n); }
-    [[nodiscard]] TEPHRA_HOST_DEVICE bool given() const { return pointers != nullptr; }
 
     /// Where member b starts, or null if the batch is not given.
     [[nodiscard]] TEPHRA_HOST_DEVICE T* start_if_given(Index b) const {
-        return given() ? (*this)[b].data : nullptr;
+        T* const start = Starts<T>::operator[](b);
+        return this->given() ? in_global_memory(start) : nullptr;
     }
 
     [[nodiscard]] bool empty() const { return rows == 0 || cols == 0 || count == 0; }
@@ -158,8 +229,20 @@ struct Operand {
 
 /// A batch of vectors, such as pivots.
 template <class T>
+Batch<T> vectors(Starts<T> starts, int length, int count) {
+    return {starts, length, 1, length, count};
+}
+
+template <class T>
 Batch<T> vectors(T* const* pointers, int length, int count) {
-    return {pointers, length, 1, length, count};
+    return vectors(Starts<T>(pointers), length, count);
+}
+
+/// Lets a single matrix take the drivers and kernels that are written for batches. The host can
+/// index this batch, and its blocks.
+template <class T>
+Batch<T> batch_of_one(T* data, int rows, int cols, int ld) {
+    return {spaced(data), rows, cols, ld, 1};
 }
 
 /// The members of a batch that a step leaves alone: those with a nonzero info, if any is given.

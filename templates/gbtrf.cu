@@ -7,7 +7,6 @@
 //% output interface "kernels"
 #include "runtime/core/given_pivots.hpp"
 #include "runtime/core/oriented.hpp"
-#include "runtime/core/starts.hpp"
 #include "runtime/device/launch.hpp"
 #include "runtime/scalar.hpp"
 #include "templates/gbtrf/band.hpp"

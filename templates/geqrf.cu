@@ -119,6 +119,23 @@ void factor(const GeqrfArgs& task, const Queue& queue) {
     run_step(by_kernels, [&] { (chosen == Variant::slabs ? by_lapack : by_loops)(task); });
 }
 
+int call(const char* routine, Addressing addressing, const GeqrfArgs& task, magma_queue_t queue) {
+    const Batch<Scalar>& A = task.A;
+    return guarded_batch({routine}, queue, task.info, A.count, [&](const Queue& q) {
+        const bool work = A.rows > 0 && A.cols > 0 && A.count > 0;
+        ArgumentList check(addressing);
+        check.size("m", A.rows);
+        check.size("n", A.cols);
+        check.output("dA", "ldda", A, work);
+        check.output("dtau", nullptr, task.taus, work);
+        check.info("info_array", task.info, work);
+        check.batch_count(A.count);
+        if (!work) return set_info(task.info, A.count, 0, q);
+
+        factor(task, q);
+    });
+}
+
 }  // namespace
 
 /// Factors each m x n matrix of a batch as A = Q R. Only enqueues.
@@ -135,22 +152,24 @@ extern "C" magma_int_t magma_zgeqrf_batched(magma_int_t m, magma_int_t n, Scalar
                                             magma_int_t ldda, Scalar** dtau_array,
                                             magma_int_t* info_array, magma_int_t batchCount,
                                             magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
-        const bool work = m > 0 && n > 0 && batchCount > 0;
-        require::size(1, "m", m);
-        require::size(2, "n", n);
-        require::pointer(3, "dA_array", dA_array, work);
-        require::leading_dimension(4, "ldda", ldda, m);
-        require::pointer(5, "dtau_array", dtau_array, work);
-        require::pointer(6, "info_array", info_array, work);
-        require::size(7, "batchCount", batchCount);
-        if (!work) return set_info(info_array, batchCount, 0, q);
+    return call(__func__, Addressing::pointers,
+                {{dA_array, m, n, ldda, batchCount},
+                 vectors(dtau_array, std::min(m, n), batchCount),
+                 info_array},
+                queue);
+}
 
-        factor({{dA_array, m, n, ldda, batchCount},
-                vectors(dtau_array, std::min(m, n), batchCount),
-                info_array},
-               q);
-    });
+/// magma_zgeqrf_batched for a strided batch.
+extern "C" magma_int_t tephra_zgeqrf_batched_strided(magma_int_t m, magma_int_t n, Scalar* dA,
+                                                     magma_int_t ldda, int64_t strideA,
+                                                     Scalar* dtau, int64_t stride_tau,
+                                                     magma_int_t* info_array,
+                                                     magma_int_t batchCount, magma_queue_t queue) {
+    return call(__func__, Addressing::strided,
+                {{spaced(dA, strideA), m, n, ldda, batchCount},
+                 vectors(spaced(dtau, stride_tau), std::min(m, n), batchCount),
+                 info_array},
+                queue);
 }
 
 }  // namespace tephra::z::geqrf

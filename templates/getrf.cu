@@ -6,6 +6,8 @@
 
 // Batches without pivoting.
 //% unit "getrf/nopiv.cpp"
+// Batches whose members lie a stride apart.
+//% unit "getrf/strided.cpp"
 // Batches of many sizes.
 //% unit "getrf/vbatched.cu"
 // One matrix.
@@ -102,6 +104,7 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 #include <functional>
 
 #include "generated/getrf_kernels.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/queue.hpp"
 
 //% include "getrf/parameters.hpp"
@@ -117,7 +120,22 @@ using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>
 Progress factor(const GetrfArgs& task, const Queue& queue, const Product& product = {});
 void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product = {});
-void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue);
+
+/// One of the forms of getrf, getrs and gesv for batches of one size.
+struct EntryPoint {
+    const char* name;
+    Addressing addressing;
+    bool pivoting = true;
+};
+
+// Their bodies, which check the arguments. Only getrs without pivoting has an `info`.
+
+int call_getrf(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivots, int* info,
+               magma_queue_t queue);
+int call_getrs(const EntryPoint& entry, const Operand<Scalar>& LU, Starts<int> pivots,
+               const Batch<Scalar>& B, int* info, magma_queue_t queue);
+int call_gesv(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivots,
+              const Batch<Scalar>& B, int* info, magma_queue_t queue);
 
 }  // namespace tephra::z::getrf
 
@@ -170,6 +188,7 @@ void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue
 //% include "getrf/recursive.hpp"
 //% include "getrf/look_ahead.hpp"
 //% include "getrf/drivers.hpp"
+//% include "getrf/calls.hpp"
 //% include "getrf/getters.hpp"
 
 namespace tephra::z::getrf {
@@ -188,21 +207,8 @@ extern "C" magma_int_t magma_zgetrf_batched(magma_int_t m, magma_int_t n, Scalar
                                             magma_int_t ldda, magma_int_t** ipiv_array,
                                             magma_int_t* info_array, magma_int_t batchCount,
                                             magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
-        const bool work = m > 0 && n > 0 && batchCount > 0;
-        require::size(1, "m", m);
-        require::size(2, "n", n);
-        require::pointer(3, "dA_array", dA_array, work);
-        require::leading_dimension(4, "ldda", ldda, m);
-        require::pointer(5, "ipiv_array", ipiv_array, work);
-        require::pointer(6, "info_array", info_array, work);
-        require::size(7, "batchCount", batchCount);
-
-        factor({{dA_array, m, n, ldda, batchCount},
-                vectors(ipiv_array, std::min(m, n), batchCount),
-                info_array},
-               q);
-    });
+    return call_getrf({__func__, Addressing::pointers}, {dA_array, m, n, ldda, batchCount},
+                      ipiv_array, info_array, queue);
 }
 
 /// Solves op(A) X = B for each member of a batch, from the output of magma_zgetrf_batched. Only
@@ -221,22 +227,8 @@ extern "C" magma_int_t magma_zgetrs_batched(magma_trans_t trans, magma_int_t n, 
                                             magma_int_t** dipiv_array, Scalar** dB_array,
                                             magma_int_t lddb, magma_int_t batchCount,
                                             magma_queue_t queue) {
-    return guarded({__func__}, queue, [&](const Queue& q) {
-        const bool work = n > 0 && nrhs > 0 && batchCount > 0;
-        require::transpose(1, "trans", trans);
-        require::size(2, "n", n);
-        require::size(3, "nrhs", nrhs);
-        require::pointer(4, "dA_array", dA_array, work);
-        require::leading_dimension(5, "ldda", ldda, n);
-        require::pointer(6, "dipiv_array", dipiv_array, work);
-        require::pointer(7, "dB_array", dB_array, work);
-        require::leading_dimension(8, "lddb", lddb, n);
-        require::size(9, "batchCount", batchCount);
-
-        solve({{dA_array, n, n, ldda, batchCount}, trans},
-              {vectors(dipiv_array, n, batchCount), PivotCheck::of(6, q)},
-              {dB_array, n, nrhs, lddb, batchCount}, Skip{}, q);
-    });
+    return call_getrs({__func__, Addressing::pointers}, {{dA_array, n, n, ldda, batchCount}, trans},
+                      dipiv_array, {dB_array, n, nrhs, lddb, batchCount}, nullptr, queue);
 }
 
 /// Solves A X = B for each member of a batch: magma_zgetrf_batched, then magma_zgetrs_batched,
@@ -250,22 +242,8 @@ extern "C" magma_int_t magma_zgesv_batched(magma_int_t n, magma_int_t nrhs, Scal
                                            Scalar** dB_array, magma_int_t lddb,
                                            magma_int_t* dinfo_array, magma_int_t batchCount,
                                            magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, dinfo_array, batchCount, [&](const Queue& q) {
-        const bool work = n > 0 && batchCount > 0;
-        require::size(1, "n", n);
-        require::size(2, "nrhs", nrhs);
-        require::pointer(3, "dA_array", dA_array, work);
-        require::leading_dimension(4, "ldda", ldda, n);
-        require::pointer(5, "dipiv_array", dipiv_array, work);
-        require::pointer(6, "dB_array", dB_array, work && nrhs > 0);
-        require::leading_dimension(7, "lddb", lddb, n);
-        require::pointer(8, "dinfo_array", dinfo_array, work);
-        require::size(9, "batchCount", batchCount);
-
-        factor_and_solve(
-            {{dA_array, n, n, ldda, batchCount}, vectors(dipiv_array, n, batchCount), dinfo_array},
-            {dB_array, n, nrhs, lddb, batchCount}, q);
-    });
+    return call_gesv({__func__, Addressing::pointers}, {dA_array, n, n, ldda, batchCount},
+                     dipiv_array, {dB_array, n, nrhs, lddb, batchCount}, dinfo_array, queue);
 }
 
 }  // namespace tephra::z::getrf

@@ -52,17 +52,17 @@ struct Updates {
     PerMember<int> n;
     PerMember<int> k;
     Real alpha;
-    PerMember<const Scalar*> A;
+    Starts<Scalar> A;
     PerMember<int> lda;
     Real beta;
-    PerMember<Scalar*> C;
+    Starts<Scalar> C;
     PerMember<int> ldc;
     int count = 1;
 
     TEPHRA_HOST_DEVICE Update operator[](Index b) const {
         const int depth = alpha != 0 ? k[b] : 0;
         return {{{C[b], ldc[b]}, uplo == MagmaUpper},
-                {{depth > 0 ? const_cast<Scalar*>(A[b]) : nullptr, lda[b]}, trans != MagmaNoTrans},
+                {{depth > 0 ? A[b] : nullptr, lda[b]}, trans != MagmaNoTrans},
                 n[b],
                 depth,
                 alpha,

@@ -13,6 +13,8 @@ public:
     GeqrfProblem(Size size, const Context& context) : BatchProblem(size, context) {
         set_routine("magma_zgeqrf_batched", magma_zgeqrf_batched, m_, n_, A_.pointers(), A_.ld,
                     tau_.pointers(), info_.data(), count_);
+        set_strided(tephra_zgeqrf_batched_strided, m_, n_, A_[0], A_.ld, A_.stride(), tau_[0],
+                    tau_.stride(), info_.data(), count_);
         bytes = A_.bytes(2) + tau_.bytes();
         flops = flops_per_fma * 2 * factoring_fmas(m_, n_) * count_;
     }
@@ -52,6 +54,7 @@ const Registration geqrf_rows([] {
         "geqrf_batched", 256,
         {&geqrf::variant, &geqrf::warps, &geqrf::blocks, &geqrf::small_blocks});
     rows.sizes.insert(rows.sizes.end(), {{32, 8}, {512, 32}, {64, 256}});
+    rows.has_strided_form = true;
     return rows;
 }());
 

@@ -44,6 +44,7 @@ public:
         }
 
         set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
+        if (size.strided) tephra = [this] { by_strides(); };
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cublas(); };
@@ -117,6 +118,30 @@ private:
                 factor(m_, n_, A_array_.data(), ld_, info_.data(), count_, queue);
             }
         };
+    }
+
+    void by_strides() const {
+        Scalar* const A = A_.data();
+        Scalar* const B = B_.data();
+        int* const pivots = pivots_.data();
+        int* const info = info_.data();
+        const Index each_A = Index{ld_} * n_;
+        const Index each_B = Index{ld_} * nrhs_;
+        if (!pivoting_ && !solves_) {
+            tephra_zgetrf_nopiv_batched_strided(m_, n_, A, ld_, each_A, info, count_, queue_);
+        } else if (!pivoting_) {
+            tephra_zgesv_nopiv_batched_strided(n_, nrhs_, A, ld_, each_A, B, ld_, each_B, info,
+                                               count_, queue_);
+        } else if (!solves_) {
+            tephra_zgetrf_batched_strided(m_, n_, A, ld_, each_A, pivots, steps_, info, count_,
+                                          queue_);
+        } else if (!factors_) {
+            tephra_zgetrs_batched_strided(MagmaNoTrans, n_, nrhs_, A, ld_, each_A, pivots, steps_,
+                                          B, ld_, each_B, count_, queue_);
+        } else {
+            tephra_zgesv_batched_strided(n_, nrhs_, A, ld_, each_A, pivots, steps_, B, ld_, each_B,
+                                         info, count_, queue_);
+        }
     }
 
 #ifdef MAGMA_HAVE_CUDA
@@ -221,7 +246,8 @@ const Registration getrf_rows({.routine = "getrf_batched",
                                .parameters = {&getrf::variant, &getrf::warps, &getrf::blocks,
                                               &getrf::stride, &getrf::panel_width,
                                               &getrf::max_batch, &host_batches::getrf_variant,
-                                              &host_batches::instructions}});
+                                              &host_batches::instructions},
+                               .has_strided_form = true});
 const Registration getrs_rows({.routine = "getrs_batched",
                                .precision = precision,
                                .sizes = getrs_sizes,
@@ -230,27 +256,31 @@ const Registration getrs_rows({.routine = "getrs_batched",
                                .parameters = {&getrf::triangle_width, &getrf::solve_variant,
                                               &getrf::solve_warps, &getrf::min_columns,
                                               &getrf::column_blocks, &host_batches::getrs_variant},
-                               .solves = true});
+                               .solves = true,
+                               .has_strided_form = true});
 const Registration gesv_rows({.routine = "gesv_batched",
                               .precision = precision,
                               .sizes = gesv_sizes,
                               .make = maker(LuProblem::factor_and_solve),
                               .gemm_flops_per_second = gemm_flops_per_second,
                               .parameters = {},
-                              .solves = true});
+                              .solves = true,
+                              .has_strided_form = true});
 const Registration getrf_nopiv_rows({.routine = "getrf_nopiv_batched",
                                      .precision = precision,
                                      .sizes = factor_sizes,
                                      .make = maker(LuProblem::factor_only, false),
                                      .gemm_flops_per_second = gemm_flops_per_second,
-                                     .parameters = {}});
+                                     .parameters = {},
+                                     .has_strided_form = true});
 const Registration gesv_nopiv_rows({.routine = "gesv_nopiv_batched",
                                     .precision = precision,
                                     .sizes = gesv_sizes,
                                     .make = maker(LuProblem::factor_and_solve, false),
                                     .gemm_flops_per_second = gemm_flops_per_second,
                                     .parameters = {},
-                                    .solves = true});
+                                    .solves = true,
+                                    .has_strided_form = true});
 const Registration queue_rows(
     {"queue_per_call", precision, {{16, 16, 10}}, make_queue_per_call, gemm_flops_per_second, {}});
 

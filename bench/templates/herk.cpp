@@ -26,6 +26,7 @@ public:
         pointers_.upload(pointers, queue_);
 
         set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
+        if (size.strided) tephra = [this] { by_strides(); };
         vendor = [this] { by_vendor(); };
 
         const double triangle = 0.5 * n_ * (n_ + 1);
@@ -93,6 +94,11 @@ private:
         constexpr int thread_blocks = 2048;
         return with(find("magmablas_zherk_small_reduce", magmablas_zherk_small_reduce), A_.data(),
                     C_.data(), thread_blocks);
+    }
+
+    void by_strides() const {
+        tephra_zherk_batched_strided(size_.uplo, trans_, n_, k_, -1, A_.data(), lda_, stride_A_, 1,
+                                     C_.data(), size_.ld, stride_C_, size_.batch, queue_);
     }
 
     /// cuBLAS has no batched herk, and for a small C its gemm is far faster than its herk.
@@ -164,7 +170,8 @@ Benchmark rows_of(const char* routine, Call call, std::vector<Size> sizes,
             .members = call == Call::batched ? Members::alike : Members::one,
             .hermitian = true,
             .usual_depth = call == Call::batched ? +as_the_order : long_depth,
-            .largest_order = call == Call::small_reduce ? herk::largest_skinny : INT_MAX};
+            .largest_order = call == Call::small_reduce ? herk::largest_skinny : INT_MAX,
+            .has_strided_form = call == Call::batched};
 }
 
 std::vector<Size> skinny_sizes() {

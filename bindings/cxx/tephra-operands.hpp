@@ -57,35 +57,40 @@ public:
     }
 
     template <class T>
+    [[nodiscard]] T* first(const Batch<T>& batch) {
+        admit(batch);
+        return batch.data;
+    }
+
+    /// For the band routines, whose strided forms take neither 64-bit strides nor a stride of 0.
+    template <class T>
     [[nodiscard]] Pointers<T> pointers(const Batch<T>& batch) {
         admit(batch);
         return {batch, queue_};
     }
 
     template <class T>
-    [[nodiscard]] Pointers<T> pivots(const Array<T>& array, int each) {
-        return pointers(array.columns(each, count_, routine_, "pivots is too short"));
+    [[nodiscard]] Batch<T> pivots(const Array<T>& array, int each) const {
+        return array.columns(each, count_, routine_, "pivots is too short");
     }
 
     /// One matrix for the whole batch has one set of pivots.
     template <class T>
-    [[nodiscard]] Pointers<const int> pivots_of(const Batch<T>& factors,
-                                                const Array<const int>& array) {
+    [[nodiscard]] Batch<const int> pivots_of(const Batch<T>& factors,
+                                             const Array<const int>& array) const {
         if (factors.stride != 0) return pivots(array, factors.cols);
         const int* const shared =
             array.columns(factors.cols, std::min(count_, 1), routine_, "pivots is too short").data;
-        return pointers(Batch(shared, factors.cols, 1, count_, factors.cols, 0));
+        return {shared, factors.cols, 1, count_, factors.cols, 0};
     }
 
     [[nodiscard]] int* info(const Array<int>& array) {
-        const Batch<int> entries = array.columns(1, count_, routine_, "info is too short");
-        admit(entries);
-        return entries.data;
+        return first(array.columns(1, count_, routine_, "info is too short"));
     }
 
-    /// For the C routines that take strides.
+    /// For gemm and gemv.
     template <class T>
-    [[nodiscard]] int stride(const Batch<T>& batch) {
+    [[nodiscard]] int int_stride(const Batch<T>& batch) {
         admit(batch);
         if (count_ <= 1) return 0;
         require(batch.stride >= INT_MIN && batch.stride <= INT_MAX, "a stride does not fit an int");

@@ -1,5 +1,5 @@
-// The batched routines on a Batch. Each takes its sizes from the batches, makes the pointer arrays
-// that its C routine wants, and only enqueues. `info` has an entry for each member.
+// The batched routines on a Batch. Each takes its sizes from the batches, and only
+// enqueues. `info` has an entry for each member.
 #pragma once
 
 #include "tephra-operands.hpp"
@@ -13,44 +13,48 @@ TEPHRA_BEGIN_NAMESPACE
 template <class T>
 void getrf(Batch<T> A, Array<int> pivots, Array<int> info, magma_queue_t queue) {
     detail::Operands to("getrf", A.count, queue);
-    getrf_batched(A.rows, A.cols, to.pointers(A), A.ld, to.pivots(pivots, std::min(A.rows, A.cols)),
-                  to.info(info), A.count, queue);
+    const auto ipiv = to.pivots(pivots, std::min(A.rows, A.cols));
+    getrf_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.first(ipiv), ipiv.stride,
+                          to.info(info), A.count, queue);
 }
 
 template <class T>
 void getrs(magma_trans_t trans, detail::Input<T> LU, Array<const int> pivots, Batch<T> B,
            magma_queue_t queue) {
     detail::Operands to("getrs", B.count, queue);
-    getrs_batched(trans, to.order(LU, B), B.cols, to.pointers(LU), LU.ld, to.pivots_of(LU, pivots),
-                  to.pointers(B), B.ld, B.count, queue);
+    const auto ipiv = to.pivots_of(LU, pivots);
+    getrs_batched_strided(trans, to.order(LU, B), B.cols, to.first(LU), LU.ld, LU.stride,
+                          to.first(ipiv), ipiv.stride, to.first(B), B.ld, B.stride, B.count, queue);
 }
 
 /// Overwrites A with its factors, and B with the solutions.
 template <class T>
 void gesv(Batch<T> A, Array<int> pivots, Batch<T> B, Array<int> info, magma_queue_t queue) {
     detail::Operands to("gesv", A.count, queue);
-    gesv_batched(to.order(A, B), B.cols, to.pointers(A), A.ld, to.pivots(pivots, A.rows),
-                 to.pointers(B), B.ld, to.info(info), A.count, queue);
+    const auto ipiv = to.pivots(pivots, A.rows);
+    gesv_batched_strided(to.order(A, B), B.cols, to.first(A), A.ld, A.stride, to.first(ipiv),
+                         ipiv.stride, to.first(B), B.ld, B.stride, to.info(info), A.count, queue);
 }
 
 template <class T>
 void getrf_nopiv(Batch<T> A, Array<int> info, magma_queue_t queue) {
     detail::Operands to("getrf_nopiv", A.count, queue);
-    getrf_nopiv_batched(A.rows, A.cols, to.pointers(A), A.ld, to.info(info), A.count, queue);
+    getrf_nopiv_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.info(info), A.count,
+                                queue);
 }
 
 template <class T>
 void getrs_nopiv(magma_trans_t trans, detail::Input<T> LU, Batch<T> B, magma_queue_t queue) {
     detail::Operands to("getrs_nopiv", B.count, queue);
-    getrs_nopiv_batched(trans, to.order(LU, B), B.cols, to.pointers(LU), LU.ld, to.pointers(B),
-                        B.ld, nullptr, B.count, queue);
+    getrs_nopiv_batched_strided(trans, to.order(LU, B), B.cols, to.first(LU), LU.ld, LU.stride,
+                                to.first(B), B.ld, B.stride, nullptr, B.count, queue);
 }
 
 template <class T>
 void gesv_nopiv(Batch<T> A, Batch<T> B, Array<int> info, magma_queue_t queue) {
     detail::Operands to("gesv_nopiv", A.count, queue);
-    gesv_nopiv_batched(to.order(A, B), B.cols, to.pointers(A), A.ld, to.pointers(B), B.ld,
-                       to.info(info), A.count, queue);
+    gesv_nopiv_batched_strided(to.order(A, B), B.cols, to.first(A), A.ld, A.stride, to.first(B),
+                               B.ld, B.stride, to.info(info), A.count, queue);
 }
 
 /// From the output of getrf.
@@ -59,8 +63,9 @@ void getri(detail::Input<T> LU, Array<const int> pivots, Batch<T> inverse, magma
     detail::Operands to("getri", inverse.count, queue);
     to.require(inverse.rows == to.order(LU) && inverse.cols == LU.cols,
                "the inverses have not the order of the factors");
-    getri_outofplace_batched(LU.rows, to.pointers(LU), LU.ld, to.pivots_of(LU, pivots),
-                             to.pointers(inverse), inverse.ld, nullptr, LU.count, queue);
+    const auto ipiv = to.pivots_of(LU, pivots);
+    getri_batched_strided(LU.rows, to.first(LU), LU.ld, LU.stride, to.first(ipiv), ipiv.stride,
+                          to.first(inverse), inverse.ld, inverse.stride, nullptr, LU.count, queue);
 }
 
 // ---- Band LU. A member of AB is a square matrix in band storage: 2 kl + ku + 1 rows by n. ----
@@ -69,7 +74,7 @@ template <class T>
 void gbtrf(int kl, int ku, Batch<T> AB, Array<int> pivots, Array<int> info, magma_queue_t queue) {
     detail::Operands to("gbtrf", AB.count, queue);
     gbtrf_batched(AB.cols, AB.cols, kl, ku, to.pointers(AB), to.band_ld(AB, kl, ku),
-                  to.pivots(pivots, AB.cols), to.info(info), AB.count, queue);
+                  to.pointers(to.pivots(pivots, AB.cols)), to.info(info), AB.count, queue);
 }
 
 template <class T>
@@ -77,8 +82,8 @@ void gbtrs(magma_trans_t trans, int kl, int ku, detail::Input<T> AB, Array<const
            Batch<T> B, magma_queue_t queue) {
     detail::Operands to("gbtrs", B.count, queue);
     gbtrs_batched(trans, to.band_order(AB, B), kl, ku, B.cols, to.pointers(AB),
-                  to.band_ld(AB, kl, ku), to.pivots_of(AB, pivots), to.pointers(B), B.ld, nullptr,
-                  B.count, queue);
+                  to.band_ld(AB, kl, ku), to.pointers(to.pivots_of(AB, pivots)), to.pointers(B),
+                  B.ld, nullptr, B.count, queue);
 }
 
 template <class T>
@@ -86,7 +91,8 @@ void gbsv(int kl, int ku, Batch<T> AB, Array<int> pivots, Batch<T> B, Array<int>
           magma_queue_t queue) {
     detail::Operands to("gbsv", AB.count, queue);
     gbsv_batched(to.band_order(AB, B), kl, ku, B.cols, to.pointers(AB), to.band_ld(AB, kl, ku),
-                 to.pivots(pivots, AB.cols), to.pointers(B), B.ld, to.info(info), AB.count, queue);
+                 to.pointers(to.pivots(pivots, AB.cols)), to.pointers(B), B.ld, to.info(info),
+                 AB.count, queue);
 }
 
 // ---- Cholesky ----
@@ -94,21 +100,22 @@ void gbsv(int kl, int ku, Batch<T> AB, Array<int> pivots, Batch<T> B, Array<int>
 template <class T>
 void potrf(magma_uplo_t uplo, Batch<T> A, Array<int> info, magma_queue_t queue) {
     detail::Operands to("potrf", A.count, queue);
-    potrf_batched(uplo, to.order(A), to.pointers(A), A.ld, to.info(info), A.count, queue);
+    potrf_batched_strided(uplo, to.order(A), to.first(A), A.ld, A.stride, to.info(info), A.count,
+                          queue);
 }
 
 template <class T>
 void potrs(magma_uplo_t uplo, detail::Input<T> factor, Batch<T> B, magma_queue_t queue) {
     detail::Operands to("potrs", B.count, queue);
-    potrs_batched(uplo, to.order(factor, B), B.cols, to.pointers(factor), factor.ld, to.pointers(B),
-                  B.ld, B.count, queue);
+    potrs_batched_strided(uplo, to.order(factor, B), B.cols, to.first(factor), factor.ld,
+                          factor.stride, to.first(B), B.ld, B.stride, B.count, queue);
 }
 
 template <class T>
 void posv(magma_uplo_t uplo, Batch<T> A, Batch<T> B, Array<int> info, magma_queue_t queue) {
     detail::Operands to("posv", A.count, queue);
-    posv_batched(uplo, to.order(A, B), B.cols, to.pointers(A), A.ld, to.pointers(B), B.ld,
-                 to.info(info), A.count, queue);
+    posv_batched_strided(uplo, to.order(A, B), B.cols, to.first(A), A.ld, A.stride, to.first(B),
+                         B.ld, B.stride, to.info(info), A.count, queue);
 }
 
 // ---- QR ----
@@ -119,8 +126,8 @@ void geqrf(Batch<T> A, detail::Same<Array<T>> taus, Array<int> info, magma_queue
     detail::Operands to("geqrf", A.count, queue);
     const Batch<T> columns =
         taus.columns(std::min(A.rows, A.cols), A.count, "geqrf", "taus is too short");
-    geqrf_batched(A.rows, A.cols, to.pointers(A), A.ld, to.pointers(columns), to.info(info),
-                  A.count, queue);
+    geqrf_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.first(columns),
+                          columns.stride, to.info(info), A.count, queue);
 }
 
 // ---- BLAS ----
@@ -132,8 +139,8 @@ void herk(magma_uplo_t uplo, magma_trans_t trans, detail::RealOf<T> alpha, detai
     detail::Operands to("herk", C.count, queue);
     to.require(C.rows == detail::rows_of(trans, A) && C.cols == C.rows,
                "C has not the shape of the product");
-    herk_batched(uplo, trans, C.rows, detail::cols_of(trans, A), alpha, to.pointers(A), A.ld, beta,
-                 to.pointers(C), C.ld, C.count, queue);
+    herk_batched_strided(uplo, trans, C.rows, detail::cols_of(trans, A), alpha, to.first(A), A.ld,
+                         A.stride, beta, to.first(C), C.ld, C.stride, C.count, queue);
 }
 
 /// C = alpha op(A) op(B) + beta C.
@@ -145,9 +152,9 @@ void gemm(magma_trans_t trans_a, magma_trans_t trans_b, detail::Same<T> alpha, d
     to.require(k == detail::rows_of(trans_b, B), "op(B) has not as many rows as op(A) has columns");
     to.require(C.rows == detail::rows_of(trans_a, A) && C.cols == detail::cols_of(trans_b, B),
                "C has not the shape of the product");
-    gemm_batched_strided(trans_a, trans_b, C.rows, C.cols, k, alpha, A.data, A.ld, to.stride(A),
-                         B.data, B.ld, to.stride(B), beta, C.data, C.ld, to.stride(C), C.count,
-                         queue);
+    gemm_batched_strided(trans_a, trans_b, C.rows, C.cols, k, alpha, A.data, A.ld, to.int_stride(A),
+                         B.data, B.ld, to.int_stride(B), beta, C.data, C.ld, to.int_stride(C),
+                         C.count, queue);
 }
 
 /// y = alpha op(A) x + beta y, for batches x and y of single columns.
@@ -158,8 +165,8 @@ void gemv(magma_trans_t trans, detail::Same<T> alpha, detail::Input<T> A, detail
     to.require(x.cols == 1 && y.cols == 1, "x or y is not a single column");
     to.require(x.rows == detail::cols_of(trans, A) && y.rows == detail::rows_of(trans, A),
                "x or y has not the length that op(A) needs");
-    gemv_batched_strided(trans, A.rows, A.cols, alpha, A.data, A.ld, to.stride(A), x.data, 1,
-                         to.stride(x), beta, y.data, 1, to.stride(y), y.count, queue);
+    gemv_batched_strided(trans, A.rows, A.cols, alpha, A.data, A.ld, to.int_stride(A), x.data, 1,
+                         to.int_stride(x), beta, y.data, 1, to.int_stride(y), y.count, queue);
 }
 
 /// Overwrites B with the X of op(A) X = alpha B, or on the right of X op(A) = alpha B.
@@ -169,8 +176,8 @@ void trsm(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_
     detail::Operands to("trsm", B.count, queue);
     to.require(to.order(A) == (side == MagmaLeft ? B.rows : B.cols),
                "A does not fit that side of B");
-    trsm_batched(side, uplo, trans, diag, B.rows, B.cols, alpha, to.pointers(A), A.ld,
-                 to.pointers(B), B.ld, B.count, queue);
+    trsm_batched_strided(side, uplo, trans, diag, B.rows, B.cols, alpha, to.first(A), A.ld,
+                         A.stride, to.first(B), B.ld, B.stride, B.count, queue);
 }
 
 TEPHRA_END_NAMESPACE

@@ -1,6 +1,7 @@
 // Where the entries of a strided batch lie.
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 
 #include "tephra-support.h"
@@ -22,7 +23,7 @@ bool is_empty(const tephra_layout_t& batch) {
 
 int tephra_members_overlap(tephra_layout_t batch) {
     if (is_empty(batch) || batch.ld < batch.rows) return 0;
-    batch.stride = std::abs(batch.stride);
+    batch.stride = std::abs(std::max(batch.stride, -PTRDIFF_MAX));
     if (batch.stride >= (batch.cols - 1) * batch.ld + batch.rows) return 0;
 
     // A later member's first column would meet one of the first member's.

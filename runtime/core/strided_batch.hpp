@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/starts.hpp"
+#include "runtime/views.hpp"
 
 namespace tephra {
 
@@ -11,7 +11,6 @@ struct StridedBatch {
     Starts<T> starts;
     int row_step;
     int column_step;
-    Index offset = 0;
 
     /// Of matrices as they are stored, or of their transposes.
     static StridedBatch of(Starts<T> starts, int ld, magma_trans_t trans = MagmaNoTrans) {
@@ -20,28 +19,28 @@ struct StridedBatch {
 
     /// Of columns. As in BLAS, one with a negative increment starts at the far end.
     static StridedBatch vectors(Starts<T> starts, int length, int increment) {
-        return {starts, increment, 0, increment < 0 ? Index{1 - length} * increment : 0};
+        return {starts.shifted(increment < 0 ? Index{1 - length} * increment : 0), increment, 0};
     }
 
     TEPHRA_HOST_DEVICE Strided<T> operator[](Index b) const {
-        return {in_global_memory(starts[b]) + offset, row_step, column_step};
+        return {in_global_memory(starts[b]), row_step, column_step};
     }
 
     [[nodiscard]] StridedBatch from(int i, int j) const {
-        return {starts, row_step, column_step,
-                offset + Index{i} * row_step + Index{j} * column_step};
+        return {starts.shifted(Index{i} * row_step + Index{j} * column_step), row_step,
+                column_step};
     }
 
-    [[nodiscard]] StridedBatch transpose() const { return {starts, column_step, row_step, offset}; }
+    [[nodiscard]] StridedBatch transpose() const { return {starts, column_step, row_step}; }
 
     /// The first `rows` rows in reverse order.
     [[nodiscard]] StridedBatch upside_down(int rows) const {
-        return {starts, -row_step, column_step, from(rows - 1, 0).offset};
+        return {from(rows - 1, 0).starts, -row_step, column_step};
     }
 
     /// The same for the rows and the columns of an n x n matrix: upper becomes lower.
     [[nodiscard]] StridedBatch reversed(int n) const {
-        return {starts, -row_step, -column_step, from(n - 1, n - 1).offset};
+        return {from(n - 1, n - 1).starts, -row_step, -column_step};
     }
 };
 

@@ -57,6 +57,9 @@ constexpr int blocks_that_fit(int threads, int registers) {
 /// Opens a kernel's definition. The arguments are its launch bounds: the threads in a block and,
 /// optionally, the blocks that must fit on a multiprocessor.
 #define TEPHRA_KERNEL(...) __global__ void __launch_bounds__(__VA_ARGS__)
+/// For a const argument that is to be read where it is used, as nvcc does unasked only for one of
+/// more than 128 bytes.
+#define TEPHRA_GRID_CONSTANT __grid_constant__
 #define TEPHRA_DEVICE __device__ __forceinline__
 /// For rare paths, which unrolled code should call and not copy.
 #define TEPHRA_DEVICE_COLD __device__ __noinline__

@@ -133,19 +133,20 @@ void solve(const Request& request, const Queue& queue);
 namespace tephra::z::trsm {
 namespace {
 
-void call(const char* routine, const Request& r, magma_queue_t queue) {
-    guarded({routine}, queue, [&](const Queue& q) {
+int call(const char* routine, Addressing addressing, const Request& r, magma_queue_t queue) {
+    return guarded({routine}, queue, [&](const Queue& q) {
         const bool work = r.m > 0 && r.n > 0 && r.count > 0;
-        require::one_of(1, "side", r.side, {MagmaLeft, MagmaRight});
-        require::triangle(2, "uplo", r.uplo);
-        require::transpose(3, "trans", r.trans);
-        require::one_of(4, "diag", r.diag, {MagmaNonUnit, MagmaUnit});
-        require::size(5, "m", r.m);
-        require::size(6, "n", r.n);
-        ArgumentList rest(8, /*has_strides=*/false);
-        rest.matrix("A", r.A, work && r.alpha != Scalar{}, "ldda", r.lda, r.order());
-        rest.matrix("B", r.B, work, "lddb", r.ldb, r.m);
-        rest.batch_count(r.count);
+        ArgumentList check(addressing);
+        require::one_of(check.next(), "side", r.side, {MagmaLeft, MagmaRight});
+        check.triangle(r.uplo);
+        check.transpose("trans", r.trans);
+        require::one_of(check.next(), "diag", r.diag, {MagmaNonUnit, MagmaUnit});
+        check.size("m", r.m);
+        check.size("n", r.n);
+        check.next();  // alpha
+        check.input("dA", "ldda", r.A, r.order(), r.lda, work && r.alpha != Scalar{});
+        check.output("dB", "lddb", Batch<Scalar>{r.B, r.m, r.n, r.ldb, r.count}, work);
+        check.batch_count(r.count);
         if (work) solve(r, q);
     });
 }
@@ -170,8 +171,8 @@ extern "C" void $library$_ztrsm(magma_side_t side, magma_uplo_t uplo, magma_tran
                                 magma_diag_t diag, magma_int_t m, magma_int_t n, Scalar alpha,
                                 const Scalar* dA, magma_int_t ldda, Scalar* dB, magma_int_t lddb,
                                 magma_queue_t queue) {
-    call(__func__, {side, uplo, trans, diag, m, n, alpha, spaced(dA), ldda, spaced(dB), lddb},
-         queue);
+    call(__func__, Addressing::single,
+         {side, uplo, trans, diag, m, n, alpha, spaced(dA), ldda, spaced(dB), lddb}, queue);
 }
 
 //% endfor
@@ -181,10 +182,21 @@ extern "C" void magmablas_ztrsm_batched(magma_side_t side, magma_uplo_t uplo, ma
                                         Scalar alpha, Scalar** dA_array, magma_int_t ldda,
                                         Scalar** dB_array, magma_int_t lddb, magma_int_t batchCount,
                                         magma_queue_t queue) {
-    call(__func__,
-         {side, uplo, trans, diag, m, n, alpha, listed(dA_array), ldda, listed(dB_array), lddb,
-          batchCount},
-         queue);
+    call(__func__, Addressing::pointers,
+         {side, uplo, trans, diag, m, n, alpha, dA_array, ldda, dB_array, lddb, batchCount}, queue);
+}
+
+/// magma_ztrsm for a strided batch. With a strideA of 0, all members have the same triangle.
+///
+/// Returns 0, minus the position of a bad argument, or a MAGMA_ERR code.
+extern "C" magma_int_t tephra_ztrsm_batched_strided(
+    magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t m,
+    magma_int_t n, Scalar alpha, const Scalar* dA, magma_int_t ldda, int64_t strideA, Scalar* dB,
+    magma_int_t lddb, int64_t strideB, magma_int_t batchCount, magma_queue_t queue) {
+    return call(__func__, Addressing::strided,
+                {side, uplo, trans, diag, m, n, alpha, spaced(dA, strideA), ldda,
+                 spaced(dB, strideB), lddb, batchCount},
+                queue);
 }
 
 /// The order at which a GPU stops halving the triangle of a batched solve, where B is m x n: the

@@ -54,11 +54,14 @@ SolveArgs solving_with(const Operand<Scalar>& LU, const Pivots& pivots, const Ba
 }  // namespace
 
 bool factor_lu(const lu::GetrfArgs<Scalar>& task, const Queue& queue) {
-    const bool raises_pivots = task.tolerances.each != nullptr || task.tolerances.common > 0;
+    const auto* const tolerances = task.tolerances;
+    const bool raises_pivots =
+        tolerances != nullptr && (tolerances->each != nullptr || tolerances->common > 0);
     if (raises_pivots || task.first != 0) return false;
     const Batch<Scalar>& A = task.A;
-    return run(GesvArgs{task, solving_with({A}, task.pivots, task.b, Skip{task.info})},
-               getrf_variant, A, task.b.cols, queue);
+    const Batch<Scalar> b = task.solves() ? vectors(task.b, A.rows, A.count) : Batch<Scalar>{};
+    return run(GesvArgs{task, solving_with({A}, task.pivots, b, Skip{task.info})}, getrf_variant, A,
+               b.cols, queue);
 }
 
 bool solve_lu(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,

@@ -36,7 +36,7 @@ template <class T>
 void factor_panel(const lu::GetrfArgs<T>& task) {
     for_each_member(task.A.count, [&](Index b) {
         lu::Member<T> member = task[b];
-        member.tolerance = task.tolerances[b];
+        if (task.tolerances != nullptr) member.tolerance = (*task.tolerances)[b];
         lu::report_part(task.info[b], task.earlier_steps, factor_member(member, task.first),
                         member.tolerance > 0);
     });

@@ -64,8 +64,8 @@ extern "C" magma_int_t magma_zgbtrf_batched_strided(
     magma_int_t strideAB, magma_int_t* dipiv, magma_int_t stride_piv, magma_int_t* info_array,
     magma_int_t batchCount, magma_queue_t queue) {
     const Request request{.job = Job::factor, .strided = true, .m = m, .n = n, .kl = kl,
-        .ku = ku, .A = strided(dAB, strideAB), .lda = lddab,
-        .pivots = strided(dipiv, stride_piv), .info = info_array, .count = batchCount};
+        .ku = ku, .A = spaced(dAB, strideAB), .lda = lddab,
+        .pivots = spaced(dipiv, stride_piv), .info = info_array, .count = batchCount};
     return answer(__func__, request, queue);
 }
 
@@ -75,8 +75,8 @@ extern "C" magma_int_t magma_zgbtrf_batched_strided_work(
     magma_int_t strideAB, magma_int_t* dipiv, magma_int_t stride_piv, magma_int_t* info_array,
     void* device_work, magma_int_t* lwork, magma_int_t batchCount, magma_queue_t queue) {
     const Request request{.job = Job::factor, .strided = true, .m = m, .n = n, .kl = kl,
-        .ku = ku, .A = strided(dAB, strideAB), .lda = lddab,
-        .pivots = strided(dipiv, stride_piv), .info = info_array,
+        .ku = ku, .A = spaced(dAB, strideAB), .lda = lddab,
+        .pivots = spaced(dipiv, stride_piv), .info = info_array,
         .work = Workspace{device_work, lwork}, .count = batchCount};
     return answer(__func__, request, queue);
 }
@@ -109,8 +109,8 @@ extern "C" magma_int_t magma_zgbtrs_batched_strided(
     magma_int_t stride_piv, Scalar* dB, magma_int_t lddb, magma_int_t strideB,
     magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
     const Request request{.job = Job::solve, .strided = true, .trans = trans, .m = n, .n = n,
-        .kl = kl, .ku = ku, .nrhs = nrhs, .A = strided(dAB, strideAB), .lda = lddab,
-        .pivots = strided(dipiv, stride_piv), .B = strided(dB, strideB), .ldb = lddb,
+        .kl = kl, .ku = ku, .nrhs = nrhs, .A = spaced(dAB, strideAB), .lda = lddab,
+        .pivots = spaced(dipiv, stride_piv), .B = spaced(dB, strideB), .ldb = lddb,
         .info = info_array, .count = batchCount};
     return answer(__func__, request, queue);
 }
@@ -149,8 +149,8 @@ extern "C" magma_int_t magma_zgbsv_batched_strided(
     magma_int_t strideAB, magma_int_t* dipiv, magma_int_t stride_piv, Scalar* dB, magma_int_t lddb,
     magma_int_t strideB, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
     const Request request{.job = Job::both, .strided = true, .m = n, .n = n, .kl = kl, .ku = ku,
-        .nrhs = nrhs, .A = strided(dAB, strideAB), .lda = lddab,
-        .pivots = strided(dipiv, stride_piv), .B = strided(dB, strideB), .ldb = lddb,
+        .nrhs = nrhs, .A = spaced(dAB, strideAB), .lda = lddab,
+        .pivots = spaced(dipiv, stride_piv), .B = spaced(dB, strideB), .ldb = lddb,
         .info = info_array, .count = batchCount};
     return answer(__func__, request, queue);
 }
@@ -162,8 +162,8 @@ extern "C" magma_int_t magma_zgbsv_batched_strided_work(
     magma_int_t strideB, magma_int_t* info_array, void* device_work, magma_int_t* lwork,
     magma_int_t batchCount, magma_queue_t queue) {
     const Request request{.job = Job::both, .strided = true, .m = n, .n = n, .kl = kl, .ku = ku,
-        .nrhs = nrhs, .A = strided(dAB, strideAB), .lda = lddab,
-        .pivots = strided(dipiv, stride_piv), .B = strided(dB, strideB), .ldb = lddb,
+        .nrhs = nrhs, .A = spaced(dAB, strideAB), .lda = lddab,
+        .pivots = spaced(dipiv, stride_piv), .B = spaced(dB, strideB), .ldb = lddb,
         .info = info_array, .work = Workspace{device_work, lwork}, .count = batchCount};
     return answer(__func__, request, queue);
 }

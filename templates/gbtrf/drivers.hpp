@@ -85,7 +85,7 @@ int work_bytes(int n, int count) {
     if (work == nullptr) return false;
     auto* const arrivals =
         static_cast<Scalar*>(std::align(sizeof(Scalar), bytes - sizeof(Scalar), work, bytes));
-    solving.halfway = strided(arrivals, band.n);
+    solving.halfway = spaced(arrivals, band.n);
     if (!factor_in_window(factoring, {solving.B, solving.halfway}, queue)) return false;
     solve(solving, queue);
     return true;

@@ -82,13 +82,13 @@ private:
         const bool used = !r.is_empty() && !r.is_query();
         check_starts(r.strided ? "dAB" : "dAB_array", r.A, used);
         require::at_least(next(), "lddab", r.lda, 2 * Index{r.kl} + r.ku + 1);
-        check_stride("strideAB", r.A.stride, Index{r.lda} * r.n);
+        check_stride("strideAB", r.A, Index{r.lda} * r.n);
         check_starts(r.strided ? "dipiv" : "dipiv_array", r.pivots, used && r.pivoting());
-        check_stride("stride_piv", r.pivots.stride, lesser(r.m, r.n));
+        check_stride("stride_piv", r.pivots, lesser(r.m, r.n));
         if (r.job != Job::factor) {
             check_starts(r.strided ? "dB" : "dB_array", r.B, used && r.nrhs > 0);
             require::leading_dimension(next(), "lddb", r.ldb, r.n);
-            check_stride("strideB", r.B.stride, Index{r.ldb} * r.nrhs);
+            check_stride("strideB", r.B, Index{r.ldb} * r.nrhs);
         }
         require::pointer(next(), "info_array", r.info, used && r.job != Job::solve);
     }
@@ -108,8 +108,12 @@ private:
         require::pointer(next(), name, starts.given() ? &starts : nullptr, used);
     }
 
-    void check_stride(const char* name, int stride, Index least) {
-        if (request_.strided) require::at_least(next(), name, stride, least);
+    template <class T>
+    void check_stride(const char* name, const Starts<T>& starts, Index least) {
+        if (!request_.strided) return;
+        const int position = next();
+        if (starts.given())
+            require::at_least(position, name, static_cast<int>(starts.stride()), least);
     }
 
     const Request& request_;

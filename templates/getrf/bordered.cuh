@@ -11,7 +11,7 @@ template <class Mode>
 TEPHRA_KERNEL(device::warp_size, Core<Scalar, Mode>::min_blocks)
 bordered_kernel(GetrfArgs task) {
     const Index member = device::block();
-    Scalar* const b = Mode::solves ? task.b[member].data : nullptr;
+    Scalar* const b = Mode::solves ? task.right_side(member).data : nullptr;
     const int info =
         BorderedLU<Scalar, Mode>(task[member], b, device::SharedArena::of_block()).run();
     if (device::thread() == 0) task.report(member, info);

@@ -143,10 +143,4 @@ void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>&
     if (LU.transposed()) steps.swap_rows(B, 0, n, /*undo=*/true);
 }
 
-void factor_and_solve(GetrfArgs task, const Batch<Scalar>& B, const Queue& queue) {
-    if (B.cols == 1) task.b = B;
-    const bool solved = factor(task, queue) == Progress::complete && task.solves();
-    if (!solved) solve({task.A}, task.pivots, B, Skip{task.info}, queue);
-}
-
 }  // namespace tephra::z::getrf

@@ -128,8 +128,8 @@ void for_each_row(const Step& step, const Queue& queue) {
 void by_solves(const GetriArgs& task, const Queue& queue) {
     const auto solve = [&](magma_uplo_t uplo, magma_diag_t diag) {
         const auto& [LU, pivots, X] = task;
-        trsm::solve({MagmaRight, uplo, MagmaNoTrans, diag, X.rows, X.cols, MAGMA_Z_ONE,
-                     Starts<Scalar>{LU.pointers}, LU.ld, Starts<Scalar>{X.pointers}, X.ld, X.count},
+        trsm::solve({MagmaRight, uplo, MagmaNoTrans, diag, X.rows, X.cols, MAGMA_Z_ONE, LU.starts(),
+                     LU.ld, X.starts(), X.ld, X.count},
                     queue);
     };
     for_each_row(SetIdentity{task.X}, queue);
@@ -155,6 +155,28 @@ void invert(const GetriArgs& task, const Queue& queue) {
     run_step(by_kernels, [&] { by_solves(task, queue); });
 }
 
+int call(const char* routine, Addressing addressing, GetriArgs task, int* info,
+         magma_queue_t queue) {
+    const Batch<Scalar>& X = task.X;
+    return guarded_batch({routine}, queue, info, X.count, [&](const Queue& q) {
+        const bool work = X.rows > 0 && X.count > 0;
+        ArgumentList check(addressing);
+        check.size("n", X.rows);
+        check.input("dA", "ldda", task.LU, work);
+        const int pivots_position = check.position();
+        check.input("dipiv", nullptr, task.pivots, work);
+        if (work && X.first == task.LU.first)
+            throw Error(-check.position(), "the inverses are in the place of the factors");
+        check.output("dinvA", "lddia", X, work);
+        check.next();  // info_array
+        check.batch_count(X.count);
+        if (!work) return;
+
+        task.pivots.check = PivotCheck::of(pivots_position, q);
+        invert(task, q);
+    });
+}
+
 }  // namespace
 
 /// Inverts each matrix of a batch, from the output of magma_zgetrf_batched. Only enqueues, but an
@@ -174,23 +196,25 @@ extern "C" magma_int_t magma_zgetri_outofplace_batched(magma_int_t n, Scalar** d
                                                        magma_int_t* info_array,
                                                        magma_int_t batchCount,
                                                        magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
-        const bool work = n > 0 && batchCount > 0;
-        require::size(1, "n", n);
-        require::pointer(2, "dA_array", dA_array, work);
-        require::leading_dimension(3, "ldda", ldda, n);
-        require::pointer(4, "dipiv_array", dipiv_array, work);
-        require::pointer(5, "dinvA_array", dinvA_array, work);
-        require::leading_dimension(6, "lddia", lddia, n);
-        require::size(8, "batchCount", batchCount);
-        if (!work) return;
-        if (dinvA_array == dA_array) throw Error(-5, "dinvA_array is dA_array");
+    return call(__func__, Addressing::pointers,
+                {{dA_array, n, n, ldda, batchCount},
+                 vectors(dipiv_array, n, batchCount),
+                 {dinvA_array, n, n, lddia, batchCount}},
+                info_array, queue);
+}
 
-        invert({{dA_array, n, n, ldda, batchCount},
-                {vectors(dipiv_array, n, batchCount), PivotCheck::of(4, q)},
-                {dinvA_array, n, n, lddia, batchCount}},
-               q);
-    });
+/// magma_zgetri_outofplace_batched for a strided batch.
+extern "C" magma_int_t tephra_zgetri_batched_strided(magma_int_t n, const Scalar* dA,
+                                                     magma_int_t ldda, int64_t strideA,
+                                                     const magma_int_t* dipiv, int64_t stride_piv,
+                                                     Scalar* dinvA, magma_int_t lddia,
+                                                     int64_t stride_inv, magma_int_t* info_array,
+                                                     magma_int_t batchCount, magma_queue_t queue) {
+    return call(__func__, Addressing::strided,
+                {{spaced(dA, strideA), n, n, ldda, batchCount},
+                 vectors(spaced(dipiv, stride_piv), n, batchCount),
+                 {spaced(dinvA, stride_inv), n, n, lddia, batchCount}},
+                info_array, queue);
 }
 
 /// The matrices of order max(m, n) that share a thread block in magma_zgetri_outofplace_batched.

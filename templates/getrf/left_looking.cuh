@@ -28,7 +28,7 @@ whole_kernel(GetrfArgs task) {
     device::PivotLog<Scalar> log(pivots, task.first, tolerance);
 
     device::start_load(shared.slab, a, m, n);
-    if (task.solves()) device::start_load(x, task.b[member], m, 1);
+    if (task.solves()) device::start_load(x, task.right_side(member), m, 1);
     device::await_loads();
     device::factor_slab<Panels>(shared.slab, m, 0, n, task.solves(), shared.pivots, log);
     // With the rank that the load had, the compiler would hold its addresses until now, and spill.
@@ -38,7 +38,7 @@ whole_kernel(GetrfArgs task) {
 
     if (!task.solves() || device::any_in_block(log.info() != 0)) return;
     device::sweep(shared.slab.reversed(n), n, false, x.upside_down(n));
-    device::store(task.b[member], x, n, 1);
+    device::store(task.right_side(member), x, n, 1);
 }
 
 template <class Panels>

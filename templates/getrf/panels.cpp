@@ -6,7 +6,6 @@
 
 #include "generated/getrf.hpp"
 #include "runtime/batched.hpp"
-#include "runtime/core/batch_of_one.hpp"
 #include "runtime/core/side_queue.hpp"
 
 namespace tephra::z::getrf {
@@ -24,9 +23,10 @@ void factor_one_panel(int m, int n, Scalar* dA, int ldda, int* dipiv, int* dinfo
 
     std::optional<QueueFence> fence;
     if (other != nullptr && other->stream != queue.stream) fence.emplace().join(queue, *other);
-    const BatchOfOne<Scalar> A({dA, ldda}, m, n, queue);
-    const BatchOfOne<int> pivots({dipiv, std::min(m, n)}, std::min(m, n), 1, queue);
-    factor({.A = A.batch(), .pivots = pivots.batch(), .info = dinfo, .earlier_steps = gbstep},
+    factor({.A = batch_of_one(dA, m, n, ldda),
+            .pivots = vectors(spaced(dipiv), std::min(m, n), 1),
+            .info = dinfo,
+            .earlier_steps = gbstep},
            queue);
     if (fence) fence->order(queue, *other);
 }

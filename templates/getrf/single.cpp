@@ -7,21 +7,18 @@
 
 #include "generated/blas_vendor.hpp"
 #include "generated/getrf.hpp"
-#include "runtime/core/batch_of_one.hpp"
+#include "runtime/core/scratch.hpp"
 #include "runtime/core/single.hpp"
 
 namespace tephra::z::getrf {
 namespace {
 
-using One = BatchOfOne<Scalar>;
-
-/// For blocks of the factors, and of the right-hand sides. Empty on the other back ends.
-Product by_cublas(const One& factors, const One& columns) {
+/// For blocks of single matrices. Empty on the other back ends.
+Product by_cublas() {
     if (!blas::is_cublas()) return {};
-    return [&](const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
-               const Queue& queue) {
-        blas::subtract({A.trans, MagmaNoTrans, C.rows, C.cols, B.rows, factors.matrix_of(A.stored),
-                        columns.matrix_of(B), columns.matrix_of(C)},
+    return [](const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
+              const Queue& queue) {
+        blas::subtract({A.trans, MagmaNoTrans, C.rows, C.cols, B.rows, A.stored[0], B[0], C[0]},
                        queue);
     };
 }
@@ -30,12 +27,9 @@ Product by_cublas(const One& factors, const One& columns) {
 class DevicePivots {
 public:
     DevicePivots(int steps, const Queue& queue)
-        : steps_(steps),
-          queue_(queue),
-          memory_(steps + Index{1}, queue),
-          table_({memory_.data(), steps}, steps, 1, queue) {}
+        : steps_(steps), queue_(queue), memory_(steps + Index{1}, queue) {}
 
-    [[nodiscard]] const Batch<int>& batch() const { return table_.batch(); }
+    [[nodiscard]] Batch<int> batch() const { return vectors(spaced(memory_.data()), steps_, 1); }
     [[nodiscard]] int* info() const { return memory_.data() + steps_; }
 
     void upload(const int* pivots) const { copy(memory_.data(), pivots, steps_); }
@@ -57,20 +51,18 @@ private:
     int steps_;
     const Queue& queue_;
     Scratch<int> memory_;
-    BatchOfOne<int> table_;
 };
 
 /// Returns LAPACK's info. With a null `ipiv` it swaps no rows.
-int factor_one(const One& A, const DevicePivots& pivots, int* ipiv, const Queue& queue) {
-    factor({A.batch(), ipiv != nullptr ? pivots.batch() : no_pivots, pivots.info()}, queue,
-           by_cublas(A, A));
+int factor_one(const Batch<Scalar>& A, const DevicePivots& pivots, int* ipiv, const Queue& queue) {
+    factor({A, ipiv != nullptr ? pivots.batch() : no_pivots, pivots.info()}, queue, by_cublas());
     if (ipiv != nullptr) pivots.download(ipiv);
     return pivots.download_info();
 }
 
-void solve_one(magma_trans_t trans, const One& LU, const DevicePivots& pivots, const One& B,
-               const Queue& queue) {
-    solve({LU.batch(), trans}, pivots.batch(), B.batch(), Skip{}, queue, by_cublas(LU, B));
+void solve_one(magma_trans_t trans, const Batch<Scalar>& LU, const DevicePivots& pivots,
+               const Batch<Scalar>& B, const Queue& queue) {
+    solve({LU, trans}, pivots.batch(), B, Skip{}, queue, by_cublas());
     backend().synchronize(queue.stream);
 }
 
@@ -83,7 +75,7 @@ void require_matrix(int m, int n, const Scalar* dA, int ldda) {
 
 int factor_matrix(int m, int n, Scalar* dA, int ldda, int* ipiv, const Queue& queue) {
     if (m == 0 || n == 0) return 0;
-    return factor_one(One({dA, ldda}, m, n, queue), DevicePivots(std::min(m, n), queue), ipiv,
+    return factor_one(batch_of_one(dA, m, n, ldda), DevicePivots(std::min(m, n), queue), ipiv,
                       queue);
 }
 
@@ -149,7 +141,7 @@ extern "C" magma_int_t magma_zgetrs_gpu(magma_trans_t trans, magma_int_t n, magm
 
         const DevicePivots pivots(n, queue);
         pivots.upload(ipiv);
-        solve_one(trans, One({dA, ldda}, n, n, queue), pivots, One({dB, lddb}, n, nrhs, queue),
+        solve_one(trans, batch_of_one(dA, n, n, ldda), pivots, batch_of_one(dB, n, nrhs, lddb),
                   queue);
         return 0;
     });
@@ -171,8 +163,8 @@ extern "C" magma_int_t magma_zgesv_gpu(magma_int_t n, magma_int_t nrhs, Scalar* 
         require::pointer(8, "info", info, n > 0);
         if (n == 0) return 0;
 
-        const One A({dA, ldda}, n, n, queue);
-        const One B({dB, lddb}, n, nrhs, queue);
+        const Batch<Scalar> A = batch_of_one(dA, n, n, ldda);
+        const Batch<Scalar> B = batch_of_one(dB, n, nrhs, lddb);
         const DevicePivots pivots(n, queue);
         const int first_zero = factor_one(A, pivots, ipiv, queue);
         if (first_zero == 0) solve_one(MagmaNoTrans, A, pivots, B, queue);

@@ -30,10 +30,11 @@ move_kernel(Batch<Scalar> B, Swaps swaps, Skip skip) {
     if (skip(member) || device::rejects(swaps.pivots, member, B)) return;
     auto arena = device::SharedArena::of_block();
     const MoveStorage shared(arena);
+    const Matrix<Scalar> own = B[member];
     const auto move = [&](const device::RowMoves& moves, int first, int count) {
         for (Index j = device::block_y() * columns_at_once; j < B.cols;
              j += device::block_count_y() * columns_at_once) {
-            moves.apply(count, B[member].from(first, j),
+            moves.apply(count, own.from(first, j),
                         lesser(columns_at_once, static_cast<int>(B.cols - j)), shared.room);
         }
     };

@@ -1,6 +1,6 @@
 // The public functions.
 
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 
 namespace tephra::z::herk {
 namespace {
@@ -12,19 +12,31 @@ void require_options(magma_uplo_t uplo, magma_trans_t trans, int first = 1) {
         throw Error(-first - 1, "trans is MagmaTrans but must be MagmaNoTrans or MagmaConjTrans");
 }
 
-/// The first ten arguments of a call whose matrices have one size.
-void require_alike(const Updates& call, const void* A, const void* C, int largest = INT_MAX) {
+/// For a call whose matrices have one size.
+void check_alike(Addressing addressing, const Updates& call, int largest = INT_MAX) {
     const int n = call.n.common;
     const int k = call.k.common;
     const bool work = n > 0 && call.count > 0;
-    require_options(call.uplo, call.trans);
-    require::size(3, "n", n);
-    require::between(3, "n", n, 0, largest);
-    require::size(4, "k", k);
-    require::pointer(6, "A", A, work && k > 0 && call.alpha != 0);
-    require::leading_dimension(7, "ldda", call.lda.common, call.trans == MagmaNoTrans ? n : k);
-    require::pointer(9, "C", C, work);
-    require::leading_dimension(10, "lddc", call.ldc.common, n);
+    ArgumentList check(addressing);
+    require_options(call.uplo, call.trans, check.next());
+    check.next();  // trans
+    require::size(check.position(), "n", n);
+    require::between(check.next(), "n", n, 0, largest);
+    check.size("k", k);
+    check.next();  // alpha
+    check.input("dA", "ldda", call.A, call.trans == MagmaNoTrans ? n : k, call.lda.common,
+                work && k > 0 && call.alpha != 0);
+    check.next();  // beta
+    check.output("dC", "lddc", Batch<Scalar>{call.C, n, n, call.ldc.common, call.count}, work);
+    check.batch_count(call.count);
+}
+
+int call_for_batch(const char* routine, Addressing addressing, const Updates& updates,
+                   magma_queue_t queue) {
+    return guarded({routine}, queue, [&](const Queue& q) {
+        check_alike(addressing, updates);
+        update_batch(updates, q);
+    });
 }
 
 template <class T>
@@ -36,9 +48,9 @@ void call_for_one(const char* routine, int largest, magma_uplo_t uplo, magma_tra
                   int k, Real alpha, const Scalar* A, int lda, Real beta, Scalar* C, int ldc,
                   magma_queue_t queue) {
     guarded({routine}, queue, [&](const Queue& q) {
-        const Updates single{uplo,    trans,     once(n), once(k), alpha,
-                             once(A), once(lda), beta,    once(C), once(ldc)};
-        require_alike(single, A, C, largest);
+        const Updates single{uplo,      trans,     once(n), once(k),   alpha,
+                             spaced(A), once(lda), beta,    spaced(C), once(ldc)};
+        check_alike(Addressing::single, single, largest);
         update_one(single, q);
     });
 }
@@ -89,16 +101,28 @@ extern "C" void $library$_zherk_batched(magma_uplo_t uplo, magma_trans_t trans, 
                                         magma_int_t ldda, Real beta, Scalar** dC_array,
                                         magma_int_t lddc, magma_int_t batchCount,
                                         magma_queue_t queue) {
-    guarded({__func__}, queue, [&](const Queue& q) {
-        const Updates updates{uplo,       trans, once(n),    once(k),    alpha,     {dA_array},
-                              once(ldda), beta,  {dC_array}, once(lddc), batchCount};
-        require_alike(updates, dA_array, dC_array);
-        require::size(11, "batchCount", batchCount);
-        update_batch(updates, q);
-    });
+    call_for_batch(__func__, Addressing::pointers,
+                   {uplo, trans, once(n), once(k), alpha, dA_array, once(ldda), beta, dC_array,
+                    once(lddc), batchCount},
+                   queue);
 }
 
 //% endfor
+/// magma_zherk for a strided batch. With a strideA of 0, all members have the same A.
+///
+/// Returns 0, minus the position of a bad argument, or a MAGMA_ERR code.
+extern "C" magma_int_t tephra_zherk_batched_strided(magma_uplo_t uplo, magma_trans_t trans,
+                                                    magma_int_t n, magma_int_t k, Real alpha,
+                                                    const Scalar* dA, magma_int_t ldda,
+                                                    int64_t strideA, Real beta, Scalar* dC,
+                                                    magma_int_t lddc, int64_t strideC,
+                                                    magma_int_t batchCount, magma_queue_t queue) {
+    return call_for_batch(__func__, Addressing::strided,
+                          {uplo, trans, once(n), once(k), alpha, spaced(dA, strideA), once(ldda),
+                           beta, spaced(dC, strideC), once(lddc), batchCount},
+                          queue);
+}
+
 /// magmablas_zherk_batched for members that each have their own sizes, zero included. Only
 /// enqueues.
 ///
@@ -111,8 +135,8 @@ extern "C" void magmablas_zherk_vbatched(magma_uplo_t uplo, magma_trans_t trans,
                                          magma_int_t* lddc, magma_int_t batchCount,
                                          magma_queue_t queue) {
     guarded({__func__}, queue, [&](const Queue& q) {
-        const Updates updates{uplo,   trans, {n},        {k},    alpha,     {dA_array},
-                              {ldda}, beta,  {dC_array}, {lddc}, batchCount};
+        const Updates updates{uplo,   trans, {n},      {k},    alpha,     dA_array,
+                              {ldda}, beta,  dC_array, {lddc}, batchCount};
         const bool work = batchCount > 0;
         require_options(uplo, trans);
         require::pointer(3, "n", n, work);

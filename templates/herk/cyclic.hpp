@@ -14,7 +14,7 @@ namespace {
 [[maybe_unused]] GemmArgs as_product(const Update& update, Rectangle rectangle) {
     const auto one = [](Oriented<Scalar> matrix) {
         const Strided<Scalar> view = matrix.strided();
-        return StridedBatch<Scalar>{strided(view.data, 0), view.row_step, view.column_step};
+        return StridedBatch<Scalar>{spaced(view.data), view.row_step, view.column_step};
     };
     const bool conjugated = update.C.transposed != update.X.transposed;
     return {.A = one(update.X).from(rectangle.rows.begin, 0),
@@ -49,8 +49,8 @@ void update_columns(const Updates& whole, Range cols, Matrix<Scalar> stored, con
     Update update = whole[0];
     Updates square = whole;
     square.n.common = cols.size();
-    square.A.common = update.k > 0 ? &update.X(cols.begin, 0) : nullptr;
-    square.C.common = &stored(cols.begin, 0);
+    square.A = spaced(update.k > 0 ? &update.X(cols.begin, 0) : nullptr);
+    square.C = spaced(&stored(cols.begin, 0));
     update_one(square, queue);
 
     const bool upper = update.C.transposed;
@@ -128,8 +128,10 @@ extern "C" void magma_zherk_mgpu(magma_int_t ngpu, magma_uplo_t uplo, magma_tran
             const int device = layout.owner(block.begin);
             const QueueScope scope(queue_of(block));
             const Scalar* const B = reads_B ? dB[device] + b_offset : nullptr;
-            const Updates whole{uplo,    trans,      once(n), once(k),          alpha,
-                                once(B), once(lddb), beta,    once(dC[device]), once(lddc)};
+            const Updates whole{uplo,       trans, once(n),
+                                once(k),    alpha, spaced(B),
+                                once(lddb), beta,  spaced(dC[device]),
+                                once(lddc)};
             const Matrix<Scalar> share{dC[device], lddc};
             update_columns(whole, {block.begin - c_offset, block.end - c_offset},
                            share.from(c_offset, layout.owned_before(device, block.begin)),

@@ -17,7 +17,7 @@ namespace tephra::z::potrf_batched {
 struct PotrfArgs {
     magma_uplo_t uplo;
     PerMember<int> n;
-    Scalar* const* A;
+    Starts<Scalar> A;
     PerMember<int> ld;
     int* info;
     int count;
@@ -74,8 +74,8 @@ void class_by_squares(const PotrfArgs& task, const SizeClass& members, int order
 
 namespace tephra::z::potrf_batched {
 
-/// For members of one size, which may be 0.
-void factor(const PotrfArgs& task, const Queue& queue);
+/// For whole matrices, whose order may be 0.
+void factor(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& queue);
 
 }  // namespace tephra::z::potrf_batched
 
@@ -123,6 +123,23 @@ void sort(const PotrfArgs& task, const ClassLimits& limits, const SortSpace& spa
 //% include "potrf/batched/getters.hpp"
 
 namespace tephra::z::potrf_batched {
+namespace {
+
+int call(const char* routine, Addressing addressing, magma_uplo_t uplo, const Batch<Scalar>& A,
+         int* info, magma_queue_t queue) {
+    return guarded_batch({routine}, queue, info, A.count, [&](const Queue& q) {
+        const bool work = A.rows > 0 && A.count > 0;
+        ArgumentList check(addressing);
+        check.triangle(uplo);
+        check.size("n", A.rows);
+        check.output("dA", "ldda", A, work);
+        check.info("info_array", info, work);
+        check.batch_count(A.count);
+        factor(uplo, A, info, q);
+    });
+}
+
+}  // namespace
 
 /// Factors each of a batch of Hermitian positive definite matrices, as A = L L^H or A = U^H U. Only
 /// enqueues.
@@ -138,16 +155,17 @@ namespace tephra::z::potrf_batched {
 extern "C" magma_int_t magma_zpotrf_batched(magma_uplo_t uplo, magma_int_t n, Scalar** dA_array,
                                             magma_int_t ldda, magma_int_t* info_array,
                                             magma_int_t batchCount, magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
-        const bool work = n > 0 && batchCount > 0;
-        require::triangle(1, "uplo", uplo);
-        require::size(2, "n", n);
-        require::pointer(3, "dA_array", dA_array, work);
-        require::leading_dimension(4, "ldda", ldda, n);
-        require::pointer(5, "info_array", info_array, work);
-        require::size(6, "batchCount", batchCount);
-        factor({uplo, {.common = n}, dA_array, {.common = ldda}, info_array, batchCount}, q);
-    });
+    return call(__func__, Addressing::pointers, uplo, {dA_array, n, n, ldda, batchCount},
+                info_array, queue);
+}
+
+/// magma_zpotrf_batched for a strided batch.
+extern "C" magma_int_t tephra_zpotrf_batched_strided(magma_uplo_t uplo, magma_int_t n, Scalar* dA,
+                                                     magma_int_t ldda, int64_t strideA,
+                                                     magma_int_t* info_array,
+                                                     magma_int_t batchCount, magma_queue_t queue) {
+    return call(__func__, Addressing::strided, uplo, {spaced(dA, strideA), n, n, ldda, batchCount},
+                info_array, queue);
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): MAGMA's signature

@@ -126,17 +126,42 @@ void solve(const PotrsArgs& task, const Queue& queue) {
     run_step([&] { solve_on_device(task, queue); }, [&] { solve_on_host(task, queue); });
 }
 
-/// The first seven arguments of both routines.
-void require_systems(const PotrsArgs& task, bool factors) {
+/// The arguments that both routines start with.
+ArgumentList check_systems(Addressing addressing, const PotrsArgs& task, bool factors) {
     const Batch<Scalar>& B = task.B;
     const bool matrices = B.rows > 0 && B.count > 0;
-    require::triangle(1, "uplo", task.uplo);
-    require::size(2, "n", B.rows);
-    require::size(3, "nrhs", B.cols);
-    require::pointer(4, "dA_array", task.factors.pointers, matrices && (factors || B.cols > 0));
-    require::leading_dimension(5, "ldda", task.factors.ld, B.rows);
-    require::pointer(6, "dB_array", B.pointers, matrices && B.cols > 0);
-    require::leading_dimension(7, "lddb", B.ld, B.rows);
+    ArgumentList check(addressing);
+    check.triangle(task.uplo);
+    check.size("n", B.rows);
+    check.size("nrhs", B.cols);
+    if (factors) {
+        check.output("dA", "ldda", task.factors, matrices);
+    } else {
+        check.input("dA", "ldda", task.factors, matrices && B.cols > 0);
+    }
+    check.output("dB", "lddb", B, matrices && B.cols > 0);
+    return check;
+}
+
+int call_potrs(const char* routine, Addressing addressing, const PotrsArgs& task,
+               magma_queue_t queue) {
+    return guarded({routine}, queue, [&](const Queue& q) {
+        check_systems(addressing, task, /*factors=*/false).batch_count(task.B.count);
+        solve(task, q);
+    });
+}
+
+int call_posv(const char* routine, Addressing addressing, PotrsArgs task, int* info,
+              magma_queue_t queue) {
+    const Batch<Scalar>& A = task.factors;
+    return guarded_batch({routine}, queue, info, A.count, [&](const Queue& q) {
+        ArgumentList check = check_systems(addressing, task, /*factors=*/true);
+        check.info("dinfo_array", info, A.rows > 0 && A.count > 0);
+        check.batch_count(A.count);
+        factor(task.uplo, A, info, q);
+        task.skip = {info};
+        solve(task, q);
+    });
 }
 
 }  // namespace
@@ -153,13 +178,9 @@ extern "C" magma_int_t magma_zpotrs_batched(magma_uplo_t uplo, magma_int_t n, ma
                                             Scalar** dA_array, magma_int_t ldda, Scalar** dB_array,
                                             magma_int_t lddb, magma_int_t batchCount,
                                             magma_queue_t queue) {
-    return guarded({__func__}, queue, [&](const Queue& q) {
-        const PotrsArgs task{
-            uplo, {dA_array, n, n, ldda, batchCount}, {dB_array, n, nrhs, lddb, batchCount}};
-        require_systems(task, false);
-        require::size(8, "batchCount", batchCount);
-        solve(task, q);
-    });
+    return call_potrs(
+        __func__, Addressing::pointers,
+        {uplo, {dA_array, n, n, ldda, batchCount}, {dB_array, n, nrhs, lddb, batchCount}}, queue);
 }
 
 /// magma_zpotrf_batched and then magma_zpotrs_batched, whose arguments these are. A member that is
@@ -168,17 +189,36 @@ extern "C" magma_int_t magma_zposv_batched(magma_uplo_t uplo, magma_int_t n, mag
                                            Scalar** dA_array, magma_int_t ldda, Scalar** dB_array,
                                            magma_int_t lddb, magma_int_t* dinfo_array,
                                            magma_int_t batchCount, magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, dinfo_array, batchCount, [&](const Queue& q) {
-        const PotrsArgs task{uplo,
-                             {dA_array, n, n, ldda, batchCount},
-                             {dB_array, n, nrhs, lddb, batchCount},
-                             {dinfo_array}};
-        require_systems(task, true);
-        require::pointer(8, "dinfo_array", dinfo_array, n > 0 && batchCount > 0);
-        require::size(9, "batchCount", batchCount);
-        factor({uplo, {.common = n}, dA_array, {.common = ldda}, dinfo_array, batchCount}, q);
-        solve(task, q);
-    });
+    return call_posv(
+        __func__, Addressing::pointers,
+        {uplo, {dA_array, n, n, ldda, batchCount}, {dB_array, n, nrhs, lddb, batchCount}},
+        dinfo_array, queue);
+}
+
+/// magma_zpotrs_batched for a strided batch. With a strideA of 0, all members have the same factor.
+extern "C" magma_int_t tephra_zpotrs_batched_strided(magma_uplo_t uplo, magma_int_t n,
+                                                     magma_int_t nrhs, const Scalar* dA,
+                                                     magma_int_t ldda, int64_t strideA, Scalar* dB,
+                                                     magma_int_t lddb, int64_t strideB,
+                                                     magma_int_t batchCount, magma_queue_t queue) {
+    return call_potrs(__func__, Addressing::strided,
+                      {uplo,
+                       {spaced(dA, strideA), n, n, ldda, batchCount},
+                       {spaced(dB, strideB), n, nrhs, lddb, batchCount}},
+                      queue);
+}
+
+/// magma_zposv_batched for a strided batch.
+extern "C" magma_int_t tephra_zposv_batched_strided(magma_uplo_t uplo, magma_int_t n,
+                                                    magma_int_t nrhs, Scalar* dA, magma_int_t ldda,
+                                                    int64_t strideA, Scalar* dB, magma_int_t lddb,
+                                                    int64_t strideB, magma_int_t* dinfo_array,
+                                                    magma_int_t batchCount, magma_queue_t queue) {
+    return call_posv(__func__, Addressing::strided,
+                     {uplo,
+                      {spaced(dA, strideA), n, n, ldda, batchCount},
+                      {spaced(dB, strideB), n, nrhs, lddb, batchCount}},
+                     dinfo_array, queue);
 }
 
 }  // namespace tephra::z::potrf_batched

@@ -18,7 +18,8 @@ getrf_kernel(GetrfArgs task) {
     Rows<Shape> rows;
     if constexpr (Shape::solves) {
         // First, or its pointer would wait behind the whole matrix.
-        rows.entries[0][Shape::order] = task.b[work.member][greater(Shape::home(0) - corner, 0)];
+        rows.entries[0][Shape::order] =
+            task.right_side(work.member)[greater(Shape::home(0) - corner, 0)];
     }
     const int info = factor_member<Shape, Exchange>(rows, member, !work.shadow);
     if (!work.shadow && Shape::Group::lane() == 0) task.report(work.member, info);
@@ -27,7 +28,7 @@ getrf_kernel(GetrfArgs task) {
         const int row = rows.position[0] - corner;
         const bool wanted = row >= 0 && info == 0 && !work.shadow;
         const Scalar x = substitute_back(rows, corner, wanted ? member.a(row, row) : Scalar{});
-        if (wanted) task.b[work.member][row] = x;
+        if (wanted) task.right_side(work.member)[row] = x;
     }
 }
 

@@ -14,6 +14,7 @@
 #include "test/emulator/grid.hpp"
 
 #define TEPHRA_KERNEL(...) void
+#define TEPHRA_GRID_CONSTANT
 #define TEPHRA_DEVICE inline
 #define TEPHRA_DEVICE_COLD inline
 

@@ -216,6 +216,7 @@ void check_limits(const Grid& grid) {
     require_limit("bytes of shared memory", static_cast<Index>(grid.shared_bytes), 0,
                   backend().devices()[0].shared_per_block);
     test::last_launch = {grid.blocks, grid.threads};
+    ++test::launches;
 }
 
 void run(const Grid& grid, const std::function<void()>& kernel) {

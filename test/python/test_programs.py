@@ -192,6 +192,18 @@ def test_the_benchmark_takes_the_options_of_blas(build, tmp_path):
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_times_and_checks_each_strided_form(build, tmp_path):
+    lu = ["getrf", "getrs", "gesv", "getrf_nopiv", "gesv_nopiv", "getri_outofplace"]
+    names = [*lu, "potrf", "potrs", "geqrf", "trsm", "herk"]
+    routines = ",".join(f"{name}_batched" for name in [*names, "gemv"])
+    table = tmp_path / "table.csv"
+    bench(build, "--routine", routines, "--size=6", "--odd-ld", "--strided", "--csv", table)
+    strided = [row for row in read_rows(table) if row["shape"].endswith(" strided")]
+    assert {row["routine"] for row in strided} == {f"{name}_batched" for name in names}
+    assert all(float(row["tephra_ms"]) > 0 for row in strided)
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_takes_bands(build, tmp_path):
     table = tmp_path / "table.csv"
     options = ["--size=30,9x4", "--band=0,1-2,40:0", "--odd-ld"]

@@ -32,8 +32,11 @@ enum class Argument {
     incx,  ///< B is a vector. It is stored as a row, so that this is its leading dimension.
     C,
     ldc,
-    incy,  ///< the same for C
+    incy,      ///< the same for C
+    stride_A,  ///< these four are the strides of outputs; an input's is `other`
+    stride_B,
     stride_C,
+    stride_pivots,
     values,  ///< real ones, such as eigenvalues
     info,
     count,
@@ -93,6 +96,13 @@ enum class Form { batched, strided, varied, single };
 #define TEPHRA_CONTRACT_STRIDES(routine)                                                           \
     TEPHRA_CONTRACT_CASE(routine, any_strides)                                                     \
     TEPHRA_CONTRACT_CASE(routine, vast_strides, TEPHRA_IN_VAST_MEMORY)
+
+/// For the entry point with 64-bit strides of a routine that has the contract: see with_strides.
+#define TEPHRA_CONTRACT_STRIDED_FORM(routine, strided)                                             \
+    TEPHRA_CONTRACT_STRIDES(strided)                                                               \
+    BOOST_AUTO_TEST_CASE(strided_form, *boost::unit_test::label("contract")) {                     \
+        contract::strided_form(routine, strided, *this);                                           \
+    }
 
 // The hard matrices are LU's. A routine for Hermitian ones brings its own.
 #define TEPHRA_CONTRACT_RESULTS(routine)                                                           \

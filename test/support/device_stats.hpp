@@ -32,5 +32,6 @@ struct LaunchShape {
 
 /// This thread's.
 inline thread_local LaunchShape last_launch;
+inline thread_local long launches = 0;
 
 }  // namespace tephra::test

@@ -68,7 +68,7 @@ struct Arguments : Shape {
     Scalar* first_C = nullptr;
     Real* first_values = nullptr;
     int* first_pivots = nullptr;
-    int stride_A = 0, stride_B = 0, stride_C = 0;
+    Index stride_A = 0, stride_B = 0, stride_C = 0, stride_values = 0, stride_pivots = 0;
 
     /// For Form::varied: pinned arrays, which `each` fills.
     int* size_arrays = nullptr;
@@ -114,6 +114,7 @@ struct Routine {
     int largest_order = INT_MAX;
     int largest_if_slow = INT_MAX;  ///< of the rows and columns that the suite tries; see up_to
     Form form = Form::batched;
+    bool has_long_strides = false;
 
     /// Sets the arguments that neither the shape nor the data settle.
     std::function<void(Arguments&)> configure = [](Arguments&) {};
@@ -123,6 +124,10 @@ struct Routine {
     /// The nearest shape that it has.
     [[nodiscard]] Shape shape(int m, int n, int k = 2, magma_trans_t trans = MagmaNoTrans) const;
 };
+
+/// The routine's entry point that has a 64-bit stride after each operand. It writes `outputs`.
+Routine with_strides(Routine routine, const char* name, const std::vector<Argument>& outputs,
+                     std::function<int(const Arguments&)> call);
 
 /// Every combination of its sides, triangles, transposes, diagonals and signs.
 std::vector<Shape> orientations(const Routine& routine);
@@ -191,6 +196,7 @@ void random_shapes(const Routine& routine, Fixture& fixture);
 void every_orientation(const Routine& routine, Fixture& fixture);
 void each_size_at_each_boundary(const Routine& routine, Fixture& fixture);
 void same_bits_beside_any_neighbours(const Routine& routine, Fixture& fixture);
+void strided_form(const Routine& routine, const Routine& strided, Fixture& fixture);
 void any_strides(const Routine& routine, Fixture& fixture);
 void vast_strides(const Routine& routine, Fixture& fixture);
 void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture);
@@ -223,3 +229,4 @@ void each_allocation_fails(const Routine& routine, Fixture& fixture);
 //% include "contract/arguments.hpp"
 //% include "contract/sizes.hpp"
 //% include "contract/queues.hpp"
+//% include "contract/strides.hpp"

@@ -52,6 +52,13 @@ const Routine reflecting{
     .largest_if_slow = 41,
 };
 
+const Routine strided_reflecting = with_strides(
+    reflecting, "tephra_zgeqrf_batched_strided", {Argument::A, Argument::B},
+    [](const Arguments& a) {
+        return tephra_zgeqrf_batched_strided(a.m, a.n, a.first_A, a.lda, a.stride_A, a.first_B,
+                                             a.stride_B, a.info, a.count, a.queue);
+    });
+
 /// Entry by entry, to within a few roundoffs of entries that are near 1.
 bool is_near(const Entries& X, const Entries& answer) {
     return std::ranges::equal(X.entries, answer.entries, [](Scalar x, Scalar y) {
@@ -63,6 +70,7 @@ bool is_near(const Entries& X, const Entries& answer) {
 
 BOOST_FIXTURE_TEST_SUITE(geqrf_$precision$, Fixture)
 TEPHRA_CONTRACT(by_the_tables_if_slow(reflecting))
+TEPHRA_CONTRACT_STRIDED_FORM(reflecting, strided_reflecting)
 
 BOOST_AUTO_TEST_CASE(each_way) {
     check_each_way(reflecting, queue);

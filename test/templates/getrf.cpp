@@ -37,6 +37,8 @@ BOOST_AUTO_TEST_CASE(an_infinity_spares_finished_rows) {
 }
 
 //% if routine == "getrf_batched"
+TEPHRA_CONTRACT_STRIDED_FORM(getrf_batched, strided_getrf_batched)
+
 BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
     Random random(1);
     for (const Shape& shape : {Shape{700, 35}, Shape{35, 700}, Shape{1, 300}, Shape{300, 1}}) {
@@ -73,6 +75,7 @@ BOOST_AUTO_TEST_SUITE_END()
 //% for routine in ["getrs_batched", "gesv_batched"]
 BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, AsInAFullBatch)
 TEPHRA_CONTRACT($routine$)
+TEPHRA_CONTRACT_STRIDED_FORM($routine$, strided_$routine$)
 
 BOOST_AUTO_TEST_CASE(known_solutions) {
     check_known_solutions($routine$, queue);

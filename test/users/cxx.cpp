@@ -285,7 +285,7 @@ BOOST_AUTO_TEST_CASE(bad_pivots_throw_by_the_time_of_the_download) {
         tephra::getrs(MagmaNoTrans, s.A.batch, from_zero, s.B.batch, s.queue);
         static_cast<void>(s.B.buffer.download(s.queue));
     };
-    check_throws(solve, "getrs_batched: invalid argument 6: member");
+    check_throws(solve, "getrs_batched_strided: invalid argument 7: member");
 }
 
 #if defined(MAGMA_HAVE_CUDA) && defined(TEPHRA_HAVE_C)
@@ -325,7 +325,7 @@ BOOST_AUTO_TEST_CASE(operands_that_do_not_fit_throw_and_are_left_alone) {
     check_throws(solve(a, {a.data + 1, n, 1, count}), "overwrite");
     check_throws(solve(a, {b.data, n, 1, count, n, n - 1}), "members overlap");
     check_throws(solve({a.data, n, n, count, n - 1, a.stride}, b), "ldda is 4");
-    check_throws(solve({nullptr, n, n, count}, b), "dA_array");
+    check_throws(solve({nullptr, n, n, count}, b), "dA is NULL");
     check_throws(solve({a.data, n, n, -1}, {b.data, n, 1, -1}), "batchCount");
     check_throws([&] { tephra::getrf(a, few, s.info, q); }, "pivots is too short");
     check_throws([&] { tephra::getrf(a, s.pivots, few, q); }, "info is too short");

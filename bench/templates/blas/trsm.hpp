@@ -18,6 +18,8 @@ public:
         set_routine("magmablas_ztrsm_batched", magmablas_ztrsm_batched, MagmaLeft, size.uplo,
                     trans_, MagmaNonUnit, m_, size.nrhs, alpha, A_.pointers(), A_.ld, B_.pointers(),
                     B_.ld, count_);
+        set_strided(tephra_ztrsm_batched_strided, MagmaLeft, size.uplo, trans_, MagmaNonUnit, m_,
+                    size.nrhs, alpha, A_[0], A_.ld, A_.stride(), B_[0], B_.ld, B_.stride(), count_);
         const double triangle = 0.5 * m_ * (m_ + 1);
         bytes = A_.bytes(triangle / m_ / m_) + B_.bytes(2);
         flops = flops_per_fma * triangle * size.nrhs * count_;
@@ -53,7 +55,7 @@ const Registration trsm_rows([] {
     Benchmark rows = rows_of<TrsmProblem>(
         "trsm_batched", 512,
         {&trsm::variant, &trsm::max_batch, &trsm::warps, &trsm::triangle, &trsm::small_blocks});
-    rows.solves = rows.hermitian = rows.transposes = true;
+    rows.solves = rows.hermitian = rows.transposes = rows.has_strided_form = true;
     rows.usual_nrhs = as_the_order;
     return rows;
 }());

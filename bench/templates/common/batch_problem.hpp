@@ -89,6 +89,12 @@ protected:
         });
     }
 
+    /// After that: for a row with strides, has Tephra call this one instead.
+    template <class Routine, class... Arguments>
+    void set_strided(Routine* ours, Arguments... arguments) {
+        if (size_.strided) tephra = [=, this] { ours(arguments..., queue_); };
+    }
+
     /// Between the columns that are checked: all of a small matrix, and three of a large one.
     static int step(int cols) { return cols <= 16 ? 1 : (cols - 1) / 2; }
 

@@ -18,6 +18,8 @@ public:
         set_routine("magma_zgetri_outofplace_batched", magma_zgetri_outofplace_batched, n_,
                     A_.pointers(), A_.ld, pivots_array_.data(), X_.pointers(), X_.ld, info_.data(),
                     count_);
+        set_strided(tephra_zgetri_batched_strided, n_, A_[0], A_.ld, A_.stride(), pivots_.data(),
+                    n_, X_[0], X_.ld, X_.stride(), info_.data(), count_);
         bytes = A_.bytes() + X_.bytes();
         flops = flops_per_fma * 2 * factoring_fmas(n_, n_) * count_;
     }
@@ -55,7 +57,7 @@ private:
 const Registration getri_rows([] {
     Benchmark rows = rows_of<GetriProblem>("getri_outofplace_batched", 256,
                                            {&getri::variant, &getri::warps, &getri::small_blocks});
-    rows.square = true;
+    rows.square = rows.has_strided_form = true;
     return rows;
 }());
 

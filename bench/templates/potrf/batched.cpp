@@ -31,6 +31,7 @@ public:
         }
 
         set_calls(context, [this](auto find, magma_queue_t queue) { return by(find, queue); });
+        if (size.strided) tephra = [this] { by_strides(); };
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cusolver(); };
@@ -85,6 +86,20 @@ private:
                         ld_.data(), info_.data());
         return with(find("magma_zpotrs_batched", magma_zpotrs_batched), size_.rows, nrhs_, A,
                     size_.ld, B_.pointers.data(), size_.ld);
+    }
+
+    void by_strides() const {
+        const int n = size_.rows;
+        const int ld = size_.ld;
+        Scalar* const A = A_.entries.data();
+        if (solves_) {
+            tephra_zpotrs_batched_strided(size_.uplo, n, nrhs_, A, ld, Index{ld} * n,
+                                          B_.entries.data(), ld, Index{ld} * nrhs_, size_.batch,
+                                          queue_);
+        } else {
+            tephra_zpotrf_batched_strided(size_.uplo, n, A, ld, Index{ld} * n, info_.data(),
+                                          size_.batch, queue_);
+        }
     }
 
 #ifdef MAGMA_HAVE_CUDA
@@ -166,7 +181,8 @@ Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*
             .parameters = std::move(parameters),
             .solves = call == Call::solve,
             .members = varied ? Members::varied : Members::alike,
-            .hermitian = true};
+            .hermitian = true,
+            .has_strided_form = !varied};
 }
 
 const Registration factor_rows(

@@ -3,21 +3,24 @@
 namespace tephra::z::gemm {
 namespace {
 
-void call(const char* routine, const Request& r, magma_queue_t queue, bool has_strides = false) {
+void call(const char* routine, Addressing addressing, const Request& r, magma_queue_t queue) {
     guarded({routine}, queue, [&](const Queue& q) {
         const bool work = r.m > 0 && r.n > 0 && r.count > 0;
         const bool reads = work && r.k > 0 && r.alpha != Scalar{};
-        require::transpose(1, "transA", r.trans_a);
-        require::transpose(2, "transB", r.trans_b);
-        require::size(3, "m", r.m);
-        require::size(4, "n", r.n);
-        require::size(5, "k", r.k);
-        ArgumentList rest(7, has_strides);
-        rest.matrix("A", r.A, reads, "ldda", r.lda, r.trans_a == MagmaNoTrans ? r.m : r.k);
-        rest.matrix("B", r.B, reads, "lddb", r.ldb, r.trans_b == MagmaNoTrans ? r.k : r.n);
-        rest.next();  // beta
-        rest.matrix("C", r.C, work, "lddc", r.ldc, r.m);
-        rest.batch_count(r.count, r.m, r.n, r.ldc, r.C.stride);
+        const int a_rows = r.trans_a == MagmaNoTrans ? r.m : r.k;
+        const int b_rows = r.trans_b == MagmaNoTrans ? r.k : r.n;
+        ArgumentList check(addressing);
+        check.transpose("transA", r.trans_a);
+        check.transpose("transB", r.trans_b);
+        check.size("m", r.m);
+        check.size("n", r.n);
+        check.size("k", r.k);
+        check.next();  // alpha
+        check.input("dA", "ldda", r.A, a_rows, r.lda, reads);
+        check.input("dB", "lddb", r.B, b_rows, r.ldb, reads);
+        check.next();  // beta
+        check.output("dC", "lddc", Batch<Scalar>{r.C, r.m, r.n, r.ldc, r.count}, work);
+        check.batch_count(r.count);
         multiply(r, q);
     });
 }
@@ -39,7 +42,7 @@ extern "C" void $library$_zgemm(magma_trans_t transA, magma_trans_t transB, magm
                                 magma_int_t n, magma_int_t k, Scalar alpha, const Scalar* dA,
                                 magma_int_t ldda, const Scalar* dB, magma_int_t lddb, Scalar beta,
                                 Scalar* dC, magma_int_t lddc, magma_queue_t queue) {
-    call(__func__,
+    call(__func__, Addressing::single,
          {transA, transB, m, n, k, alpha, spaced(dA), ldda, spaced(dB), lddb, beta, spaced(dC),
           lddc},
          queue);
@@ -52,9 +55,9 @@ extern "C" void $library$_zgemm_batched(magma_trans_t transA, magma_trans_t tran
                                         const Scalar* const* dB_array, magma_int_t lddb,
                                         Scalar beta, Scalar** dC_array, magma_int_t lddc,
                                         magma_int_t batchCount, magma_queue_t queue) {
-    call(__func__,
-         {transA, transB, m, n, k, alpha, listed(dA_array), ldda, listed(dB_array), lddb, beta,
-          listed(dC_array), lddc, batchCount},
+    call(__func__, Addressing::pointers,
+         {transA, transB, m, n, k, alpha, dA_array, ldda, dB_array, lddb, beta, dC_array, lddc,
+          batchCount},
          queue);
 }
 
@@ -68,10 +71,10 @@ extern "C" void magmablas_zgemm_batched_strided(magma_trans_t transA, magma_tran
                                                 magma_int_t lddb, magma_int_t strideB, Scalar beta,
                                                 Scalar* dC, magma_int_t lddc, magma_int_t strideC,
                                                 magma_int_t batchCount, magma_queue_t queue) {
-    call(__func__,
+    call(__func__, Addressing::strided,
          {transA, transB, m, n, k, alpha, spaced(dA, strideA), ldda, spaced(dB, strideB), lddb,
           beta, spaced(dC, strideC), lddc, batchCount},
-         queue, /*has_strides=*/true);
+         queue);
 }
 
 }  // namespace tephra::z::gemm

@@ -21,7 +21,7 @@ namespace {
 cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
     const cublasOperation_t op_a = cublas_trans_const(r.trans_a);
     const cublasOperation_t op_b = cublas_trans_const(r.trans_b);
-    if (r.C.pointers != nullptr) {
+    if (r.C.is_listed()) {
         return cublasZgemmBatched(handle, op_a, op_b, r.m, r.n, r.k, &r.alpha, r.A.pointers, r.lda,
                                   r.B.pointers, r.ldb, &r.beta, r.C.pointers, r.ldc, r.count);
     }
@@ -30,8 +30,8 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
                            r.ldb, &r.beta, r.C.first, r.ldc);
     }
     return cublasZgemmStridedBatched(handle, op_a, op_b, r.m, r.n, r.k, &r.alpha, r.A.first, r.lda,
-                                     r.A.stride, r.B.first, r.ldb, r.B.stride, &r.beta, r.C.first,
-                                     r.ldc, r.C.stride, r.count);
+                                     r.A.stride(), r.B.first, r.ldb, r.B.stride(), &r.beta,
+                                     r.C.first, r.ldc, r.C.stride(), r.count);
 }
 #endif
 

@@ -75,7 +75,7 @@ TEPHRA_DEVICE void multiply_tile(const GemmArgs& task, const Operands& staged, S
 }
 
 TEPHRA_KERNEL(device::most_group_threads)
-gemm_kernel(GemmArgs task, device::GroupLaunch groups) {
+gemm_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, device::GroupLaunch groups) {
     device::GroupStorage storage(groups);
     const Operands staged(storage.arena, task.m, task.n, task.k);
     const Strided<Scalar> C = task.C[storage.item].transpose();

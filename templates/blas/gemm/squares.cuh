@@ -8,7 +8,7 @@ namespace {
 /// A member's blocks are neighbours, so that they find its A and B in the cache.
 template <int Order>
 TEPHRA_KERNEL(device::square_threads, device::BlockTile<Scalar, Order>::blocks)
-squares_kernel(GemmArgs task, unsigned down, unsigned across) {
+squares_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, unsigned down, unsigned across) {
     const auto block = static_cast<unsigned>(device::block());
     const auto top = static_cast<int>(block % down * Order);
     const auto left = static_cast<int>(block / down % across * Order);

@@ -49,7 +49,7 @@ struct Request {
 #ifdef MAGMA_HAVE_CUDA
 cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
     const cublasOperation_t op = cublas_trans_const(r.trans);
-    if (r.y.pointers != nullptr) {
+    if (r.y.is_listed()) {
         return cublasZgemvBatched(handle, op, r.m, r.n, &r.alpha, r.A.pointers, r.lda, r.x.pointers,
                                   r.incx, &r.beta, r.y.pointers, r.incy, r.count);
     }
@@ -57,9 +57,9 @@ cublasStatus_t by_cublas(const Request& r, cublasHandle_t handle) {
         return cublasZgemv(handle, op, r.m, r.n, &r.alpha, r.A.first, r.lda, r.x.first, r.incx,
                            &r.beta, r.y.first, r.incy);
     }
-    return cublasZgemvStridedBatched(handle, op, r.m, r.n, &r.alpha, r.A.first, r.lda, r.A.stride,
-                                     r.x.first, r.incx, r.x.stride, &r.beta, r.y.first, r.incy,
-                                     r.y.stride, r.count);
+    return cublasZgemvStridedBatched(handle, op, r.m, r.n, &r.alpha, r.A.first, r.lda, r.A.stride(),
+                                     r.x.first, r.incx, r.x.stride(), &r.beta, r.y.first, r.incy,
+                                     r.y.stride(), r.count);
 }
 #endif
 
@@ -83,20 +83,23 @@ void multiply(const Request& request, const Queue& queue) {
     vendors ? by_vendor(request, queue) : gemm::multiply_without_vendor(task, queue);
 }
 
-void call(const char* routine, const Request& r, magma_queue_t queue, bool has_strides = false) {
+void call(const char* routine, Addressing addressing, const Request& r, magma_queue_t queue) {
     guarded({routine}, queue, [&](const Queue& q) {
         const bool work = r.m > 0 && r.n > 0 && r.count > 0;
         const bool reads = work && r.alpha != Scalar{};
-        require::transpose(1, "trans", r.trans);
-        require::size(2, "m", r.m);
-        require::size(3, "n", r.n);
-        ArgumentList rest(5, has_strides);
-        rest.matrix("A", r.A, reads, "ldda", r.lda, r.m);
-        rest.vector("x", r.x, reads, "incx", r.incx);
-        rest.next();  // beta
-        rest.vector("y", r.y, work, "incy", r.incy);
-        rest.batch_count(r.count, work ? 1 : 0, r.trans == MagmaNoTrans ? r.m : r.n,
-                         std::abs(Index{r.incy}), r.y.stride);
+        const int y_length = r.trans == MagmaNoTrans ? r.m : r.n;
+        ArgumentList check(addressing);
+        check.transpose("trans", r.trans);
+        check.size("m", r.m);
+        check.size("n", r.n);
+        check.next();  // alpha
+        check.input("dA", "ldda", r.A, r.m, r.lda, reads);
+        check.vector("dx", "incx", r.x, r.incx, reads);
+        check.next();  // beta
+        check.vector("dy", "incy", r.y, r.incy, work);
+        if (work)
+            check.keep_apart("dy", 1, y_length, std::abs(Index{r.incy}), r.y.stride(), r.count);
+        check.batch_count(r.count);
         if (work) multiply(r, q);
     });
 }
@@ -105,7 +108,9 @@ void call(const char* routine, const Request& r, magma_queue_t queue, bool has_s
 
 bool suits_the_vendor(const GemmArgs& task, const Queue& queue) {
     // OpenBLAS works out in an int where a backward vector starts, and counts in reals.
-    if (task.k == 0 || std::max(task.B.offset, task.C.offset) > INT_MAX / 2) return false;
+    const Index farthest =
+        std::max((1 - Index{task.k}) * task.B.row_step, (1 - Index{task.m}) * task.C.row_step);
+    if (task.k == 0 || farthest > INT_MAX / 2) return false;
     const int size = std::max(task.m, task.k);
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, size));
     return chosen == Variant::vendor || (chosen == Variant::mixed && task.A.column_step != 1) ||
@@ -128,8 +133,8 @@ extern "C" void $library$_zgemv(magma_trans_t trans, magma_int_t m, magma_int_t 
                                 const Scalar* dA, magma_int_t ldda, const Scalar* dx,
                                 magma_int_t incx, Scalar beta, Scalar* dy, magma_int_t incy,
                                 magma_queue_t queue) {
-    call(__func__, {trans, m, n, alpha, spaced(dA), ldda, spaced(dx), incx, beta, spaced(dy), incy},
-         queue);
+    call(__func__, Addressing::single,
+         {trans, m, n, alpha, spaced(dA), ldda, spaced(dx), incx, beta, spaced(dy), incy}, queue);
 }
 
 //% endfor
@@ -140,9 +145,8 @@ extern "C" void magmablas_zgemv_batched(magma_trans_t trans, magma_int_t m, magm
                                         magma_int_t incx, Scalar beta, Scalar** dy_array,
                                         magma_int_t incy, magma_int_t batchCount,
                                         magma_queue_t queue) {
-    call(__func__,
-         {trans, m, n, alpha, listed(dA_array), ldda, listed(dx_array), incx, beta,
-          listed(dy_array), incy, batchCount},
+    call(__func__, Addressing::pointers,
+         {trans, m, n, alpha, dA_array, ldda, dx_array, incx, beta, dy_array, incy, batchCount},
          queue);
 }
 
@@ -154,10 +158,10 @@ extern "C" void magmablas_zgemv_batched_strided(magma_trans_t trans, magma_int_t
                                                 magma_int_t incx, magma_int_t stridex, Scalar beta,
                                                 Scalar* dy, magma_int_t incy, magma_int_t stridey,
                                                 magma_int_t batchCount, magma_queue_t queue) {
-    call(__func__,
+    call(__func__, Addressing::strided,
          {trans, m, n, alpha, spaced(dA, strideA), ldda, spaced(dx, stridex), incx, beta,
           spaced(dy, stridey), incy, batchCount},
-         queue, /*has_strides=*/true);
+         queue);
 }
 
 }  // namespace tephra::z::gemv

@@ -33,7 +33,7 @@ TEPHRA_DEVICE Scalar negated_dot(const GemmArgs& task, Strided<Scalar> row, Stri
 
 /// Threads run through the entries of one y, and on into the next member's.
 TEPHRA_KERNEL(dots_threads, device::blocks_that_fit(dots_threads, sizeof(Scalar) == 16 ? 64 : 48))
-dots_kernel(GemmArgs task, int lanes) {
+dots_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, int lanes) {
     const int shift = device::highest_bit(lanes | 1);  // the analyser cannot know that lanes > 0
     const Index item = (device::block() * dots_threads + device::thread()) >> shift;
     const Index member = item / task.m;

@@ -41,12 +41,12 @@ struct Update {
 class VendorUpdates {
 public:
     VendorUpdates(const Request& request, const Queue& queue) : request_(request), queue_(queue) {
-        if (request.B.pointers != nullptr) pointers_.emplace(3 * Index{request.count}, queue);
+        if (request.B.is_listed()) pointers_.emplace(3 * Index{request.count}, queue);
     }
 
     static bool can_take(const Request& request, const Queue& queue) {
         return blas::is_usable(queue) &&
-               (request.B.pointers == nullptr ||
+               (!request.B.is_listed() ||
                 can_take_scratch(queue, 3 * sizeof(Scalar*) * request.count));
     }
 
@@ -79,7 +79,7 @@ private:
     }
 
     [[nodiscard]] Starts<Scalar> shifted(Index operand, Starts<Scalar> starts, Index offset) const {
-        if (!pointers_) return strided(starts.first + offset, starts.stride);
+        if (!pointers_) return starts.shifted(offset);
         Scalar** const array = pointers_->data() + operand * request_.count;
         set_pointers(reinterpret_cast<char**>(array), request_.count,
                      {reinterpret_cast<char* const*>(starts.pointers), nullptr, 0,

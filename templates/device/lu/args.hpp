@@ -44,13 +44,17 @@ struct GetrfArgs {
     int earlier_steps = 0;
 
     /// Only the host's steps take these. A GPU has them in batches of many sizes.
-    Tolerances<T> tolerances{};
+    const Tolerances<T>* tolerances = nullptr;
 
-    /// If not empty, one right-hand side for each matrix. A kernel that has all the factors on chip
+    /// If given, one right-hand side for each matrix. A kernel that has all the factors on chip
     /// solves for it, unless the matrix is singular.
-    Batch<T> b{};
+    Starts<T> b{};
 
-    [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.cols > 0; }
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool solves() const { return b.given(); }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Matrix<T> right_side(Index member) const {
+        return {in_global_memory(b[member]), A.rows};
+    }
 
     /// Without its tolerance, so that kernels keep no register for one.
     TEPHRA_HOST_DEVICE Member<T> operator[](Index member) const {
@@ -71,6 +75,9 @@ struct GetrfArgs {
                 tolerances};
     }
 };
+
+/// nvcc reads a larger argument of a kernel in another way, which makes several of LU's spill.
+static_assert(sizeof(GetrfArgs<double>) <= 128);
 
 /// The row swaps that the pivots from `begin` up to `end` stand for, or their undoing.
 /// Pivots that have a check are those of a solve, and are all applied.

@@ -19,7 +19,9 @@ struct Storage {
 };
 
 TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
-slabs_kernel(GetriArgs task, int width, unsigned slabs) {
+slabs_kernel(Batch<Scalar> inputs, Pivots given, Batch<Scalar> inverses, int width,
+             unsigned slabs) {
+    const GetriArgs task{inputs, given, inverses};  // as one argument it would pass 128 bytes
     const auto block = static_cast<unsigned>(device::block());
     const Index member = block / slabs;
     const int n = task.LU.rows;
@@ -55,7 +57,7 @@ bool invert_by_slabs(const GetriArgs& task, int warps, const Queue& queue) {
     const device::Launch launch{.blocks = Index{task.LU.count} * slabs,
                                 .threads = warps * device::warp_size,
                                 .shared_bytes = device::SharedArena::bytes_for<Storage>(n, width)};
-    device::launch<slabs_kernel>(queue, launch, task, width, slabs);
+    device::launch<slabs_kernel>(queue, launch, task.LU, task.pivots, task.X, width, slabs);
     return true;
 }
 

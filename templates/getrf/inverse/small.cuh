@@ -19,7 +19,9 @@ struct Factors {
 
 template <class Shape>
 TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(32))
-getri_kernel(GetriArgs task, device::GroupLaunch groups) {
+getri_kernel(Batch<Scalar> inputs, Pivots given, Batch<Scalar> inverses,
+             device::GroupLaunch groups) {
+    const GetriArgs task{inputs, given, inverses};  // as one argument it would pass 128 bytes
     using Group = Shape::Group;
     device::GroupStorage storage(groups);
     const int n = task.LU.rows;
@@ -71,7 +73,8 @@ int per_block(int n, int blocks, const Queue& queue) {
 void invert(const GetriArgs& task, int blocks, const Queue& queue) {
     const device::GroupLaunch groups = groups_for(task.LU.rows, task.LU.count);
     device::with_vector_shape<Scalar>(task.LU.rows, [&]<class Shape>(Shape) {
-        device::launch<getri_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
+        device::launch<getri_kernel<Shape>>(queue, groups.launch(blocks, queue), task.LU,
+                                            task.pivots, task.X, groups);
     });
 }
 

@@ -41,12 +41,13 @@ void factor_by_shapes(const getrf::VbatchedGetrfArgs& task, const Queue& queue) 
         const int count = static_cast<int>(members.size());
         const auto A = gather(task.A, members);
         const auto pivots = gather(task.pivots, members);
-        const auto tolerances = gather(task.tolerances.each, members);
+        const auto each = gather(task.tolerances.each, members);
+        const getrf::Tolerances tolerances{data_or_null(each), task.tolerances.common};
         std::vector<int> info(count);
         getrf::factor({.A = {A.data(), m, n, ld, count},
                        .pivots = vectors(data_or_null(pivots), std::min(m, n), count),
                        .info = info.data(),
-                       .tolerances = {data_or_null(tolerances), task.tolerances.common}},
+                       .tolerances = &tolerances},
                       queue);
         for (int i = 0; i < count; ++i) task.info[members[i]] = info[i];
     }

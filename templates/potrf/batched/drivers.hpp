@@ -101,11 +101,11 @@ void factor_varied(const PotrfArgs& task, const Queue& queue) {
 
 }  // namespace
 
-void factor(const PotrfArgs& task, const Queue& queue) {
-    if (task.n.common == 0 || task.count == 0) return set_info(task.info, task.count, 0, queue);
+void factor(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& queue) {
+    if (A.empty()) return set_info(info, A.count, 0, queue);
+    const PotrfArgs task{uplo, {.common = A.rows}, A.starts(), {.common = A.ld}, info, A.count};
     const auto by_host = [&] {
-        const Batch<Scalar> A{task.A, task.n.common, task.n.common, task.ld.common, task.count};
-        if (!host_batches::factor_cholesky(task.uplo, A, task.info, queue)) on_host(task, queue);
+        if (!host_batches::factor_cholesky(uplo, A, info, queue)) on_host(task, queue);
     };
     run_step([&] { on_device(task, queue); }, by_host);
 }

@@ -39,8 +39,9 @@ const Routine $library$_gemms =
 const Routine strided_gemms = entry_point(
     "magmablas_zgemm_batched_strided", multiplying, Form::strided, [](const Arguments& a) {
         magmablas_zgemm_batched_strided(a.trans, a.trans_B, a.m, a.n, a.k, a.alpha, a.first_A,
-                                        a.lda, a.stride_A, a.first_B, a.ldb, a.stride_B, a.beta,
-                                        a.first_C, a.ldc, a.stride_C, a.count, a.queue);
+                                        a.lda, static_cast<int>(a.stride_A), a.first_B, a.ldb,
+                                        static_cast<int>(a.stride_B), a.beta, a.first_C, a.ldc,
+                                        static_cast<int>(a.stride_C), a.count, a.queue);
     });
 
 }  // namespace

@@ -47,9 +47,10 @@ const Routine gemvs =
 
 const Routine strided_gemvs =
     entry_point("magmablas_zgemv_batched_strided", applying, Form::strided, [](const Arguments& a) {
-        magmablas_zgemv_batched_strided(a.trans, a.m, a.n, a.alpha, a.first_A, a.lda, a.stride_A,
-                                        a.first_B, a.sign_x * a.ldb, a.stride_B, a.beta, a.first_C,
-                                        a.sign_y * a.ldc, a.stride_C, a.count, a.queue);
+        magmablas_zgemv_batched_strided(
+            a.trans, a.m, a.n, a.alpha, a.first_A, a.lda, static_cast<int>(a.stride_A), a.first_B,
+            a.sign_x * a.ldb, static_cast<int>(a.stride_B), a.beta, a.first_C, a.sign_y * a.ldc,
+            static_cast<int>(a.stride_C), a.count, a.queue);
     });
 
 }  // namespace

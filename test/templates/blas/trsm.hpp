@@ -58,6 +58,13 @@ const Routine trsms =
                                 a.ldc, a.count, a.queue);
     });
 
+const Routine strided_trsms =
+    with_strides(trsms, "tephra_ztrsm_batched_strided", {Argument::C}, [](const Arguments& a) {
+        return tephra_ztrsm_batched_strided(a.side, a.uplo, a.trans, a.diag, a.m, a.n, a.alpha,
+                                            a.first_A, a.lda, a.stride_A, a.first_C, a.ldc,
+                                            a.stride_C, a.count, a.queue);
+    });
+
 Shape with_triangle(const Shape& shape, int order, int nrhs) {
     return shape.side == MagmaLeft ? shape.sized(order, nrhs, 0) : shape.sized(nrhs, order, 0);
 }
@@ -76,6 +83,7 @@ BOOST_FIXTURE_TEST_SUITE(trsm_$precision$, ManyTrsms)
 TEPHRA_CONTRACT_CALLS(trsms)
 TEPHRA_CONTRACT_ORIENTATIONS(trsms)
 TEPHRA_CONTRACT_SIZES(trsms)
+TEPHRA_CONTRACT_STRIDED_FORM(trsms, strided_trsms)
 
 BOOST_AUTO_TEST_CASE(special_scalars) {
     check_special_scalars(trsms, queue);
@@ -149,8 +157,10 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 
 BOOST_AUTO_TEST_CASE(split_by_gemm) {
     const tuning::Force triangle(trsm::triangle, "32");
-    for (const auto& [name, entry] :
-         {std::pair{"slabs", &trsms}, {"vendor", &trsms}, {"vendor", &magma_one_trsm}}) {
+    for (const auto& [name, entry] : {std::pair{"slabs", &trsms},
+                                      {"vendor", &trsms},
+                                      {"vendor", &strided_trsms},
+                                      {"vendor", &magma_one_trsm}}) {
         const tuning::Force variant(trsm::variant, name);
         for (int round = 0; const Shape& shape : orientations(trsms))
             check_shape(*entry, with_triangle(shape, up_to(150, 67), 1 + round++ % 5), 1, queue);

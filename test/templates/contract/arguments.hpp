@@ -33,7 +33,10 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::incx: with(&Arguments::ldb, input.B.rows - 1); break;
         case Argument::ldc:
         case Argument::incy: with(&Arguments::ldc, input.C.rows - 1); break;
+        case Argument::stride_A: with(&Arguments::stride_A, input.A.rows - 1); break;
+        case Argument::stride_B: with(&Arguments::stride_B, 1 - input.B.rows); break;
         case Argument::stride_C: with(&Arguments::stride_C, good.ldc); break;
+        case Argument::stride_pivots: with(&Arguments::stride_pivots, 0); break;
         case Argument::info: with(&Arguments::info, nullptr); break;
         case Argument::count: with(&Arguments::count, -1); break;
         case Argument::ai: with(&Arguments::ai, -1); break;

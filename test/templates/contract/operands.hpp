@@ -10,8 +10,9 @@ struct OperandFields {
     Dense<T> Member::* entries;
     T** Arguments::* pointers;
     T* Arguments::* first;
+    Index Arguments::* stride;
+    Argument stride_argument;       ///< if it is an output
     int Arguments::* ld = nullptr;  ///< null for a list
-    int Arguments::* stride = nullptr;
 
     void omit(Arguments& arguments) const {
         arguments.*pointers = nullptr;
@@ -20,21 +21,23 @@ struct OperandFields {
 };
 
 constexpr std::array<OperandFields<Scalar>, 3> matrix_operands{{
-    {Argument::A, &Member::A, &Arguments::A, &Arguments::first_A, &Arguments::lda,
-     &Arguments::stride_A},
-    {Argument::B, &Member::B, &Arguments::B, &Arguments::first_B, &Arguments::ldb,
-     &Arguments::stride_B},
-    {Argument::C, &Member::C, &Arguments::C, &Arguments::first_C, &Arguments::ldc,
-     &Arguments::stride_C},
+    {Argument::A, &Member::A, &Arguments::A, &Arguments::first_A, &Arguments::stride_A,
+     Argument::stride_A, &Arguments::lda},
+    {Argument::B, &Member::B, &Arguments::B, &Arguments::first_B, &Arguments::stride_B,
+     Argument::stride_B, &Arguments::ldb},
+    {Argument::C, &Member::C, &Arguments::C, &Arguments::first_C, &Arguments::stride_C,
+     Argument::stride_C, &Arguments::ldc},
 }};
 
 template <class Visit>
 void for_each_operand(Visit visit) {
     for (const auto& operand : matrix_operands) visit(operand);
     visit(OperandFields<Real>{Argument::values, &Member::values, &Arguments::values,
-                              &Arguments::first_values});
+                              &Arguments::first_values, &Arguments::stride_values,
+                              Argument::other});
     visit(OperandFields<int>{Argument::pivots, &Member::pivots, &Arguments::pivots,
-                             &Arguments::first_pivots});
+                             &Arguments::first_pivots, &Arguments::stride_pivots,
+                             Argument::stride_pivots});
 }
 
 }  // namespace

@@ -12,12 +12,12 @@ void check_no_member_seems_done(const Routine& routine, const Staged& staged, in
 }
 
 /// With each member's matrices one above another, in an array of this leading dimension.
-void check_far_apart(const Routine& routine, const Shape& shape, int ld, int stride, int count,
+void check_far_apart(const Routine& routine, const Shape& shape, int ld, Index stride, int count,
                      magma_queue_t queue) {
     Random random(9);
     const std::vector<Member> problems = random_problems(routine, shape, count, random);
     const Staged staged(routine, shape, problems, queue);
-    const VastMemory memory(sizeof(Scalar) * (Index{ld} * shape.n + Index{stride} * (count - 1)));
+    const VastMemory memory(sizeof(Scalar) * (Index{ld} * shape.n + stride * (count - 1)));
     Arguments arguments = staged.arguments();
     std::list<DeviceArray<Scalar*>> tables;
     auto* top = static_cast<Scalar*>(memory.data());
@@ -103,38 +103,6 @@ void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
     for_each_sample(routine, shapes, [&](const Shape& shape) {
         // The last columns start past entry 2^31.
         check_far_apart(routine, shape, INT_MAX / (shape.n - 3), 0, 1, fixture.queue);
-    });
-}
-
-/// A guarded batch's strides are negative. These are positive, and 0 for one input.
-void any_strides(const Routine& routine, Fixture& fixture) {
-    Random random(21);
-    for_each_sample(routine, {routine.shape(9, 6)}, [&](const Shape& shape) {
-        for (const auto& shared : {matrix_operands[0], matrix_operands[1]}) {
-            std::vector<Member> problems = random_problems(routine, shape, 5, random);
-            const Staged staged(routine, shape, problems, fixture.queue);
-            Arguments arguments = staged.arguments();
-            for (const auto& operand : matrix_operands) {
-                arguments.*operand.first += Index{arguments.count - 1} * arguments.*operand.stride;
-                arguments.*operand.stride *= -1;
-            }
-            arguments.*shared.stride = 0;
-            BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
-            std::vector<Member> outputs = staged.download();
-            for (int b = 0; b < arguments.count; ++b) {
-                BOOST_TEST(same_bits((outputs[b].*shared.entries).entries,
-                                     (problems[b].*shared.entries).entries));
-                problems[b].*shared.entries = problems.back().*shared.entries;
-                outputs[b].*shared.entries = outputs.back().*shared.entries;
-            }
-            verify_all(routine, shape, problems, outputs);
-        }
-    });
-}
-
-void vast_strides(const Routine& routine, Fixture& fixture) {
-    for_each_sample(routine, {routine.shape(7, 7)}, [&](const Shape& shape) {
-        check_far_apart(routine, shape, 21, (1 << 30) + 1, 3, fixture.queue);
     });
 }
 

@@ -85,10 +85,8 @@ private:
             std::make_shared<GuardedBatch<T>>(count_, input, padding, tables, queue_);
         arguments_.*operand.pointers = batch->pointers();
         arguments_.*operand.first = batch->first();
-        if (operand.ld != nullptr) {
-            arguments_.*operand.ld = batch->ld();
-            arguments_.*operand.stride = static_cast<int>(batch->stride());
-        }
+        arguments_.*operand.stride = batch->stride();
+        if (operand.ld != nullptr) arguments_.*operand.ld = batch->ld();
         const auto download = [batch, operand](std::vector<Member>& members) {
             batch->download([&](int b, Dense<T> X) { members[b].*operand.entries = std::move(X); });
         };

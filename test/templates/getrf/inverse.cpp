@@ -42,10 +42,18 @@ const Routine inverting{
     .largest_if_slow = 41,
 };
 
+const Routine strided_inverting =
+    with_strides(inverting, "tephra_zgetri_batched_strided", {Argument::B}, [](const Arguments& a) {
+        return tephra_zgetri_batched_strided(a.n, a.first_A, a.lda, a.stride_A, a.first_pivots,
+                                             a.stride_pivots, a.first_B, a.ldb, a.stride_B, a.info,
+                                             a.count, a.queue);
+    });
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(getri_$precision$, AsInAFullBatch)
 TEPHRA_CONTRACT(by_the_tables_if_slow(inverting))
+TEPHRA_CONTRACT_STRIDED_FORM(inverting, strided_inverting)
 
 BOOST_AUTO_TEST_CASE(each_way) {
     check_each_way(inverting, queue);

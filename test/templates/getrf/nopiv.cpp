@@ -72,10 +72,34 @@ const Routine gesv_nopiv_batched{
     .tame = make_safe_without_pivoting,
 };
 
+const Routine strided_getrf_nopiv_batched =
+    with_strides(getrf_nopiv_batched, "tephra_zgetrf_nopiv_batched_strided", {Argument::A},
+                 [](const Arguments& a) {
+                     return tephra_zgetrf_nopiv_batched_strided(
+                         a.m, a.n, a.first_A, a.lda, a.stride_A, a.info, a.count, a.queue);
+                 });
+
+const Routine strided_getrs_nopiv_batched =
+    with_strides(getrs_nopiv_batched, "tephra_zgetrs_nopiv_batched_strided", {Argument::B},
+                 [](const Arguments& a) {
+                     return tephra_zgetrs_nopiv_batched_strided(
+                         a.trans, a.n, a.nrhs, a.first_A, a.lda, a.stride_A, a.first_B, a.ldb,
+                         a.stride_B, a.info, a.count, a.queue);
+                 });
+
+const Routine strided_gesv_nopiv_batched =
+    with_strides(gesv_nopiv_batched, "tephra_zgesv_nopiv_batched_strided",
+                 {Argument::A, Argument::B}, [](const Arguments& a) {
+                     return tephra_zgesv_nopiv_batched_strided(
+                         a.n, a.nrhs, a.first_A, a.lda, a.stride_A, a.first_B, a.ldb, a.stride_B,
+                         a.info, a.count, a.queue);
+                 });
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(getrf_nopiv_batched_$precision$, AsInAFullBatch)
 TEPHRA_CONTRACT(getrf_nopiv_batched)
+TEPHRA_CONTRACT_STRIDED_FORM(getrf_nopiv_batched, strided_getrf_nopiv_batched)
 
 BOOST_AUTO_TEST_CASE(a_zero_pivot_divides_nothing) {
     const auto corner_of = [](int n, const Dense<Scalar>& block) {
@@ -134,6 +158,7 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, AsInAFullBatch)
 TEPHRA_CONTRACT_CALLS($routine$)
 TEPHRA_CONTRACT_RESULTS($routine$)
+TEPHRA_CONTRACT_STRIDED_FORM($routine$, strided_$routine$)
 
 BOOST_AUTO_TEST_CASE(one_right_hand_side) {
     Random random(2);

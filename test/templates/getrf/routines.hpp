@@ -69,5 +69,27 @@ const Routine gesv_batched{
     .may_give_way = {"tiny", "two_rows"},  // which take no right-hand side along
 };
 
+const Routine strided_getrf_batched = with_strides(
+    getrf_batched, "tephra_zgetrf_batched_strided", {Argument::A, Argument::pivots},
+    [](const Arguments& a) {
+        return tephra_zgetrf_batched_strided(a.m, a.n, a.first_A, a.lda, a.stride_A, a.first_pivots,
+                                             a.stride_pivots, a.info, a.count, a.queue);
+    });
+
+const Routine strided_getrs_batched = with_strides(
+    getrs_batched, "tephra_zgetrs_batched_strided", {Argument::B}, [](const Arguments& a) {
+        return tephra_zgetrs_batched_strided(a.trans, a.n, a.nrhs, a.first_A, a.lda, a.stride_A,
+                                             a.first_pivots, a.stride_pivots, a.first_B, a.ldb,
+                                             a.stride_B, a.count, a.queue);
+    });
+
+const Routine strided_gesv_batched =
+    with_strides(gesv_batched, "tephra_zgesv_batched_strided",
+                 {Argument::A, Argument::pivots, Argument::B}, [](const Arguments& a) {
+                     return tephra_zgesv_batched_strided(
+                         a.n, a.nrhs, a.first_A, a.lda, a.stride_A, a.first_pivots, a.stride_pivots,
+                         a.first_B, a.ldb, a.stride_B, a.info, a.count, a.queue);
+                 });
+
 }  // namespace
 }  // namespace tephra::z::testing

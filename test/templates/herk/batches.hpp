@@ -37,6 +37,7 @@ BOOST_FIXTURE_TEST_SUITE(herk_batched_$precision$, Fixture)
 TEPHRA_CONTRACT_CALLS(magma_batch())
 TEPHRA_CONTRACT_SHAPES(magma_batch(usual_options[1]))
 TEPHRA_CONTRACT_SIZES(magma_batch())
+TEPHRA_CONTRACT_STRIDED_FORM(magma_batch(usual_options[1]), strided_batch(usual_options[1]))
 
 BOOST_AUTO_TEST_CASE(every_orientation) {
     Random random(1);

@@ -118,6 +118,15 @@ Routine $library$_batch(const Options& options = {}) {
 }
 
 //% endfor
+Routine strided_batch(const Options& options) {
+    const auto call = [options](const Arguments& a) {
+        return tephra_zherk_batched_strided(a.uplo, a.trans, a.n, a.nrhs, options.alpha, a.first_B,
+                                            a.ldb, a.stride_B, options.beta, a.first_A, a.lda,
+                                            a.stride_A, a.count, a.queue);
+    };
+    return with_strides(magma_batch(options), "tephra_zherk_batched_strided", {Argument::A}, call);
+}
+
 Routine small_reduce(const Options& options = {}, int hint = 7) {
     const auto call = [hint](const Arguments& a, Real alpha, Real beta) {
         magmablas_zherk_small_reduce(a.uplo, a.trans, a.n, a.nrhs, alpha, a.first_B, a.ldb, beta,

@@ -88,6 +88,7 @@ BOOST_FIXTURE_TEST_SUITE(potrf_batched_$precision$, OneBlockEach)
 TEPHRA_CONTRACT_CALLS(potrf_batch(MagmaLower))
 TEPHRA_CONTRACT_SHAPES(potrf_batch(MagmaLower))
 TEPHRA_CONTRACT_SIZES(potrf_batch(MagmaLower))
+TEPHRA_CONTRACT_STRIDED_FORM(potrf_batch(MagmaLower), strided_potrf(MagmaLower))
 
 BOOST_AUTO_TEST_CASE(hard_matrices_among_healthy_ones) {
     for (const magma_uplo_t uplo : triangles) {
@@ -152,6 +153,7 @@ BOOST_FIXTURE_TEST_SUITE(potrs_batched_$precision$, Fixture)
 TEPHRA_CONTRACT_CALLS(potrs_batch(MagmaLower))
 TEPHRA_CONTRACT_SHAPES(potrs_batch(MagmaLower))
 TEPHRA_CONTRACT_SIZES(potrs_batch(MagmaLower))
+TEPHRA_CONTRACT_STRIDED_FORM(potrs_batch(MagmaLower), strided_potrs(MagmaLower))
 
 BOOST_AUTO_TEST_CASE(thousands_of_right_hand_sides, *unsanitized()) {
     Random random(1);
@@ -177,6 +179,7 @@ BOOST_AUTO_TEST_SUITE_END()
 //% endfor
 BOOST_FIXTURE_TEST_SUITE(posv_batched_$precision$, OneBlockEach)
 TEPHRA_CONTRACT_CALLS(posv_batch(MagmaUpper))
+TEPHRA_CONTRACT_STRIDED_FORM(posv_batch(MagmaUpper), strided_posv(MagmaUpper))
 
 BOOST_AUTO_TEST_CASE(a_member_that_fails_keeps_its_right_hand_sides) {
     for (const int n : {5, 34, 51}) check_trials(posv_batch(MagmaLower), MagmaLower, n, queue);

@@ -242,6 +242,31 @@ Routine potrs_batch(magma_uplo_t uplo) {
     return for_batches(Form::batched, routine);
 }
 
+Routine strided_potrf(magma_uplo_t uplo) {
+    return with_strides(
+        potrf_batch(uplo), "tephra_zpotrf_batched_strided", {Argument::A}, [](const Arguments& a) {
+            return tephra_zpotrf_batched_strided(a.uplo, a.n, a.first_A, a.lda, a.stride_A, a.info,
+                                                 a.count, a.queue);
+        });
+}
+
+Routine strided_potrs(magma_uplo_t uplo) {
+    return with_strides(
+        potrs_batch(uplo), "tephra_zpotrs_batched_strided", {Argument::B}, [](const Arguments& a) {
+            return tephra_zpotrs_batched_strided(a.uplo, a.n, a.nrhs, a.first_A, a.lda, a.stride_A,
+                                                 a.first_B, a.ldb, a.stride_B, a.count, a.queue);
+        });
+}
+
+Routine strided_posv(magma_uplo_t uplo) {
+    return with_strides(posv_batch(uplo), "tephra_zposv_batched_strided",
+                        {Argument::A, Argument::B}, [](const Arguments& a) {
+                            return tephra_zposv_batched_strided(
+                                a.uplo, a.n, a.nrhs, a.first_A, a.lda, a.stride_A, a.first_B, a.ldb,
+                                a.stride_B, a.info, a.count, a.queue);
+                        });
+}
+
 /// Calls check(routine, uplo) for each way through the drivers, in both triangles.
 template <class Check>
 void for_each_driver(Check check) {

@@ -1,0 +1,83 @@
+// Checks a routine's arguments one after another, and counts their positions. So one list of checks
+// serves all the forms of a routine, which have their arguments in different places.
+#pragma once
+
+#include "runtime/arguments.hpp"
+#include "runtime/views.hpp"
+
+namespace tephra {
+
+/// How an entry point is given its matrices. In the strided form, a stride follows each operand.
+enum class Addressing { single, pointers, strided };
+
+/// An operand's name is that of its strided form: dA stands for dA_array too. One that is not
+/// `used` may be null.
+class ArgumentList {
+public:
+    explicit ArgumentList(Addressing addressing) : addressing_(addressing) {}
+
+    /// That of the next argument, from 1.
+    [[nodiscard]] int position() const { return position_; }
+
+    /// The same, for an argument that the caller checks or passes by.
+    int next() { return position_++; }
+
+    void size(const char* name, int value) { require::size(next(), name, value); }
+    void triangle(int uplo) { require::triangle(next(), "uplo", uplo); }
+    void transpose(const char* name, int value) { require::transpose(next(), name, value); }
+
+    /// A matrix, its leading dimension and its stride. A list, such as pivots, has no `ld_name`.
+    template <class T>
+    void input(const char* name, const char* ld_name, const Starts<T>& starts, int rows, int ld,
+               bool used) {
+        operand(name, starts, used);
+        if (ld_name != nullptr) require::leading_dimension(next(), ld_name, ld, rows);
+        if (addressing_ == Addressing::strided) next();
+    }
+
+    template <class T>
+    void input(const char* name, const char* ld_name, const Batch<T>& batch, bool used) {
+        input(name, ld_name, batch, batch.rows, batch.ld, used);
+    }
+
+    /// The same for one that is written, and whose members must therefore not overlap.
+    template <class T>
+    void output(const char* name, const char* ld_name, const Batch<T>& batch, bool used) {
+        input(name, ld_name, batch, used);
+        if (used) keep_apart(name, batch.rows, batch.cols, batch.ld, batch.stride(), batch.count);
+    }
+
+    /// One of BLAS's vectors, its increment and its stride.
+    template <class T>
+    void vector(const char* name, const char* step_name, const Starts<T>& starts, int step,
+                bool used) {
+        operand(name, starts, used);
+        if (const int place = next(); step == 0)
+            throw Error(-place, std::string(step_name) + " is 0");
+        if (addressing_ == Addressing::strided) next();
+    }
+
+    /// Of the output that was checked last.
+    void keep_apart(const char* name, Index rows, Index cols, Index ld, Index stride,
+                    int count) const;
+
+    void info(const char* name, const int* array, bool used) {
+        require::pointer(next(), name, array, used);
+    }
+
+    void batch_count(int count) { size("batchCount", count); }
+
+private:
+    template <class T>
+    void operand(const char* name, const Starts<T>& starts, bool used) {
+        if (used && !starts.given()) refuse_null(name);
+        next();
+    }
+
+    [[noreturn]] void refuse_null(const char* name) const;
+
+    Addressing addressing_;
+    int position_ = 1;
+};
+
+}  // namespace tephra
