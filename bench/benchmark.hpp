@@ -32,6 +32,7 @@ struct Size {
     bool transposed = false;
     test::Bandwidths band{4, 4};
     bool strided = false;  ///< Tephra gets strides, and its peers still get pointers
+    bool row_major = false;
 };
 
 struct Context {
@@ -96,6 +97,7 @@ struct Benchmark {
     int (*usual_nrhs)(int order) = nullptr;  ///< for a solve whose sizes do not give theirs
     int largest_batch = 1'000'000;           ///< of those that fill a GPU
     bool has_strided_form = false;
+    bool takes_layouts = false;
 };
 
 inline std::vector<Benchmark>& registry() {

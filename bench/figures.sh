@@ -19,6 +19,10 @@ run batches --routine getrf_batched,getrs_batched,gesv_batched,getrf_nopiv_batch
 run batches --routine getrf_vbatched,getrf_vbatched_work,getrs_vbatched,gbtrf_batched,gbtrs_batched,gbsv_batched
 run batches --routine potrf_batched,potrs_batched,potrf_vbatched,herk_small_reduce,herk_batched
 run batches --routine gemm_batched,gemv_batched,trsm_batched,getri_outofplace_batched,geqrf_batched
+run batches --routine trmm_batched,laset_batched,lacpy_batched,geadd_batched,transpose_batched,gedet_batched
+laid_out=getrf_into,getrs_into,potrf_into,potrs_into,trsm_into,geqrf_into,gesv_fused,getri_fused,gedet_fused
+run layouts --routine $laid_out --precision d
+run layouts --routine $laid_out --precision d --row-major
 run batches --routine queue_per_call,tuning_lookup,tuning_getter --precision d
 run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-3
 run upper --routine potrf_batched --upper --precision d

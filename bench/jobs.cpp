@@ -80,6 +80,7 @@ Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     if (options.odd_ld) size.ld |= 1;
     if (options.upper) size.uplo = MagmaUpper;
     size.strided = options.strided && benchmark.has_strided_form;
+    size.row_major = options.row_major && benchmark.takes_layouts;
     return size;
 }
 
@@ -99,6 +100,7 @@ std::string describe(const Job& job) {
     if (job.benchmark->hermitian && size.uplo == MagmaUpper) text += " upper";
     if (job.benchmark->transposes && size.transposed) text += " transposed";
     if (size.strided) text += " strided";
+    if (size.row_major) text += " row-major";
     return text;
 }
 

@@ -27,6 +27,7 @@ constexpr const char* usage =
                      or skewed (default: each row's own, or equal)
   --odd-ld           pad even leading dimensions to odd ones
   --strided          Tephra's tephra_*_strided form, for routines that have one
+  --row-major        every matrix by rows, for routines that take layouts
   --upper            the upper triangle of Hermitian matrices, and in trsm
   --batch N          matrices in a batch (default: enough to fill the device)
   --repeats N        timed runs, of which the median counts (default: 7)
@@ -83,7 +84,7 @@ std::set<std::string> routines() {
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 12> table{{
+    constexpr std::array<option, 13> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
@@ -91,6 +92,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
         {"strided", no_argument, nullptr, 'S'},
+        {"row-major", no_argument, nullptr, 'R'},
         {"repeats", required_argument, nullptr, 'n'},
         {"variants", no_argument, nullptr, 'v'},
         {"alone", no_argument, nullptr, 'a'},
@@ -107,6 +109,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'x': options.mix = mix_named(value); break;
             case 'o': options.odd_ld = true; break;
             case 'S': options.strided = true; break;
+            case 'R': options.row_major = true; break;
             case 'n': options.repeats = positive("--repeats", value); break;
             case 'v': options.variants = true; break;
             case 'a': options.alone = true; break;

@@ -25,6 +25,7 @@ struct Options {
     bool odd_ld = false;
     bool upper = false;
     bool strided = false;
+    bool row_major = false;
     bool transposed = false;
     int repeats = 7;
     bool variants = false;

@@ -7,6 +7,7 @@
 
 #include "magma_operators.h"
 #include "runtime/core/attributes.hpp"
+#include "runtime/core/range.hpp"
 #include "tephra_types.h"
 
 namespace tephra {
@@ -69,6 +70,9 @@ struct Strided {
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided transpose() const {
         return {data, column_step, row_step};
     }
+
+    /// Whether it is the rows whose entries are neighbours in memory.
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool by_rows() const { return !is_unit_step(row_step); }
 
     /// An n x n matrix with its rows and columns in reverse order: upper becomes lower.
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided reversed(int n) const {
@@ -149,6 +153,13 @@ public:
         return later;
     }
 
+    /// Without the first `members`.
+    [[nodiscard]] Starts after(int members) const {
+        Starts later = *this;
+        later.first = past(first, members * step_);
+        return later;
+    }
+
 private:
     static constexpr int listed = 1;
     static_assert(sizeof(T) % 2 == 0, "an offset's lowest bit must be free");
@@ -190,6 +201,10 @@ struct Batch : Starts<T> {
     [[nodiscard]] Batch row_range(int i, int m) const { return block(i, 0, m, cols); }
     [[nodiscard]] Batch column_range(int j, int n) const { return block(0, j, rows, n); }
 
+    [[nodiscard]] Batch members(Range some) const {
+        return {this->after(some.begin), rows, cols, ld, some.size()};
+    }
+
     /// Where member b starts, or null if the batch is not given.
     [[nodiscard]] TEPHRA_HOST_DEVICE T* start_if_given(Index b) const {
         T* const start = Starts<T>::operator[](b);
@@ -199,7 +214,8 @@ struct Batch : Starts<T> {
     [[nodiscard]] bool empty() const { return rows == 0 || cols == 0 || count == 0; }
 };
 
-/// A batch as it is stored, transposed, or conjugate transposed: BLAS's op(A).
+/// A batch as it is stored, transposed, or conjugate transposed: BLAS's op(A). One that is stored
+/// by rows is the transpose of one that is stored by columns.
 template <class T>
 struct Operand {
     Batch<T> stored;
@@ -207,20 +223,9 @@ struct Operand {
 
     [[nodiscard]] TEPHRA_HOST_DEVICE bool transposed() const { return trans != MagmaNoTrans; }
 
-    /// Entry (i, j) of op(a), where `a` is a member of `stored`.
-    [[nodiscard]] TEPHRA_HOST_DEVICE T entry(Matrix<T> a, Index i, Index j) const {
-        return conjugate_if(transposed() ? a(j, i) : a(i, j));
-    }
-
-    /// Member b of op(A), but not conjugated: see conjugate_if.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> unconjugated(Index b) const {
-        return {stored[b].data, transposed() ? stored.ld : 1, transposed() ? 1 : stored.ld};
-    }
-
-    /// conj(A) x = b says that A conj(x) = conj(b), so a solve may conjugate these and not A.
-    [[nodiscard]] TEPHRA_HOST_DEVICE T conjugate_if(T value) const {
-        return trans == MagmaConjTrans ? conj(value) : value;
-    }
+    [[nodiscard]] int rows() const { return transposed() ? stored.cols : stored.rows; }
+    [[nodiscard]] int cols() const { return transposed() ? stored.rows : stored.cols; }
+    [[nodiscard]] Operand members(Range some) const { return {stored.members(some), trans}; }
 
     [[nodiscard]] Operand block(int i, int j, int m, int n) const {
         return {transposed() ? stored.block(j, i, n, m) : stored.block(i, j, m, n), trans};

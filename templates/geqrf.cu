@@ -1,9 +1,12 @@
 // Householder QR of a batch. device/qr/reflector.hpp makes the reflections for every way.
 
+// Batches in either layout, with results that go elsewhere.
+//% unit "geqrf/into.cpp"
 // A panel on the host as its Householder vectors.
 //% unit "geqrf/panel_q.cpp"
 
 //% output interface "kernels"
+#include "runtime/core/strided_batch.hpp"
 #include "runtime/device/launch.hpp"
 #include "runtime/scalar.hpp"
 #include "templates/device/small_orders.hpp"
@@ -15,6 +18,21 @@ struct GeqrfArgs {
     Batch<Scalar> A;
     Batch<Scalar> taus;
     int* info;
+
+    // Only the kernels that work on chip take these.
+
+    StridedBatch<Scalar> source{};  ///< if given, the matrices are read from here
+    bool by_rows = false;           ///< A's ld is that of its rows
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<Scalar> operator[](Index b) const {
+        const Strided<Scalar> stored = A[b].strided();
+        return by_rows ? stored.transpose() : stored;
+    }
+
+    /// `own` is member b.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<Scalar> input(Index b, Strided<Scalar> own) const {
+        return source.given() ? source[b] : own;
+    }
 };
 
 namespace geqrf {
@@ -76,6 +94,14 @@ inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "
 inline constinit tuning::Parameter small_blocks({"geqrf_batched", precision, "trays",
                                                  small_block_counts});
 
+// For a batch that is not empty.
+
+void factor(const GeqrfArgs& task, const Queue& queue);
+
+/// By one kernel that works on chip, if this is a GPU and the tables choose that. Returns whether
+/// it did.
+bool factor_on_chip(const GeqrfArgs& task, const Queue& queue);
+
 }  // namespace tephra::z::geqrf
 
 //% output kernels "blocks"
@@ -87,6 +113,7 @@ inline constinit tuning::Parameter small_blocks({"geqrf_batched", precision, "tr
 //% output kernels "small"
 #include "generated/geqrf_kernels.hpp"
 
+//% include "geqrf/tiny.cuh"
 //% include "geqrf/small.cuh"
 
 //% output host
@@ -100,23 +127,6 @@ namespace {
 
 Variant variant_for(int m, int n, const Queue& queue) {
     return static_cast<Variant>(variant.choice(queue.device, std::max(m, n)));
-}
-
-void factor(const GeqrfArgs& task, const Queue& queue) {
-    const Variant chosen = variant_for(task.A.rows, task.A.cols, queue);
-    const auto by_kernels = [&] {
-        const int order = std::max(task.A.rows, task.A.cols);
-        if (takes_smallsq(chosen, order)) {
-            variant.took(Variant::smallsq);
-            return small::factor(task, small_blocks.number(queue.device, order), queue);
-        }
-        if (chosen != Variant::unblocked &&
-            kernels::factor_by_slabs(task, occupancy_for(task.A.rows, queue), queue))
-            return variant.took(Variant::slabs);
-        variant.took(Variant::unblocked);
-        kernels::factor_unblocked(task, queue);
-    };
-    run_step(by_kernels, [&] { (chosen == Variant::slabs ? by_lapack : by_loops)(task); });
 }
 
 int call(const char* routine, Addressing addressing, const GeqrfArgs& task, magma_queue_t queue) {
@@ -137,6 +147,36 @@ int call(const char* routine, Addressing addressing, const GeqrfArgs& task, magm
 }
 
 }  // namespace
+
+bool factor_on_chip([[maybe_unused]] const GeqrfArgs& task, [[maybe_unused]] const Queue& queue) {
+    bool factored = false;
+    const auto by_kernel = [&] {
+        const Variant chosen = variant_for(task.A.rows, task.A.cols, queue);
+        const int order = std::max(task.A.rows, task.A.cols);
+        if (takes_smallsq(chosen, order)) {
+            variant.took(Variant::smallsq);
+            small::factor(task, small_blocks.number(queue.device, order), queue);
+            factored = true;
+        } else if (chosen != Variant::unblocked) {
+            factored = kernels::factor_by_slabs(task, occupancy_for(task.A.rows, queue), queue);
+            if (factored) variant.took(Variant::slabs);
+        }
+    };
+    run_step(by_kernel, [] {});
+    return factored;
+}
+
+void factor(const GeqrfArgs& task, const Queue& queue) {
+    if (factor_on_chip(task, queue)) return;
+    const auto unblocked = [&] {
+        variant.took(Variant::unblocked);
+        kernels::factor_unblocked(task, queue);
+    };
+    run_step(unblocked, [&] {
+        (variant_for(task.A.rows, task.A.cols, queue) == Variant::slabs ? by_lapack
+                                                                        : by_loops)(task);
+    });
+}
 
 /// Factors each m x n matrix of a batch as A = Q R. Only enqueues.
 ///

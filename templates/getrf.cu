@@ -14,6 +14,8 @@
 //% unit "getrf/single.cpp"
 // Panels, for a caller's own blocked LU.
 //% unit "getrf/panels.cpp"
+// Operands in either layout, results that go elsewhere, and the fused forms.
+//% unit "getrf/into.cu"
 // Inverses from the factors.
 //% unit "getrf/inverse.cu"
 
@@ -34,11 +36,7 @@ using lu::Swaps;
 /// any right-hand side to the caller; or all of it.
 enum class Progress { none, factored, complete };
 
-/// Which triangles of op(LU) to solve with, lower first. L's diagonal is ones: it is the lower
-/// triangle of LU, and the upper one of a transpose. `both` applies the pivots too, if given.
-enum class Triangles { lower, upper, both };
-
-/// The widest panel of the recursion, and the largest triangle in registers.
+/// The widest panel of the recursion.
 constexpr int widest_leaf = 32;
 
 /// For a kernel that holds a slab of columns at a time. The width is 0 if none fits.
@@ -75,25 +73,8 @@ bool can_apply_panel(int cols, const Queue& queue);
 
 void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
 
-/// Overwrites B, of widest_leaf rows at most, with the solution.
-void substitute(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
-                const Batch<Scalar>& B, Skip skip, const Queue& queue);
-
-/// The same for up to largest_solve rows, with B in shared memory.
-void solve_in_shared(const Operand<Scalar>& LU, Triangles triangles, const Pivots& pivots,
-                     const Batch<Scalar>& B, Skip skip, int warps, const Queue& queue);
-int largest_solve(const Queue& queue);
-
-/// With both triangles, up to widest_leaf rows, and a lane to each right-hand side. `blocks` should
-/// share a multiprocessor's shared memory.
-void solve_by_columns(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B,
-                      Skip skip, int blocks, const Queue& queue);
-
-/// C -= op(A) B.
-void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C, Skip skip,
-            const Queue& queue);
-
-/// The same, and much faster, if A has a multiple of 8 columns. Returns whether it has.
+/// C -= A B, if A has a multiple of 8 columns. Returns whether it has. Since it keeps B on chip, it
+/// is faster than gemm's kernel for the thin products of LU.
 bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
                      Skip skip, const Queue& queue);
 
@@ -103,11 +84,13 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 //% output interface
 #include <functional>
 
+#include "generated/blas_trsm_kernels.hpp"
 #include "generated/getrf_kernels.hpp"
 #include "runtime/core/argument_list.hpp"
 #include "runtime/queue.hpp"
 
 //% include "getrf/parameters.hpp"
+//% include "getrf/choices.hpp"
 
 namespace tephra::z::getrf {
 
@@ -120,6 +103,9 @@ using Product = std::function<void(const Operand<Scalar>& A, const Batch<Scalar>
 Progress factor(const GetrfArgs& task, const Queue& queue, const Product& product = {});
 void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product = {});
+
+/// A solve by one kernel, if this is a GPU and the tables choose that. Returns whether it did.
+bool solve_on_chip(const TrsmArgs& task, const Queue& queue);
 
 /// One of the forms of getrf, getrs and gesv for batches of one size.
 struct EntryPoint {
@@ -144,8 +130,6 @@ int call_gesv(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivot
 
 //% include "getrf/panel.cuh"
 //% include "getrf/swap.cuh"
-//% include "getrf/substitute.cuh"
-//% include "getrf/update.cuh"
 
 //% output kernels "bordered"
 #include "generated/getrf_kernels.hpp"
@@ -168,17 +152,8 @@ int call_gesv(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivot
 
 //% include "getrf/apply_kernels.cuh"
 
-//% output kernels "solve"
-#include "generated/getrf_kernels.hpp"
-
-//% include "getrf/solve_kernel.cuh"
-
-//% output kernels "columns"
-#include "generated/getrf_kernels.hpp"
-
-//% include "getrf/solve_columns.cuh"
-
 //% output host
+#include "generated/blas_trsm.hpp"
 #include "generated/getrf.hpp"
 #include "generated/smallsq_kernels.hpp"
 #include "runtime/batched.hpp"

@@ -59,14 +59,18 @@ struct Updates {
     PerMember<int> ldc;
     int count = 1;
 
-    TEPHRA_HOST_DEVICE Update operator[](Index b) const {
-        const int depth = alpha != 0 ? k[b] : 0;
-        return {{{C[b], ldc[b]}, uplo == MagmaUpper},
-                {{depth > 0 ? A[b] : nullptr, lda[b]}, trans != MagmaNoTrans},
+    /// Member b, with these pointers.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Update at(Index b, Scalar* a, Scalar* c) const {
+        return {{{c, ldc[b]}, uplo == MagmaUpper},
+                {{a, lda[b]}, trans != MagmaNoTrans},
                 n[b],
-                depth,
+                alpha != 0 ? k[b] : 0,
                 alpha,
                 beta};
+    }
+
+    TEPHRA_HOST_DEVICE Update operator[](Index b) const {
+        return at(b, alpha != 0 && k[b] > 0 ? A[b] : nullptr, C[b]);
     }
 
     /// BLAS then returns at once, and leaves even the imaginary parts of the diagonal.
@@ -91,6 +95,27 @@ struct Updates {
         return bad == 0 && !changes_nothing(b);
     }
 };
+
+/// Those of members that have one size, within the 128 bytes that a kernel reads at no cost in
+/// registers.
+struct UniformUpdates {
+    Update common;  ///< all but its pointers
+    Starts<Scalar> A;
+    Starts<Scalar> C;
+    int count;
+
+    explicit UniformUpdates(const Updates& all)
+        : common(all.at(0, nullptr, nullptr)), A(all.A), C(all.C), count(all.count) {}
+
+    TEPHRA_HOST_DEVICE Update operator[](Index b) const {
+        Update own = common;
+        own.C.stored.data = in_global_memory(C[b]);
+        if (common.k > 0) own.X.stored.data = in_global_memory(A[b]);
+        return own;
+    }
+};
+
+static_assert(sizeof(UniformUpdates) <= 128);
 
 /// A part of C that is wholly below the diagonal.
 struct Rectangle {

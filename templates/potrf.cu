@@ -18,7 +18,9 @@
 // Batches, of one size or of many.
 //% unit "potrf/batched.cu"
 // Solves with their factors.
-//% unit "potrf/batched_solve.cu"
+//% unit "potrf/batched_solve.cpp"
+// Batches in either layout, with results that go elsewhere.
+//% unit "potrf/into.cpp"
 
 //% output interface "kernels"
 #include "runtime/core/handles.hpp"

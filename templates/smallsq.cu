@@ -2,12 +2,14 @@
 
 //% output interface "kernels"
 #include "runtime/core/handles.hpp"
-#include "templates/device/lu/args.hpp"
+#include "templates/device/lu/into_args.hpp"
 #include "templates/device/small_orders.hpp"
 
 namespace tephra::z::smallsq {
 
 using GetrfArgs = lu::GetrfArgs<Scalar>;
+using IntoArgs = lu::IntoArgs<Scalar>;
+using Fused = lu::Fused<Scalar>;
 using Member = lu::Member<Scalar>;
 
 // The LU kernels. Each takes a whole batch that is square and not empty. Those named gesv also
@@ -44,6 +46,19 @@ void getrf_two_rows(const GetrfArgs& task, const Queue& queue);
 constexpr int two_rows_smallest = 9;
 constexpr int two_rows_largest = 12;
 constexpr int two_rows_lanes = 8;
+
+// For operands in either layout. The first three give the factors, and the two after the tiny one
+// can give determinants instead.
+
+void getrf_into_tiny(const IntoArgs& task, const Queue& queue);
+void getrf_into(const IntoArgs& task, const Fused& fused, const Queue& queue);
+void getrf_into_two_rows(const IntoArgs& task, const Fused& fused, const Queue& queue);
+
+/// For a right-hand side that rides along.
+void gesv_fused(const IntoArgs& task, const Fused& fused, const Queue& queue);
+
+/// For several, or for the inverse.
+void solve_afterwards(const IntoArgs& task, const Fused& fused, const Queue& queue);
 
 }  // namespace tephra::z::smallsq
 
@@ -83,6 +98,55 @@ void getrf_two_rows(const GetrfArgs& task, const Queue& queue) {
 #include "generated/smallsq_kernels.hpp"
 
 //% include "smallsq/tiny.cuh"
+
+namespace tephra::z::smallsq {
+
+void getrf_tiny(const GetrfArgs& task, const Queue& queue) {
+    launch_tiny(task, task.A.cols, queue);
+}
+
+}  // namespace tephra::z::smallsq
+
+//% output kernels "into"
+#include "generated/smallsq_kernels.hpp"
+
+//% include "smallsq/into.cuh"
+//% include "smallsq/tiny.cuh"
+
+namespace tephra::z::smallsq {
+
+void getrf_into_tiny(const IntoArgs& task, const Queue& queue) {
+    launch_tiny(task, task.n, queue);
+}
+
+void getrf_into(const IntoArgs& task, const Fused& fused, const Queue& queue) {
+    launch_into_row_per_lane<Mode<true>>(task, fused, queue);
+}
+
+void getrf_into_two_rows(const IntoArgs& task, const Fused& fused, const Queue& queue) {
+    launch_into<ByShared, KernelShape<Scalar, two_rows_smallest, two_rows_largest, two_rows_lanes,
+                                      Mode<true>, into_threads>>(task, fused, queue);
+}
+
+}  // namespace tephra::z::smallsq
+
+//% output kernels "fused"
+#include "generated/smallsq_kernels.hpp"
+
+//% include "smallsq/into.cuh"
+
+namespace tephra::z::smallsq {
+
+void gesv_fused(const IntoArgs& task, const Fused& fused, const Queue& queue) {
+    launch_into_row_per_lane<Mode<true, true>>(task, fused, queue);
+}
+
+}  // namespace tephra::z::smallsq
+
+//% output kernels "afterwards"
+#include "generated/smallsq_kernels.hpp"
+
+//% include "smallsq/afterwards.cuh"
 
 //% output host
 #include "generated/cpu.hpp"

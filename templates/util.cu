@@ -1,11 +1,15 @@
-// Typed memory, copies, swaps, printing, and the getters that belong to no routine.
+// Typed memory, copies, swaps, determinants, printing, and the getters that belong to no routine.
 
 // Allocation, copies and pointer arrays, for the scalar types.
 //% unit "util/memory.cpp"
 // The same for integers and for bytes.
 //% unit "util/memory_plain.cpp"
-// laset, lacpy, laswp and the transposes.
+// laset, lacpy, geadd, and the transposes of a batch.
+//% unit "util/moves.cu"
+// laswp, and the transposes of one matrix.
 //% unit "util/auxiliary.cu"
+// Determinants from LU's and Cholesky's factors.
+//% unit "util/determinants.cu"
 // Counts of entries that are not finite.
 //% unit "util/nan_inf.cu"
 // Matrices on stdout.

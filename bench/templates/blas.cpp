@@ -17,3 +17,4 @@ int as_the_order(int order) {
 
 //% include "blas/products.hpp"
 //% include "blas/trsm.hpp"
+//% include "blas/trmm.hpp"

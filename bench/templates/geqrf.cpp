@@ -3,6 +3,7 @@
 #include "generated/geqrf.hpp"
 
 //% include "common/batch_problem.hpp"
+//% include "common/into_problem.hpp"
 //% include "common/lapack_workspace.hpp"
 
 namespace tephra::z::timed {
@@ -48,6 +49,27 @@ private:
     Matrices tau_{std::min(m_, n_), 1, std::min(m_, n_), count_, queue_};
     DeviceArray<int> info_{static_cast<std::size_t>(count_)};
 };
+
+class GeqrfInto : public IntoProblem {
+public:
+    GeqrfInto(Size size, const Context& context) : IntoProblem(size, context, false) {
+        tephra = [this] {
+            tephra_zgeqrf_batched_into(m_, n_, A_.first(), A_.layout(), X_.first(), X_.layout(),
+                                       tau_[0], tau_.stride(), info_.data(), count_, queue_);
+        };
+        flops = flops_per_fma * 2 * factoring_fmas(m_, n_) * count_;
+    }
+
+private:
+    [[nodiscard]] bool member_is_correct(Index b) const override {
+        const Reflectors reflectors(X_.member(b), tau_.member(b));
+        return reflectors.residual_ratio(A_.member(b), step(n_)) < ratio_limit;
+    }
+
+    Matrices tau_{std::min(m_, n_), 1, std::min(m_, n_), count_, queue_};
+};
+
+const Registration into_rows(laid_out_rows<GeqrfInto>("geqrf_into", INT_MAX));
 
 const Registration geqrf_rows([] {
     Benchmark rows = rows_of<GeqrfProblem>(

@@ -3,6 +3,7 @@
 //% unit "getrf/vbatched.cpp"
 //% unit "getrf/single.cpp"
 //% unit "getrf/inverse.cpp"
+//% unit "getrf/into.cpp"
 
 #include "generated/getrf.hpp"
 #include "bench/common.hpp"

@@ -1,6 +1,7 @@
 // The rows of Cholesky for one large matrix.
 
 //% unit "potrf/batched.cpp"
+//% unit "potrf/into.cpp"
 //% unit "potrf/mixed.cpp"
 
 //% output interface

@@ -2,8 +2,10 @@
 cxx_headers = files(
   'tephra.hpp',
   'tephra-batch.hpp',
+  'tephra-blas.hpp',
   'tephra-call.hpp',
   'tephra-checked.hpp',
+  'tephra-into.hpp',
   'tephra-operands.hpp',
   'tephra-resources.hpp',
   'tephra-strided.hpp',

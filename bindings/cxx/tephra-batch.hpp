@@ -9,8 +9,9 @@
 
 TEPHRA_BEGIN_NAMESPACE
 
-/// `count` matrices, stored by columns: entry (i, j) of member b is data[b * stride + j * ld + i].
-/// It owns nothing. An operand that is only read may have a const T, and a stride of 0.
+/// `count` matrices. Entry (i, j) of member b is data[b * stride + j * ld + i], or with
+/// MagmaRowMajor data[b * stride + i * ld + j]. It owns nothing. An operand that is only read may
+/// have a const T, and a stride of 0.
 template <class T>
 struct Batch {
     using Entry = std::remove_const_t<T>;
@@ -22,26 +23,55 @@ struct Batch {
     int count;
     int ld;
     std::ptrdiff_t stride;
+    magma_order_t order;
 
-    Batch(T* first, int m, int n, int members, int leading, std::ptrdiff_t apart)
-        : data(first), rows(m), cols(n), count(members), ld(leading), stride(apart) {}
+    Batch(T* first, int m, int n, int members, int leading, std::ptrdiff_t apart,
+          magma_order_t major = MagmaColMajor)
+        : data(first), rows(m), cols(n), count(members), ld(leading), stride(apart), order(major) {}
 
     /// End to end, with no padding.
-    Batch(T* first, int m, int n, int members)
-        : Batch(first, m, n, members, std::max(m, 1), std::ptrdiff_t{m} * n) {}
+    Batch(T* first, int m, int n, int members, magma_order_t major = MagmaColMajor)
+        : Batch(first, m, n, members, std::max(major == MagmaRowMajor ? n : m, 1),
+                std::ptrdiff_t{m} * n, major) {}
 
     /// The same, and throws if the buffer is too short.
-    Batch(Storage& buffer, int m, int n, int members) : Batch(buffer.data(), m, n, members) {
+    Batch(Storage& buffer, int m, int n, int members, magma_order_t major = MagmaColMajor)
+        : Batch(buffer.data(), m, n, members, major) {
         detail::require(fits_in(buffer.size()), "Batch",
                         "the buffer has fewer than rows * cols * count elements");
     }
 
     /// It would be freed before the view is used.
-    Batch(const Buffer<Entry>&& temporary, int, int, int) = delete;
+    Batch(const Buffer<Entry>&& temporary, int, int, int, magma_order_t = MagmaColMajor) = delete;
 
     template <class Mutable, detail::If<const Mutable, T> = 0>
     Batch(const Batch<Mutable>& other)
-        : Batch(other.data, other.rows, other.cols, other.count, other.ld, other.stride) {}
+        : Batch(other.data, other.rows, other.cols, other.count, other.ld, other.stride,
+                other.order) {}
+
+    [[nodiscard]] bool by_rows() const { return order == MagmaRowMajor; }
+    [[nodiscard]] tephra_layout_t layout() const { return {order, ld, stride}; }
+
+    /// The transposes, in the same memory.
+    [[nodiscard]] Batch transposed() const {
+        return {data, cols, rows, count, ld, stride, by_rows() ? MagmaColMajor : MagmaRowMajor};
+    }
+
+    /// The m x n block at (i, j) of each member, counting from 0.
+    [[nodiscard]] Batch block(int i, int j, int m, int n) const {
+        detail::require(std::min({i, j, m, n}) >= 0 && m <= rows - i && n <= cols - j, "block",
+                        "it is not within the matrix");
+        const bool is_empty = m == 0 || n == 0 || count <= 0;
+        const std::ptrdiff_t offset =
+            by_rows() ? j + std::ptrdiff_t{i} * ld : i + std::ptrdiff_t{j} * ld;
+        return {is_empty ? data : data + offset, m, n, count, ld, stride, order};
+    }
+
+    /// This batch of one matrix, as an input that serves so many members.
+    [[nodiscard]] Batch<const T> broadcast(int members) const {
+        detail::require(count == 1, "broadcast", "the batch is not of one matrix");
+        return {data, rows, cols, members, ld, 0, order};
+    }
 
     /// Whether `count` strides are no more than this.
     [[nodiscard]] bool fits_in(std::size_t size) const {
@@ -51,12 +81,12 @@ struct Batch {
 };
 
 template <class T>
-Batch(Buffer<T>&, int, int, int) -> Batch<T>;
+Batch(Buffer<T>&, int, int, int, magma_order_t = MagmaColMajor) -> Batch<T>;
 template <class T>
-Batch(const Buffer<T>&, int, int, int) -> Batch<const T>;
+Batch(const Buffer<T>&, int, int, int, magma_order_t = MagmaColMajor) -> Batch<const T>;
 
-/// Pivots, taus or `info` for a batch, end to end. A Buffer is checked for its length, and a
-/// pointer is trusted.
+/// Pivots, taus, determinants or `info` for a batch, end to end. A Buffer is checked for its
+/// length, and a pointer is trusted.
 template <class T>
 class Array {
 public:

@@ -107,4 +107,34 @@ void geqrf(Batch<T> A, detail::Same<Array<T>> taus, magma_queue_t queue) {
                           [&](int* info) { geqrf(A, taus, info, queue); });
 }
 
+template <class T>
+void getrf(detail::Input<T> A, Batch<T> LU, Array<int> pivots, magma_queue_t queue) {
+    detail::check_members("getrf", detail::singular, A.count, queue,
+                          [&](int* info) { getrf(A, LU, pivots, info, queue); });
+}
+
+template <class T>
+void potrf(magma_uplo_t uplo, detail::Input<T> A, Batch<T> factor, magma_queue_t queue) {
+    detail::check_members("potrf", detail::indefinite, A.count, queue,
+                          [&](int* info) { potrf(uplo, A, factor, info, queue); });
+}
+
+template <class T>
+void geqrf(detail::Input<T> A, Batch<T> QR, detail::Same<Array<T>> taus, magma_queue_t queue) {
+    detail::check_members("geqrf", "has failed", A.count, queue,
+                          [&](int* info) { geqrf(A, QR, taus, info, queue); });
+}
+
+template <class T>
+void gesv_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, magma_queue_t queue) {
+    detail::check_members("gesv_fused", detail::singular, A.count, queue,
+                          [&](int* info) { gesv_fused(A, B, X, info, queue); });
+}
+
+template <class T>
+void getri_fused(detail::Input<T> A, Batch<T> inverse, magma_queue_t queue) {
+    detail::check_members("getri_fused", detail::singular, A.count, queue,
+                          [&](int* info) { getri_fused(A, inverse, info, queue); });
+}
+
 TEPHRA_END_NAMESPACE

@@ -23,6 +23,12 @@ using Input = Same<Batch<const T>>;
 template <class T>
 using RealOf = decltype(std::real(T{}));
 
+/// The matrices as they lie in memory, by columns.
+template <class T>
+Batch<T> stored(const Batch<T>& batch) {
+    return batch.by_rows() ? batch.transposed() : batch;
+}
+
 /// An operand whose entries are not const is an output.
 class Operands {
 public:
@@ -56,10 +62,37 @@ public:
         return AB.ld;
     }
 
+    /// For a C routine that takes matrices by columns.
     template <class T>
     [[nodiscard]] T* first(const Batch<T>& batch) {
         admit(batch);
         return batch.data;
+    }
+
+    /// For one that takes a layout.
+    template <class T>
+    [[nodiscard]] T* laid_out(const Batch<T>& batch) {
+        return first(stored(batch));
+    }
+
+    /// The same for an input whose result goes to `output`, which may be in its place.
+    template <class T>
+    [[nodiscard]] const T* source_of(const Batch<T>& output, const Batch<const T>& input) {
+        require(output.rows == input.rows && output.cols == input.cols,
+                "the result has not the shape of its input");
+        require(input.count == count_, "the batches differ in their counts");
+        return input.data == output.data ? input.data : laid_out(input);
+    }
+
+    /// What to do to stored(A) to get op(A), or its transpose if the whole call is `transposed`.
+    template <class T>
+    [[nodiscard]] magma_trans_t operation(magma_trans_t trans, const Batch<T>& A,
+                                          bool transposed) const {
+        if (A.by_rows() == transposed) return trans;
+        require(trans != MagmaConjTrans || std::is_floating_point_v<T>,
+                "a conjugate transpose has not the layout of the result");
+        if (trans == MagmaNoTrans) return MagmaTrans;
+        return trans == MagmaTrans || trans == MagmaConjTrans ? MagmaNoTrans : trans;
     }
 
     /// For the band routines, whose strided forms take neither 64-bit strides nor a stride of 0.
@@ -84,14 +117,20 @@ public:
         return {shared, factors.cols, 1, count_, factors.cols, 0};
     }
 
+    /// An output with one entry for each member.
+    template <class T>
+    [[nodiscard]] T* one_each(const Array<T>& array, const char* if_short) {
+        return first(array.columns(1, count_, routine_, if_short));
+    }
+
     [[nodiscard]] int* info(const Array<int>& array) {
-        return first(array.columns(1, count_, routine_, "info is too short"));
+        return one_each(array, "info is too short");
     }
 
     /// For gemm and gemv.
     template <class T>
     [[nodiscard]] int int_stride(const Batch<T>& batch) {
-        admit(batch);
+        admit(stored(batch));
         if (count_ <= 1) return 0;
         require(batch.stride >= INT_MIN && batch.stride <= INT_MAX, "a stride does not fit an int");
         return static_cast<int>(batch.stride);
@@ -101,15 +140,15 @@ private:
     /// Where an operand's entries are, in bytes.
     struct Place {
         std::ptrdiff_t first;
-        tephra_layout_t layout;
+        tephra_extent_t layout;
         bool is_output;
 
         /// Whether its first entry or its last is also one of the other's.
         [[nodiscard]] bool ends_in(const Place& other) const {
             const std::ptrdiff_t last = first + (layout.count - 1) * layout.stride +
                                         (layout.cols - 1) * layout.ld + layout.rows - 1;
-            return tephra_layout_holds(other.layout, first - other.first) != 0 ||
-                   tephra_layout_holds(other.layout, last - other.first) != 0;
+            return tephra_extent_holds(other.layout, first - other.first) != 0 ||
+                   tephra_extent_holds(other.layout, last - other.first) != 0;
         }
     };
 
@@ -117,6 +156,7 @@ private:
     template <class T>
     void admit(const Batch<T>& batch) {
         require(batch.count == count_, "the batches differ in their counts");
+        require(batch.order == MagmaColMajor, "this routine takes only MagmaColMajor");
         if (batch.data == nullptr || batch.rows <= 0 || batch.cols <= 0 || count_ <= 0) return;
 
         // A GPU would end the whole context, for a std::complex that the host finds in order.
@@ -145,6 +185,12 @@ private:
     int count_;
     magma_queue_t queue_;
 };
+
+/// The triangle of a matrix's transpose. Anything else stays, for the C routine to judge.
+inline magma_uplo_t mirrored_if(bool transposed, magma_uplo_t part) {
+    if (!transposed || (part != MagmaLower && part != MagmaUpper)) return part;
+    return part == MagmaLower ? MagmaUpper : MagmaLower;
+}
 
 template <class T>
 int rows_of(magma_trans_t trans, const Batch<T>& A) {

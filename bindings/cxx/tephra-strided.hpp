@@ -1,9 +1,8 @@
-// The batched routines on a Batch. Each takes its sizes from the batches, and only
-// enqueues. `info` has an entry for each member.
+// The factorisations and their solves on a Batch, in place. Each takes its sizes from the batches,
+// and only enqueues. `info` has an entry for each member.
 #pragma once
 
-#include "tephra-operands.hpp"
-#include "tephra_routines.hpp"
+#include "tephra-into.hpp"
 
 TEPHRA_BEGIN_NAMESPACE
 
@@ -12,6 +11,7 @@ TEPHRA_BEGIN_NAMESPACE
 /// `pivots` has min(rows, cols) entries for each member.
 template <class T>
 void getrf(Batch<T> A, Array<int> pivots, Array<int> info, magma_queue_t queue) {
+    if (A.by_rows()) return getrf(A, A, pivots, info, queue);
     detail::Operands to("getrf", A.count, queue);
     const auto ipiv = to.pivots(pivots, std::min(A.rows, A.cols));
     getrf_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.first(ipiv), ipiv.stride,
@@ -21,6 +21,7 @@ void getrf(Batch<T> A, Array<int> pivots, Array<int> info, magma_queue_t queue) 
 template <class T>
 void getrs(magma_trans_t trans, detail::Input<T> LU, Array<const int> pivots, Batch<T> B,
            magma_queue_t queue) {
+    if (LU.by_rows() || B.by_rows()) return getrs(trans, LU, pivots, B, B, queue);
     detail::Operands to("getrs", B.count, queue);
     const auto ipiv = to.pivots_of(LU, pivots);
     getrs_batched_strided(trans, to.order(LU, B), B.cols, to.first(LU), LU.ld, LU.stride,
@@ -68,6 +69,17 @@ void getri(detail::Input<T> LU, Array<const int> pivots, Batch<T> inverse, magma
                           to.first(inverse), inverse.ld, inverse.stride, nullptr, LU.count, queue);
 }
 
+/// From the output of getrf: member b's determinant is signs[b] * exp(logarithms[b]).
+template <class T, class Entry = std::remove_const_t<T>>
+void gedet(Batch<T> LU, Array<const int> pivots, detail::Same<Array<Entry>> signs,
+           Array<detail::RealOf<Entry>> logarithms, magma_queue_t queue) {
+    detail::Operands to("gedet", LU.count, queue);
+    const auto ipiv = to.pivots_of(LU, pivots);
+    gedet_batched_strided(to.order(LU), to.laid_out(Batch<const T>(LU)), LU.ld, LU.stride,
+                          to.first(ipiv), ipiv.stride, to.one_each(signs, "signs is too short"),
+                          to.one_each(logarithms, "logarithms is too short"), LU.count, queue);
+}
+
 // ---- Band LU. A member of AB is a square matrix in band storage: 2 kl + ku + 1 rows by n. ----
 
 template <class T>
@@ -99,6 +111,7 @@ void gbsv(int kl, int ku, Batch<T> AB, Array<int> pivots, Batch<T> B, Array<int>
 
 template <class T>
 void potrf(magma_uplo_t uplo, Batch<T> A, Array<int> info, magma_queue_t queue) {
+    if (A.by_rows()) return potrf(uplo, A, A, info, queue);
     detail::Operands to("potrf", A.count, queue);
     potrf_batched_strided(uplo, to.order(A), to.first(A), A.ld, A.stride, to.info(info), A.count,
                           queue);
@@ -106,6 +119,7 @@ void potrf(magma_uplo_t uplo, Batch<T> A, Array<int> info, magma_queue_t queue) 
 
 template <class T>
 void potrs(magma_uplo_t uplo, detail::Input<T> factor, Batch<T> B, magma_queue_t queue) {
+    if (factor.by_rows() || B.by_rows()) return potrs(uplo, factor, B, B, queue);
     detail::Operands to("potrs", B.count, queue);
     potrs_batched_strided(uplo, to.order(factor, B), B.cols, to.first(factor), factor.ld,
                           factor.stride, to.first(B), B.ld, B.stride, B.count, queue);
@@ -118,66 +132,27 @@ void posv(magma_uplo_t uplo, Batch<T> A, Batch<T> B, Array<int> info, magma_queu
                          B.ld, B.stride, to.info(info), A.count, queue);
 }
 
+/// From the output of potrf: the logarithm of each determinant.
+template <class T>
+void podet(Batch<T> factor, Array<detail::RealOf<std::remove_const_t<T>>> logarithms,
+           magma_queue_t queue) {
+    detail::Operands to("podet", factor.count, queue);
+    podet_batched_strided(to.order(factor), to.laid_out(Batch<const T>(factor)), factor.ld,
+                          factor.stride, to.one_each(logarithms, "logarithms is too short"),
+                          factor.count, queue);
+}
+
 // ---- QR ----
 
 /// `taus` has min(rows, cols) entries for each member.
 template <class T>
 void geqrf(Batch<T> A, detail::Same<Array<T>> taus, Array<int> info, magma_queue_t queue) {
+    if (A.by_rows()) return geqrf(A, A, taus, info, queue);
     detail::Operands to("geqrf", A.count, queue);
     const Batch<T> columns =
         taus.columns(std::min(A.rows, A.cols), A.count, "geqrf", "taus is too short");
     geqrf_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.first(columns),
                           columns.stride, to.info(info), A.count, queue);
-}
-
-// ---- BLAS ----
-
-/// C = alpha op(A) op(A)^H + beta C. In a real precision this is syrk.
-template <class T>
-void herk(magma_uplo_t uplo, magma_trans_t trans, detail::RealOf<T> alpha, detail::Input<T> A,
-          detail::RealOf<T> beta, Batch<T> C, magma_queue_t queue) {
-    detail::Operands to("herk", C.count, queue);
-    to.require(C.rows == detail::rows_of(trans, A) && C.cols == C.rows,
-               "C has not the shape of the product");
-    herk_batched_strided(uplo, trans, C.rows, detail::cols_of(trans, A), alpha, to.first(A), A.ld,
-                         A.stride, beta, to.first(C), C.ld, C.stride, C.count, queue);
-}
-
-/// C = alpha op(A) op(B) + beta C.
-template <class T>
-void gemm(magma_trans_t trans_a, magma_trans_t trans_b, detail::Same<T> alpha, detail::Input<T> A,
-          detail::Input<T> B, detail::Same<T> beta, Batch<T> C, magma_queue_t queue) {
-    detail::Operands to("gemm", C.count, queue);
-    const int k = detail::cols_of(trans_a, A);
-    to.require(k == detail::rows_of(trans_b, B), "op(B) has not as many rows as op(A) has columns");
-    to.require(C.rows == detail::rows_of(trans_a, A) && C.cols == detail::cols_of(trans_b, B),
-               "C has not the shape of the product");
-    gemm_batched_strided(trans_a, trans_b, C.rows, C.cols, k, alpha, A.data, A.ld, to.int_stride(A),
-                         B.data, B.ld, to.int_stride(B), beta, C.data, C.ld, to.int_stride(C),
-                         C.count, queue);
-}
-
-/// y = alpha op(A) x + beta y, for batches x and y of single columns.
-template <class T>
-void gemv(magma_trans_t trans, detail::Same<T> alpha, detail::Input<T> A, detail::Input<T> x,
-          detail::Same<T> beta, Batch<T> y, magma_queue_t queue) {
-    detail::Operands to("gemv", y.count, queue);
-    to.require(x.cols == 1 && y.cols == 1, "x or y is not a single column");
-    to.require(x.rows == detail::cols_of(trans, A) && y.rows == detail::rows_of(trans, A),
-               "x or y has not the length that op(A) needs");
-    gemv_batched_strided(trans, A.rows, A.cols, alpha, A.data, A.ld, to.int_stride(A), x.data, 1,
-                         to.int_stride(x), beta, y.data, 1, to.int_stride(y), y.count, queue);
-}
-
-/// Overwrites B with the X of op(A) X = alpha B, or on the right of X op(A) = alpha B.
-template <class T>
-void trsm(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag,
-          detail::Same<T> alpha, detail::Input<T> A, Batch<T> B, magma_queue_t queue) {
-    detail::Operands to("trsm", B.count, queue);
-    to.require(to.order(A) == (side == MagmaLeft ? B.rows : B.cols),
-               "A does not fit that side of B");
-    trsm_batched_strided(side, uplo, trans, diag, B.rows, B.cols, alpha, to.first(A), A.ld,
-                         A.stride, to.first(B), B.ld, B.stride, B.count, queue);
 }
 
 TEPHRA_END_NAMESPACE

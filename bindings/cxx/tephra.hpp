@@ -2,6 +2,7 @@
 #pragma once
 
 #include "magma_v2.h"
+#include "tephra-blas.hpp"
 #include "tephra-checked.hpp"  // routines for batches that wait, and throw for a member that fails
 #include "tephra-resources.hpp"  // Queue, Buffer
 #include "tephra-strided.hpp"    // Batch, and routines for batches that have no pointer arrays

@@ -9,19 +9,19 @@
 namespace {
 
 /// Whether some member's start is from `least` to `most`, for a stride that is not negative.
-bool has_start_within(const tephra_layout_t& batch, ptrdiff_t least, ptrdiff_t most) {
+bool has_start_within(const tephra_extent_t& batch, ptrdiff_t least, ptrdiff_t most) {
     if (most < 0 || batch.count <= 0) return false;
     const ptrdiff_t member = batch.stride > 0 ? std::min(most / batch.stride, batch.count - 1) : 0;
     return member * batch.stride >= least;
 }
 
-bool is_empty(const tephra_layout_t& batch) {
+bool is_empty(const tephra_extent_t& batch) {
     return batch.rows <= 0 || batch.cols <= 0 || batch.count <= 0;
 }
 
 }  // namespace
 
-int tephra_members_overlap(tephra_layout_t batch) {
+int tephra_members_overlap(tephra_extent_t batch) {
     if (is_empty(batch) || batch.ld < batch.rows) return 0;
     batch.stride = std::abs(std::max(batch.stride, -PTRDIFF_MAX));
     if (batch.stride >= (batch.cols - 1) * batch.ld + batch.rows) return 0;
@@ -35,7 +35,7 @@ int tephra_members_overlap(tephra_layout_t batch) {
     return 0;
 }
 
-int tephra_layout_holds(tephra_layout_t batch, ptrdiff_t offset) {
+int tephra_extent_holds(tephra_extent_t batch, ptrdiff_t offset) {
     if (is_empty(batch) || batch.ld < batch.rows) return 0;
     if (batch.stride < 0) offset -= (batch.count - 1) * batch.stride;
     batch.stride = std::abs(batch.stride);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/arguments.hpp"
-#include "runtime/views.hpp"
+#include "runtime/core/laid_out.hpp"
 
 namespace tephra {
 
@@ -47,6 +47,34 @@ public:
         if (used) keep_apart(name, batch.rows, batch.cols, batch.ld, batch.stride(), batch.count);
     }
 
+    /// A batch as a caller lays it out, and the layout that follows it. Returns its view.
+    template <class T>
+    Operand<T> input(const char* name, const LaidOut<T>& given, Extents extents, bool used) {
+        const Operand<T> view = given.view(extents);
+        operand(name, view.stored, used);
+        layout(name, given.layout, extents);
+        return view;
+    }
+
+    template <class T>
+    Operand<T> output(const char* name, const LaidOut<T>& given, Extents extents, bool used) {
+        const Operand<T> view = input(name, given, extents, used);
+        const Batch<T>& batch = view.stored;
+        if (used) keep_apart(name, batch.rows, batch.cols, batch.ld, batch.stride(), batch.count);
+        return view;
+    }
+
+    /// One that may be in the place of this input, if it has the same layout.
+    template <class T>
+    Operand<T> output(const char* name, const LaidOut<T>& given, const Operand<T>& source,
+                      bool used) {
+        const Operand<T> view =
+            output(name, given, {source.rows(), source.cols(), source.stored.count}, used);
+        if (used && view.stored.first == source.stored.first && !is_same_view(view, source))
+            refuse_overlap(name);
+        return view;
+    }
+
     /// One of BLAS's vectors, its increment and its stride.
     template <class T>
     void vector(const char* name, const char* step_name, const Starts<T>& starts, int step,
@@ -74,7 +102,10 @@ private:
         next();
     }
 
+    void layout(const char* name, const tephra_layout_t& given, Extents extents);
+
     [[noreturn]] void refuse_null(const char* name) const;
+    [[noreturn]] void refuse_overlap(const char* name) const;
 
     Addressing addressing_;
     int position_ = 1;

@@ -21,7 +21,8 @@ TEPHRA_HOST_DEVICE T nan_of() {
 /// Reports members with bad pivots. One that is not given stands for pivots that are our own.
 struct PivotCheck {
     FaultReporter report{};
-    int position = 0;  ///< of the pivots among the arguments
+    int position = 0;      ///< of the pivots among the arguments
+    int first_member = 0;  ///< of the caller's batch, if this is for a part of it
 
     static PivotCheck of(int position, const Queue& queue) {
         return {{queue, "has a pivot that no LU gives (they count from 1), so its result is NaN"},
@@ -30,7 +31,7 @@ struct PivotCheck {
 
     [[nodiscard]] TEPHRA_HOST_DEVICE bool given() const { return report.given(); }
     TEPHRA_HOST_DEVICE void fail(Index member) const {
-        if (given()) report(position, member);
+        if (given()) report(position, first_member + member);
     }
 };
 
@@ -38,8 +39,13 @@ struct PivotCheck {
 struct Pivots : Batch<int> {
     PivotCheck check;
 
-    Pivots(const Batch<int>& pivots, const PivotCheck& of_callers = {})
+    Pivots(const Batch<int>& pivots = {}, const PivotCheck& of_callers = {})
         : Batch<int>(pivots), check(of_callers) {}
+
+    [[nodiscard]] Pivots members(Range some) const {
+        return {Batch<int>::members(some),
+                {check.report, check.position, check.first_member + some.begin}};
+    }
 
     /// One thread checks member b's. If one is bad, it reports that and fills `result` with NaN.
     template <class T>

@@ -38,6 +38,12 @@ Oriented<T> as_lower(magma_uplo_t uplo, T* data, int ld) {
     return {{data, ld}, uplo == MagmaUpper};
 }
 
+/// Of a view that has one step of 1.
+template <class T>
+TEPHRA_HOST_DEVICE Oriented<T> oriented(Strided<T> A) {
+    return {{A.data, A.by_rows() ? A.row_step : A.column_step}, A.by_rows()};
+}
+
 /// A rows x cols view of memory with no gaps.
 template <class T>
 Oriented<T> packed(T* data, int rows, int cols, bool transposed) {

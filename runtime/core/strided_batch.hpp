@@ -17,10 +17,19 @@ struct StridedBatch {
         return trans == MagmaNoTrans ? StridedBatch{starts, 1, ld} : StridedBatch{starts, ld, 1};
     }
 
+    /// Of op(A), but not conjugated.
+    static StridedBatch of(const Operand<T>& A) {
+        return of(A.stored.starts(), A.stored.ld, A.trans);
+    }
+
     /// Of columns. As in BLAS, one with a negative increment starts at the far end.
     static StridedBatch vectors(Starts<T> starts, int length, int increment) {
         return {starts.shifted(increment < 0 ? Index{1 - length} * increment : 0), increment, 0};
     }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool given() const { return starts.given(); }
+
+    [[nodiscard]] bool by_rows() const { return given() && !is_unit_step(row_step); }
 
     TEPHRA_HOST_DEVICE Strided<T> operator[](Index b) const {
         return {in_global_memory(starts[b]), row_step, column_step};

@@ -38,6 +38,11 @@ struct Group {
         return value;
     }
 
+    template <class T>
+    static TEPHRA_DEVICE T product(T value) {
+        return reduce(value, [](const T& a, const T& b) { return a * b; });
+    }
+
     static TEPHRA_DEVICE int max(int value) {
         if constexpr (Lanes == warp_size) {
             return warp_max(value);

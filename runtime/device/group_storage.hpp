@@ -86,9 +86,7 @@ struct GroupStorage {
     template <class T>
     TEPHRA_DEVICE void store(Strided<T> target, SharedTile<T> slab, int rows, int cols) const {
         sync_warp();
-        if (shadow) return;
-        for_each_stored(
-            slab, target, rows, cols, [](const T& smem, T& gmem) { gmem = smem; }, group);
+        if (!shadow) device::store(target, slab, rows, cols, group);
     }
 };
 

@@ -4,11 +4,15 @@
 #include <cstddef>
 
 #include "runtime/core/handles.hpp"
+#include "runtime/device/dispatch.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra::device {
 
 constexpr int warp_size = 32;
+
+/// The lanes of the groups into which most kernels divide a warp.
+using GroupSizes = Sizes<4, 8, 16, warp_size>;
 
 /// When a kernel's blocks may start.
 enum class Start {

@@ -54,9 +54,11 @@ struct SharedTile {
     /// The pitch leaves one column over, in which a right-hand side can ride.
     [[nodiscard]] TEPHRA_DEVICE SharedTile spare_column() const { return from(0, pitch - 1); }
 
+    [[nodiscard]] TEPHRA_DEVICE Strided<T, int> strided() const { return {data, pitch, 1}; }
+
     /// An n x n matrix with its rows and columns in reverse order.
     [[nodiscard]] TEPHRA_DEVICE Strided<T, int> reversed(int n) const {
-        return Strided<T, int>{data, pitch, 1}.reversed(n);
+        return strided().reversed(n);
     }
 };
 

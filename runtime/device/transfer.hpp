@@ -68,8 +68,8 @@ TEPHRA_DEVICE void for_each_pair(Shared slab, View matrix, int rows, int cols, V
 template <class T, class Visit>
 TEPHRA_DEVICE void for_each_stored(SharedTile<T> slab, Strided<T> matrix, int rows, int cols,
                                    Visit visit, ThreadGroup group = {}) {
-    Strided<T, int> smem{slab.data, slab.pitch, 1};
-    if (!is_unit_step(matrix.row_step)) {
+    Strided<T, int> smem = slab.strided();
+    if (matrix.by_rows()) {
         smem = smem.transpose();
         matrix = matrix.transpose();
         swap(rows, cols);
@@ -83,12 +83,44 @@ TEPHRA_DEVICE void start_load(SharedTile<T> slab, View source, int rows, int col
     for_each_pair(slab, source, rows, cols, [](T& smem, const T& gmem) { cp_async(smem, gmem); });
 }
 
-/// One thread asks for the first `rows` entries of a column to be brought into the cache.
 template <class T>
-TEPHRA_DEVICE void prefetch_column(Matrix<T> column, int rows) {
+TEPHRA_DEVICE void start_load(SharedTile<T> slab, Strided<T> source, int rows, int cols) {
+    for_each_stored(slab, source, rows, cols, [](T& smem, const T& gmem) { cp_async(smem, gmem); });
+}
+
+/// Starts to copy the lower triangle of an order n matrix, from global memory or, if its offsets
+/// are ints, from shared. A group of at least n lanes takes each row or column, whichever is stored
+/// in one piece; `others` are the groups that share those out.
+template <class T, class Offset>
+TEPHRA_DEVICE void start_triangle(Strided<T, int> tile, Strided<T, Offset> L, int n, int lane,
+                                  ThreadGroup others = {1, 0}) {
+    if (lane >= n) return;
+    const bool by_rows = L.by_rows();
+    if (by_rows) {
+        tile = tile.transpose();
+        L = L.transpose();
+    }
+    T* smem = tile.from(lane, others.rank).data;
+    const T* entry = L.from(lane, others.rank).data;
+    TEPHRA_UNROLL_BY(4)
+    for (int other = others.rank; other < n; other += others.size) {
+        const bool wanted = by_rows ? other >= lane : other <= lane;
+        if constexpr (std::is_same_v<Offset, int>) {
+            if (wanted) *smem = *entry;
+        } else {
+            cp_async_if(*smem, entry, wanted);
+        }
+        smem += tile.distance(0, others.size);
+        entry += L.distance(0, others.size);
+    }
+}
+
+/// One thread asks for some neighbouring entries to be brought into the cache.
+template <class T>
+TEPHRA_DEVICE void prefetch_run(const T* first, int count) {
     constexpr int per_line = 128 / sizeof(T);
     TEPHRA_NO_UNROLL
-    for (int i = 0; i < rows - 1 + per_line; i += per_line) prefetch(column[lesser(i, rows - 1)]);
+    for (int i = 0; i < count - 1 + per_line; i += per_line) prefetch(first[lesser(i, count - 1)]);
 }
 
 /// A block barrier, after which every thread sees what all have started to load.
@@ -101,6 +133,12 @@ template <class T>
 TEPHRA_DEVICE void store(Matrix<T> target, SharedTile<T> slab, int rows, int cols,
                          ThreadGroup group = {}) {
     for_each_pair(slab, target, rows, cols, [](const T& smem, T& gmem) { gmem = smem; }, group);
+}
+
+template <class T>
+TEPHRA_DEVICE void store(Strided<T> target, SharedTile<T> slab, int rows, int cols,
+                         ThreadGroup group = {}) {
+    for_each_stored(slab, target, rows, cols, [](const T& smem, T& gmem) { gmem = smem; }, group);
 }
 
 }  // namespace tephra::device

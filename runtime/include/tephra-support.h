@@ -29,13 +29,13 @@ magma_int_t tephra_make_pointers(void*** array, const void* first, ptrdiff_t str
 /* `count` matrices, of which member b has its column j from b * stride + j * ld on. */
 typedef struct {
     ptrdiff_t rows, cols, ld, stride, count;
-} tephra_layout_t;
+} tephra_extent_t;
 
 /* Whether two members share an entry. They may interleave without doing so. */
-int tephra_members_overlap(tephra_layout_t batch);
+int tephra_members_overlap(tephra_extent_t batch);
 
 /* Whether a member has an entry at this distance from the first member's first. */
-int tephra_layout_holds(tephra_layout_t batch, ptrdiff_t offset);
+int tephra_extent_holds(tephra_extent_t batch, ptrdiff_t offset);
 
 #ifdef __cplusplus
 }

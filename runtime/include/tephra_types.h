@@ -2,6 +2,8 @@
 #ifndef TEPHRA_TYPES_H
 #define TEPHRA_TYPES_H
 
+#include <stdint.h>
+
 #include "tephra_scalars.h"
 
 typedef int magma_int_t;
@@ -14,6 +16,14 @@ typedef struct CUevent_st* magma_event_t; /* cudaEvent_t */
 
 typedef enum { MagmaFalse = 0, MagmaTrue = 1 } magma_bool_t;
 typedef enum { MagmaRowMajor = 101, MagmaColMajor = 102 } magma_order_t;
+
+/* How a batch lies in one array. Member b starts b * stride entries after the first. Its columns
+ * are ld entries apart, or with MagmaRowMajor its rows. */
+typedef struct {
+    magma_order_t order;
+    magma_int_t ld;
+    int64_t stride;
+} tephra_layout_t;
 
 typedef enum {
     MagmaNoTrans = 111,

@@ -7,13 +7,6 @@
 
 namespace tephra {
 
-/// Without the first `members`.
-template <class T>
-Starts<T> after(Starts<T> starts, int members) {
-    return starts.is_listed() ? Starts<T>(starts.pointers + members)
-                              : spaced(starts[members], starts.stride());
-}
-
 /// Calls visit(part) for parts of a request that cuBLAS takes in one launch each. Left to itself it
 /// may end with a part of one member, whose kernel rounds differently; so these are nearly equal.
 template <class Request, class Visit, class... Operand>
@@ -24,7 +17,7 @@ void for_each_cublas_part(Request request, Visit visit, Operand Request::*... op
         request.count = static_cast<int>(left / parts);
         visit(request);
         left -= request.count;
-        if (left > 0) ((request.*operands = after(request.*operands, request.count)), ...);
+        if (left > 0) ((request.*operands = (request.*operands).after(request.count)), ...);
     }
 }
 

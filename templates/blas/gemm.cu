@@ -63,7 +63,7 @@ int per_block(int n, Groups wanted, const Queue& queue);
 }  // namespace small
 
 namespace kernels {
-void by_squares(const GemmArgs& task, int order, const Queue& queue);
+void by_squares(const GemmArgs& task, Skip skip, int order, const Queue& queue);
 }
 
 }  // namespace gemm

@@ -1,61 +1,49 @@
-// Triangular solves, singly and in batches.
+// Triangular solves, singly and in batches, and the kernels with which getrs, potrs and getri
+// solve.
 //
 // BLAS's sides, triangles and transposes all come down to one forward substitution, on views that
-// are transposed or reversed: see Request::systems.
+// are transposed or reversed: see Request::systems. For a solve with a factorisation, a kernel goes
+// on to the second triangle while the right-hand sides are still on chip.
 //
 // The vendor's trsm is not used. It multiplies by reciprocals of the diagonal, which overflow where
 // the quotients do not, and may let an infinity spoil entries of X that do not depend on it.
 
 //% output interface "kernels"
 #include "generated/blas_gemm_kernels.hpp"
+#include "runtime/core/given_pivots.hpp"
 #include "templates/device/small_orders.hpp"
+#include "templates/device/trsm/substitution.hpp"
 
-namespace tephra::z {
+//% include "blas/trsm/args.hpp"
 
-/// X = alpha L^-1 X for each member of a batch. L is a lower triangle, and X is n x cols.
-struct TrsmArgs {
-    StridedBatch<Scalar> L;
-    StridedBatch<Scalar> X;
-    int n;
-    int cols;
-    int count;
-    Scalar alpha;
-    bool unit;        ///< L's diagonal is ones, whatever is stored there
-    bool conjugates;  ///< L's entries stand for their conjugates
+namespace tephra::z::trsm::kernels {
 
-    // conj(L) x = b says that L conj(x) = conj(b), so a solve conjugates these and not L.
+// Up to largest_small_order, with a lane to each right-hand side. `blocks` should share a
+// multiprocessor's shared memory.
 
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar entering(Scalar entry) const {
-        return conj_if(conjugates, scaled_by(alpha, entry));
-    }
+void triangle_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
+void factors_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
 
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar leaving(Scalar entry) const {
-        return conj_if(conjugates, entry);
-    }
-};
+// The same with a lane to each row of the factors, which is faster for a few right-hand sides.
 
-namespace trsm {
+void lu_by_rows(const TrsmArgs& task, const Queue& queue);
+void cholesky_by_rows(const TrsmArgs& task, const Queue& queue);
 
-/// The kernel behind the way named smallsq.
-namespace small {
+/// With a block to each slab of right-hand sides. Returns whether shared memory holds one column.
+bool by_slabs(const TrsmArgs& task, int warps, const Queue& queue);
 
-/// `blocks` should share a multiprocessor's shared memory.
-void solve(const TrsmArgs& task, int blocks, const Queue& queue);
+/// The largest order at which it holds several.
+int largest_in_slabs(const Queue& queue);
 
-}  // namespace small
+/// For any order, with a block to each right-hand side where it lies. B must be X, by columns.
+void in_place(const TrsmArgs& task, int warps, const Queue& queue);
 
-namespace kernels {
-
-/// Returns whether shared memory holds a slab.
-bool solve_by_slabs(const TrsmArgs& task, int warps, const Queue& queue);
-
-}  // namespace kernels
-}  // namespace trsm
-}  // namespace tephra::z
+}  // namespace tephra::z::trsm::kernels
 
 //% output interface
 #include "generated/blas_gemm.hpp"
 #include "generated/blas_trsm_kernels.hpp"
+#include "runtime/core/argument_list.hpp"
 
 namespace tephra::z::trsm {
 
@@ -65,6 +53,10 @@ namespace tephra::z::trsm {
 enum class Variant { slabs, smallsq, vendor };
 inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "vendor"};
 inline constinit tuning::Parameter variant({"trsm_batched", precision, "variant", variants});
+
+inline Variant variant_for(int n, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, n));
+}
 
 /// By the same: the largest batch for which the other ways give way to vendor.
 inline constexpr std::array<std::string_view, 4> counts{"0", "1", "4", "16"};
@@ -106,48 +98,98 @@ struct Request {
     [[nodiscard]] bool is_backward() const { return (uplo == MagmaUpper) != is_transposed(); }
 
     [[nodiscard]] TrsmArgs systems() const;
+
+    /// The same with these operands in place of its own.
+    [[nodiscard]] TrsmArgs systems(const StridedBatch<Scalar>& triangles, RightSides sides) const;
+
+    /// Throws for a bad one of the arguments up to alpha.
+    void check_options(ArgumentList& check) const;
+
+    /// Throws for a bad argument. Returns whether there is any work.
+    [[nodiscard]] bool check_arguments(Addressing addressing) const;
 };
 
 /// For a batch that is not empty.
 void solve(const Request& request, const Queue& queue);
 
+/// The order at which halving stops: `wanted`, or as many rows as solve_leaf can take.
+int leaf_order(int wanted, const Queue& queue);
+
+/// With one triangle, in one step.
+void solve_leaf(const TrsmArgs& task, int slab_warps, const Queue& queue);
+
+/// In place and without pivots, by loops on the host's threads.
+void solve_on_host(const TrsmArgs& task);
+
+/// Halves the rows of a forward substitution, at a `multiple`, until they are no more than `leaf`.
+/// Calls solve(rows) for those, and update(early, late) between two halves.
+template <class Solve, class Update>
+void by_halves(Range rows, int leaf, int multiple, const Solve& solve, const Update& update) {
+    if (rows.size() <= leaf) return solve(rows);
+    const Range early{rows.begin, rows.begin + round_up(rows.size() / 2, multiple)};
+    const Range late{early.end, rows.end};
+    by_halves(early, leaf, multiple, solve, update);
+    update(early, late);
+    by_halves(late, leaf, multiple, solve, update);
+}
+
 }  // namespace tephra::z::trsm
 
-//% output kernels "slabs"
+//% for name in ["slabs", "in_place", "small", "columns"]
+//% output kernels name
 #include "generated/blas_trsm_kernels.hpp"
 
-//% include "blas/trsm/slabs.cuh"
+//% include "blas/trsm/" ~ name ~ ".cuh"
 
-//% output kernels "small"
+//% endfor
+//% for factors in ["lu", "cholesky"]
+//% output kernels factors ~ "_rows"
 #include "generated/blas_trsm_kernels.hpp"
 
-//% include "blas/trsm/small.cuh"
+//% include "blas/trsm/rows.cuh"
 
+namespace tephra::z::trsm::kernels {
+
+void $factors$_by_rows(const TrsmArgs& task, const Queue& queue) {
+    launch_by_rows<Factors::$factors$>(task, queue);
+}
+
+}  // namespace tephra::z::trsm::kernels
+
+//% endfor
 //% output host
 #include "generated/blas_trsm.hpp"
 #include "runtime/tuning/getter.hpp"
 
-//% include "blas/trsm/host.hpp"
 //% include "blas/trsm/drivers.hpp"
 
 namespace tephra::z::trsm {
+
+void Request::check_options(ArgumentList& check) const {
+    require::one_of(check.next(), "side", side, {MagmaLeft, MagmaRight});
+    check.triangle(uplo);
+    check.transpose("trans", trans);
+    require::one_of(check.next(), "diag", diag, {MagmaNonUnit, MagmaUnit});
+    check.size("m", m);
+    check.size("n", n);
+    check.next();  // alpha
+}
+
+bool Request::check_arguments(Addressing addressing) const {
+    const bool work = m > 0 && n > 0 && count > 0;
+    ArgumentList check(addressing);
+    check_options(check);
+    check.input("dA", "ldda", A, order(), lda, work && alpha != Scalar{});
+    check.output("dB", "lddb", Batch<Scalar>{B, m, n, ldb, count}, work);
+    check.batch_count(count);
+    return work;
+}
+
 namespace {
 
-int call(const char* routine, Addressing addressing, const Request& r, magma_queue_t queue) {
+int call(const char* routine, Addressing addressing, const Request& request, magma_queue_t queue) {
     return guarded({routine}, queue, [&](const Queue& q) {
-        const bool work = r.m > 0 && r.n > 0 && r.count > 0;
-        ArgumentList check(addressing);
-        require::one_of(check.next(), "side", r.side, {MagmaLeft, MagmaRight});
-        check.triangle(r.uplo);
-        check.transpose("trans", r.trans);
-        require::one_of(check.next(), "diag", r.diag, {MagmaNonUnit, MagmaUnit});
-        check.size("m", r.m);
-        check.size("n", r.n);
-        check.next();  // alpha
-        check.input("dA", "ldda", r.A, r.order(), r.lda, work && r.alpha != Scalar{});
-        check.output("dB", "lddb", Batch<Scalar>{r.B, r.m, r.n, r.ldb, r.count}, work);
-        check.batch_count(r.count);
-        if (work) solve(r, q);
+        if (request.check_arguments(addressing)) solve(request, q);
     });
 }
 

@@ -1,9 +1,9 @@
 // The orders at which a part of a warp takes a whole matrix.
 #pragma once
 
-#include <array>
 #include <bit>
 
+#include "runtime/device/dispatch.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra {
@@ -12,8 +12,11 @@ constexpr int largest_small_order = 32;
 
 /// Each kernel of the LU in registers serves the orders up to one of these, with blocks of so many
 /// threads.
-inline constexpr std::array small_lu_orders{4, 8, 12, 16, 20, 24, largest_small_order};
+using SmallLuOrders = Sizes<4, 8, 12, 16, 20, 24, largest_small_order>;
 constexpr int small_lu_threads = 128;
+
+/// The same for the kernels that keep a vector in each lane's registers.
+using VectorOrders = Sizes<4, 8, 16, 24, largest_small_order>;
 
 /// The lanes for a matrix of order n, with a row or a column to each.
 constexpr int lanes_for_order(int n) {

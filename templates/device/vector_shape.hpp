@@ -22,14 +22,4 @@ struct VectorShape {
     }
 };
 
-/// Returns visit(shape), for the smallest that holds n entries.
-template <class T, class Visit>
-auto with_vector_shape(int n, Visit visit) {
-    if (n <= 4) return visit(VectorShape<T, 4>{});
-    if (n <= 8) return visit(VectorShape<T, 8>{});
-    if (n <= 16) return visit(VectorShape<T, 16>{});
-    if (n <= 24) return visit(VectorShape<T, 24>{});
-    return visit(VectorShape<T, largest_small_order>{});
-}
-
 }  // namespace tephra::device

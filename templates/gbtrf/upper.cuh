@@ -147,20 +147,14 @@ upper_kernel(GbtrsArgs task) {
     }
 }
 
-template <int Lanes = 4>
-void launch_upper(const GbtrsArgs& task, int lanes, const Queue& queue) {
-    if constexpr (Lanes < device::warp_size) {
-        if (lanes > Lanes) return launch_upper<2 * Lanes>(task, lanes, queue);
-    }
-    const Index blocks = ceil_div(Index{task.count} * task.nrhs, upper_threads / Lanes);
-    device::launch<upper_kernel<Lanes>>(queue, {lesser<Index>(blocks, INT_MAX), upper_threads},
-                                        task);
-}
-
 }  // namespace
 
 void solve_upper(const GbtrsArgs& task, int lanes, const Queue& queue) {
-    launch_upper(task, lanes, queue);
+    dispatch(lanes, device::GroupSizes{}, [&]<class Lanes>(Lanes) {
+        const Index blocks = ceil_div(Index{task.count} * task.nrhs, upper_threads / Lanes::value);
+        device::launch<upper_kernel<Lanes::value>>(
+            queue, {lesser<Index>(blocks, INT_MAX), upper_threads}, task);
+    });
 }
 
 }  // namespace tephra::z::gbtrf::kernels

@@ -114,7 +114,7 @@ private:
 TEPHRA_KERNEL(device::threads_that_fit(sizeof(Scalar) == 16 ? 168 : 128), 1)
 slabs_kernel(GeqrfArgs task, int width) {
     const Index member = device::block();
-    const Matrix<Scalar> a = task.A[member];
+    const Strided<Scalar> a = task[member];
     Scalar* const taus = task.taus[member].data;
     const int m = task.A.rows;
     auto arena = device::SharedArena::of_block();
@@ -125,7 +125,7 @@ slabs_kernel(GeqrfArgs task, int width) {
     for (Index left = 0; left < task.A.cols; left += width) {
         const auto done = static_cast<int>(left);
         const int cols = lesser(width, task.A.cols - done);
-        device::start_load(slab, a.from(0, done), m, cols);
+        device::start_load(slab, task.input(member, a).from(0, done), m, cols);
         for (int k = 0; k < lesser(done, m); k += ib) bench.apply(a.from(k, k), taus, k, 0, cols);
         device::await_loads();
 

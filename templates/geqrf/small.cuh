@@ -114,9 +114,9 @@ geqrf_kernel(GeqrfArgs task, device::GroupLaunch groups) {
     const int n = task.A.cols;
     const int lane = Shape::Group::lane();
     const auto [A, broadcast] = Storage(storage.arena, m, n, lanes);
-    const Strided<Scalar> a = task.A[storage.item].strided();
+    const Strided<Scalar> a = task[storage.item];
     Scalar* const taus = task.taus[storage.item].data;
-    storage.start_load(A, a, m, n);
+    storage.start_load(A, task.input(storage.item, a), m, n);
     device::GroupStorage::await_loads();
 
     Column<Shape::order> own(A.from(0, lane), lane < n ? m : 0);
@@ -150,13 +150,16 @@ device::GroupLaunch groups_for(int m, int n, int count) {
 }  // namespace
 
 int per_block(int m, int n, int blocks, const Queue& queue) {
+    if (is_tiny(m, n)) return device::tiny_per_block(n);
     return groups_for(m, n, 1).per_block(blocks, queue);
 }
 
 void factor(const GeqrfArgs& task, int blocks, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
+    if (is_tiny(A.rows, A.cols)) return factor_tiny(task, queue);
     const device::GroupLaunch groups = groups_for(A.rows, A.cols, A.count);
-    device::with_vector_shape<Scalar>(greater(A.rows, A.cols), [&]<class Shape>(Shape) {
+    dispatch(greater(A.rows, A.cols), VectorOrders{}, [&]<class Order>(Order) {
+        using Shape = device::VectorShape<Scalar, Order::value>;
         device::launch<geqrf_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
     });
 }

@@ -11,9 +11,9 @@ template <class Mode>
 TEPHRA_KERNEL(device::warp_size, Core<Scalar, Mode>::min_blocks)
 bordered_kernel(GetrfArgs task) {
     const Index member = device::block();
-    Scalar* const b = Mode::solves ? task.right_side(member).data : nullptr;
-    const int info =
-        BorderedLU<Scalar, Mode>(task[member], b, device::SharedArena::of_block()).run();
+    const Matrix<Scalar> b = Mode::solves ? task.right_side(member) : Matrix<Scalar>{};
+    const Member own = task[member];
+    const int info = BorderedLU<Scalar, Mode>(own, own.a, b, device::SharedArena::of_block()).run();
     if (device::thread() == 0) task.report(member, info);
 }
 
@@ -33,8 +33,7 @@ void launch_bordered(const GetrfArgs& task, const Queue& queue) {
 }  // namespace
 
 Progress factor_bordered(const GetrfArgs& task, const Queue& queue) {
-    const int n = task.A.rows;
-    if (task.A.cols != n || n <= core || n > core + widest_border) return Progress::none;
+    if (!has_border(task.A.rows, task.A.cols)) return Progress::none;
     (task.pivots.given() ? launch_bordered<true> : launch_bordered<false>)(task, queue);
     return Progress::complete;
 }

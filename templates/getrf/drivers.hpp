@@ -1,23 +1,12 @@
 // Chooses the way in which a batch is factored or solved.
 
 #include <algorithm>
+#include <climits>
 
 #include "generated/cpu.hpp"
-#include "runtime/core/scratch.hpp"
 
 namespace tephra::z::getrf {
 namespace {
-
-/// Which kernel takes a square matrix of order n <= 32 that is pivoted, for any choice but
-/// blocked.
-Variant variant_in_registers(Variant choice, int n, bool solves) {
-    using namespace smallsq;
-    if (choice > Variant::two_rows) return Variant::noshfl;
-    if (choice == Variant::tiny && (solves || n > tiny_largest)) return Variant::noshfl;
-    if (choice == Variant::two_rows && (solves || n < two_rows_smallest || n > two_rows_largest))
-        return Variant::noshfl;
-    return choice;
-}
 
 /// By a kernel for small square matrices.
 Progress factor_in_registers(Variant choice, const GetrfArgs& task, const Queue& queue) {
@@ -72,16 +61,10 @@ bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
     return true;
 }
 
-/// Whether a batch is too small to fill the device with a block for each panel.
-bool is_short_batch(const Batch<Scalar>& A, const Queue& queue) {
-    return A.count <= max_batch.number(queue.device, std::max(A.rows, A.cols));
-}
-
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, const Queue& queue) {
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
-    const bool small = must_show_equal_rows(task.A.rows, task.A.cols);
-    if (!small && is_short_batch(task.A, queue) && can_take_scratch(queue)) {
+    if (takes_many_blocks(task.A, queue)) {
         variant.took("multi_block");
         factor_with_look_ahead(blocked);
         return Progress::factored;
@@ -101,6 +84,28 @@ Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, cons
         return Progress::factored;
     variant.took(Variant::blocked);
     return Progress::none;
+}
+
+/// The order at which a solve stops halving its triangles.
+int solve_leaf_order(int n, int count, const Queue& queue) {
+    const bool few = is_short_batch({nullptr, n, n, n, count}, queue);
+    return trsm::leaf_order((few ? native_triangle : triangle_width).number(queue.device, n),
+                            queue);
+}
+
+[[maybe_unused]] void solve_by_kernel(const TrsmArgs& task, const Queue& queue) {
+    const int n = task.n;
+    if (n <= largest_small_order) {
+        const int fewest = min_columns.number(queue.device, n);
+        if (fewest > 0 && task.cols >= fewest)
+            return trsm::kernels::factors_by_columns(task, column_blocks.number(queue.device, n),
+                                                     queue);
+        const auto entries = static_cast<int>(std::min<Index>(Index{n} * task.cols, INT_MAX));
+        if (static_cast<SolveVariant>(solve_variant.choice(queue.device, entries)) ==
+            SolveVariant::registers)
+            return trsm::kernels::lu_by_rows(task, queue);
+    }
+    trsm::kernels::by_slabs(task, solve_warps.number(queue.device, n), queue);
 }
 
 }  // namespace
@@ -125,22 +130,30 @@ Progress factor(const GetrfArgs& task, const Queue& queue, const Product& produc
     return Progress::factored;
 }
 
+bool solve_on_chip([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]] const Queue& queue) {
+    bool fits = false;
+    const auto by_kernel = [&] {
+        fits = task.n <= solve_leaf_order(task.n, task.count, queue);
+        if (fits) solve_by_kernel(task, queue);
+    };
+    run_step(by_kernel, [] {});
+    return fits;
+}
+
 void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product) {
-    bool solved = B.empty();
+    bool solved = B.empty() || solve_on_chip(TrsmArgs::with_lu(LU.trans, {LU.stored}, pivots,
+                                                               RightSides::of({B}, {B}, skip)),
+                                             queue);
     run_step([] {}, [&] { solved = solved || host_batches::solve_lu(LU, pivots, B, skip, queue); });
     if (solved) return;
 
-    const int n = B.rows;
-    const int leaf = triangle_leaf(
-        is_short_batch(LU.stored, queue) ? native_triangle : triangle_width, n, queue);
+    const int leaf = solve_leaf_order(B.rows, B.count, queue);
     const Steps steps{queue, pivots, skip, product};
-    if (n <= leaf) return steps.substitute(LU, Triangles::both, B);
-
-    if (!LU.transposed()) steps.swap_rows(B, 0, n);
-    solve_triangle(LU, Triangles::lower, B, leaf, steps);
-    solve_triangle(LU, Triangles::upper, B, leaf, steps);
-    if (LU.transposed()) steps.swap_rows(B, 0, n, /*undo=*/true);
+    if (!LU.transposed()) steps.swap_rows(B, 0, B.rows);
+    steps.solve(LU, MagmaLower, B, leaf);
+    steps.solve(LU, MagmaUpper, B, leaf);
+    if (LU.transposed()) steps.swap_rows(B, 0, B.rows, /*undo=*/true);
 }
 
 }  // namespace tephra::z::getrf

@@ -55,12 +55,6 @@ int per_block(int n, int blocks, const Queue& queue);
 
 }  // namespace small
 
-namespace kernels {
-
-/// Returns whether shared memory holds a slab.
-bool invert_by_slabs(const GetriArgs& task, int warps, const Queue& queue);
-
-}  // namespace kernels
 }  // namespace getri
 }  // namespace tephra::z
 
@@ -88,13 +82,14 @@ inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "
 inline constinit tuning::Parameter small_blocks({"getri_batched", precision, "trays",
                                                  small_block_counts});
 
+/// For a batch that is not empty.
+void invert(const GetriArgs& task, const Queue& queue);
+
 }  // namespace tephra::z::getri
 
-//% output kernels "slabs"
+//% output kernels "steps"
 #include "generated/getrf_inverse_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
-
-//% include "getrf/inverse/slabs.cuh"
 
 TEPHRA_ENTRYWISE(tephra::z::getri::SetIdentity);
 TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
@@ -102,6 +97,7 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 //% output kernels "small"
 #include "generated/getrf_inverse_kernels.hpp"
 
+//% include "getrf/inverse/tiny.cuh"
 //% include "getrf/inverse/small.cuh"
 
 //% output host
@@ -138,6 +134,17 @@ void by_solves(const GetriArgs& task, const Queue& queue) {
     for_each_row(SwapColumns{task.X, task.pivots}, queue);
 }
 
+/// The rows of X are right-hand sides for the transpose of LU. Returns whether a slab of them fits.
+[[maybe_unused]] bool by_slabs(const GetriArgs& task, const Queue& queue) {
+    const int n = task.LU.rows;
+    const RightSides rows{{}, StridedBatch<Scalar>::of({task.X, MagmaTrans}), n, task.X.count};
+    return n <= trsm::leaf_order(n, queue) &&
+           trsm::kernels::by_slabs(TrsmArgs::with_lu(MagmaTrans, {task.LU}, task.pivots, rows),
+                                   warps.number(queue.device, n), queue);
+}
+
+}  // namespace
+
 void invert(const GetriArgs& task, const Queue& queue) {
     const int n = task.LU.rows;
     const auto by_kernels = [&] {
@@ -146,14 +153,14 @@ void invert(const GetriArgs& task, const Queue& queue) {
             variant.took(Variant::smallsq);
             return small::invert(task, small_blocks.number(queue.device, n), queue);
         }
-        if (chosen != Variant::solves &&
-            kernels::invert_by_slabs(task, warps.number(queue.device, n), queue))
-            return variant.took(Variant::slabs);
+        if (chosen != Variant::solves && by_slabs(task, queue)) return variant.took(Variant::slabs);
         variant.took(Variant::solves);
         by_solves(task, queue);
     };
     run_step(by_kernels, [&] { by_solves(task, queue); });
 }
+
+namespace {
 
 int call(const char* routine, Addressing addressing, GetriArgs task, int* info,
          magma_queue_t queue) {

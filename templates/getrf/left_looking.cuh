@@ -7,15 +7,6 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
-/// Up to this height one warp holds a panel at two rows to a lane. A kernel that stops there needs
-/// fewer registers, and more of its blocks fit.
-constexpr int short_height = 2 * device::warp_size;
-using ShortPanels = device::Panels<2, false>;
-
-constexpr int registers_for(int panel_rows) {
-    return lesser(128, 48 + panel_rows * ib * static_cast<int>(sizeof(Scalar)) / 4);
-}
-
 /// For a matrix that fits in one slab.
 template <class Panels, int Registers>
 TEPHRA_KERNEL(device::threads_that_fit(Registers), 1)
@@ -44,7 +35,8 @@ whole_kernel(GetrfArgs task) {
 template <class Panels>
 TEPHRA_KERNEL(most_threads, 1)
 slabs_kernel(GetrfArgs task, Slabs slabs) {
-    const int info = factor_by_slabs<Panels>(task[device::block()], task.first, slabs,
+    const Member member = task[device::block()];
+    const int info = factor_by_slabs<Panels>(member, member.a, task.first, slabs,
                                              device::SharedArena::of_block());
     if (device::thread() == 0) task.report(device::block(), info);
 }

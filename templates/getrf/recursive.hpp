@@ -1,8 +1,6 @@
-// LU and triangular solves by recursive halving, written once for both back ends. They take any
-// size.
+// LU by recursive halving, written once for both back ends. It takes any size.
 
 #include <algorithm>
-#include <climits>
 
 namespace tephra::z::getrf {
 namespace {
@@ -12,25 +10,8 @@ int split(int n, int leaf) {
     return static_cast<int>(ceil_div(n, leaf) / 2 * leaf);
 }
 
-Variant variant_for(int size, const Queue& queue) {
-    return static_cast<Variant>(variant.choice(queue.device, size));
-}
-
 [[maybe_unused]] Progress factor_left_looking(const GetrfArgs& task, const Queue& queue) {
     return kernels::factor_left_looking(task, occupancy_for(task.A.rows, queue), queue);
-}
-
-/// The order at which a solve stops splitting: the table's, or as many rows as a kernel can hold.
-int triangle_leaf(const tuning::Parameter& parameter, int n, const Queue& queue) {
-    int leaf = parameter.number(queue.device, n);
-    run_step([&] { leaf = std::min(leaf, kernels::largest_solve(queue)); }, [] {});
-    return leaf;
-}
-
-[[maybe_unused]] bool takes_lane_per_column(const Batch<Scalar>& B, const Queue& queue) {
-    if (B.rows > widest_leaf) return false;
-    const int fewest = min_columns.number(queue.device, B.rows);
-    return fewest > 0 && B.cols >= fewest;
 }
 
 /// The steps, on one queue and for the members that are not skipped.
@@ -72,51 +53,40 @@ struct Steps {
                  [&] { host::swap_rows(B, swaps, skip); });
     }
 
-    void substitute(const Operand<Scalar>& LU, Triangles triangles, const Batch<Scalar>& B) const {
-        const auto by_kernel = [&] {
-            if (triangles == Triangles::both && takes_lane_per_column(B, queue))
-                return kernels::solve_by_columns(LU, pivots, B, skip,
-                                                 column_blocks.number(queue.device, B.rows), queue);
-            const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
-            if (B.rows <= widest_leaf && static_cast<SolveVariant>(solve_variant.choice(
-                                             queue.device, entries)) == SolveVariant::registers)
-                return kernels::substitute(LU, triangles, pivots, B, skip, queue);
-            kernels::solve_in_shared(LU, triangles, pivots, B, skip,
-                                     solve_warps.number(queue.device, B.rows), queue);
-        };
-        run_step(by_kernel, [&] { host::substitute(LU, triangles, pivots, B, skip); });
-    }
-
     void update(const Operand<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C) const {
         if (C.empty()) return;
         if (product) return product(A, B, C, queue);
         const auto by_kernel = [&] {
-            if (A.transposed() || !kernels::update_by_tiles(A.stored, B, C, skip, queue))
-                kernels::update(A, B, C, skip, queue);
+            if (!A.transposed() && kernels::update_by_tiles(A.stored, B, C, skip, queue)) return;
+            using View = StridedBatch<Scalar>;
+            gemm::kernels::by_squares(
+                {View::of(A), View::of({B}), View::of({C}), C.rows, C.cols, B.rows, C.count,
+                 MAGMA_Z_NEG_ONE, MAGMA_Z_ONE, A.trans == MagmaConjTrans},
+                skip, gemm::square.number(queue.device, std::max(C.rows, C.cols)), queue);
         };
         run_step(by_kernel, [&] { host::update(A, B, C, skip); });
     }
+
+    /// Overwrites B with T^-1 B, where T is that triangle of op(LU). Halving stops at order `leaf`.
+    void solve(const Operand<Scalar>& LU, magma_uplo_t triangle, const Batch<Scalar>& B,
+               int leaf) const {
+        const bool lower = triangle == MagmaLower;
+        const TrsmArgs both =
+            TrsmArgs::with_lu(LU.trans, {LU.stored}, {}, RightSides::of({B}, {B}, skip));
+        const TrsmArgs task = lower ? both.first_triangle() : both.second_triangle();
+        const auto solve_part = [&](Range rows) {
+            trsm::solve_leaf(task.part(rows), solve_warps.number(queue.device, rows.size()), queue);
+        };
+        const auto update_part = [&](Range early, Range late) {
+            const int known = lower ? early.begin : B.rows - early.end;
+            const int rest = lower ? late.begin : B.rows - late.end;
+            update(LU.block(rest, known, late.size(), early.size()),
+                   B.row_range(known, early.size()), B.row_range(rest, late.size()));
+        };
+        leaf = trsm::leaf_order(leaf, queue);
+        trsm::by_halves({0, B.rows}, leaf, leaf, solve_part, update_part);
+    }
 };
-
-/// Overwrites B with T^-1 B, where T is one triangle of op(LU).
-void solve_triangle(const Operand<Scalar>& LU, Triangles triangle, const Batch<Scalar>& B, int leaf,
-                    const Steps& steps) {
-    const int n = B.rows;
-    if (n <= leaf) return steps.substitute(LU, triangle, B);
-
-    struct Half {
-        int start, size;
-    };
-    Half early{0, split(n, leaf)};
-    Half late{early.size, n - early.size};
-    if (triangle == Triangles::upper) std::swap(early, late);
-
-    const auto block = [&](Half i, Half j) { return LU.block(i.start, j.start, i.size, j.size); };
-    const auto rows = [&](Half i) { return B.row_range(i.start, i.size); };
-    solve_triangle(block(early, early), triangle, rows(early), leaf, steps);
-    steps.update(block(late, early), rows(early), rows(late));
-    solve_triangle(block(late, late), triangle, rows(late), leaf, steps);
-}
 
 /// LU by recursive halving of the columns, as in LAPACK's getrf2.
 struct BlockedLU {
@@ -155,10 +125,9 @@ struct BlockedLU {
         const int below = A.rows - end;
         const Batch<Scalar> U = right.row_range(begin, width);
         steps.swap_rows(right, begin, end);
-        solve_triangle(
-            {A.block(begin, begin, width, width)}, Triangles::lower, U,
-            multi_block ? triangle_leaf(native_triangle, A.rows - begin, steps.queue) : leaf,
-            steps);
+        steps.solve(
+            {A.block(begin, begin, width, width)}, MagmaLower, U,
+            multi_block ? native_triangle.number(steps.queue.device, A.rows - begin) : leaf);
         steps.update({A.block(end, begin, below, width)}, U, right.row_range(end, below));
     }
 };

@@ -21,6 +21,15 @@ constexpr int most_threads = most_warps * device::warp_size;
 
 using AnyPanels = device::Panels<most_panel_rows, true>;
 
+/// Up to this height one warp holds a panel at two rows to a lane. A kernel that stops there needs
+/// fewer registers, and more of its blocks fit.
+constexpr int short_height = 2 * device::warp_size;
+using ShortPanels = device::Panels<2, false>;
+
+constexpr int registers_for(int panel_rows) {
+    return lesser(128, 48 + panel_rows * ib * static_cast<int>(sizeof(Scalar)) / 4);
+}
+
 struct SlabsStorage {
     SharedTile slab;
     device::SlabPivots<Scalar> pivots;
@@ -77,11 +86,12 @@ struct EarlierSwaps {
 
 /// Gives each slab's part of L the swaps of the slabs after it. The latest are likeliest to be in
 /// the cache, and go first.
-TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, Slabs slabs,
+template <class View>
+TEPHRA_DEVICE void swap_stored_slabs(View a, int m, int steps, Slabs slabs,
                                      const SlabsStorage& shared) {
     for (int later = slabs.start_of(steps - 1); later > 0; later -= slabs.width) {
         const int width = lesser(slabs.width, later);
-        const Matrix<Scalar> below = a.from(later, later - width);
+        const View below = a.from(later, later - width);
         device::start_load(shared.slab.from(later, 0), below, m - later, width);
         device::await_loads();
         for (int j = device::thread(); j < width; j += device::thread_count())
@@ -92,18 +102,18 @@ TEPHRA_DEVICE void swap_stored_slabs(Matrix<Scalar> a, int m, int steps, Slabs s
     }
 }
 
-/// Returns its info in the first thread. Pivots count from `first`.
-template <class Panels>
-TEPHRA_DEVICE int factor_by_slabs(const Member& member, int first, Slabs slabs,
-                                  device::SharedArena arena) {
+/// Reads the matrix from `source`. Returns its info in the first thread. Pivots count from `first`.
+template <class Panels, class View>
+TEPHRA_DEVICE int factor_by_slabs(const lu::Member<Scalar, View>& member, View source, int first,
+                                  Slabs slabs, device::SharedArena arena) {
     const auto [a, m, n, pivots, tolerance] = member;
     const SlabsStorage shared(arena, m, n, slabs.width);
     device::PivotLog<Scalar> log(pivots, first, tolerance);
 
     for (int begin = 0, cols = 0; begin < n; begin += cols) {
         cols = lesser(slabs.left_in(begin), n - begin);
-        device::start_load(shared.slab, a.from(0, begin), m, cols);
-        const device::Trapezoid<Matrix<Scalar>> done{a, m, lesser(begin, m), true};
+        device::start_load(shared.slab, source.from(0, begin), m, cols);
+        const device::Trapezoid<View> done{a, m, lesser(begin, m), true};
         if (begin == 0) {
             device::await_loads();
         } else if constexpr (Panels::pivoting) {

@@ -38,7 +38,7 @@ void update_rectangle(const Update& update, Rectangle rectangle, const Queue& qu
         if (chosen == Variant::gemm || chosen == Variant::vendor) return by_blas();
         const auto task = as_product(update, rectangle);
         const int side = std::max(task.m, task.n);
-        gemm::kernels::by_squares(task, gemm::square.number(queue.device, side), queue);
+        gemm::kernels::by_squares(task, Skip{}, gemm::square.number(queue.device, side), queue);
     };
     run_step(on_device, by_blas);
 }

@@ -6,15 +6,15 @@ namespace {
 constexpr int entries_threads = 256;
 
 TEPHRA_KERNEL(entries_threads)
-entries_kernel(Updates updates) {
-    const Index each = triangular(updates.n.common);
+entries_kernel(UniformUpdates updates) {
+    const Index each = triangular(updates.common.n);
     const Index item = device::block() * entries_threads + device::thread();
     if (item / each >= updates.count) return;
 
     // Neighbouring threads get neighbours in C's memory.
     const auto [i, j] = Place(item % each);
-    const int last = updates.n.common - 1;
-    const bool upper = updates.uplo == MagmaUpper;
+    const int last = updates.common.n - 1;
+    const bool upper = updates.common.C.transposed;
     updates[item / each](upper ? i : last - j, upper ? j : last - i);
 }
 
@@ -23,7 +23,7 @@ entries_kernel(Updates updates) {
 void update_by_entries(const Updates& updates, const Queue& queue) {
     const Index entries = triangular(updates.n.common) * updates.count;
     device::launch<entries_kernel>(queue, {ceil_div(entries, entries_threads), entries_threads},
-                                   updates);
+                                   UniformUpdates(updates));
 }
 
 }  // namespace tephra::z::herk::kernels

@@ -240,10 +240,6 @@ skinny_kernel(Update update, Slicing slicing, SplitKWorkspace shares) {
 
 template <int Bands>
 void launch_skinny(const Update& update, int blocks_each, const Queue& queue) {
-    if constexpr (Bands * device::band_rows < largest_skinny * reals_each) {
-        if (update.n * reals_each > Bands * device::band_rows)
-            return launch_skinny<Bands + 1>(update, blocks_each, queue);
-    }
     // Copies on their way take room in the L1 cache, so the rings leave it half the memory.
     const Slicing slicing(update, device::shared_budget(queue, 2 * blocks_each) / ring_slices);
     const std::size_t ring_bytes = sizeof(Scalar) * ring_slices * slicing.entries;
@@ -265,7 +261,15 @@ void launch_skinny(const Update& update, int blocks_each, const Queue& queue) {
 }  // namespace
 
 void update_skinny(const Update& update, int blocks_each, const Queue& queue) {
-    launch_skinny<1>(update, blocks_each, queue);
+    //% if complex
+    using BandCounts = Sizes<1, 2, 3, 4>;
+    //% else
+    using BandCounts = Sizes<1, 2>;
+    //% endif
+    static_assert(BandCounts::values.back() * device::band_rows == largest_skinny * reals_each);
+    const auto bands = static_cast<int>(ceil_div(Index{update.n} * reals_each, device::band_rows));
+    dispatch(bands, BandCounts{},
+             [&]<class Bands>(Bands) { launch_skinny<Bands::value>(update, blocks_each, queue); });
 }
 
 }  // namespace tephra::z::herk::kernels

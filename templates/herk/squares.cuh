@@ -65,7 +65,7 @@ struct Place {
 /// A member's blocks are neighbours, so that they find its X in the cache.
 template <int Order>
 TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
-squares_kernel(Updates updates, int group, unsigned groups, unsigned squares_each) {
+squares_kernel(UniformUpdates updates, int group, unsigned groups, unsigned squares_each) {
     const auto block = static_cast<unsigned>(device::block());
     const Place place(block % squares_each);
     const auto corner = static_cast<int>(block / squares_each % groups * group);
@@ -104,7 +104,8 @@ void launch_squares(const Updates& updates, int group, const Queue& queue) {
     const auto squares_each = static_cast<unsigned>(launch.blocks);
     const auto groups = static_cast<unsigned>(ceil_div(updates.n.common, group));
     launch.blocks *= Index{groups} * updates.count;
-    device::launch<squares_kernel<Order>>(queue, launch, updates, group, groups, squares_each);
+    device::launch<squares_kernel<Order>>(queue, launch, UniformUpdates(updates), group, groups,
+                                          squares_each);
 }
 
 template <int Order>
@@ -126,11 +127,13 @@ void launch_shares(const Updates& single, int least_depth, const Queue& queue) {
 }  // namespace
 
 void update_by_squares(const Updates& updates, int group, int order, const Queue& queue) {
-    (order == 64 ? launch_squares<64> : launch_squares<32>)(updates, group, queue);
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_squares<Order::value>(updates, group, queue); });
 }
 
 void update_in_shares(const Updates& single, int order, int least_depth, const Queue& queue) {
-    (order == 64 ? launch_shares<64> : launch_shares<32>)(single, least_depth, queue);
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_shares<Order::value>(single, least_depth, queue); });
 }
 
 }  // namespace tephra::z::herk::kernels

@@ -56,7 +56,8 @@ void sort(const Updates& updates, const FaultReporter& report, const ClassLimits
 }
 
 void update_class(const Updates& updates, const SizeClass& members, int order, const Queue& queue) {
-    (order == 64 ? launch_varied<64> : launch_varied<32>)(updates, members, queue);
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_varied<Order::value>(updates, members, queue); });
 }
 
 }  // namespace tephra::z::herk::kernels

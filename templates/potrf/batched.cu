@@ -8,6 +8,7 @@
 #include "runtime/core/handles.hpp"
 #include "runtime/core/oriented.hpp"
 #include "runtime/core/per_member.hpp"
+#include "runtime/core/strided_batch.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/vbatched/size_classes.hpp"
 
@@ -21,6 +22,15 @@ struct PotrfArgs {
     PerMember<int> ld;
     int* info;
     int count;
+
+    /// If given, the kernels for one size read the triangles from here, where they show as lower
+    /// ones.
+    StridedBatch<Scalar> source{};
+
+    /// `own` is member b.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented<Scalar> input(Index b, Oriented<Scalar> own) const {
+        return source.given() ? oriented(source[b]) : own;
+    }
 
     TEPHRA_HOST_DEVICE Oriented<Scalar> operator[](Index b) const {
         return {{in_global_memory(A[b]), ld[b]}, uplo == MagmaUpper};
@@ -76,6 +86,9 @@ namespace tephra::z::potrf_batched {
 
 /// For whole matrices, whose order may be 0.
 void factor(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& queue);
+
+/// For a batch of one size that is not empty, if this is a GPU. Returns whether it is.
+bool factor_by_kernels(const PotrfArgs& task, const Queue& queue);
 
 }  // namespace tephra::z::potrf_batched
 

@@ -160,8 +160,9 @@ void launch_panel(const Panel& panel, Counter* counters, const Queue& queue) {
 }  // namespace
 
 void factor_panel(const Panel& panel, Counter* counters, int order, const Queue& queue) {
-    const bool large = order == 64 && PanelStorage<64>::bytes() <= device::shared_budget(queue, 1);
-    (large ? launch_panel<64> : launch_panel<32>)(panel, counters, queue);
+    if (PanelStorage<64>::bytes() > device::shared_budget(queue, 1)) order = 32;
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_panel<Order::value>(panel, counters, queue); });
 }
 
 }  // namespace tephra::z::potrf::kernels

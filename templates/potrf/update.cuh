@@ -37,8 +37,9 @@ void launch_update(const Update& update, const Queue& queue) {
 }  // namespace
 
 void update(const Update& update, int order, const Queue& queue) {
-    const bool large = order == 64 && Ring<64>::bytes() <= device::shared_budget(queue, 1);
-    (large ? launch_update<64> : launch_update<32>)(update, queue);
+    if (Ring<64>::bytes() > device::shared_budget(queue, 1)) order = 32;
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_update<Order::value>(update, queue); });
 }
 
 }  // namespace tephra::z::potrf::kernels

@@ -44,8 +44,9 @@ void launch_getrf(const GetrfArgs& task, const Queue& queue) {
 /// Any order up to 32, with one row to a lane.
 template <template <class> class Exchange, class Mode>
 void launch_getrf_row_per_lane(const GetrfArgs& task, const Queue& queue) {
-    with_shape_for<Scalar, Mode>(
-        task.A.cols, [&]<class Shape>(Shape) { launch_getrf<Exchange, Shape>(task, queue); });
+    dispatch(task.A.cols, SmallLuOrders{}, [&]<class Orders>(Orders) {
+        launch_getrf<Exchange, RowPerLane<Scalar, Orders, Mode>>(task, queue);
+    });
 }
 
 }  // namespace

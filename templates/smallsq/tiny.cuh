@@ -33,49 +33,50 @@ TEPHRA_DEVICE TinyStep factor_two_by_two(Scalar own, bool pivoting) {
     return {low ? lower : entry, low || swaps ? 2 : 1, pivot == Scalar{} ? 1 : second_zero};
 }
 
-template <int Order, int Each>
+template <int Order, int Each, class Task>
 TEPHRA_KERNEL(tiny_threads)
-tiny_kernel(GetrfArgs task) {
+tiny_kernel(Task task) {
+    constexpr bool in_place = std::is_same_v<Task, GetrfArgs>;
     constexpr int lanes = Order * Order;
     constexpr int groups = tiny_threads / lanes;
     const int lane = device::Group<lanes>::lane();
     const Index first = device::block() * groups * Each + device::Group<lanes>::index();
 
+    const Scalar* sources[Each];
     Scalar* places[Each];
     int* pivots[Each];
     Scalar entries[Each];
     TEPHRA_UNROLL
     for (int i = 0; i < Each; ++i) {
-        const Index b = first + Index{i} * groups < task.A.count ? first + Index{i} * groups : 0;
-        places[i] = &task.A[b](lane % Order, lane / Order);
-        pivots[i] = task.pivots.start_if_given(b);
+        const Index b = first + Index{i} * groups < task.count() ? first + Index{i} * groups : 0;
+        const auto member = task[b];
+        sources[i] = &task.input(b, member)(lane % Order, lane / Order);
+        places[i] = &member.a(lane % Order, lane / Order);
+        pivots[i] = member.pivots;
     }
     TEPHRA_UNROLL
     for (int i = 0; i < Each; ++i)
-        entries[i] = first + Index{i} * groups < task.A.count ? *places[i] : Scalar{};
+        entries[i] = first + Index{i} * groups < task.count() ? *sources[i] : Scalar{};
     TEPHRA_UNROLL
     for (int i = 0; i < Each; ++i) {
         TinyStep step{entries[i], 1, entries[i] == Scalar{} ? 1 : 0};
-        if constexpr (Order == 2) step = factor_two_by_two(entries[i], task.pivots.given());
+        if constexpr (Order == 2) step = factor_two_by_two(entries[i], task.pivoting());
         const Index b = first + Index{i} * groups;
-        if (b >= task.A.count) continue;
-        if constexpr (Order == 2) *places[i] = step.entry;
-        if (task.pivots.given() && lane < Order) pivots[i][lane] = step.pivot;
+        if (b >= task.count()) continue;
+        if constexpr (Order == 2 || !in_place) *places[i] = step.entry;
+        if (task.pivoting() && lane < Order) pivots[i][lane] = step.pivot;
         if (lane == lanes - 1) task.report(b, step.first_zero);
     }
 }
 
-template <int Order>
-void launch_tiny(const GetrfArgs& task, const Queue& queue) {
-    constexpr int per_block = tiny_per_block(Order);
-    device::launch<tiny_kernel<Order, tiny_each(Order)>>(
-        queue, {ceil_div(task.A.count, per_block), tiny_threads}, task);
+template <class Task>
+void launch_tiny(const Task& task, int n, const Queue& queue) {
+    dispatch(n, Sizes<1, tiny_largest>{}, [&]<class Order>(Order) {
+        constexpr int per_block = tiny_per_block(Order::value);
+        device::launch<tiny_kernel<Order::value, tiny_each(Order::value), Task>>(
+            queue, {ceil_div(task.count(), per_block), tiny_threads}, task);
+    });
 }
 
 }  // namespace
-
-void getrf_tiny(const GetrfArgs& task, const Queue& queue) {
-    (task.A.cols == 1 ? launch_tiny<1> : launch_tiny<2>)(task, queue);
-}
-
 }  // namespace tephra::z::smallsq

@@ -1,4 +1,4 @@
-// The routines that only set or move entries: laset, lacpy, laswp and the transposes.
+// Swaps and transposes of one matrix.
 
 //% output interface "kernels"
 #include "runtime/core/handles.hpp"
@@ -6,32 +6,6 @@
 #include "runtime/views.hpp"
 
 namespace tephra::z::auxiliary {
-
-/// Whether entry (i, j) is in a triangle with its diagonal, or in MagmaFull.
-TEPHRA_HOST_DEVICE bool is_in(magma_uplo_t part, Index i, Index j) {
-    return (part != MagmaLower || i >= j) && (part != MagmaUpper || i <= j);
-}
-
-struct SetEntry {
-    magma_uplo_t part;
-    Scalar off_diagonal;
-    Scalar diagonal;
-    Matrix<Scalar> target;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
-        if (is_in(part, i, j)) target(i, j) = i == j ? diagonal : off_diagonal;
-    }
-};
-
-struct CopyEntry {
-    magma_uplo_t part;
-    Matrix<const Scalar> source;
-    Matrix<Scalar> target;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
-        if (is_in(part, i, j)) target(i, j) = source(i, j);
-    }
-};
 
 /// Swaps of the rows of A, which are the columns of AT. They travel as a kernel's argument, so the
 /// caller's pivots need not outlive the call, and a graph holds its own copy.
@@ -67,29 +41,20 @@ void transpose_in_place(const Transposition& job, const Queue& queue);
 
 //% output kernels "moves"
 #include "generated/util_auxiliary_kernels.hpp"
-#include "runtime/device/entrywise.hpp"
+#include "runtime/device/device.hpp"
 
 //% include "util/auxiliary/swap.cuh"
 //% include "util/auxiliary/transpose.cuh"
 
-TEPHRA_ENTRYWISE(tephra::z::auxiliary::SetEntry);
-TEPHRA_ENTRYWISE(tephra::z::auxiliary::CopyEntry);
-
 //% output host
 #include "generated/util_auxiliary_kernels.hpp"
 #include "runtime/arguments.hpp"
-#include "runtime/core/entrywise.hpp"
+#include "runtime/queue.hpp"
 
 //% include "util/auxiliary/drivers.hpp"
 
 namespace tephra::z::auxiliary {
 namespace {
-
-void check_part(magma_uplo_t uplo, int m, int n) {
-    require::one_of(1, "uplo", uplo, {MagmaUpper, MagmaLower, MagmaFull});
-    require::size(2, "m", m);
-    require::size(3, "n", n);
-}
 
 void check_and_transpose(const Transposition& job, const Queue& queue) {
     const bool has_entries = job.m > 0 && job.n > 0;
@@ -103,33 +68,6 @@ void check_and_transpose(const Transposition& job, const Queue& queue) {
 }
 
 }  // namespace
-
-/// Sets the diagonal of the m x n matrix dA to diag, and its other entries to offdiag: all of them
-/// (uplo is MagmaFull), or those of one triangle. Only enqueues.
-extern "C" void magmablas_zlaset(magma_uplo_t uplo, magma_int_t m, magma_int_t n, Scalar offdiag,
-                                 Scalar diag, Scalar* dA, magma_int_t ldda, magma_queue_t queue) {
-    guarded({__func__}, queue, [&](const Queue& q) {
-        check_part(uplo, m, n);
-        require::pointer(6, "dA", dA, m > 0 && n > 0);
-        require::leading_dimension(7, "ldda", ldda, m);
-        entrywise({m, n}, SetEntry{uplo, offdiag, diag, {dA, ldda}}, q);
-    });
-}
-
-/// Copies the m x n matrix dA to dB: all of it (uplo is MagmaFull), or one triangle with the
-/// diagonal. Only enqueues.
-extern "C" void magmablas_zlacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const Scalar* dA,
-                                 magma_int_t ldda, Scalar* dB, magma_int_t lddb,
-                                 magma_queue_t queue) {
-    guarded({__func__}, queue, [&](const Queue& q) {
-        check_part(uplo, m, n);
-        require::pointer(4, "dA", dA, m > 0 && n > 0);
-        require::leading_dimension(5, "ldda", ldda, m);
-        require::pointer(6, "dB", dB, m > 0 && n > 0);
-        require::leading_dimension(7, "lddb", lddb, m);
-        entrywise({m, n}, CopyEntry{uplo, {dA, ldda}, {dB, lddb}}, q);
-    });
-}
 
 /// Swaps the rows of a matrix that is stored transposed: row i is the n entries at
 /// dAT + (i - 1) * ldda. For i from k1 to k2, it changes places with row

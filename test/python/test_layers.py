@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT, run
 
 FAMILIES = {path.stem for path in (ROOT / "templates").glob("*.c*")} - {"cpu"}
-BELOW = ["runtime", "device", "cpu", "blas"]  # from the bottom up
+BELOW = ["runtime", "device", "cpu", "util", "blas"]  # from the bottom up
 
 
 def layer_of(name):

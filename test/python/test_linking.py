@@ -99,7 +99,7 @@ def test_no_internal_header_is_installed(prefix):
     ("routine", "units"),
     [
         ("magma_init", ""),
-        ("magma_dgetrf_batched", "getrf smallsq"),
+        ("magma_dgetrf_batched", "blas_gemm blas_trsm getrf smallsq"),
         ("magma_dgbtrf_batched", "gbtrf"),
         ("magma_dpotrf_gpu", "potrf"),
         ("magma_dpotrf_batched", "potrf potrf_batched"),
@@ -114,6 +114,9 @@ def test_one_routine_links_only_the_kernels_that_it_can_reach(flags, tmp_path, r
     names = {member.rpartition("generated_")[2] for member in members}
     names.discard("runtime_core_arrays_kernels")
     assert sorted({name.partition("_d_")[0] for name in names}) == units.split()
+    assert not [
+        name for name in names if re.search("into|fused|afterwards|cholesky|gemm_d_small", name)
+    ]
     small = [name for name in names if name.startswith("smallsq")]
     assert all(re.search("getrf|gesv|tiny|two", name) for name in small)
 

@@ -81,6 +81,18 @@ def test_the_gaussian_process_finds_its_curve(build):
 
 
 @pytest.mark.usefixtures("needs_double")
+def test_the_likeliest_kalman_filter_has_the_targets_pushes(build):
+    output = run(build / "examples/kalman", 101).stdout
+    rows = re.findall(r"^ +([\d.]+) +(-[\d.]+)$", output, re.M)
+    likelihoods = [float(likelihood) for _, likelihood in rows]
+    assert abs(float(re.search(r"likeliest: (\S+)", output)[1]) - 0.2) < 0.02
+    # In the steady state S is 0.607 on each axis, so 800 innovations have a mean of -935 in all.
+    assert abs(max(likelihoods) + 935) < 3 * 20
+    assert len(rows) == 8 and max(likelihoods[0], likelihoods[-1]) < max(likelihoods) - 50
+    assert run(build / "examples/kalman", 0, check=False).returncode == 2
+
+
+@pytest.mark.usefixtures("needs_double")
 def test_reaction_diffusion_converges_to_the_exact_wave(build):
     table = run(build / "examples/reaction_diffusion", 37).stdout.splitlines()[-3:]
     coarse, middle, fine = (float(line.split()[-1]) for line in table)
@@ -194,7 +206,8 @@ def test_the_benchmark_takes_the_options_of_blas(build, tmp_path):
 @pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_times_and_checks_each_strided_form(build, tmp_path):
     lu = ["getrf", "getrs", "gesv", "getrf_nopiv", "gesv_nopiv", "getri_outofplace"]
-    names = [*lu, "potrf", "potrs", "geqrf", "trsm", "herk"]
+    names = [*lu, "potrf", "potrs", "geqrf", "trsm", "trmm", "herk"]
+    names += ["laset", "lacpy", "geadd", "transpose", "gedet"]
     routines = ",".join(f"{name}_batched" for name in [*names, "gemv"])
     table = tmp_path / "table.csv"
     bench(build, "--routine", routines, "--size=6", "--odd-ld", "--strided", "--csv", table)

@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(overlaps_are_those_that_a_count_of_entries_finds) {
     };
     for (int round = 0; round < 3000; ++round) {
         const ptrdiff_t rows = from(0, 3);
-        const tephra_layout_t batch{rows, from(0, 4), rows + from(0, 7), from(-20, 20), from(0, 5)};
+        const tephra_extent_t batch{rows, from(0, 4), rows + from(0, 7), from(-20, 20), from(0, 5)};
         std::set<ptrdiff_t> places;
         for (ptrdiff_t entry = 0; entry < rows * batch.cols * batch.count; ++entry) {
             const ptrdiff_t column = entry / rows;
@@ -140,7 +140,7 @@ BOOST_AUTO_TEST_CASE(overlaps_are_those_that_a_count_of_entries_finds) {
         BOOST_TEST((tephra_members_overlap(batch) != 0) ==
                    (std::ssize(places) < rows * batch.cols * batch.count));
         const ptrdiff_t offset = from(-40, 40);
-        BOOST_TEST((tephra_layout_holds(batch, offset) != 0) == places.contains(offset));
+        BOOST_TEST((tephra_extent_holds(batch, offset) != 0) == places.contains(offset));
     }
 }
 

@@ -37,7 +37,14 @@ enum class Argument {
     stride_B,
     stride_C,
     stride_pivots,
+    layout_A,  ///< these three are in place of a leading dimension and a stride
+    layout_B,
+    layout_C,
+    output,  ///< it takes what another form leaves in one of those
+    layout_output,
     values,  ///< real ones, such as eigenvalues
+    sign,    ///< these two are outputs with one entry for each member, end to end
+    logarithm,
     info,
     count,
     ai,
@@ -102,6 +109,17 @@ enum class Form { batched, strided, varied, single };
     TEPHRA_CONTRACT_STRIDES(strided)                                                               \
     BOOST_AUTO_TEST_CASE(strided_form, *boost::unit_test::label("contract")) {                     \
         contract::strided_form(routine, strided, *this);                                           \
+    }
+
+/// For an entry point whose operands have layouts: see with_layouts.
+#define TEPHRA_CONTRACT_LAYOUTS(routine)                                                           \
+    TEPHRA_CONTRACT_CALLS(routine)                                                                 \
+    TEPHRA_CONTRACT_STRIDES(in_place(routine))                                                     \
+    TEPHRA_CONTRACT_CASE(routine, huge_batches, * unsanitized())                                   \
+    TEPHRA_CONTRACT_CASE(routine, a_batch_in_parts, * only_on({"cpu"}))                            \
+    BOOST_AUTO_TEST_CASE(offsets_past_two_billion,                                                 \
+                         *boost::unit_test::label("contract") TEPHRA_IN_VAST_MEMORY) {             \
+        contract::offsets_past_two_billion(in_place(routine), *this);                              \
     }
 
 // The hard matrices are LU's. A routine for Hermitian ones brings its own.

@@ -9,18 +9,20 @@
 
 namespace tephra::test {
 
-/// Matrices of one shape on the device, laid out to expose a careless kernel: padded columns, odd
-/// gaps, last member first, and a marker in every byte that is not an entry.
+/// Matrices of one shape on the device, laid out to expose a careless kernel: padded columns or
+/// rows, odd gaps, last member first, and a marker in every byte that is not an entry.
 template <class T>
 class GuardedBatch {
 public:
     /// `member(b)` gives each matrix. `table` is where the pointer array lies.
     template <class Member>
-    GuardedBatch(int count, const Member& member, int padding, Where table, magma_queue_t queue)
+    GuardedBatch(int count, const Member& member, int padding, Where table, magma_queue_t queue,
+                 magma_order_t order = MagmaColMajor)
         : count_(count),
           rows_(member(0).rows),
           cols_(member(0).cols),
-          ld_(std::max(1, rows_ + padding)),
+          by_rows_(order == MagmaRowMajor),
+          ld_(std::max(1, (by_rows_ ? cols_ : rows_) + padding)),
           queue_(queue),
           memory_(start(-1)),
           pointers_(count, table) {
@@ -71,20 +73,22 @@ private:
     }
 
     [[nodiscard]] Index start(int b) const {
-        const Index stride = (Index{ld_} * cols_ + 2) | 1;
+        const Index stride = (Index{ld_} * (by_rows_ ? rows_ : cols_) + 2) | 1;
         return 1 + (count_ - 1 - b) * stride;
     }
 
     template <class Visit>
     void for_each_entry(int b, Visit visit) const {
         for (int j = 0; j < cols_; ++j) {
-            for (int i = 0; i < rows_; ++i) visit(i, j, start(b) + i + Index{j} * ld_);
+            for (int i = 0; i < rows_; ++i)
+                visit(i, j, start(b) + (by_rows_ ? j + Index{i} * ld_ : i + Index{j} * ld_));
         }
     }
 
     int count_;
     int rows_;
     int cols_;
+    bool by_rows_;
     int ld_;
     magma_queue_t queue_;
     DeviceArray<T> memory_;

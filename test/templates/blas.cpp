@@ -7,3 +7,4 @@
 //% include "blas/syrk.hpp"
 //% endif
 //% include "blas/trsm.hpp"
+//% include "blas/trmm.hpp"

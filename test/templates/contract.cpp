@@ -3,6 +3,7 @@
 
 //% output interface
 #include <climits>
+#include <optional>
 
 #include "test/support/contract.hpp"
 #include "test/support/guarded_batch.hpp"
@@ -43,9 +44,29 @@ struct Member {
     int info = unwritten;
     Dense<Scalar> C = {};
     Dense<Real> values = {};
+    Dense<Scalar> sign = {};
+    Dense<Real> logarithm = {};
 };
 
 bool identical(const Member& a, const Member& b);
+
+/// How a call's matrices lie.
+struct Layouts {
+    std::vector<Argument> by_rows = {};  ///< of A, B, C and output
+    bool in_place = true;
+
+    [[nodiscard]] magma_order_t order_of(Argument matrix) const {
+        return std::ranges::count(by_rows, matrix) > 0 ? MagmaRowMajor : MagmaColMajor;
+    }
+};
+
+std::ostream& operator<<(std::ostream& out, const Layouts& layouts);
+
+/// A matrix operand of an entry point that takes layouts.
+struct Placed {
+    Scalar* first;
+    tephra_layout_t layout;
+};
 
 /// A value for each kind of Argument.
 struct Arguments : Shape {
@@ -57,6 +78,8 @@ struct Arguments : Shape {
     int** pivots = nullptr;
     int lda = 1, ldb = 1, ldc = 1;
     int* info = nullptr;
+    Scalar* signs = nullptr;
+    Real* logarithms = nullptr;
     int count = 0;
     magma_queue_t queue = nullptr;
     int kl = 0, ku = 0, ai = 0, aj = 0, gbstep = 0, blocking = 8, inner_blocking = 8;
@@ -69,6 +92,13 @@ struct Arguments : Shape {
     Real* first_values = nullptr;
     int* first_pivots = nullptr;
     Index stride_A = 0, stride_B = 0, stride_C = 0, stride_values = 0, stride_pivots = 0;
+
+    magma_order_t order_A = MagmaColMajor, order_B = MagmaColMajor, order_C = MagmaColMajor;
+    std::optional<Placed> output = {};  ///< unless it is in the place of its input
+
+    [[nodiscard]] Placed placed_A() const { return {first_A, {order_A, lda, stride_A}}; }
+    [[nodiscard]] Placed placed_B() const { return {first_B, {order_B, ldb, stride_B}}; }
+    [[nodiscard]] Placed placed_C() const { return {first_C, {order_C, ldc, stride_C}}; }
 
     /// For Form::varied: pinned arrays, which `each` fills.
     int* size_arrays = nullptr;
@@ -116,6 +146,11 @@ struct Routine {
     Form form = Form::batched;
     bool has_long_strides = false;
 
+    /// For one that takes layouts: the operand whose result goes to Argument::output, and how the
+    /// matrices lie for a shape. The suite's checks see that result in the operand itself.
+    Argument overwritten = Argument::other;
+    std::function<Layouts(const Shape&)> layouts = [](const Shape&) { return Layouts{}; };
+
     /// Sets the arguments that neither the shape nor the data settle.
     std::function<void(Arguments&)> configure = [](Arguments&) {};
 
@@ -128,6 +163,14 @@ struct Routine {
 /// The routine's entry point that has a 64-bit stride after each operand. It writes `outputs`.
 Routine with_strides(Routine routine, const char* name, const std::vector<Argument>& outputs,
                      std::function<int(const Arguments&)> call);
+
+/// Its entry point that has a layout after each matrix, and writes to an output what the routine
+/// leaves in `overwritten`. Each shape gets layouts of its own.
+Routine with_layouts(Routine routine, const char* name, Argument overwritten,
+                     std::function<int(const Arguments&)> call);
+
+/// Such a one, always by columns and in place.
+Routine in_place(Routine routine);
 
 /// Every combination of its sides, triangles, transposes, diagonals and signs.
 std::vector<Shape> orientations(const Routine& routine);
@@ -197,6 +240,10 @@ void every_orientation(const Routine& routine, Fixture& fixture);
 void each_size_at_each_boundary(const Routine& routine, Fixture& fixture);
 void same_bits_beside_any_neighbours(const Routine& routine, Fixture& fixture);
 void strided_form(const Routine& routine, const Routine& strided, Fixture& fixture);
+void check_layouts(const Routine& plain, const Routine& laid_out, const Shape& shape,
+                   magma_queue_t queue);
+void same_bits_in_every_layout(const Routine& plain, const Routine& laid_out, Fixture& fixture);
+void a_batch_in_parts(const Routine& routine, Fixture& fixture);
 void any_strides(const Routine& routine, Fixture& fixture);
 void vast_strides(const Routine& routine, Fixture& fixture);
 void hard_matrices_among_healthy_ones(const Routine& routine, Fixture& fixture);
@@ -230,3 +277,4 @@ void each_allocation_fails(const Routine& routine, Fixture& fixture);
 //% include "contract/sizes.hpp"
 //% include "contract/queues.hpp"
 //% include "contract/strides.hpp"
+//% include "contract/layouts.hpp"

@@ -59,6 +59,14 @@ const Routine strided_reflecting = with_strides(
                                              a.stride_B, a.info, a.count, a.queue);
     });
 
+const Routine reflecting_into =
+    with_layouts(reflecting, "tephra_zgeqrf_batched_into", Argument::A, [](const Arguments& a) {
+        const Placed A = a.placed_A();
+        const Placed QR = a.output.value_or(A);
+        return tephra_zgeqrf_batched_into(a.m, a.n, A.first, A.layout, QR.first, QR.layout,
+                                          a.first_B, a.stride_B, a.info, a.count, a.queue);
+    });
+
 /// Entry by entry, to within a few roundoffs of entries that are near 1.
 bool is_near(const Entries& X, const Entries& answer) {
     return std::ranges::equal(X.entries, answer.entries, [](Scalar x, Scalar y) {
@@ -67,6 +75,14 @@ bool is_near(const Entries& X, const Entries& answer) {
 }
 
 }  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(geqrf_into_$precision$, Fixture)
+TEPHRA_CONTRACT_LAYOUTS(by_the_tables_if_slow(reflecting_into))
+
+BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
+    contract::same_bits_in_every_layout(reflecting, reflecting_into, *this);
+}
+BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(geqrf_$precision$, Fixture)
 TEPHRA_CONTRACT(by_the_tables_if_slow(reflecting))

@@ -6,6 +6,7 @@
 //% unit "getrf/single.cpp"
 //% unit "getrf/panels.cpp"
 //% unit "getrf/inverse.cpp"
+//% unit "getrf/into.cpp"
 
 //% include "getrf/answers.hpp"
 //% include "getrf/routines.hpp"

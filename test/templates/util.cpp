@@ -1,6 +1,7 @@
 // The runtime's functions that have a precision.
 
 //% unit "util/moves.cpp"
+//% unit "util/determinants.cpp"
 
 #include <limits>
 

@@ -186,6 +186,182 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(products, T, Scalars) {
     check_close(gram.buffer.download(queue), A.adjoint() * A);
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(determinants, T, Scalars) {
+    using Real = decltype(std::real(T{}));
+    const tephra::Queue queue;
+    Buffer<T> signs(2);
+    Buffer<Real> logarithms(2);
+    const auto check_moduli = [&](Real first, Real second) {
+        check_close(logarithms.download(queue), {1, 1, 2, {std::log(first), std::log(second)}});
+    };
+
+    Uploaded<T> A({2, 2, 2, {1, 2, 2, 1, /**/ 4, 1, 1, 2}}, queue);
+    Buffer<int> pivots(4);
+    tephra::getrf(A.batch, pivots, queue);
+    tephra::gedet(A.batch, pivots, signs, logarithms, queue);
+    BOOST_TEST((signs.download(queue) == std::vector<T>{-1, 1}));
+    check_moduli(3, 7);
+
+    Uploaded<T> S({2, 2, 2, {4, 2, 2, 5, /**/ 9, 3, 3, 2}}, queue);
+    tephra::potrf(MagmaUpper, S.batch, queue);
+    tephra::podet(S.batch, logarithms, queue);
+    check_moduli(16, 9);
+
+    Buffer<Real> few(1);
+    check_throws([&] { tephra::podet(S.batch, few, queue); }, "logarithms is too short");
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(blocks_and_one_matrix_for_all, T, Scalars) {
+    const tephra::Queue queue;
+    const Uploaded<T> one({2, 2, 1, {1, 2, 3, 4}}, queue);
+    Uploaded<T> X({2, 5, 2}, queue);
+    const auto shared = one.batch.broadcast(2);
+    const Batch<T> left = X.batch.block(0, 0, 2, 2);
+    const Batch<T> right = X.batch.block(0, 3, 2, 2);
+
+    tephra::laset(MagmaFull, 7, 1, X.batch, queue);
+    tephra::lacpy(MagmaLower, shared, left, queue);                               // [1 7; 2 4]
+    tephra::transpose(left, right, queue);                                        // [1 2; 7 4]
+    tephra::geadd(-2, shared.block(1, 0, 1, 2), right.block(1, 0, 1, 2), queue);  // [1 2; 3 -4]
+    tephra::trmm(MagmaLeft, MagmaUpper, MagmaNoTrans, MagmaNonUnit, 1, shared, right, queue);
+    const std::vector<T> each{1, 2, 7, 4, 7, 7, 10, 12, -10, -16};
+    check_close(X.buffer.download(queue),
+                Matrices<T>::of(2, 5, 2, [&](int i, int j, int) { return each[i + 2 * j]; }));
+
+    check_throws([&] { static_cast<void>(X.batch.block(1, 0, 2, 1)); }, "not within");
+    check_throws([&] { static_cast<void>(X.batch.block(0, -1, 1, 1)); }, "not within");
+    check_throws([&] { static_cast<void>(X.batch.broadcast(3)); }, "not of one matrix");
+    check_throws([&] { tephra::lacpy(MagmaFull, shared, X.batch, queue); }, "shape");
+    check_throws([&] { tephra::transpose(left, left, queue); }, "overwrite");
+}
+
+/// Matrices on the device, in either layout.
+template <class T>
+struct InOrder {
+    InOrder(const Matrices<T>& host, magma_order_t order, magma_queue_t queue)
+        : buffer((order == MagmaRowMajor ? transposed(host) : host).entries, queue),
+          batch(buffer, host.rows, host.cols, host.count, order) {}
+
+    static Matrices<T> transposed(const Matrices<T>& A) {
+        return Matrices<T>::of(A.cols, A.rows, A.count,
+                               [&](int i, int j, int b) { return A(j, i, b); });
+    }
+
+    void check(const Matrices<T>& expected, magma_queue_t queue) const {
+        check_close(buffer.download(queue), batch.by_rows() ? transposed(expected) : expected);
+    }
+
+    Buffer<T> buffer;
+    Batch<T> batch;
+};
+
+constexpr std::array<std::array<magma_order_t, 2>, 3> pairs_of_orders{
+    {{MagmaRowMajor, MagmaRowMajor},
+     {MagmaRowMajor, MagmaColMajor},
+     {MagmaColMajor, MagmaRowMajor}}};
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(solves_in_either_layout, T, Scalars) {
+    const tephra::Queue queue;
+    const auto X = Matrices<T>::some(n, nrhs, count);
+    Buffer<int> pivots(std::size_t{n} * count);
+    for (const auto& [of_A, of_B] : pairs_of_orders) {
+        for (const bool hermitian : {false, true}) {
+            const Matrices<T> host = hermitian ? definite<T>() : dominant<T>(true);
+            const InOrder<T> A(host, of_A, queue);
+            const InOrder<T> B(host * X, of_B, queue);
+            const InOrder<T> factors({n, n, count}, of_B, queue);
+            const InOrder<T> fused({n, nrhs, count}, of_A, queue);
+            const InOrder<T> elsewhere({n, nrhs, count}, of_A, queue);
+            tephra::gesv_fused(A.batch, B.batch, fused.batch, queue);
+            if (hermitian) {
+                tephra::potrf(MagmaLower, A.batch, factors.batch, queue);
+                tephra::potrs(MagmaLower, factors.batch, B.batch, elsewhere.batch, queue);
+                tephra::potrf(MagmaUpper, A.batch, queue);
+                tephra::trsm(MagmaLeft, MagmaUpper, MagmaConjTrans, MagmaNonUnit, 1, A.batch,
+                             B.batch, queue);
+                tephra::trsm(MagmaLeft, MagmaUpper, MagmaNoTrans, MagmaNonUnit, 1, A.batch, B.batch,
+                             queue);
+            } else {
+                tephra::getrf(A.batch, factors.batch, pivots, queue);
+                tephra::getrs(MagmaNoTrans, factors.batch, pivots, B.batch, elsewhere.batch, queue);
+                tephra::getrf(A.batch, pivots, queue);
+                tephra::getrs(MagmaNoTrans, A.batch, pivots, B.batch, queue);
+            }
+            for (const InOrder<T>* solution : {&fused, &elsewhere, &B}) solution->check(X, queue);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(fused_forms, T, Scalars) {
+    using Real = decltype(std::real(T{}));
+    const tephra::Queue queue;
+    const InOrder<T> A({2, 2, 2, {1, 2, 0, -2, /**/ 0, 4, 2, 0}}, MagmaRowMajor, queue);
+    Buffer<T> signs(2);
+    Buffer<Real> logarithms(2);
+    Buffer<int> info(2);
+    tephra::gedet_fused(A.batch, signs, logarithms, info, queue);
+    BOOST_TEST((signs.download(queue) == std::vector<T>{-1, -1}));
+    check_close(logarithms.download(queue), {1, 1, 2, {std::log(Real(2)), std::log(Real(8))}});
+
+    // One right-hand side for the whole batch.
+    const Uploaded<T> b({2, 1, 1, {2, 8}}, queue);
+    const InOrder<T> x({2, 1, 2}, MagmaRowMajor, queue);
+    tephra::gesv_fused(A.batch, b.batch.broadcast(2), x.batch, queue);
+    x.check({2, 1, 2, {2, -2, /**/ 2, 1}}, queue);
+
+    tephra::getri_fused(A.batch, A.batch, queue);
+    A.check({2, 2, 2, {1, 1, 0, -0.5, /**/ 0, 0.5, 0.25, 0}}, queue);
+
+    const Uploaded<T> ones({2, 2, 1, {1, 1, 1, 1}}, queue);
+    check_throws([&] { tephra::getri_fused(ones.batch, ones.batch, queue); },
+                 "member 0 is singular");
+    check_throws([&] { tephra::getri_fused(A.batch, A.batch.transposed(), queue); },
+                 "another layout");
+    check_throws([&] { tephra::getri_fused(A.batch, x.batch, queue); }, "shape");
+    check_throws([&] { tephra::getrf_nopiv(A.batch, queue); }, "only MagmaColMajor");
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(products_and_moves_in_either_layout, T, Scalars) {
+    const tephra::Queue queue;
+    const auto host = Matrices<T>::some(n, nrhs, count);
+    const auto square = dominant<T>(true);
+    const auto lower = [](const Matrices<T>& A) {
+        return Matrices<T>::of(n, n, count,
+                               [&](int i, int j, int b) { return i >= j ? A(i, j, b) : T(0); });
+    };
+    for (const auto& [of_A, of_B] : pairs_of_orders) {
+        const InOrder<T> A(square, of_A, queue);
+        const InOrder<T> B(host, of_B, queue);
+        const InOrder<T> C({n, nrhs, count}, of_B, queue);
+        tephra::gemm(MagmaNoTrans, MagmaNoTrans, 1, A.batch, B.batch, 0, C.batch, queue);
+        C.check(square * host, queue);
+
+        tephra::laset(MagmaFull, 0, 0, C.batch, queue);
+        for (int j = 0; j < nrhs; ++j)
+            tephra::gemv(MagmaNoTrans, 1, A.batch, B.batch.block(0, j, n, 1), 0,
+                         C.batch.block(0, j, n, 1), queue);
+        C.check(square * host, queue);
+
+        tephra::trmm(MagmaLeft, MagmaLower, MagmaNoTrans, MagmaNonUnit, 1, A.batch, B.batch, queue);
+        B.check(lower(square) * host, queue);
+
+        const InOrder<T> copy({n, n, count}, of_B, queue);
+        tephra::lacpy(MagmaFull, A.batch, copy.batch, queue);
+        copy.check(square, queue);
+    }
+
+    const InOrder<T> A(host, MagmaRowMajor, queue);
+    const InOrder<T> gram(square, MagmaRowMajor, queue);
+    const InOrder<T> sum({n, n, count}, MagmaRowMajor, queue);
+    tephra::laset(MagmaUpper, 0, 0, gram.batch, queue);
+    tephra::herk(MagmaLower, MagmaNoTrans, 1, A.batch, 0, gram.batch, queue);
+    tephra::geadd(1, gram.batch, sum.batch, queue);
+    sum.check(lower(host * host.adjoint()), queue);
+    tephra::gemm(MagmaNoTrans, MagmaConjTrans, 1, A.batch, A.batch, 0, gram.batch, queue);
+    gram.check(host * host.adjoint(), queue);
+    check_throws([&] { tephra::geadd(1, gram.batch, sum.batch.transposed(), queue); }, "layout");
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(padding_and_a_backward_stride, T, Scalars) {
     const tephra::Queue queue;
     const T pad = 7;

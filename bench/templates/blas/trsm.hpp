@@ -2,6 +2,8 @@
 
 #include "generated/blas_trsm.hpp"
 
+//% include "common/into_problem.hpp"
+
 namespace tephra::z::timed {
 namespace {
 
@@ -50,6 +52,33 @@ private:
     Matrices A_{m_, m_, size_.ld, count_, queue_};
     Overwritten B_{m_, size_.nrhs, size_.ld, count_, queue_};
 };
+
+struct TrsmInto : IntoProblem {
+    TrsmInto(Size size, const Context& context) : IntoProblem(size, context, true) {
+        make_triangles_safe();
+        tephra = [this] {
+            tephra_ztrsm_batched_into(MagmaLeft, size_.uplo, trans_, MagmaNonUnit, m_, size_.nrhs,
+                                      alpha, A_.first(), A_.layout(), B_.first(), B_.layout(),
+                                      X_.first(), X_.layout(), count_, queue_);
+        };
+        const double triangle = 0.5 * m_ * (m_ + 1);
+        bytes = A_.stored.bytes(triangle / m_ / m_) + X_.stored.bytes(2);
+        flops = flops_per_fma * triangle * size.nrhs * count_;
+    }
+
+    [[nodiscard]] bool member_is_correct(Index b) const override {
+        const Dense<Wide> T = widen(triangular(size_.uplo, MagmaNonUnit, A_.member(b)), trans_);
+        return triangular_ratio(alpha, T, widen(B_.member(b)), widen(X_.member(b)),
+                                step(size_.nrhs)) < ratio_limit;
+    }
+};
+
+const Registration trsm_into_rows([] {
+    Benchmark rows = laid_out_rows<TrsmInto>("trsm_into", INT_MAX);
+    rows.solves = rows.hermitian = rows.transposes = true;
+    rows.usual_nrhs = as_the_order;
+    return rows;
+}());
 
 const Registration trsm_rows([] {
     Benchmark rows = rows_of<TrsmProblem>(

@@ -79,6 +79,11 @@ protected:
 #endif
     }
 
+    /// For a routine that cuBLAS has no batched form of.
+    void leave_out_cublas() {
+        if (backend_is("cuda")) vendor = nullptr;
+    }
+
     /// Has Tephra and MAGMA each call their routine of this name, with these and then a queue.
     template <class Routine, class... Arguments>
     void set_routine(const char* name, Routine* ours, Arguments... arguments) {
@@ -102,9 +107,9 @@ protected:
     [[nodiscard]] int ld_for(int rows) const { return rows | (size_.ld - m_); }
 
     [[nodiscard]] virtual bool member_is_correct(Index b) const = 0;
-    virtual void by_lapack(Index b) const = 0;
+    virtual void by_lapack(Index /*b*/) const {}
 #ifdef MAGMA_HAVE_CUDA
-    virtual void by_cublas(cublasHandle_t handle) const = 0;
+    virtual void by_cublas(cublasHandle_t /*handle*/) const {}
 #endif
 
     Size size_;

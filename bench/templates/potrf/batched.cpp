@@ -194,6 +194,7 @@ const Registration varied_rows(rows_of("potrf_vbatched", Call::factor_varied,
                                         &potrf_batched::warps}));
 const Registration solve_rows(rows_of("potrs_batched", Call::solve,
                                       {&potrf_batched::solve_variant, &potrf_batched::solve_warps,
+                                       &potrf_batched::min_columns, &potrf_batched::column_blocks,
                                        &host_batches::potrs_variant}));
 
 }  // namespace

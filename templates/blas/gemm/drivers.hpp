@@ -125,7 +125,7 @@ void multiply_without_vendor(const GemmArgs& task, const Queue& queue) {
         if (small && small::multiply(task, groups_for(std::max(side, task.k), queue), queue))
             return variant.took(Variant::smallsq);
         variant.took(Variant::squares);
-        kernels::by_squares(task, square.number(queue.device, side), queue);
+        kernels::by_squares(task, Skip{}, square.number(queue.device, side), queue);
     };
     run_step(by_kernels, [&] { by_loops(task); });
 }

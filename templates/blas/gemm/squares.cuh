@@ -8,12 +8,13 @@ namespace {
 /// A member's blocks are neighbours, so that they find its A and B in the cache.
 template <int Order>
 TEPHRA_KERNEL(device::square_threads, device::BlockTile<Scalar, Order>::blocks)
-squares_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, unsigned down, unsigned across) {
+squares_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, Skip skip, unsigned down,
+               unsigned across) {
     const auto block = static_cast<unsigned>(device::block());
     const auto top = static_cast<int>(block % down * Order);
     const auto left = static_cast<int>(block / down % across * Order);
     const Index member = block / down / across;
-    if (task.lower_only && left > top) return;
+    if ((task.lower_only && left > top) || skip(member)) return;
 
     device::BlockTile<Scalar, Order> own(
         {task.m - top, task.n - left, task.lower_only && left == top});
@@ -29,19 +30,20 @@ squares_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, unsigned down, unsigned
 }
 
 template <int Order>
-void launch_squares(const GemmArgs& task, const Queue& queue) {
+void launch_squares(const GemmArgs& task, Skip skip, const Queue& queue) {
     const auto down = static_cast<unsigned>(ceil_div(task.m, Order));
     const auto across = static_cast<unsigned>(ceil_div(task.n, Order));
     const device::Launch launch{.blocks = Index{task.count} * down * across,
                                 .threads = device::square_threads,
                                 .shared_bytes = device::PipelineStorage<Scalar, Order>::bytes()};
-    device::launch<squares_kernel<Order>>(queue, launch, task, down, across);
+    device::launch<squares_kernel<Order>>(queue, launch, task, skip, down, across);
 }
 
 }  // namespace
 
-void by_squares(const GemmArgs& task, int order, const Queue& queue) {
-    (order == 64 ? launch_squares<64> : launch_squares<32>)(task, queue);
+void by_squares(const GemmArgs& task, Skip skip, int order, const Queue& queue) {
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_squares<Order::value>(task, skip, queue); });
 }
 
 }  // namespace tephra::z::gemm::kernels

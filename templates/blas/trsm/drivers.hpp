@@ -5,35 +5,17 @@
 
 #include "generated/blas_vendor.hpp"
 #include "runtime/core/arrays.hpp"
-#include "runtime/core/range.hpp"
 #include "runtime/core/scratch.hpp"
 #include "templates/blas/call.hpp"
 
 namespace tephra::z::trsm {
 namespace {
 
-Variant variant_for(int n, const Queue& queue) {
-    return static_cast<Variant>(variant.choice(queue.device, n));
-}
-
 /// The rows `late` become beta times themselves, less the share of the solved rows `early`.
 struct Update {
     Range early;
     Range late;
     Scalar beta;
-
-    [[nodiscard]] GemmArgs of(const TrsmArgs& task) const {
-        return {.A = task.L.from(late.begin, early.begin),
-                .B = task.X.from(early.begin, 0),
-                .C = task.X.from(late.begin, 0),
-                .m = late.size(),
-                .n = task.cols,
-                .k = early.size(),
-                .count = task.count,
-                .alpha = MAGMA_Z_NEG_ONE,
-                .beta = beta,
-                .conjugates_a = task.conjugates};
-    }
 };
 
 /// Takes updates in BLAS's terms. A block of members that are given by pointers needs pointers of
@@ -93,77 +75,58 @@ private:
     std::optional<Scratch<Scalar*>> pointers_;
 };
 
-/// Solves for some rows of a task, to which all earlier ones have been applied. It halves them
-/// until they are no more than `leaf`, and a kernel can hold them.
+/// The rows of B take alpha when they are first touched.
 template <class TakeUpdate>
-void by_halves(const TrsmArgs& task, Range rows, int leaf, const TakeUpdate& take,
-               const Queue& queue) {
-    TrsmArgs part = task;
-    part.L = task.L.from(rows.begin, rows.begin);
-    part.X = task.X.from(rows.begin, 0);
-    part.n = rows.size();
-    if (rows.begin > 0) part.alpha = MAGMA_Z_ONE;
-
-    bool solved = true;
-    const auto by_one_kernel = [&] {
-        if (takes_smallsq(variant_for(part.n, queue), part.n))
-            return small::solve(part, small_blocks.number(queue.device, part.n), queue);
-        solved = part.n <= leaf &&
-                 kernels::solve_by_slabs(part, warps.number(queue.device, part.n), queue);
+void solve_by_halves(const TrsmArgs& task, const TakeUpdate& take, const Queue& queue) {
+    const auto factor_for = [&](Range rows) { return rows.begin == 0 ? task.alpha : MAGMA_Z_ONE; };
+    const auto solve_part = [&](Range rows) {
+        TrsmArgs part = task.part(rows);
+        part.alpha = factor_for(rows);
+        solve_leaf(part, warps.number(queue.device, part.n), queue);
     };
-    run_step(by_one_kernel, [&] {
-        solved = part.n <= largest_on_host;
-        if (solved) solve_on_host(part);
-    });
-    if (solved) return;
-
-    const Range early{rows.begin, rows.begin + round_up(part.n / 2, largest_small_order)};
-    const Range late{early.end, rows.end};
-    by_halves(task, early, leaf, take, queue);
-    take(Update{early, late, part.alpha});
-    by_halves(task, late, leaf, take, queue);
+    by_halves({0, task.n}, leaf_order(triangle.number(queue.device, task.n), queue),
+              largest_small_order, solve_part,
+              [&](Range early, Range late) { take(Update{early, late, factor_for(early)}); });
 }
 
 }  // namespace
 
 TrsmArgs Request::systems() const {
-    const bool left = side == MagmaLeft;
-    TrsmArgs task{
-        .L = StridedBatch<Scalar>::of(A, lda, is_transposed() ? MagmaTrans : MagmaNoTrans),
-        .X = StridedBatch<Scalar>::of(B, ldb, left ? MagmaNoTrans : MagmaTrans),
-        .n = order(),
-        .cols = left ? n : m,
-        .count = count,
-        .alpha = alpha,
-        .unit = diag == MagmaUnit,
-        .conjugates = trans == MagmaConjTrans};
+    const Operand<Scalar> sides{{B, m, n, ldb, count}};
+    return systems(StridedBatch<Scalar>::of(A, lda), RightSides::of(sides, sides));
+}
+
+TrsmArgs Request::systems(const StridedBatch<Scalar>& triangles, RightSides sides) const {
+    StridedBatch<Scalar> L = is_transposed() ? triangles.transpose() : triangles;
+    if (side == MagmaRight) sides = {sides.B.transpose(), sides.X.transpose(), m, sides.count};
     if (is_backward()) {
-        task.L = task.L.reversed(task.n);
-        task.X = task.X.upside_down(task.n);
+        L = L.reversed(order());
+        sides.B = sides.B.upside_down(order());
+        sides.X = sides.X.upside_down(order());
     }
-    return task;
+    sides.alpha = alpha;
+    return {{{order(), Factors::triangle, diag == MagmaUnit, trans == MagmaConjTrans}, L}, sides};
 }
 
 void solve(const Request& request, const Queue& queue) {
     const TrsmArgs task = request.systems();
-    const Range all{0, task.n};
     const auto by_our_gemm = [&](const Update& update) {
-        gemm::multiply_without_vendor(update.of(task), queue);
+        gemm::multiply_without_vendor(
+            task.update(update.early, update.late, MAGMA_Z_NEG_ONE, update.beta), queue);
     };
-    if (task.alpha == Scalar{}) return by_our_gemm({{}, all, task.alpha});
+    if (task.alpha == Scalar{}) return by_our_gemm({{}, {0, task.n}, task.alpha});
 
     const Variant chosen = variant_for(task.n, queue);
-    const int leaf = triangle.number(queue.device, task.n);
     const bool vendors =
         tuning::is_for_cpu(queue)
             ? chosen != Variant::smallsq
             : chosen == Variant::vendor || task.count <= max_batch.number(queue.device, task.n);
     if (vendors && VendorUpdates::can_take(request, queue)) {
         variant.took(Variant::vendor);
-        return by_halves(task, all, leaf, VendorUpdates(request, queue), queue);
+        return solve_by_halves(task, VendorUpdates(request, queue), queue);
     }
     variant.took(takes_smallsq(chosen, task.n) ? Variant::smallsq : Variant::slabs);
-    by_halves(task, all, leaf, by_our_gemm, queue);
+    solve_by_halves(task, by_our_gemm, queue);
 }
 
 }  // namespace tephra::z::trsm

@@ -7,6 +7,9 @@
 
 namespace tephra::device {
 
+/// The orders of the squares that blocks take.
+using SquareOrders = Sizes<32, 64>;
+
 /// What a product does to the entries of B, unless it is told otherwise.
 struct Conjugate {
     template <class T>

@@ -16,9 +16,9 @@ using Tolerances = PerMember<RealOf<T>>;
 constexpr Batch<int> no_pivots{};
 
 /// One matrix to factor. With no pivots, no rows are swapped.
-template <class T>
+template <class T, class View = Matrix<T>>
 struct Member {
-    Matrix<T> a;
+    View a;
     int m;
     int n;
     int* pivots;
@@ -59,6 +59,14 @@ struct GetrfArgs {
     /// Without its tolerance, so that kernels keep no register for one.
     TEPHRA_HOST_DEVICE Member<T> operator[](Index member) const {
         return {A[member], A.rows, A.cols, pivots.start_if_given(member), 0};
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE int count() const { return A.count; }
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool pivoting() const { return pivots.given(); }
+
+    /// Where a member is read from.
+    static TEPHRA_HOST_DEVICE Matrix<T> input(Index /*member*/, const Member<T>& own) {
+        return own.a;
     }
 
     TEPHRA_HOST_DEVICE void report(Index member, int first_zero) const {

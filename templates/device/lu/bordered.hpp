@@ -10,6 +10,7 @@
 #include "runtime/device/arena.hpp"
 #include "runtime/device/transfer.hpp"
 #include "templates/device/lu/eliminate.hpp"
+#include "templates/device/lu/row_stage.hpp"
 #include "templates/device/lu/small_lu.hpp"
 
 namespace tephra::device::small_lu {
@@ -18,6 +19,10 @@ constexpr int core = warp_size;
 
 /// A lane to each column of the border, and one to the right-hand side.
 constexpr int widest_border = warp_size - 1;
+
+constexpr bool has_border(int m, int n) {
+    return m == n && n > core && n <= core + widest_border;
+}
 
 template <class T, class Mode>
 using Core = KernelShape<T, core, core, warp_size, Mode, warp_size>;
@@ -37,36 +42,74 @@ struct BorderStorage {
           source(arena.array<int>(n)) {}
 };
 
+/// For a core that is stored by rows. A whole one would leave room for too few warps.
 template <class T, class Mode>
+using CoreStage = RowStage<Core<T, Mode>, sizeof(T) == 4 ? 16 : 8>;
+
+/// With a View that is Strided, the arena must have room for a CoreStage after the BorderStorage.
+template <class T, class Mode, class View = Matrix<T>>
 class BorderedLU {
     using Shape = Core<T, Mode>;
+    static constexpr bool any_layout = !std::is_same_v<View, Matrix<T>>;
 
 public:
-    /// `b` is used if the Mode solves.
-    TEPHRA_DEVICE BorderedLU(const lu::Member<T>& member, T* b, SharedArena arena)
-        : a_(member.a),
+    /// The matrix is read from `source`, and `b` is used if the Mode solves.
+    TEPHRA_DEVICE BorderedLU(const lu::Member<T, View>& member, View source, View b,
+                             SharedArena arena)
+        : source_(source),
+          a_(member.a),
           pivots_(member.pivots),
           tolerance_(member.tolerance),
           b_(b),
           n_(member.n),
-          shared_(arena, n_) {}
+          shared_(arena, n_),
+          stage_(arena) {}
 
-    /// Returns its info, which with a tolerance only the first lane has.
+    /// In place. Returns its info, which with a tolerance only the first lane has.
     TEPHRA_DEVICE int run() {
+        const int info = factor_on_chip();
+        store();
+        if constexpr (Mode::solves) {
+            const int place = border_ + rows_.position[0];
+            if (info == 0) substitute_back(b_, a_(place, place));
+        }
+        return info;
+    }
+
+    /// Writes only the pivots.
+    TEPHRA_DEVICE int factor_on_chip() {
         load_left();
-        int info = factor_left();
+        const int info = factor_left();
         solve_top();
         load_core();
         UsualExchange<Shape> exchange;
         const auto steps = factor(rows_, 0, tolerance_, exchange);
-        info = merged_info(info, border_, info_of(steps.deficient, counts()), counts());
         if constexpr (Mode::pivoting)
             pivots_[border_ + lane_] = border_ + steps.swapped_with[0] + 1;
-        store();
-        if constexpr (Mode::solves) {
-            if (info == 0) substitute_back();
+        return merged_info(info, border_, info_of(steps.deficient, counts()), counts());
+    }
+
+    // After that, with the factors still on chip.
+
+    TEPHRA_DEVICE void store() const {
+        if constexpr (any_layout) {
+            stage_.store(rows_, a_.from(border_, border_), 0, true);
+        } else {
+            rows_.store(a_.from(border_, border_), 0);
         }
-        return info;
+        store_left();
+        device::store(a_.from(0, border_), shared_.top, border_, core);
+    }
+
+    TEPHRA_DEVICE void solve_into(View x) const { substitute_back(x, rows_.diagonal(0)); }
+
+    [[nodiscard]] TEPHRA_DEVICE Determinant<T> determinant() const {
+        const auto step = [&](int k, T pivot) {
+            return Determinant<T>::of_step(pivot, pivots_[k] != k + 1);
+        };
+        Determinant<T> own = step(border_ + lane_, rows_.diagonal(0));
+        if (lane_ < border_) own = own * step(lane_, shared_.left(lane_, lane_));
+        return Shape::Group::product(own);
     }
 
 private:
@@ -81,15 +124,28 @@ private:
 
     [[nodiscard]] TEPHRA_DEVICE SharedTile<T> x() const { return shared_.left.from(0, border_); }
 
+    static TEPHRA_DEVICE bool by_rows(View matrix) {
+        if constexpr (any_layout) return matrix.by_rows();
+        return false;
+    }
+
     TEPHRA_DEVICE void load_left() const {
-        TEPHRA_NO_UNROLL
-        for (int j = 0; j < border_; ++j)
-            own_rows([&](int i) { cp_async(shared_.left(i, j), a_(i, j)); });
+        if (by_rows(source_)) {
+            start_load(shared_.left, source_, n_, border_);
+        } else {
+            TEPHRA_NO_UNROLL
+            for (int j = 0; j < border_; ++j)
+                own_rows([&](int i) { cp_async(shared_.left(i, j), source_(i, j)); });
+        }
         own_rows([&](int i) {
-            if constexpr (Mode::solves) cp_async(x()(i, 0), b_[i]);
+            if constexpr (Mode::solves) cp_async(x()(i, 0), b_(i, 0));
             shared_.source[i] = i;
         });
-        prefetch_column(a_.from(0, border_ + lane_), n_);
+        if (by_rows(source_)) {
+            own_rows([&](int i) { prefetch_run(&source_(i, border_), core); });
+        } else {
+            prefetch_run(&source_(0, border_ + lane_), n_);
+        }
         await_loads();
     }
 
@@ -121,10 +177,10 @@ private:
 
     /// Each lane takes a column.
     TEPHRA_DEVICE void solve_top() const {
-        const Matrix<T> stored = a_.from(0, border_ + lane_);
+        const View stored = source_.from(0, border_ + lane_);
         const SharedTile<T> column = shared_.top.from(0, lane_);
         TEPHRA_NO_UNROLL
-        for (int i = 0; i < border_; ++i) cp_async(column(i, 0), stored[shared_.source[i]]);
+        for (int i = 0; i < border_; ++i) cp_async(column(i, 0), stored(shared_.source[i], 0));
         cp_async_wait_all();
         TEPHRA_NO_UNROLL
         for (int i = 1; i < border_; ++i) {
@@ -140,8 +196,13 @@ private:
     /// A22 - L21 U12, with a row to each lane.
     TEPHRA_DEVICE void load_core() {
         const int i = border_ + lane_;
-        rows_.position[0] = lane_;
-        rows_.load_row(0, a_.from(shared_.source[i], border_), 0);
+        if constexpr (any_layout) {
+            stage_.load(rows_, source_.from(0, border_), 0,
+                        [&](int row) { return shared_.source[border_ + row]; });
+        } else {
+            rows_.position[0] = lane_;
+            rows_.load_row(0, source_.from(shared_.source[i], border_), 0);
+        }
         T* const row = rows_.entries[0];
         if constexpr (Mode::solves) row[core] = x()(i, 0);
         TEPHRA_NO_UNROLL
@@ -158,20 +219,28 @@ private:
         }
     }
 
-    TEPHRA_DEVICE void store() const {
-        rows_.store(a_.from(border_, border_), 0);
+    /// Its lower rows have yet to take the core's swaps.
+    TEPHRA_DEVICE void store_left() const {
+        if (by_rows(a_)) {
+            int* const target = shared_.source;
+            if (lane_ < border_) target[lane_] = lane_;
+            target[border_ + lane_] = border_ + rows_.position[0];
+            sync_warp();
+            return for_each_entry(border_, n_,
+                                  [&](int k, int i) { a_(target[i], k) = shared_.left(i, k); });
+        }
         TEPHRA_NO_UNROLL
         for (int k = 0; k < border_; ++k) {
             a_(border_ + rows_.position[0], k) = shared_.left(border_ + lane_, k);
             if (lane_ < border_) a_(lane_, k) = shared_.left(lane_, k);
         }
-        device::store(a_.from(0, border_), shared_.top, border_, core);
     }
 
-    TEPHRA_DEVICE void substitute_back() const {
+    /// `diagonal` is U's in this lane's row of the core.
+    TEPHRA_DEVICE void substitute_back(View target, T diagonal) const {
         const SharedTile<T> solution = x();
         const int place = border_ + rows_.position[0];
-        solution(place, 0) = small_lu::substitute_back(rows_, 0, a_(place, place));
+        solution(place, 0) = small_lu::substitute_back(rows_, 0, diagonal);
         sync_warp();
 
         const int i = lesser(lane_, border_ - 1);
@@ -190,17 +259,19 @@ private:
             sync_warp();
             entry = subtract_product(entry, shared_.left(i, k), solution(k, 0));
         }
-        own_rows([&](int row) { b_[row] = solution(row, 0); });
+        own_rows([&](int row) { target(row, 0) = solution(row, 0); });
     }
 
     int lane_ = thread();
-    Matrix<T> a_;
+    View source_;
+    View a_;
     int* pivots_;
     RealOf<T> tolerance_;
-    T* b_;
+    View b_;
     int n_;
     int border_ = n_ - core;
     BorderStorage<T> shared_;
+    CoreStage<T, Mode> stage_;
     Rows<Shape> rows_{};
 };
 

@@ -29,21 +29,14 @@ TEPHRA_DEVICE bool has_bad_pivot(const int* pivots, int n) {
 }
 
 /// The block fills a matrix with NaN.
-template <class T>
-TEPHRA_DEVICE void fill_with_nan(Matrix<T> result, int rows, int cols) {
+template <class View>
+TEPHRA_DEVICE void fill_with_nan(View result, int rows, int cols) {
+    using T = std::remove_pointer_t<decltype(result.data)>;
     TEPHRA_NO_UNROLL
     for (int j = 0; j < cols; ++j) {
         TEPHRA_NO_UNROLL
         for (int i = rows - 1 - thread(); i >= 0; i -= thread_count()) result(i, j) = nan_of<T>();
     }
-}
-
-/// The block's answer for member b, whose pivots are bad.
-template <class T>
-TEPHRA_DEVICE void reject(const PivotCheck& check, Index b, const Batch<T>& results) {
-    if (block_y() > 0) return;
-    if (thread() == 0) check.fail(b);
-    fill_with_nan(results[b], results.rows, results.cols);
 }
 
 /// Pivots::rejects by a block, for member b of a batch of results. A barrier too, if they have a
@@ -52,7 +45,9 @@ template <class T>
 TEPHRA_DEVICE bool rejects(const Pivots& pivots, Index b, const Batch<T>& results) {
     if (!pivots.check.given() || !has_bad_pivot(pivots[b].data, pivots.rows)) [[likely]]
         return false;
-    reject(pivots.check, b, results);
+    if (block_y() > 0) return true;
+    if (thread() == 0) pivots.check.fail(b);
+    fill_with_nan(results[b], results.rows, results.cols);
     return true;
 }
 

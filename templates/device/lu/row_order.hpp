@@ -34,28 +34,16 @@ public:
         for (int k = thread(); k < swaps; k += thread_count())
             partners_[k] = pivots[first + k] - 1 - first;
         sync_block();
-        follow_swaps(swaps);
-    }
-
-    /// The same for all of an order n matrix's pivots, which may be null for no swaps. If one is
-    /// bad, it leaves no table and returns false.
-    [[nodiscard]] TEPHRA_DEVICE bool build_checked(const int* pivots, int n) const {
-        const int swaps = pivots != nullptr ? n : 0;
-        bool bad = false;
-        for (int i = thread(); i < n; i += thread_count()) table_[i] = i;
-        for (int k = thread(); k < swaps; k += thread_count()) {
-            const int pivot = pivots[k];
-            bad |= !is_pivot(pivot, k, n - 1 - k);
-            partners_[k] = static_cast<int>(pivot - 1U);
+        if (thread() == 0) {
+            int next = swaps > 0 ? partners_[0] : 0;
+            for (int k = 0; k < swaps; ++k) {
+                const int partner = next;
+                next = partners_[lesser(k + 1, swaps - 1)];
+                swap(table_[k], table_[partner]);
+            }
         }
-        if (block_finds(bad)) [[unlikely]]
-            return false;
-        follow_swaps(swaps);
-        return true;
+        sync_block();
     }
-
-    /// The row that the swaps bring to row i.
-    TEPHRA_DEVICE int operator[](int i) const { return table_[i]; }
 
     /// The block moves the rows of `cols` columns, through room for all their entries. Ends with a
     /// barrier.
@@ -68,18 +56,6 @@ public:
     }
 
 private:
-    TEPHRA_DEVICE void follow_swaps(int swaps) const {
-        if (thread() == 0) {
-            int next = swaps > 0 ? partners_[0] : 0;
-            for (int k = 0; k < swaps; ++k) {
-                const int partner = next;
-                next = partners_[lesser(k + 1, swaps - 1)];
-                swap(table_[k], table_[partner]);
-            }
-        }
-        sync_block();
-    }
-
     int* table_;
     int* partners_;
 };

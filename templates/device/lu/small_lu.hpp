@@ -1,6 +1,7 @@
 // LU of a small square matrix in the registers of a group of lanes, and a solve that stays there.
 #pragma once
 
+#include "templates/device/determinant.hpp"
 #include "templates/device/lu/args.hpp"
 #include "templates/device/lu/small_exchange.hpp"
 #include "templates/device/lu/small_pivot.hpp"
@@ -42,6 +43,28 @@ template <class Shape>
 struct Steps {
     int swapped_with[Shape::rows] = {};  ///< at the steps that match this lane's home positions
     unsigned deficient = 0;              ///< a bit for each step whose pivot is zero, or was raised
+
+    TEPHRA_DEVICE void store(int* pivots, int corner) const {
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
+            if (Shape::home(r) >= corner)
+                pivots[Shape::home(r) - corner] = swapped_with[r] - corner + 1;
+        }
+    }
+
+    /// This lane's share of the determinant.
+    [[nodiscard]] TEPHRA_DEVICE auto share(const Rows<Shape>& rows, int corner) const {
+        using Product = Determinant<typename Shape::Scalar>;
+        Product product;
+        TEPHRA_UNROLL
+        for (int r = 0; r < Shape::rows; ++r) {
+            if (Shape::home(r) >= corner)
+                product =
+                    product * Product::of_step(rows.diagonal(r), swapped_with[r] != Shape::home(r));
+        }
+        return product;
+    }
 };
 
 template <class Shape, class Exchange>
@@ -76,18 +99,13 @@ TEPHRA_DEVICE int factor_member(Rows<Shape>& rows, const lu::Member<typename Sha
     const Steps<Shape> steps = factor(rows, corner, member.tolerance, exchange);
     if (wanted) {
         rows.store(member.a, corner);
-        TEPHRA_UNROLL
-        for (int r = 0; r < Shape::rows; ++r) {
-            if (Shape::pivoting && Shape::home(r) >= corner)
-                // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
-                member.pivots[Shape::home(r) - corner] = steps.swapped_with[r] - corner + 1;
-        }
+        if constexpr (Shape::pivoting) steps.store(member.pivots, corner);
     }
     return info_of(steps.deficient >> corner, !Shape::pivoting && member.tolerance > 0);
 }
 
-/// After `factor`, with one row to a lane: the solution's entry at this lane's position. Reading
-/// U's diagonal back from the stored matrix is cheaper than picking it out of the registers.
+/// After `factor`, with one row to a lane: the solution's entry at this lane's position, given
+/// U's diagonal there. Reading that back from a stored matrix is cheaper than Rows::diagonal.
 template <class Shape, class Scalar>
 TEPHRA_DEVICE Scalar substitute_back(const Rows<Shape>& rows, int corner, Scalar diagonal) {
     static_assert(Shape::solves && Shape::rows == 1);

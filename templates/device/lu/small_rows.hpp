@@ -63,16 +63,10 @@ private:
     static constexpr int spare_rows = rows * lanes - order;
 };
 
-/// Calls visit(shape) with the shape that has one row to a lane for order n.
-template <class T, class Mode, int Class = 0, class Visit>
-void with_shape_for(int n, Visit visit) {
-    constexpr int order = small_lu_orders[Class];
-    if constexpr (order < largest_small_order) {
-        if (n > order) return with_shape_for<T, Mode, Class + 1>(n, visit);
-    }
-    constexpr int smallest = Class > 0 ? small_lu_orders[Class - 1] + 1 : 1;
-    visit(KernelShape<T, smallest, order, lanes_for_order(order), Mode>{});
-}
+/// The shape that has one row to a lane, for a SizeRange.
+template <class T, class Orders, class Mode, int Threads = small_lu_threads>
+using RowPerLane =
+    KernelShape<T, Orders::smallest, Orders::value, lanes_for_order(Orders::value), Mode, Threads>;
 
 template <class Shape>
 struct Rows {
@@ -109,6 +103,17 @@ struct Rows {
                 if (Shape::has_column(j, corner)) *entry = entries[r][j];
             }
         }
+    }
+
+    /// The r-th row's entry in the column that matches its position.
+    [[nodiscard]] TEPHRA_DEVICE Scalar diagonal(int r) const {
+        Scalar found = entries[r][0];
+        TEPHRA_UNROLL
+        for (int j = 1; j < Shape::order; ++j) {
+            const Scalar entry = entries[r][j];  // or nvcc indexes the row, and puts it in memory
+            if (position[r] >= j) found = entry;
+        }
+        return found;
     }
 
     TEPHRA_DEVICE void swap(int first, int second) {

@@ -89,9 +89,9 @@ private:
     FragmentA<T> tiles_[strip_depth<T> / ib];
 };
 
-/// A lower trapezoid in global memory. If it is taller than wide, its width is whole inner blocks.
-/// What is stored above its diagonal is never used, but is read unless the trapezoid is Strict.
-template <class View, bool Strict = false>
+/// A lower trapezoid. If it is taller than wide, its width is whole inner blocks.
+/// What is stored above its diagonal is never used, and is read only if the View is a Matrix.
+template <class View>
 struct Trapezoid {
     View entries;
     int rows;
@@ -112,20 +112,19 @@ struct NoSwaps {
 
 /// With L = [L1; L2] and X = [X1; X2], the block sets X1 = L1^-1 X1 and then X2 -= L2 X1.
 /// X may still be loading. `stage` is a triangle_stage. Ends with a barrier.
-template <class T, class View, bool Strict, class Swaps = NoSwaps>
-TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, SharedTile<T> X, int cols,
+template <class T, class View, class Swaps = NoSwaps>
+TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, SharedTile<T> X, int cols,
                               SharedTile<T> stage, const Swaps& swaps = {}) {
     const auto depth_at = [&](int first) {
         return lesser(lesser(strip_depth<T>, L.cols - first), swaps.left_in_group(first));
     };
     const auto stage_triangle = [&](int first) {
         const View square = L.entries.from(first, first);
-        if constexpr (Strict) {
-            for_each_entry(depth_at(first), depth_at(first), [&](int i, int j) {
-                if (i >= j) cp_async(stage(i, j), square(i, j));
-            });
-        } else {
+        if constexpr (std::is_same_v<View, Matrix<T>>) {
             start_load(stage, square, depth_at(first), depth_at(first));
+        } else {
+            start_triangle(stage.strided(), square, depth_at(first), lane(),
+                           {warp_count(), warp()});
         }
     };
     const int own_warp = warp();
@@ -136,9 +135,9 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, SharedTile<T> X,
 
         // The first warps solve with the triangle, while the last fetch the first strips below it.
         int row = first + depth + (warp_count() - 1 - own_warp) * tile_rows;
-        const bool solve_variant = own_warp * warp_size < cols;
+        const bool solves = own_warp * warp_size < cols;
         Strip<T> strip;
-        if (solve_variant) {
+        if (solves) {
             for (int j = thread(); j < cols; j += thread_count()) {
                 swaps.apply(first, X.from(0, j));
                 solve_column(stage, L.unit, X.from(first, j), depth);
@@ -150,7 +149,7 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View, Strict>& L, SharedTile<T> X,
         sync_block();
 
         if (first + depth < L.cols) stage_triangle(first + depth);
-        for (bool fetched = !solve_variant; row < L.rows;
+        for (bool fetched = !solves; row < L.rows;
              row += warp_count() * tile_rows, fetched = false) {
             if (!fetched) strip.load(L.entries.from(row, first), L.rows - row, depth);
             strip.subtract_from(X.from(row, 0), X.from(first, 0), L.rows - row, depth, cols);

@@ -33,6 +33,19 @@ struct Vector {
         }
     }
 
+    /// x = x U. scale(k, entry) multiplies by U(k, k).
+    template <class Scale>
+    TEPHRA_DEVICE void multiply_upper(SharedTile<T> U, int n, Scale scale) {
+        TEPHRA_UNROLL
+        for (int k = Order - 1; k >= 0; --k) {
+            if (k >= n) continue;
+            const T own = scale(k, entries[k]);
+            entries[k] = -entries[k];
+            subtract_row(U, k, k + 1, Order);
+            entries[k] = own;
+        }
+    }
+
 private:
     TEPHRA_DEVICE void subtract_row(SharedTile<T> slab, int k, int begin, int end) {
         constexpr int length = per_access<T>;

@@ -1,8 +1,8 @@
-// The inverse from small factors, by one group of lanes. Each lane works out one row.
+// The inverse from small factors, by one group of lanes. Each lane works out one row. With no
+// right-hand sides in shared memory, more groups fit than in trsm's kernel.
 
-#include "templates/device/divide.hpp"
+#include "templates/device/lu/inverse_row.hpp"
 #include "templates/device/lu/row_order.hpp"
-#include "templates/device/trsm/vector.hpp"
 #include "templates/device/vector_shape.hpp"
 
 namespace tephra::z::getri::small {
@@ -10,10 +10,10 @@ namespace {
 
 using SharedTile = device::SharedTile<Scalar>;
 
-struct Factors {
+struct Storage {
     SharedTile LU;
 
-    TEPHRA_HOST_DEVICE Factors(device::SharedArena& arena, int n, int order)
+    TEPHRA_HOST_DEVICE Storage(device::SharedArena& arena, int n, int order)
         : LU(device::group_slab<Scalar>(arena, n, order)) {}
 };
 
@@ -26,7 +26,7 @@ getri_kernel(Batch<Scalar> inputs, Pivots given, Batch<Scalar> inverses,
     device::GroupStorage storage(groups);
     const int n = task.LU.rows;
     const int lane = Group::lane();
-    const SharedTile LU = Factors(storage.arena, n, Shape::order).LU;
+    const SharedTile LU = Storage(storage.arena, n, Shape::order).LU;
     const Matrix<Scalar> X = task.X[storage.item];
     const int* const pivots = task.pivots[storage.item].data;
 
@@ -35,15 +35,8 @@ getri_kernel(Batch<Scalar> inputs, Pivots given, Batch<Scalar> inverses,
     const int column = device::source_row<Shape::lanes>(device::row_within(pivot, n), n, false);
     const bool bad = lane < n && !is_pivot(pivot, lane, n - 1 - lane);
     device::GroupStorage::await_loads();
-    if (lane < n) LU(lane, lane) = device::inverse_of_any(LU(lane, lane));
-    device::sync_warp();
 
-    device::Vector<Scalar, Shape::order> row;
-    TEPHRA_UNROLL
-    for (int j = 0; j < Shape::order; ++j) row.entries[j] = make_scalar<Scalar>(j == lane ? 1 : 0);
-    row.solve_upper(LU, n, [&](int k, Scalar entry) { return device::multiply(entry, LU(k, k)); });
-    row.solve_lower(LU, n, [](int /*k*/, Scalar entry) { return entry; });
-
+    const auto row = device::inverse_row<Shape::order>(LU, n, lane);
     TEPHRA_UNROLL
     for (int j = 0; j < Shape::order; ++j) {
         const int place = device::shuffle(column, Group::first_lane() + j);
@@ -59,20 +52,22 @@ getri_kernel(Batch<Scalar> inputs, Pivots given, Batch<Scalar> inverses,
 }
 
 device::GroupLaunch groups_for(int n, int count) {
-    const int order =
-        device::with_vector_shape<Scalar>(n, []<class Shape>(Shape) { return Shape::order; });
-    return device::GroupLaunch::of<Factors>(count, lanes_for_order(n), n, order);
+    const int order = dispatch(n, VectorOrders{}, []<class Order>(Order) { return Order::value; });
+    return device::GroupLaunch::of<Storage>(count, lanes_for_order(n), n, order);
 }
 
 }  // namespace
 
 int per_block(int n, int blocks, const Queue& queue) {
+    if (n <= device::largest_tiny) return device::tiny_per_block(n);
     return groups_for(n, 1).per_block(blocks, queue);
 }
 
 void invert(const GetriArgs& task, int blocks, const Queue& queue) {
+    if (task.LU.rows <= device::largest_tiny) return invert_tiny(task, queue);
     const device::GroupLaunch groups = groups_for(task.LU.rows, task.LU.count);
-    device::with_vector_shape<Scalar>(task.LU.rows, [&]<class Shape>(Shape) {
+    dispatch(task.LU.rows, VectorOrders{}, [&]<class Order>(Order) {
+        using Shape = device::VectorShape<Scalar, Order::value>;
         device::launch<getri_kernel<Shape>>(queue, groups.launch(blocks, queue), task.LU,
                                             task.pivots, task.X, groups);
     });

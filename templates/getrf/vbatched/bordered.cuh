@@ -23,8 +23,9 @@ bordered_class_kernel(VbatchedGetrfArgs task, SizeClass members) {
     [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     device::take_members(members, *ClassStorage(arena, members.top).board, [&](int b) {
+        const Member own = task[b];
         const int info =
-            BorderedLU<Scalar, Mode>(task[b], nullptr, device::SharedArena::of_block()).run();
+            BorderedLU<Scalar, Mode>(own, own.a, {}, device::SharedArena::of_block()).run();
         if (device::thread() == 0) task.info[b] = info;
     });
 }

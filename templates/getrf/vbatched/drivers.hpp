@@ -27,7 +27,7 @@ struct Classes {
 
     /// No other way will do for small squares: see must_show_equal_rows.
     Classes() {
-        for (const int order : small_lu_orders) add(order, ClassVariant::registers);
+        for (const int order : SmallLuOrders::values) add(order, ClassVariant::registers);
     }
 
     /// Covers the sizes up to `top`, in the table's way if that can be done.

@@ -17,7 +17,7 @@ slabs_class_kernel(VbatchedGetrfArgs task, std::size_t budget, SizeClass members
     device::take_members(members, board, [&](int b) {
         const Member member = task[b];
         const Slabs slabs = Slabs::covering(member.n, slab_width(member.m, member.n, budget));
-        const int info = factor_by_slabs<Panels>(member, 0, slabs, arena);
+        const int info = factor_by_slabs<Panels>(member, member.a, 0, slabs, arena);
         if (device::thread() == 0) task.info[b] = info;
     });
 }

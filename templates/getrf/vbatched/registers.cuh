@@ -27,7 +27,8 @@ void launch_in_registers(const VbatchedGetrfArgs& task, const SizeClass& members
                          const Queue& queue) {
     constexpr int loop_registers = 8;
     using Looping = Mode<Pivoting, false, loop_registers>;
-    with_shape_for<Scalar, Looping>(members.top, [&]<class Shape>(Shape) {
+    dispatch(members.top, SmallLuOrders{}, [&]<class Orders>(Orders) {
+        using Shape = RowPerLane<Scalar, Orders, Looping>;
         const device::Launch launch{
             .blocks = device::GroupPerMember<Shape::lanes, Shape::threads>::blocks(task.count) +
                       ClassLimits::bins_per_class,

@@ -29,7 +29,7 @@ TEPHRA_DEVICE int factor_job(const Job& job, const Geometry& geometry, device::S
                        job.member.pivots, job.member.tolerance};
     if (panel.m > geometry.tallest) return factor_unblocked(panel, first, *arena.array<Board>(1));
     const int width = greater(slab_width(panel.m, panel.n, geometry.budget), ib);
-    return factor_by_slabs<Panels>(panel, first, Slabs::covering(panel.n, width), arena);
+    return factor_by_slabs<Panels>(panel, panel.a, first, Slabs::covering(panel.n, width), arena);
 }
 
 TEPHRA_DEVICE void apply_job(const Job& job, const Geometry& geometry, device::SharedArena arena) {

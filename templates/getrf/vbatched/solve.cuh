@@ -5,11 +5,21 @@
 #include "runtime/vbatched/class_kernel.hpp"
 #include "runtime/vbatched/sort.hpp"
 #include "templates/device/lu/row_moves.hpp"
-
-//% include "getrf/solve.cuh"
+#include "templates/device/trsm/slab_solver.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
+
+using device::ib;
+using SharedTile = device::SharedTile<Scalar>;
+
+/// One member's op(LU) X = B.
+struct System : Substitution {
+    Strided<Scalar> L;
+    const int* pivots;
+    Matrix<Scalar> B;
+    int nrhs;
+};
 
 struct AdmitGetrs {
     VbatchedGetrsArgs task;
@@ -21,13 +31,11 @@ struct AdmitGetrs {
 };
 
 TEPHRA_DEVICE System system_of(const VbatchedGetrsArgs& task, int b) {
-    const int n = task.n[b];
-    const Operand<Scalar> LU{{task.A, n, n, task.lda[b], task.count}, task.trans};
-    return {LU,
-            LU.unconjugated(b),
+    const Strided<Scalar> LU{in_global_memory(task.A[b]), 1, task.lda[b]};
+    return {Substitution::with_lu(task.n[b], task.trans),
+            task.trans == MagmaNoTrans ? LU : LU.transpose(),
             in_global_memory(task.pivots[b]),
             {in_global_memory(task.B[b]), task.ldb[b]},
-            n,
             task.nrhs[b]};
 }
 
@@ -48,8 +56,15 @@ solve_class_kernel(VbatchedGetrsArgs task, int width, SizeClass members) {
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {
         const System system = system_of(task, b);
-        if (!solve_columns<Columns>(system, Triangles::both, width, 0, width, arena))
-            reject(task, b, system);
+        auto own = arena;
+        const device::SlabSolver<Scalar, Columns> solver(own, system.n, width, true);
+        const Strided<Scalar> B = system.B.strided();
+        for (int first = 0, cols = 0; first < system.nrhs; first += cols) {
+            cols = lesser(width, system.nrhs - first);
+            if (!solver.solve(system, system.L, system.pivots, {B, B, first, cols}))
+                return reject(task, b, system);
+            device::sync_block();
+        }
     });
 }
 
@@ -67,7 +82,7 @@ struct InPlaceStorage {
 TEPHRA_DEVICE void solve_in_place(const System& system, Matrix<Scalar> column,
                                   const InPlaceStorage& shared) {
     const int n = system.n;
-    const bool transposed = system.LU.transposed();
+    const bool transposed = !system.swaps_first();
     const auto swap = [&] {
         shared.moves.for_each_run(system.pivots, 0, n, transposed,
                                   [&](const device::RowMoves& moves, int first, int count) {
@@ -76,13 +91,13 @@ TEPHRA_DEVICE void solve_in_place(const System& system, Matrix<Scalar> column,
     };
     const auto conjugate = [&] {
         for (Index i = device::thread(); i < n; i += in_place_threads)
-            column[i] = system.LU.conjugate_if(column[i]);
+            column[i] = system.entering(column[i]);
         device::sync_block();
     };
     transposed ? conjugate() : swap();
     const SharedTile x{column.data, 1};
-    device::sweep(system.factors, n, !transposed, x);
-    device::sweep(system.factors.reversed(n), n, transposed, x.upside_down(n));
+    device::sweep(system.L, n, !transposed, x);
+    device::sweep(system.L.reversed(n), n, transposed, x.upside_down(n));
     if (!transposed) return;
     conjugate();
     swap();
@@ -113,7 +128,8 @@ void launch_solves(const VbatchedGetrsArgs& task, const SizeClass& members, int 
     const device::Launch launch{
         .blocks = task.count,
         .threads = warps * device::warp_size,
-        .shared_bytes = device::board_bytes + solve_bytes<Columns>(members.top, width)};
+        .shared_bytes =
+            device::board_bytes + device::solver_bytes<Scalar, Columns>(members.top, width, true)};
     device::launch_for_class<solve_class_kernel<Columns>>(queue, launch, members, task, width);
 }
 
@@ -125,15 +141,16 @@ void sort(const VbatchedGetrsArgs& task, const ClassLimits& limits, const SortSp
 }
 
 int largest_class_in_shared(const Queue& queue) {
-    return largest_solve(queue) - ib;
+    return device::largest_in_slabs<Scalar>(device::shared_budget(queue, 1) - device::board_bytes);
 }
 
 void solve_class_in_shared(const VbatchedGetrsArgs& task, const SizeClass& members, bool restricted,
                            int warps, const Queue& queue) {
-    if (restricted) return launch_solves<OneColumn>(task, members, 1, warps, queue);
+    if (restricted) return launch_solves<device::OneColumn<Scalar>>(task, members, 1, warps, queue);
     const std::size_t budget = device::shared_budget(queue, 1) - device::board_bytes;
-    launch_solves<ManyColumns>(task, members, solve_width(members.top, 2 * ib, budget), warps,
-                               queue);
+    launch_solves<device::ManyColumns<Scalar>>(
+        task, members, device::columns_at_a_time<Scalar>(members.top, 2 * ib, true, budget), warps,
+        queue);
 }
 
 void solve_class_in_place(const VbatchedGetrsArgs& task, const SizeClass& members,

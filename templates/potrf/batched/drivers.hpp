@@ -101,13 +101,18 @@ void factor_varied(const PotrfArgs& task, const Queue& queue) {
 
 }  // namespace
 
+bool factor_by_kernels([[maybe_unused]] const PotrfArgs& task,
+                       [[maybe_unused]] const Queue& queue) {
+    bool has_kernels = true;
+    run_step([&] { on_device(task, queue); }, [&] { has_kernels = false; });
+    return has_kernels;
+}
+
 void factor(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& queue) {
     if (A.empty()) return set_info(info, A.count, 0, queue);
     const PotrfArgs task{uplo, {.common = A.rows}, A.starts(), {.common = A.ld}, info, A.count};
-    const auto by_host = [&] {
-        if (!host_batches::factor_cholesky(uplo, A, info, queue)) on_host(task, queue);
-    };
-    run_step([&] { on_device(task, queue); }, by_host);
+    if (!factor_by_kernels(task, queue) && !host_batches::factor_cholesky(uplo, A, info, queue))
+        on_host(task, queue);
 }
 
 }  // namespace tephra::z::potrf_batched

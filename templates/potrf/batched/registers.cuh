@@ -43,7 +43,7 @@ public:
     /// All the groups of a warp have the same n. One that is not wanted stores nothing.
     TEPHRA_DEVICE void factor(const PotrfArgs& task, Index b, int n, bool wanted) {
         const Oriented<Scalar> A = task[b];
-        L_.start_load(A, n);
+        L_.start_load(task.input(b, A), n);
         device::cp_async_wait_all();
         device::sync_warp();
         load_rows();
@@ -137,26 +137,18 @@ registers_class_kernel(PotrfArgs task, SizeClass members) {
     });
 }
 
-/// Calls visit with the smallest that takes order n. That is an argument, since CUDA 12 drops the
-/// template parameters of a lambda that has none.
-template <int Order = 4, class Visit>
-void with_kernel_for(int n, Visit visit) {
-    if constexpr (Order < largest_in_registers) {
-        if (n > Order) return with_kernel_for<2 * Order>(n, visit);
-    }
-    visit(std::type_identity<SmallCholesky<Order>>());
-}
-
 }  // namespace
 
 void in_registers(const PotrfArgs& task, const Queue& queue) {
-    with_kernel_for(task.n.common, [&]<class Small>(std::type_identity<Small>) {
+    dispatch(task.n.common, device::GroupSizes{}, [&]<class Order>(Order) {
+        using Small = SmallCholesky<Order::value>;
         device::launch<registers_kernel<Small>>(queue, Small::launch_for(task.count), task);
     });
 }
 
 void class_in_registers(const PotrfArgs& task, const SizeClass& members, const Queue& queue) {
-    with_kernel_for(members.top, [&]<class Small>(std::type_identity<Small>) {
+    dispatch(members.top, device::GroupSizes{}, [&]<class Order>(Order) {
+        using Small = SmallCholesky<Order::value>;
         device::Launch launch = Small::launch_for(task.count);
         launch.blocks += ClassLimits::bins_per_class;
         device::launch_for_class<registers_class_kernel<Small>>(queue, launch, members, task);

@@ -43,8 +43,8 @@ class SharedCholesky {
 public:
     TEPHRA_DEVICE SharedCholesky(SharedArena arena, int n) : shared_(arena, n), n_(n) {}
 
-    TEPHRA_DEVICE void factor(Oriented<Scalar> A, int& info) const {
-        transfer(A, [](Scalar& smem, Scalar* gmem, bool there) {
+    TEPHRA_DEVICE void factor(Oriented<Scalar> source, Oriented<Scalar> A, int& info) const {
+        transfer(source, [](Scalar& smem, Scalar* gmem, bool there) {
             device::cp_async_if(smem, gmem, there);
         });
         device::await_loads();
@@ -174,7 +174,9 @@ constexpr int shared_threads = device::threads_that_fit(sizeof(Scalar) == 16 ? 1
 TEPHRA_KERNEL(shared_threads, 1)
 shared_kernel(PotrfArgs task) {
     const Index b = device::block();
-    SharedCholesky(SharedArena::of_block(), task.n.common).factor(task[b], task.info[b]);
+    const Oriented<Scalar> A = task[b];
+    SharedCholesky(SharedArena::of_block(), task.n.common)
+        .factor(task.input(b, A), A, task.info[b]);
 }
 
 TEPHRA_KERNEL(shared_threads, 1)
@@ -183,7 +185,8 @@ shared_class_kernel(PotrfArgs task, SizeClass members) {
     auto arena = SharedArena::of_block();
     int& board = *arena.array<int>(1);
     device::take_members(members, board, [&](int b) {
-        SharedCholesky(arena, task.n[b]).factor(task[b], task.info[b]);
+        const Oriented<Scalar> A = task[b];
+        SharedCholesky(arena, task.n[b]).factor(A, A, task.info[b]);
     });
 }
 

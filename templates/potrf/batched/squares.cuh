@@ -77,11 +77,12 @@ private:
 };
 
 template <int Order>
-TEPHRA_DEVICE void finish_square(Strided<Scalar> A, int n, int i, int j, int& info,
-                                 const Finished& finished, const Storage<Order>& shared) {
+TEPHRA_DEVICE void finish_square(Strided<Scalar> source, Strided<Scalar> A, int n, int i, int j,
+                                 int& info, const Finished& finished,
+                                 const Storage<Order>& shared) {
     const auto at = [&](int row, int column) { return A.from(row * Order, column * Order); };
     BlockTile<Order> own({lesser(Order, n - i * Order), lesser(Order, n - j * Order), i == j});
-    own.load(at(i, j));
+    own.load(source.from(i * Order, j * Order));
     for (int k = 0; k < j;) {
         const int ready = finished.await_columns(k, j);
         own.subtract(at(i, k), at(j, k), (ready - k) * Order, shared.slab);
@@ -114,7 +115,8 @@ squares_kernel(PotrfArgs task, Progress* progress, SizeClass members) {
         const Strided<Scalar> A = task[b].strided();
         const Finished finished(whole ? nullptr : progress + b, across, *shared.word);
         while (i < across) {
-            finish_square(A, n, i, j, task.info[b], finished, shared);
+            finish_square(task.source.given() ? task.source[b] : A, A, n, i, j, task.info[b],
+                          finished, shared);
             if (!whole) return;
             if (++i == across) i = ++j;
         }
@@ -147,7 +149,9 @@ int largest_square(const Queue& queue) {
 
 void class_by_squares(const PotrfArgs& task, const SizeClass& members, int order,
                       Progress* progress, const Queue& queue) {
-    (order == 64 ? launch_squares<64> : launch_squares<32>)(task, progress, members, queue);
+    dispatch(order, device::SquareOrders{}, [&]<class Order>(Order) {
+        launch_squares<Order::value>(task, progress, members, queue);
+    });
 }
 
 void by_squares(const PotrfArgs& task, int order, Progress* counters, const Queue& queue) {

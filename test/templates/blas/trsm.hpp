@@ -65,6 +65,15 @@ const Routine strided_trsms =
                                             a.stride_C, a.count, a.queue);
     });
 
+const Routine trsms_into =
+    with_layouts(trsms, "tephra_ztrsm_batched_into", Argument::C, [](const Arguments& a) {
+        const Placed B = a.placed_C();
+        const Placed X = a.output.value_or(B);
+        return tephra_ztrsm_batched_into(a.side, a.uplo, a.trans, a.diag, a.m, a.n, a.alpha,
+                                         a.first_A, a.placed_A().layout, B.first, B.layout, X.first,
+                                         X.layout, a.count, a.queue);
+    });
+
 Shape with_triangle(const Shape& shape, int order, int nrhs) {
     return shape.side == MagmaLeft ? shape.sized(order, nrhs, 0) : shape.sized(nrhs, order, 0);
 }
@@ -78,6 +87,19 @@ struct ManyTrsms : Fixture {
 
     tuning::Force no_batch_is_short{trsm::max_batch, "0"};
 };
+
+BOOST_FIXTURE_TEST_SUITE(trsm_into_$precision$, ManyTrsms)
+TEPHRA_CONTRACT_LAYOUTS(trsms_into)
+TEPHRA_CONTRACT_CASE(trsms_into, every_orientation)
+
+BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
+    contract::same_bits_in_every_layout(strided_trsms, trsms_into, *this);
+}
+
+BOOST_AUTO_TEST_CASE(an_alpha_of_zero_reads_nothing) {
+    contract::check_layouts(strided_trsms, trsms_into, {.m = 35, .n = 6, .alpha = Scalar{}}, queue);
+}
+BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(trsm_$precision$, ManyTrsms)
 TEPHRA_CONTRACT_CALLS(trsms)

@@ -3,6 +3,37 @@
 namespace tephra::z::testing::contract {
 namespace {
 
+/// The layouts that are bad for such a matrix.
+std::vector<tephra_layout_t> bad_layouts(const tephra_layout_t& good, const Dense<Scalar>& X) {
+    return {{static_cast<magma_order_t>(MagmaUpper), good.ld, good.stride},
+            {MagmaColMajor, X.rows - 1, good.stride},
+            {MagmaRowMajor, X.cols - 1, good.stride}};
+}
+
+void spoil_layouts(const Routine& routine, Argument argument, const Staged& staged,
+                   std::vector<Arguments>& calls) {
+    const Arguments good = staged.arguments();
+    for (const auto& operand : matrix_operands) {
+        const Dense<Scalar>& X = staged.inputs()[0].*operand.entries;
+        const Placed input{good.*operand.first,
+                           {good.*operand.order, good.*operand.ld, good.*operand.stride}};
+        if (argument == operand.layout_argument) {
+            for (const tephra_layout_t& bad : bad_layouts(input.layout, X)) {
+                calls.emplace_back(good).*operand.order = bad.order;
+                calls.back().*operand.ld = bad.ld;
+            }
+        }
+        if (operand.argument != routine.overwritten) continue;
+        const auto [first, layout] = good.output.value_or(input);
+        const auto with = [&](Placed output) { calls.emplace_back(good).output = output; };
+        if (argument == Argument::output) with({nullptr, layout});
+        if (argument != Argument::layout_output) continue;
+        for (const tephra_layout_t& bad : bad_layouts(layout, X)) with({first, bad});
+        with({first, {layout.order, layout.ld, layout.ld}});
+        with({input.first, {input.layout.order, input.layout.ld, 2 * input.layout.stride}});
+    }
+}
+
 /// The calls that are bad in one argument alone.
 std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const Staged& staged) {
     const Arguments good = staged.arguments();
@@ -13,6 +44,7 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
     for_each_operand([&](const auto& operand) {
         if (operand.argument == argument) operand.omit(calls.emplace_back(good));
     });
+    spoil_layouts(routine, argument, staged, calls);
     switch (argument) {
         case Argument::side: with(&Arguments::side, MagmaBothSides); break;
         case Argument::uplo: with(&Arguments::uplo, MagmaFull); break;
@@ -37,6 +69,8 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::stride_B: with(&Arguments::stride_B, 1 - input.B.rows); break;
         case Argument::stride_C: with(&Arguments::stride_C, good.ldc); break;
         case Argument::stride_pivots: with(&Arguments::stride_pivots, 0); break;
+        case Argument::sign: with(&Arguments::signs, nullptr); break;
+        case Argument::logarithm: with(&Arguments::logarithms, nullptr); break;
         case Argument::info: with(&Arguments::info, nullptr); break;
         case Argument::count: with(&Arguments::count, -1); break;
         case Argument::ai: with(&Arguments::ai, -1); break;
@@ -44,7 +78,12 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::gbstep: with(&Arguments::gbstep, -1); break;
         case Argument::blocking: with(&Arguments::blocking, 0); break;
         case Argument::inner_blocking: with(&Arguments::inner_blocking, 0); break;
-        case Argument::A:  // operands are omitted above
+        case Argument::A:  // operands and layouts are spoiled above
+        case Argument::layout_A:
+        case Argument::layout_B:
+        case Argument::layout_C:
+        case Argument::output:
+        case Argument::layout_output:
         case Argument::B:
         case Argument::C:
         case Argument::values:
@@ -135,8 +174,13 @@ void empty_problems(const Routine& routine, Fixture& fixture) {
         staged.upload_info();
         BOOST_TEST(routine.call(empty) == MAGMA_SUCCESS);
         const bool writes_info = routine.takes(Argument::info) && empty.count > 0;
-        BOOST_TEST(identical(staged.download(),
-                             with_info(staged.inputs(), writes_info ? 0 : Member::unwritten)));
+        std::vector<Member> expected =
+            with_info(staged.inputs(), writes_info ? 0 : Member::unwritten);
+        for_each_result([&](const auto& result) {
+            for (int b = 0; b < empty.count; ++b)
+                std::ranges::fill((expected[b].*result.entries).entries, result.if_empty);
+        });
+        BOOST_TEST(identical(staged.download(), expected));
         if (!needs_arrays) empty.info = nullptr;
         BOOST_TEST(routine.call(empty) == MAGMA_SUCCESS);
     }

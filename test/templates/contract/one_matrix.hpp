@@ -5,12 +5,6 @@
 namespace tephra::z::testing {
 namespace {
 
-/// The whole contract in each way would take the emulator too long. It gets check_each_way.
-Routine by_the_tables_if_slow(Routine routine) {
-    if (is_slow()) routine.geometry.push_back(std::exchange(routine.parameters, {})[0]);
-    return routine;
-}
-
 void check_each_way(const Routine& routine, magma_queue_t queue) {
     Random random(1);
     for_each_choice_of(routine, [&] {

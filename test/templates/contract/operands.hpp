@@ -13,6 +13,8 @@ struct OperandFields {
     Index Arguments::* stride;
     Argument stride_argument;       ///< if it is an output
     int Arguments::* ld = nullptr;  ///< null for a list
+    magma_order_t Arguments::* order = nullptr;
+    Argument layout_argument = Argument::other;
 
     void omit(Arguments& arguments) const {
         arguments.*pointers = nullptr;
@@ -22,11 +24,11 @@ struct OperandFields {
 
 constexpr std::array<OperandFields<Scalar>, 3> matrix_operands{{
     {Argument::A, &Member::A, &Arguments::A, &Arguments::first_A, &Arguments::stride_A,
-     Argument::stride_A, &Arguments::lda},
+     Argument::stride_A, &Arguments::lda, &Arguments::order_A, Argument::layout_A},
     {Argument::B, &Member::B, &Arguments::B, &Arguments::first_B, &Arguments::stride_B,
-     Argument::stride_B, &Arguments::ldb},
+     Argument::stride_B, &Arguments::ldb, &Arguments::order_B, Argument::layout_B},
     {Argument::C, &Member::C, &Arguments::C, &Arguments::first_C, &Arguments::stride_C,
-     Argument::stride_C, &Arguments::ldc},
+     Argument::stride_C, &Arguments::ldc, &Arguments::order_C, Argument::layout_C},
 }};
 
 template <class Visit>
@@ -40,13 +42,30 @@ void for_each_operand(Visit visit) {
                              Argument::stride_pivots});
 }
 
+/// An output that has one entry for each member, in one array.
+template <class T>
+struct ResultFields {
+    Argument argument;
+    Dense<T> Member::* entries;
+    T* Arguments::* array;
+    T if_empty;  ///< for a matrix of order 0
+};
+
+template <class Visit>
+void for_each_result(Visit visit) {
+    visit(ResultFields<Scalar>{Argument::sign, &Member::sign, &Arguments::signs, MAGMA_Z_ONE});
+    visit(ResultFields<Real>{Argument::logarithm, &Member::logarithm, &Arguments::logarithms, 0});
+}
+
 }  // namespace
 
 bool identical(const Member& a, const Member& b) {
     bool same = a.info == b.info;
-    for_each_operand([&](const auto& operand) {
+    const auto compare = [&](const auto& operand) {
         same = same && same_bits((a.*operand.entries).entries, (b.*operand.entries).entries);
-    });
+    };
+    for_each_operand(compare);
+    for_each_result(compare);
     return same;
 }
 

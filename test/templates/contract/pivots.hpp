@@ -46,8 +46,12 @@ void check_bad_pivots(const Routine& routine, const Shape& shape, Fixture& fixtu
     for (std::size_t b = 0; b < outputs.size(); b += 2)
         BOOST_TEST(identical(outputs[b], undisturbed), shape << ", member " << b);
     for (std::size_t b = 1; b < outputs.size(); b += 2) {
-        const auto is_nan = [](Scalar entry) { return std::isnan(real(entry)); };
-        BOOST_TEST(std::ranges::all_of(outputs[b].B.entries, is_nan), shape << ", member " << b);
+        const auto check_nan = [&](const auto& X) {
+            const auto is_nan = [](auto entry) { return std::isnan(real(entry)); };
+            BOOST_TEST(std::ranges::all_of(X.entries, is_nan), shape << ", member " << b);
+        };
+        check_nan(outputs[b].B);
+        for_each_result([&](const auto& result) { check_nan(outputs[b].*result.entries); });
         BOOST_TEST(outputs[b].info == (routine.takes(Argument::info) ? -position : input.info));
     }
 }

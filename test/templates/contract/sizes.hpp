@@ -99,7 +99,7 @@ void a_full_device(const Routine& routine, Fixture& fixture) {
 void offsets_past_two_billion(const Routine& routine, Fixture& fixture) {
     std::vector<Shape> shapes;
     for (const int order : {11, 41, up_to(120, 90)})
-        shapes.push_back(routine.shape(order, order, std::min(order, routine.largest_order)));
+        shapes.push_back(routine.shape(order, order, routine.shape(order, order).n));
     for_each_sample(routine, shapes, [&](const Shape& shape) {
         // The last columns start past entry 2^31.
         check_far_apart(routine, shape, INT_MAX / (shape.n - 3), 0, 1, fixture.queue);

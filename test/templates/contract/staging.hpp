@@ -12,17 +12,25 @@ public:
     Staged(const Routine& routine, const Shape& shape, std::vector<Member> problems,
            magma_queue_t queue, int count = 0, Where tables = Where::device)
         : inputs_(prepared(routine, std::move(problems))),
+          layouts_(routine.layouts(shape)),
           arguments_{shape},
           count_(count > 0 ? count : static_cast<int>(inputs_.size())),
           queue_(queue),
           info_(guarded_info(), queue, tables) {
         for_each_operand([&](const auto& operand) { stage(routine, operand, tables); });
+        for_each_result([&](const auto& result) {
+            if (routine.takes(result.argument)) stage(result, tables);
+        });
         arguments_.info = info_.data() + 1;
         arguments_.count = count_;
         arguments_.queue = queue;
         if (routine.form == Form::varied) {
             size_arrays_.emplace(Index{count_} * Arguments::size_array_count, Where::pinned);
             arguments_.size_arrays = size_arrays_->data();
+        }
+        for (const auto& operand : matrix_operands) {
+            if (operand.argument == routine.overwritten && !layouts_.in_place)
+                stage_output(routine, operand);
         }
         routine.configure(arguments_);
     }
@@ -36,6 +44,9 @@ public:
     }
 
     void upload_info() const { info_.upload(guarded_info(), queue_); }
+
+    /// Whether the last download found an output of its own just as it was staged.
+    [[nodiscard]] bool output_is_untouched() const { return untouched_; }
 
     [[nodiscard]] std::vector<Member> download() const {
         std::vector<Member> members(count_);
@@ -81,8 +92,10 @@ private:
             return;
         }
         const int padding = operand.ld != nullptr ? padding_of(operand.argument) : 0;
+        const magma_order_t order = layouts_.order_of(operand.argument);
         const auto batch =
-            std::make_shared<GuardedBatch<T>>(count_, input, padding, tables, queue_);
+            std::make_shared<GuardedBatch<T>>(count_, input, padding, tables, queue_, order);
+        if (operand.order != nullptr) arguments_.*operand.order = order;
         arguments_.*operand.pointers = batch->pointers();
         arguments_.*operand.first = batch->first();
         arguments_.*operand.stride = batch->stride();
@@ -93,13 +106,68 @@ private:
         operands_.push_back({[batch, input] { batch->upload(input); }, download});
     }
 
+    /// A download checks that the operand is as it was, and shows the output in its place. Where
+    /// the routine may leave that unwritten, it shows the operand still: in the other triangle of a
+    /// Hermitian matrix, and everywhere after a call that did nothing.
+    void stage_output(const Routine& routine, const OperandFields<Scalar>& operand) {
+        const Dense<Scalar>& first = inputs_[0].*operand.entries;
+        const Dense<Scalar> blank(first.rows, first.cols,
+                                  make_scalar<Scalar>(Member::unwritten, 1));
+        const auto unwritten = [blank](int) -> const Dense<Scalar>& { return blank; };
+        const magma_order_t order = layouts_.order_of(Argument::output);
+        const auto batch = std::make_shared<GuardedBatch<Scalar>>(
+            count_, unwritten, (arguments_.n + 1) % 3, Where::device, queue_, order);
+        arguments_.output = {batch->first(), {order, batch->ld(), batch->stride()}};
+
+        const bool is_triangle = operand.argument == Argument::A && routine.takes(Argument::uplo);
+        const auto download = [=, this](std::vector<Member>& members) {
+            untouched_ = !blank.entries.empty();
+            batch->download([&](int b, const Dense<Scalar>& X) {
+                Dense<Scalar>& shown = members[b].*operand.entries;
+                if (!same_bits(shown.entries,
+                               (inputs_[b % inputs_.size()].*operand.entries).entries))
+                    throw std::runtime_error("an input was written");
+                if (same_bits(X.entries, blank.entries)) return;
+                untouched_ = false;
+                shown = Dense<Scalar>::tabulate(X.rows, X.cols, [&](int i, int j) {
+                    if (!is_triangle || (arguments_.uplo == MagmaLower ? i >= j : i <= j))
+                        return X(i, j);
+                    if (X(i, j) != blank(i, j))
+                        throw std::runtime_error("the other triangle was written");
+                    return shown(i, j);
+                });
+            });
+        };
+        operands_.push_back({[batch, unwritten] { batch->upload(unwritten); }, download});
+    }
+
+    /// As one guarded column.
+    template <class T>
+    void stage(const ResultFields<T>& result, Where tables) {
+        for (Member& input : inputs_)
+            input.*result.entries = Dense<T>(1, 1, make_scalar<T>(Member::unwritten));
+        const auto unwritten = [all = Dense<T>(count_, 1, make_scalar<T>(Member::unwritten))](
+                                   int) -> const Dense<T>& { return all; };
+        const auto array = std::make_shared<GuardedBatch<T>>(1, unwritten, 0, tables, queue_);
+        arguments_.*result.array = array->first();
+        const auto download = [array, result](std::vector<Member>& members) {
+            array->download([&](int, const Dense<T>& all) {
+                for (int b = 0; b < all.rows; ++b)
+                    members[b].*result.entries = Dense<T>(1, 1, all(b, 0));
+            });
+        };
+        operands_.push_back({[array, unwritten] { array->upload(unwritten); }, download});
+    }
+
     std::vector<Member> inputs_;
+    Layouts layouts_;
     Arguments arguments_;
     int count_;
     magma_queue_t queue_;
     std::vector<Transfers> operands_;
     DeviceArray<int> info_;
     std::optional<DeviceArray<int>> size_arrays_;
+    bool untouched_ = false;
 };
 
 bool identical(const std::vector<Member>& a, const std::vector<Member>& b) {
@@ -162,7 +230,9 @@ std::vector<Member> run(const Routine& routine, const Shape& shape,
     const Staged staged(routine, shape, problems, queue);
     if (routine.call(staged.arguments()) != MAGMA_SUCCESS)
         throw std::runtime_error("the call failed");
-    return staged.download();
+    std::vector<Member> outputs = staged.download();
+    if (staged.output_is_untouched()) throw std::runtime_error("the output was not written");
+    return outputs;
 }
 
 std::function<int(const Arguments&)> on_host(std::function<int(const HostArguments&)> call) {

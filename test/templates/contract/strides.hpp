@@ -43,6 +43,10 @@ void check_forward_strides(const Routine& routine, const Shape& shape, Argument 
     BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
 
     std::vector<Member> outputs = staged.download();
+    for_each_result([&](const auto& result) {  // the call has seen the members in reverse order
+        for (int b = 0; b < arguments.count / 2; ++b)
+            std::swap(outputs[b].*result.entries, outputs[arguments.count - 1 - b].*result.entries);
+    });
     for_each_operand([&](const auto& operand) {
         for (int b = 0; b < arguments.count && is_shared(operand); ++b) {
             BOOST_TEST(same_bits((outputs[b].*operand.entries).entries,
@@ -76,7 +80,8 @@ void any_strides(const Routine& routine, Fixture& fixture) {
     for_each_sample(routine, {routine.shape(9, 6)}, [&](const Shape& shape) {
         check_forward_strides(routine, shape, Argument::other, fixture.queue);
         for (const auto& operand : matrix_operands) {
-            if (routine.takes(operand.argument) && !routine.takes(operand.stride_argument))
+            if (routine.takes(operand.argument) && !routine.takes(operand.stride_argument) &&
+                operand.argument != routine.overwritten)
                 check_forward_strides(routine, shape, operand.argument, fixture.queue);
         }
     });

@@ -157,9 +157,23 @@ TEPHRA_CONTRACT_STRIDED_FORM(potrs_batch(MagmaLower), strided_potrs(MagmaLower))
 
 BOOST_AUTO_TEST_CASE(thousands_of_right_hand_sides, *unsanitized()) {
     Random random(1);
-    for_each_variant({&potrf_batched::solve_variant}, [&] {
+    const auto check = [&] {
         check_random(potrs_batch(MagmaUpper), {3, 3, up_to(70'001, 101)}, 2, random, queue);
+    };
+    check();
+    const tuning::Force never(potrf_batched::min_columns, "0");
+    for_each_variant({&potrf_batched::solve_variant}, check);
+}
+
+BOOST_AUTO_TEST_CASE(a_lane_to_each_right_hand_side) {
+    Random random(3);
+    const tuning::Force always(potrf_batched::min_columns, "1");
+    for (int n = 1; n <= 32; ++n)
+        check_random(potrs_batch(triangles[n % 2]), {n, n, 1 + 5 * n % 37}, 3, random, queue);
+    for_each_variant({&potrf_batched::column_blocks}, [&] {
+        check_random(potrs_batch(MagmaLower), {14, 14, 20}, 9, random, queue);
     });
+    check_trials(posv_batch(MagmaUpper), MagmaUpper, 5, queue);
 }
 
 BOOST_AUTO_TEST_CASE(more_rows_than_a_slab_holds, *only_on({"cuda"}) * unsanitized()) {
@@ -174,6 +188,17 @@ BOOST_FIXTURE_TEST_SUITE($name$_batched_upper_$precision$, OneBlockEach)
 TEPHRA_CONTRACT_CASE($name$_batch(MagmaUpper), every_variant_at_every_small_order)
 TEPHRA_CONTRACT_CASE($name$_batch(MagmaUpper), both_sides_of_each_boundary)
 TEPHRA_CONTRACT_SIZES($name$_batch(MagmaUpper))
+BOOST_AUTO_TEST_SUITE_END()
+
+//% endfor
+//% for name in ["potrf", "potrs"]
+BOOST_FIXTURE_TEST_SUITE($name$_into_$precision$, OneBlockEach)
+TEPHRA_CONTRACT_LAYOUTS($name$_into(MagmaUpper))
+
+BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
+    for (const magma_uplo_t uplo : triangles)
+        contract::same_bits_in_every_layout($name$_batch(uplo), $name$_into(uplo), *this);
+}
 BOOST_AUTO_TEST_SUITE_END()
 
 //% endfor

@@ -238,7 +238,8 @@ Routine potrs_batch(magma_uplo_t uplo) {
         BOOST_TEST(same_bits(output.A.entries, problem.A.entries));
     };
     routine.parameters = {&potrf_batched::solve_variant};
-    routine.geometry = {&potrf_batched::solve_warps, &host_batches::potrs_variant};
+    routine.geometry = {&potrf_batched::solve_warps, &potrf_batched::min_columns,
+                        &host_batches::potrs_variant};
     return for_batches(Form::batched, routine);
 }
 
@@ -265,6 +266,27 @@ Routine strided_posv(magma_uplo_t uplo) {
                                 a.uplo, a.n, a.nrhs, a.first_A, a.lda, a.stride_A, a.first_B, a.ldb,
                                 a.stride_B, a.info, a.count, a.queue);
                         });
+}
+
+Routine potrf_into(magma_uplo_t uplo) {
+    return with_layouts(
+        potrf_batch(uplo), "tephra_zpotrf_batched_into", Argument::A, [](const Arguments& a) {
+            const Placed A = a.placed_A();
+            const Placed L = a.output.value_or(A);
+            return tephra_zpotrf_batched_into(a.uplo, a.n, A.first, A.layout, L.first, L.layout,
+                                              a.info, a.count, a.queue);
+        });
+}
+
+Routine potrs_into(magma_uplo_t uplo) {
+    return with_layouts(
+        potrs_batch(uplo), "tephra_zpotrs_batched_into", Argument::B, [](const Arguments& a) {
+            const Placed B = a.placed_B();
+            const Placed X = a.output.value_or(B);
+            return tephra_zpotrs_batched_into(a.uplo, a.n, a.nrhs, a.first_A, a.placed_A().layout,
+                                              B.first, B.layout, X.first, X.layout, a.count,
+                                              a.queue);
+        });
 }
 
 /// Calls check(routine, uplo) for each way through the drivers, in both triangles.

@@ -1,4 +1,4 @@
-// The routines that only set or move entries, whose results are exact.
+// The routines that set, move or add entries. All but the sums are exact.
 
 //% include "contract/output_c.hpp"
 
@@ -73,6 +73,44 @@ const Routine $name$ =
     });
 
 //% endfor
+const Operation adding{.signature = {Argument::m, Argument::n, Argument::other, Argument::A,
+                                     Argument::lda, Argument::C, Argument::ldc},
+                       .pose = copying.pose,
+                       .is_right = [](const Shape& s, const Member& before, const Entries& C) {
+                           // As one column times the number 1.
+                           const auto column = [](Entries X) {
+                               X.rows *= std::exchange(X.cols, 1);
+                               return X;
+                           };
+                           return product_ratio(s.alpha, widen(column(before.A)),
+                                                Dense<Wide>(1, 1, 1), MAGMA_Z_ONE, column(before.C),
+                                                column(C)) <= 1;
+                       }};
+
+const Routine geadd = entry_point("magmablas_zgeadd", adding, Form::single, [](const Arguments& a) {
+    magmablas_zgeadd(a.m, a.n, a.alpha, a.first_A, a.lda, a.first_C, a.ldc, a.queue);
+});
+
+//% for name, operation, head in [("laset", "setting", "a.uplo, a.m, a.n, a.alpha, a.beta"), ("lacpy", "copying", "a.uplo, a.m, a.n"), ("geadd", "adding", "a.m, a.n, a.alpha"), ("transpose", "by_transpose", "a.m, a.n")]
+const Routine batched_$name$ =
+    entry_point("magmablas_z$name$_batched", $operation$, Form::batched, [](const Arguments& a) {
+        magmablas_z$name$_batched($head$,
+                                  //% if name != "laset"
+                                  a.A, a.lda,
+                                  //% endif
+                                  a.C, a.ldc, a.count, a.queue);
+    });
+
+const Routine strided_$name$ = with_strides(
+    batched_$name$, "tephra_z$name$_batched_strided", {Argument::C}, [](const Arguments& a) {
+        return tephra_z$name$_batched_strided($head$,
+                                              //% if name != "laset"
+                                              a.first_A, a.lda, a.stride_A,
+                                              //% endif
+                                              a.first_C, a.ldc, a.stride_C, a.count, a.queue);
+    });
+
+//% endfor
 const Operation mirroring{
     .signature = {Argument::n, Argument::C, Argument::ldc},
     .pose = [](const Shape& s, Random& random) { return pose_C_alone(s.cube(s.n), random); },
@@ -116,8 +154,8 @@ const Routine laswp =
         magmablas_zlaswp(a.m, a.first_C, a.ldc, 1, a.n, pivots.data(), 1, a.queue);
     });
 
-const std::array<const Routine*, 6> moves{
-    &laset, &lacpy, &transpose, &transpose_conj, &transpose_inplace, &laswp};
+const std::array<const Routine*, 7> moves{
+    &laset, &lacpy, &geadd, &transpose, &transpose_conj, &transpose_inplace, &laswp};
 
 void for_each_move(void (*check)(const Routine&, Fixture&), Fixture& fixture) {
     for (const Routine* entry : moves) check(*entry, fixture);
@@ -183,6 +221,34 @@ BOOST_AUTO_TEST_CASE(some_of_the_pivots_and_bad_ones) {
     BOOST_TEST(swap(2, 3, pivots.data(), 2) == 0);
     expect(Entries::from_rows({{3, 4, 1, 2}, {7, 8, 5, 6}}));
 }
+
+BOOST_AUTO_TEST_CASE(adding_nothing_reads_nothing) {
+    Routine without_A = batched_geadd;
+    without_A.configure = [](Arguments& a) { a.A = nullptr; };
+    check_shape(without_A, {.m = 3, .n = 2, .alpha = {}}, 2, queue);
+}
+
+BOOST_AUTO_TEST_CASE(a_batch_is_not_transposed_in_place) {
+    Routine in_place = strided_transpose;
+    in_place.configure = [](Arguments& a) { a.first_C = a.first_A; };
+    BOOST_CHECK_THROW(check_shape(in_place, {3, 3}, 2, queue), std::runtime_error);
+    errors.expect(-6, "in the place of");
+}
 BOOST_AUTO_TEST_SUITE_END()
+
+//% for name in ["laset", "lacpy", "geadd", "transpose"]
+BOOST_FIXTURE_TEST_SUITE($name$_batched_$precision$, Fixture)
+TEPHRA_CONTRACT_CALLS(batched_$name$)
+TEPHRA_CONTRACT_ORIENTATIONS(batched_$name$)
+TEPHRA_CONTRACT_SIZES(batched_$name$)
+TEPHRA_CONTRACT_STRIDED_FORM(batched_$name$, strided_$name$)
+
+BOOST_AUTO_TEST_CASE(members_of_several_tiles) {
+    for (const Shape& shape : {Shape{1025, 2}, Shape{2, 1025}, Shape{97, 35}})
+        check_shape(batched_$name$, shape, 3, queue);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+//% endfor
 
 }  // namespace tephra::z::testing

@@ -1,55 +1,22 @@
-// Solves with a batch of Cholesky factors.
-//
-// With a lower triangle, A = L conj(L^T). An upper one shows as L = U^T, and A = conj(L) L^T. A
-// solve with a conjugated matrix conjugates its right-hand side and its solution instead. So both
-// are a solve with L and one with L^T, and have one conjugation between those and one at an end.
-
-//% output interface "kernels"
-#include "generated/potrf_batched_kernels.hpp"
-
-namespace tephra::z::potrf_batched {
-
-struct PotrsArgs {
-    magma_uplo_t uplo;
-    Batch<Scalar> factors;
-    Batch<Scalar> B;
-    Skip skip{};
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented<Scalar> L(Index b) const {
-        return {factors[b], uplo == MagmaUpper};
-    }
-
-    // An entry of B on its way in, and one of the solution on its way out.
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar entering(Scalar entry) const {
-        return uplo == MagmaUpper ? conj(entry) : entry;
-    }
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar leaving(Scalar entry) const {
-        return uplo == MagmaUpper ? entry : conj(entry);
-    }
-};
-
-namespace kernels {
-
-void solve_in_registers(const PotrsArgs& task, const Queue& queue);
-
-/// False if shared memory holds not even one column.
-bool solve_in_shared(const PotrsArgs& task, int warps, const Queue& queue);
-
-void solve_in_place(const PotrsArgs& task, int warps, const Queue& queue);
-
-}  // namespace kernels
-}  // namespace tephra::z::potrf_batched
+// Solves with a batch of Cholesky factors, by trsm's kernels.
 
 //% output interface
+#include "generated/blas_trsm_kernels.hpp"
 #include "generated/potrf_batched.hpp"
-#include "generated/potrf_batched_solve_kernels.hpp"
 
 namespace tephra::z::potrf_batched {
 
-/// By n times nrhs, up to order 32: whether the factor is in registers, or B in shared memory.
-/// in_place takes what shared memory cannot.
+/// By n, up to 32: the fewest right-hand sides for which each gets a lane, or 0 for never; and the
+/// blocks that should then share a multiprocessor's shared memory.
+inline constexpr std::array<std::string_view, 10> column_counts{"0", "1", "2",  "3",  "4",
+                                                                "6", "8", "12", "16", "24"};
+inline constinit tuning::Parameter min_columns({"potrs_batched", precision, "nrhs", column_counts});
+inline constexpr std::array<std::string_view, 4> column_block_counts{"4", "8", "12", "24"};
+inline constinit tuning::Parameter column_blocks({"potrs_batched", precision, "blocks",
+                                                  column_block_counts});
+
+/// For fewer, by n times nrhs, up to order 32: whether the factor is in registers, or B in shared
+/// memory. in_place takes what shared memory cannot.
 enum class SolveVariant { shared, registers, in_place };
 inline constexpr std::array<std::string_view, 3> solve_variants{"shared", "registers", "in_place"};
 inline constinit tuning::Parameter solve_variant({"potrs_batched", precision, "variant",
@@ -59,71 +26,61 @@ inline constinit tuning::Parameter solve_variant({"potrs_batched", precision, "v
 inline constexpr std::array<std::string_view, 5> warp_counts{"4", "1", "2", "8", "16"};
 inline constinit tuning::Parameter solve_warps({"potrs_batched", precision, "warps", warp_counts});
 
+struct PotrsArgs {
+    magma_uplo_t uplo;
+    Batch<Scalar> factors;
+    Batch<Scalar> B;
+    Skip skip{};
+};
+
+/// For any sizes.
+void solve(const PotrsArgs& task, const Queue& queue);
+
+/// By one kernel, if this is a GPU and a right-hand side fits on chip. Returns whether it did.
+bool solve_on_chip(const TrsmArgs& task, const Queue& queue);
+
 }  // namespace tephra::z::potrf_batched
 
-//% output kernels "solves"
-#include "generated/potrf_batched_solve_kernels.hpp"
-
-//% include "potrf/batched_solve/registers.cuh"
-//% include "potrf/batched_solve/blocks.cuh"
-
 //% output host
+#include "generated/blas_trsm.hpp"
 #include "generated/cpu.hpp"
 #include "generated/potrf_batched_solve.hpp"
 #include "generated/potrf_solve.hpp"
 #include "runtime/batched.hpp"
-#include "runtime/cpu/parallel.hpp"
 
 namespace tephra::z::potrf_batched {
 namespace {
 
-void substitute_on_host(const PotrsArgs& task, Oriented<Scalar> L, Scalar* x) {
-    const int n = task.B.rows;
-    for (int i = 0; i < n; ++i) x[i] = task.entering(x[i]);
-    for (int k = 0; k < n; ++k) {
-        x[k] /= real(L(k, k));
-        for (int i = k + 1; i < n; ++i) x[i] = subtract_product(x[i], L(i, k), x[k]);
+[[maybe_unused]] bool solve_by_kernel(const TrsmArgs& task, const Queue& queue) {
+    const int n = task.n;
+    const bool is_small = n <= largest_small_order;
+    const int fewest = is_small ? min_columns.number(queue.device, n) : 0;
+    if (fewest > 0 && task.cols >= fewest) {
+        trsm::kernels::factors_by_columns(task, column_blocks.number(queue.device, n), queue);
+        return true;
     }
-    for (int k = n - 1; k >= 0; --k) {
-        x[k] = conj(x[k]);
-        for (int i = k + 1; i < n; ++i) x[k] = subtract_product(x[k], L(i, k), x[i]);
-        x[k] /= real(L(k, k));
+    const auto entries = static_cast<int>(std::min<Index>(Index{n} * task.cols, INT_MAX));
+    const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, entries));
+    if (chosen == SolveVariant::registers && is_small) {
+        solve_variant.took(chosen);
+        trsm::kernels::cholesky_by_rows(task, queue);
+        return true;
     }
-    for (int i = 0; i < n; ++i) x[i] = task.leaving(x[i]);
+    if (chosen == SolveVariant::in_place ||
+        !trsm::kernels::by_slabs(task, solve_warps.number(queue.device, n), queue))
+        return false;
+    solve_variant.took(SolveVariant::shared);
+    return true;
 }
 
-void solve_on_host(const PotrsArgs& task, const Queue& queue) {
+void solve_on_host(const PotrsArgs& task, const TrsmArgs& systems, const Queue& queue) {
     const Batch<Scalar>& B = task.B;
     if (host_batches::solve_cholesky(task.uplo, task.factors, B, task.skip, queue)) return;
-    const bool without_blas = B.cols == 1 || B.rows <= small.number(queue.device, 1);
-    const auto by_loops = [&](Index b) {
-        for (int j = 0; j < B.cols && !task.skip(b); ++j)
-            substitute_on_host(task, task.L(b), &B[b](0, j));
-    };
-    const auto by_blas = [&](Index b) {
-        if (!task.skip(b)) potrf::solve(task.L(b), B.rows, B[b], B.cols, queue);
-    };
-    for_each_member(B.count, [&](Index) { return without_blas; }, by_loops, by_blas);
-}
-
-[[maybe_unused]] void solve_on_device(const PotrsArgs& task, const Queue& queue) {
-    const Batch<Scalar>& B = task.B;
-    const auto entries = static_cast<int>(std::min<Index>(Index{B.rows} * B.cols, INT_MAX));
-    const auto chosen = static_cast<SolveVariant>(solve_variant.choice(queue.device, entries));
-    if (chosen == SolveVariant::registers && B.rows <= kernels::largest_in_registers) {
-        solve_variant.took(chosen);
-        return kernels::solve_in_registers(task, queue);
+    if (B.cols == 1 || B.rows <= small.number(queue.device, 1)) return trsm::solve_on_host(systems);
+    for (Index b = 0; b < B.count; ++b) {
+        if (!task.skip(b))
+            potrf::solve({task.factors[b], task.uplo == MagmaUpper}, B.rows, B[b], B.cols, queue);
     }
-    const int warp_count = solve_warps.number(queue.device, B.rows);
-    if (chosen != SolveVariant::in_place && kernels::solve_in_shared(task, warp_count, queue))
-        return solve_variant.took(SolveVariant::shared);
-    solve_variant.took(SolveVariant::in_place);
-    kernels::solve_in_place(task, warp_count, queue);
-}
-
-void solve(const PotrsArgs& task, const Queue& queue) {
-    if (task.B.empty()) return;
-    run_step([&] { solve_on_device(task, queue); }, [&] { solve_on_host(task, queue); });
 }
 
 /// The arguments that both routines start with.
@@ -165,6 +122,24 @@ int call_posv(const char* routine, Addressing addressing, PotrsArgs task, int* i
 }
 
 }  // namespace
+
+bool solve_on_chip([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]] const Queue& queue) {
+    bool solved = false;
+    run_step([&] { solved = solve_by_kernel(task, queue); }, [] {});
+    return solved;
+}
+
+void solve(const PotrsArgs& task, const Queue& queue) {
+    if (task.B.empty()) return;
+    const auto systems = TrsmArgs::with_cholesky(task.uplo, {task.factors},
+                                                 RightSides::of({task.B}, {task.B}, task.skip));
+    if (solve_on_chip(systems, queue)) return;
+    const auto in_place = [&] {
+        solve_variant.took(SolveVariant::in_place);
+        trsm::kernels::in_place(systems, solve_warps.number(queue.device, systems.n), queue);
+    };
+    run_step(in_place, [&] { solve_on_host(task, systems, queue); });
+}
 
 /// Solves A X = B for each member of a batch, from the output of magma_zpotrf_batched. Only
 /// enqueues.

@@ -1,0 +1,95 @@
+// The routines that leave their input as it is, unless the result is in its place. Each operand may
+// be stored by columns or by rows.
+#pragma once
+
+#include "tephra-operands.hpp"
+#include "tephra_routines.hpp"
+
+TEPHRA_BEGIN_NAMESPACE
+
+template <class T>
+void getrf(detail::Input<T> A, Batch<T> LU, Array<int> pivots, Array<int> info,
+           magma_queue_t queue) {
+    detail::Operands to("getrf", LU.count, queue);
+    const auto ipiv = to.pivots(pivots, std::min(A.rows, A.cols));
+    getrf_batched_into(A.rows, A.cols, to.source_of(LU, A), A.layout(), to.laid_out(LU),
+                       LU.layout(), to.first(ipiv), ipiv.stride, to.info(info), LU.count, queue);
+}
+
+template <class T>
+void getrs(magma_trans_t trans, detail::Input<T> LU, Array<const int> pivots, detail::Input<T> B,
+           Batch<T> X, magma_queue_t queue) {
+    detail::Operands to("getrs", X.count, queue);
+    const auto ipiv = to.pivots_of(LU, pivots);
+    getrs_batched_into(trans, to.order(LU, B), B.cols, to.laid_out(LU), LU.layout(), to.first(ipiv),
+                       ipiv.stride, to.source_of(X, B), B.layout(), to.laid_out(X), X.layout(),
+                       X.count, queue);
+}
+
+template <class T>
+void potrf(magma_uplo_t uplo, detail::Input<T> A, Batch<T> factor, Array<int> info,
+           magma_queue_t queue) {
+    detail::Operands to("potrf", factor.count, queue);
+    potrf_batched_into(uplo, to.order(A), to.source_of(factor, A), A.layout(), to.laid_out(factor),
+                       factor.layout(), to.info(info), factor.count, queue);
+}
+
+template <class T>
+void potrs(magma_uplo_t uplo, detail::Input<T> factor, detail::Input<T> B, Batch<T> X,
+           magma_queue_t queue) {
+    detail::Operands to("potrs", X.count, queue);
+    potrs_batched_into(uplo, to.order(factor, B), B.cols, to.laid_out(factor), factor.layout(),
+                       to.source_of(X, B), B.layout(), to.laid_out(X), X.layout(), X.count, queue);
+}
+
+template <class T>
+void geqrf(detail::Input<T> A, Batch<T> QR, detail::Same<Array<T>> taus, Array<int> info,
+           magma_queue_t queue) {
+    detail::Operands to("geqrf", QR.count, queue);
+    const Batch<T> columns =
+        taus.columns(std::min(A.rows, A.cols), QR.count, "geqrf", "taus is too short");
+    geqrf_batched_into(A.rows, A.cols, to.source_of(QR, A), A.layout(), to.laid_out(QR),
+                       QR.layout(), to.first(columns), columns.stride, to.info(info), QR.count,
+                       queue);
+}
+
+template <class T>
+void trsm(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag,
+          detail::Same<T> alpha, detail::Input<T> A, detail::Input<T> B, Batch<T> X,
+          magma_queue_t queue) {
+    detail::Operands to("trsm", X.count, queue);
+    to.require(to.order(A) == (side == MagmaLeft ? B.rows : B.cols),
+               "A does not fit that side of B");
+    trsm_batched_into(side, uplo, trans, diag, B.rows, B.cols, alpha, to.laid_out(A), A.layout(),
+                      to.source_of(X, B), B.layout(), to.laid_out(X), X.layout(), X.count, queue);
+}
+
+// ---- Fused forms, which keep no factors. A singular member's X or inverse is NaN. ----
+
+template <class T>
+void gesv_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, Array<int> info,
+                magma_queue_t queue) {
+    detail::Operands to("gesv_fused", X.count, queue);
+    gesv_batched_fused(to.order(A, B), B.cols, to.laid_out(A), A.layout(), to.source_of(X, B),
+                       B.layout(), to.laid_out(X), X.layout(), to.info(info), X.count, queue);
+}
+
+template <class T>
+void getri_fused(detail::Input<T> A, Batch<T> inverse, Array<int> info, magma_queue_t queue) {
+    detail::Operands to("getri_fused", inverse.count, queue);
+    getri_batched_fused(to.order(A), to.source_of(inverse, A), A.layout(), to.laid_out(inverse),
+                        inverse.layout(), to.info(info), inverse.count, queue);
+}
+
+/// Member b's determinant is signs[b] * exp(logarithms[b]).
+template <class T, class Entry = std::remove_const_t<T>>
+void gedet_fused(Batch<T> A, detail::Same<Array<Entry>> signs,
+                 Array<detail::RealOf<Entry>> logarithms, Array<int> info, magma_queue_t queue) {
+    detail::Operands to("gedet_fused", A.count, queue);
+    gedet_batched_fused(to.order(A), to.laid_out(Batch<const T>(A)), A.layout(),
+                        to.one_each(signs, "signs is too short"),
+                        to.one_each(logarithms, "logarithms is too short"), to.info(info), A.count,
+                        queue);
+}
+
+TEPHRA_END_NAMESPACE

@@ -1,0 +1,56 @@
+// Squares of order 1 and 2 are all memory latency. A thread takes each, and has as many in flight
+// as make four entries.
+#pragma once
+
+#include "runtime/device/device.hpp"
+
+namespace tephra::device {
+
+constexpr int largest_tiny = 2;
+constexpr int tiny_threads = 256;
+using TinyOrders = Sizes<1, largest_tiny>;
+
+TEPHRA_HOST_DEVICE constexpr int tiny_per_block(int n) {
+    return n == 1 ? 4 * tiny_threads : tiny_threads;
+}
+
+inline Launch tiny_launch(int n, int count) {
+    return {ceil_div(count, tiny_per_block(n)), tiny_threads};
+}
+
+template <class T, int Order>
+struct TinyMatrix {
+    T entries[Order][Order];  ///< by rows
+
+    template <class View>
+    TEPHRA_DEVICE void load(View a) {
+        TEPHRA_UNROLL
+        for (int k = 0; k < Order * Order; ++k)
+            entries[k % Order][k / Order] = a(k % Order, k / Order);
+    }
+
+    template <class View>
+    TEPHRA_DEVICE void store(View a) const {
+        TEPHRA_UNROLL
+        for (int k = 0; k < Order * Order; ++k)
+            a(k % Order, k / Order) = entries[k % Order][k / Order];
+    }
+};
+
+/// Calls load(b) for each of this thread's members, and then finish(b, what that gave).
+template <int Order, class Load, class Finish>
+TEPHRA_DEVICE void take_tiny_members(int count, Load load, Finish finish) {
+    constexpr int each = tiny_per_block(Order) / tiny_threads;
+    const auto member = [](int i) { return (block() * each + i) * tiny_threads + thread(); };
+    decltype(load(0)) loaded[each] = {};
+    TEPHRA_UNROLL
+    for (int i = 0; i < each; ++i) {
+        if (member(i) < count) loaded[i] = load(member(i));
+    }
+    TEPHRA_UNROLL
+    for (int i = 0; i < each; ++i) {
+        if (member(i) < count) finish(member(i), loaded[i]);
+    }
+}
+
+}  // namespace tephra::device

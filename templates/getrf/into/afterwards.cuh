@@ -1,0 +1,68 @@
+// A block factors a whole matrix in shared memory, and then solves with the factors where they lie:
+// for one slab after another of B's columns, or of the inverse's rows.
+
+#include "templates/device/trsm/slab_solver.hpp"
+
+//% include "getrf/slabs.cuh"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+using Columns = device::ManyColumns<Scalar>;
+
+struct Factored {
+    SlabsStorage whole;
+    int* pivots;
+
+    TEPHRA_HOST_DEVICE Factored(device::SharedArena& arena, int n)
+        : whole(arena, n, n, n), pivots(arena.array<int>(n)) {}
+};
+
+TEPHRA_KERNEL(most_threads, 1)
+afterwards_kernel(IntoArgs task, Fused fused, int width) {
+    const Index member = device::block();
+    const int n = task.n;
+    auto arena = device::SharedArena::of_block();
+    const Factored shared(arena, n);
+    const device::SlabSolver<Scalar, Columns> solver(arena, n, width, true);
+    device::PivotLog<Scalar> log(shared.pivots, 0, 0);
+
+    device::start_load(shared.whole.slab, task.A[member], n, n);
+    device::await_loads();
+    device::factor_slab<AnyPanels>(shared.whole.slab, n, 0, n, false, shared.whole.pivots, log);
+    if (device::thread() == 0) task.report(member, log.info());
+    const Strided<Scalar> X = fused.X[member];
+    if (device::block_finds(log.info() != 0)) return device::fill_with_nan(X, n, fused.nrhs);
+
+    const bool inverts = fused.inverts();
+    const Substitution how = Substitution::with_lu(n, inverts ? MagmaTrans : MagmaNoTrans);
+    const Strided<Scalar, int> LU = shared.whole.slab.strided();
+    for (int first = 0, cols = 0; first < fused.nrhs; first += cols) {
+        cols = lesser(width, fused.nrhs - first);
+        static_cast<void>(
+            solver.solve(how, inverts ? LU.transpose() : LU, shared.pivots,
+                         {fused.B[member], inverts ? X.transpose() : X, first, cols, inverts}));
+        device::sync_block();
+    }
+}
+
+}  // namespace
+
+bool solve_afterwards(const IntoArgs& task, const Fused& fused, int warps, const Queue& queue) {
+    const int n = task.n;
+    const std::size_t budget = device::shared_budget(queue, 1);
+    const SlabsPlan plan = plan_slabs(n, n, {warps, 1}, 0, queue);
+    if (plan.width < n) return false;
+    const std::size_t taken = device::SharedArena::bytes_for<Factored>(n);
+    const int width =
+        taken < budget ? device::columns_at_a_time<Scalar>(n, fused.nrhs, true, budget - taken) : 0;
+    if (width == 0) return false;
+    const device::Launch launch{
+        .blocks = task.count(),
+        .threads = plan.threads,
+        .shared_bytes = taken + device::solver_bytes<Scalar, Columns>(n, width, true)};
+    device::launch<afterwards_kernel>(queue, launch, task, fused, width);
+    return true;
+}
+
+}  // namespace tephra::z::getrf::kernels

@@ -1,0 +1,138 @@
+// Chooses between one kernel and the plain drivers.
+
+#include "generated/getrf_inverse.hpp"
+#include "generated/util_determinants.hpp"
+#include "generated/util_moves.hpp"
+#include "runtime/core/entrywise.hpp"
+
+namespace tephra::z::getrf {
+namespace {
+
+using View = StridedBatch<Scalar>;
+
+[[maybe_unused]] void factor_in_registers(Variant choice, const IntoArgs& task, const Fused& fused,
+                                          const Queue& queue) {
+    if (fused.solves_afterwards()) return smallsq::solve_afterwards(task, fused, queue);
+    if (fused.rides_along()) return smallsq::gesv_fused(task, fused, queue);
+    const Variant way = variant_in_registers(choice, task.n, false);
+    if (way == Variant::tiny && task.LU.given()) return smallsq::getrf_into_tiny(task, queue);
+    (way == Variant::two_rows ? smallsq::getrf_into_two_rows : smallsq::getrf_into)(task, fused,
+                                                                                    queue);
+}
+
+[[maybe_unused]] bool factor_by_kernel(const IntoArgs& task, const Fused& fused,
+                                       const Queue& queue) {
+    const Variant choice = variant_for(std::max(task.m, task.n), queue);
+    if (choice == Variant::blocked ||
+        takes_many_blocks({nullptr, task.m, task.n, task.m, task.count()}, queue))
+        return false;
+    if (task.m == task.n && task.n <= largest_small_order) {
+        factor_in_registers(choice, task, fused, queue);
+        return true;
+    }
+    if (choice == Variant::right_looking) return false;
+    const device::Occupancy wanted = occupancy_for(task.m, queue);
+    if (fused.solves_afterwards())
+        return kernels::solve_afterwards(task, fused, wanted.warps, queue);
+    return (choice <= Variant::bordered && kernels::bordered_into(task, fused, queue)) ||
+           kernels::left_looking_into(task, fused, wanted, queue);
+}
+
+/// Returns whether one kernel has done it all.
+bool factor_on_chip([[maybe_unused]] const IntoArgs& task, [[maybe_unused]] const Fused& fused,
+                    [[maybe_unused]] const Queue& queue) {
+    bool done = false;
+    run_step([&] { done = factor_by_kernel(task, fused, queue); }, [] {});
+    return done;
+}
+
+void factor_into(const Operand<Scalar>& A, const Operand<Scalar>& LU, const Batch<int>& pivots,
+                 int* info, const Queue& queue) {
+    if (factor_on_chip(
+            {View::of(A), View::of(LU), pivots.starts(), info, A.rows(), A.cols(), pivots.count},
+            {}, queue))
+        return;
+    moves::factor_by_columns(
+        A, LU, MagmaFull, queue, [&](Range members, const Batch<Scalar>& matrices) {
+            factor({matrices, pivots.members(members), info + members.begin}, queue);
+        });
+}
+
+void solve_into(magma_trans_t trans, const Operand<Scalar>& LU, const Pivots& pivots,
+                const Operand<Scalar>& B, const Operand<Scalar>& X, const Queue& queue) {
+    if (solve_on_chip(TrsmArgs::with_lu(trans, LU, pivots, RightSides::of(B, X)), queue)) return;
+    moves::solve_by_columns(
+        LU, MagmaFull, B, X, queue,
+        [&](Range members, const Batch<Scalar>& factors, const Batch<Scalar>& sides) {
+            solve({factors, trans}, pivots.members(members), sides, Skip{}, queue);
+        });
+}
+
+/// By one kernel, or else by finish(members, factors, pivots) for parts of the batch, whose factors
+/// are in scratch memory.
+template <class Finish>
+void run_fused(const Operand<Scalar>& A, const Fused& fused, int* info, const Queue& queue,
+               Finish finish) {
+    const int n = A.rows();
+    const int count = A.stored.count;
+    const auto chosen =
+        static_cast<FusedVariant>(fused_variant.choice(queue.device, std::max(n, fused.nrhs)));
+    if (chosen == FusedVariant::on_chip &&
+        factor_on_chip({View::of(A), {}, {}, info, n, n, count}, fused, queue))
+        return fused_variant.took(chosen);
+    fused_variant.took(FusedVariant::scratch);
+    moves::for_each_part(count, Index{2} * n * (Index{n} + fused.nrhs), queue, [&](Range some) {
+        const moves::ByColumns LU({{nullptr, n, n, n, some.size()}}, queue);
+        const Scratch<int> memory(Index{n} * some.size(), queue);
+        const Batch<int> pivots = vectors(spaced(memory.data(), n), n, some.size());
+        factor_into(A.members(some), {LU.batch()}, pivots, info + some.begin, queue);
+        finish(some, LU.batch(), pivots);
+    });
+}
+
+void fill_if_singular(const Operand<Scalar>& X, const int* info, const Queue& queue) {
+    entrywise({X.stored.count, 1}, FillIfSingular{X.stored, info}, queue);
+}
+
+/// With no right-hand side it still sets `info`.
+void solve_fused(const Operand<Scalar>& A, const Operand<Scalar>& B, const Operand<Scalar>& X,
+                 int* info, const Queue& queue) {
+    if (X.stored.empty()) {
+        const Scratch<Real> logarithms(A.stored.count, queue);
+        return run_fused(A, {.determinants = {nullptr, logarithms.data()}}, info, queue,
+                         [](auto...) {});
+    }
+    run_fused(A, {View::of(B), View::of(X), X.cols()}, info, queue,
+              [&](Range some, const Batch<Scalar>& LU, const Batch<int>& pivots) {
+                  solve_into(MagmaNoTrans, {LU}, pivots, B.members(some), X.members(some), queue);
+                  fill_if_singular(X.members(some), info + some.begin, queue);
+              });
+}
+
+void invert_fused(const Operand<Scalar>& A, const Operand<Scalar>& X, int* info,
+                  const Queue& queue) {
+    run_fused(A, {{}, View::of(X), X.cols()}, info, queue,
+              [&](Range some, const Batch<Scalar>& LU, const Batch<int>& pivots) {
+                  const moves::ByColumns inverses(X.members(some), queue);
+                  getri::invert({LU, pivots, inverses.batch()}, queue);
+                  inverses.store();
+                  fill_if_singular(X.members(some), info + some.begin, queue);
+              });
+}
+
+void multiply_pivots(const Operand<Scalar>& A, const Determinants<Scalar>& results, int* info,
+                     const Queue& queue) {
+    if (A.stored.empty()) {
+        set_info(info, A.stored.count, 0, queue);
+        return determinants::multiply_diagonals({A.stored, {}, results}, queue);
+    }
+    run_fused(A, {.determinants = results}, info, queue,
+              [&](Range some, const Batch<Scalar>& LU, const Batch<int>& pivots) {
+                  determinants::multiply_diagonals(
+                      {LU, pivots, {results.signs + some.begin, results.logarithms + some.begin}},
+                      queue);
+              });
+}
+
+}  // namespace
+}  // namespace tephra::z::getrf

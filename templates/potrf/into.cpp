@@ -1,0 +1,87 @@
+// Cholesky and its solve for operands in either layout, with results in a place of their own.
+
+#include "generated/potrf_batched_solve.hpp"
+#include "generated/util_moves.hpp"
+#include "runtime/batched.hpp"
+
+namespace tephra::z::potrf_batched {
+namespace {
+
+/// To the kernels, a triangle that is stored by rows is the other one.
+void factor_into(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                 int* info, const Queue& queue) {
+    const Batch<Scalar>& stored = factors.stored;
+    const bool upper = uplo == MagmaUpper;
+    const auto source = StridedBatch<Scalar>::of(A);
+    const PotrfArgs task{upper != factors.transposed() ? MagmaUpper : MagmaLower,
+                         {.common = stored.rows},
+                         stored.starts(),
+                         {.common = stored.ld},
+                         info,
+                         stored.count,
+                         upper ? source.transpose() : source};
+    if (factor_by_kernels(task, queue)) return;
+    moves::factor_by_columns(A, factors, uplo, queue,
+                             [&](Range members, const Batch<Scalar>& matrices) {
+                                 factor(uplo, matrices, info + members.begin, queue);
+                             });
+}
+
+void solve_into(magma_uplo_t uplo, const Operand<Scalar>& factors, const Operand<Scalar>& B,
+                const Operand<Scalar>& X, const Queue& queue) {
+    if (solve_on_chip(TrsmArgs::with_cholesky(uplo, factors, RightSides::of(B, X)), queue)) return;
+    moves::solve_by_columns(
+        factors, uplo, B, X, queue,
+        [&](Range /*members*/, const Batch<Scalar>& triangles, const Batch<Scalar>& sides) {
+            solve({uplo, triangles, sides}, queue);
+        });
+}
+
+}  // namespace
+
+/// magma_zpotrf_batched for operands in either layout. It leaves A as it is, and writes that
+/// triangle of dL, which may be dA with the same layout. `uplo` names a triangle of the matrix,
+/// however it is stored.
+extern "C" magma_int_t tephra_zpotrf_batched_into(magma_uplo_t uplo, magma_int_t n,
+                                                  const Scalar* dA, tephra_layout_t layoutA,
+                                                  Scalar* dL, tephra_layout_t layoutL,
+                                                  magma_int_t* info_array, magma_int_t batchCount,
+                                                  magma_queue_t queue) {
+    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
+        const bool work = n > 0 && batchCount > 0;
+        ArgumentList check(Addressing::strided);
+        check.triangle(uplo);
+        check.size("n", n);
+        const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, work);
+        const auto L = check.output("dL", LaidOut{dL, layoutL}, A, work);
+        check.info("info_array", info_array, work);
+        check.batch_count(batchCount);
+        if (!work) return set_info(info_array, batchCount, 0, q);
+
+        factor_into(uplo, A, L, info_array, q);
+    });
+}
+
+/// magma_zpotrs_batched for operands in either layout. It leaves B as it is, and writes dX, which
+/// may be dB with the same layout.
+extern "C" magma_int_t tephra_zpotrs_batched_into(magma_uplo_t uplo, magma_int_t n,
+                                                  magma_int_t nrhs, const Scalar* dL,
+                                                  tephra_layout_t layoutL, const Scalar* dB,
+                                                  tephra_layout_t layoutB, Scalar* dX,
+                                                  tephra_layout_t layoutX, magma_int_t batchCount,
+                                                  magma_queue_t queue) {
+    return guarded({__func__}, queue, [&](const Queue& q) {
+        const bool work = n > 0 && nrhs > 0 && batchCount > 0;
+        ArgumentList check(Addressing::strided);
+        check.triangle(uplo);
+        check.size("n", n);
+        check.size("nrhs", nrhs);
+        const auto L = check.input("dL", LaidOut{dL, layoutL}, {n, n, batchCount}, work);
+        const auto B = check.input("dB", LaidOut{dB, layoutB}, {n, nrhs, batchCount}, work);
+        const auto X = check.output("dX", LaidOut{dX, layoutX}, B, work);
+        check.batch_count(batchCount);
+        if (work) solve_into(uplo, L, B, X, q);
+    });
+}
+
+}  // namespace tephra::z::potrf_batched
