@@ -138,7 +138,7 @@ int call(const char* routine, Addressing addressing, const GeqrfArgs& task, magm
         check.size("n", A.cols);
         check.output("dA", "ldda", A, work);
         check.output("dtau", nullptr, task.taus, work);
-        check.info("info_array", task.info, work);
+        check.pointer("info_array", task.info, work);
         check.batch_count(A.count);
         if (!work) return set_info(task.info, A.count, 0, q);
 

@@ -59,18 +59,14 @@ struct Updates {
     PerMember<int> ldc;
     int count = 1;
 
-    /// Member b, with these pointers.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Update at(Index b, Scalar* a, Scalar* c) const {
-        return {{{c, ldc[b]}, uplo == MagmaUpper},
-                {{a, lda[b]}, trans != MagmaNoTrans},
+    TEPHRA_HOST_DEVICE Update operator[](Index b) const {
+        const int depth = alpha != 0 ? k[b] : 0;
+        return {{{C[b], ldc[b]}, uplo == MagmaUpper},
+                {{depth > 0 ? A[b] : nullptr, lda[b]}, trans != MagmaNoTrans},
                 n[b],
-                alpha != 0 ? k[b] : 0,
+                depth,
                 alpha,
                 beta};
-    }
-
-    TEPHRA_HOST_DEVICE Update operator[](Index b) const {
-        return at(b, alpha != 0 && k[b] > 0 ? A[b] : nullptr, C[b]);
     }
 
     /// BLAS then returns at once, and leaves even the imaginary parts of the diagonal.
@@ -104,13 +100,16 @@ struct UniformUpdates {
     Starts<Scalar> C;
     int count;
 
-    explicit UniformUpdates(const Updates& all)
-        : common(all.at(0, nullptr, nullptr)), A(all.A), C(all.C), count(all.count) {}
+    static UniformUpdates of(const Updates& all) {
+        Updates bare = all;
+        bare.A = bare.C = {};
+        return {bare[0], all.A, all.C, all.count};
+    }
 
     TEPHRA_HOST_DEVICE Update operator[](Index b) const {
         Update own = common;
         own.C.stored.data = in_global_memory(C[b]);
-        if (common.k > 0) own.X.stored.data = in_global_memory(A[b]);
+        if (own.k > 0) own.X.stored.data = in_global_memory(A[b]);
         return own;
     }
 };

@@ -96,7 +96,7 @@ void update(const Update& update, int order, const Queue& queue);
 
 //% output interface
 #include "generated/potrf_kernels.hpp"
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/queue.hpp"
 #include "templates/blas/triangle_blocks.hpp"
 #include "templates/blas/vendor_gemm.hpp"
@@ -161,11 +161,12 @@ int factor_on_host(View A, int n);
 int factor_by_columns(View A, int n);
 
 /// The first four arguments of every routine that factors.
-inline void require_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {
-    require::triangle(1, "uplo", uplo);
-    require::size(2, "n", n);
-    require::pointer(3, "the matrix", A, n > 0);
-    require::leading_dimension(4, "its leading dimension", lda, n);
+inline ArgumentList check_matrix(magma_uplo_t uplo, int n, const Scalar* A, int lda) {
+    ArgumentList check;
+    check.triangle(uplo);
+    check.size("n", n);
+    check.matrix("the matrix", A, n > 0, "its leading dimension", lda, n);
+    return check;
 }
 
 // The steps, on any back end.

@@ -164,12 +164,12 @@ extern "C" magma_int_t magma_zgetrf_batched_smallsq_$variant$(
     magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const bool work = n > 0 && batchCount > 0;
-        require::between(1, "n", n, 0, largest_small_order);
-        require::pointer(2, "dA_array", dA_array, work);
-        require::leading_dimension(3, "ldda", ldda, n);
-        require::pointer(4, "ipiv_array", ipiv_array, work);
-        require::pointer(5, "info_array", info_array, work);
-        require::size(6, "batchCount", batchCount);
+        ArgumentList check;
+        check.between("n", n, 0, largest_small_order);
+        check.matrix("dA_array", dA_array, work, "ldda", ldda, n);
+        check.pointer("ipiv_array", ipiv_array, work);
+        check.pointer("info_array", info_array, work);
+        check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
         const GetrfArgs task{

@@ -23,7 +23,7 @@ protected:
     }
 
     template <class Entry>
-    [[nodiscard]] bool has_entries(Index b, Entry entry) const {
+    [[nodiscard]] bool has_entries(Index b, const Entry& entry) const {
         return same_values(B_.member(b), Dense<Scalar>::tabulate(B_.rows, B_.cols, entry));
     }
 
@@ -54,7 +54,7 @@ struct Lacpy : MoveProblem {
     }
 
     [[nodiscard]] bool member_is_correct(Index b) const override {
-        return has_entries(b, A_.member(b));
+        return same_values(B_.member(b), A_.member(b));
     }
 };
 
@@ -69,9 +69,9 @@ struct Geadd : MoveProblem {
     }
 
     [[nodiscard]] bool member_is_correct(Index b) const override {
-        return has_entries(b, [A = A_.member(b), B = B_.before(b)](int i, int j) {
-            return B(i, j) + A(i, j) * Real(0.5);
-        });
+        const Dense<Scalar> A = A_.member(b);
+        const Dense<Scalar> B = B_.before(b);
+        return has_entries(b, [&](int i, int j) { return B(i, j) + A(i, j) * Real(0.5); });
     }
 };
 
@@ -84,7 +84,8 @@ struct Transpose : MoveProblem {
     }
 
     [[nodiscard]] bool member_is_correct(Index b) const override {
-        return has_entries(b, [A = A_.member(b)](int i, int j) { return A(j, i); });
+        const Dense<Scalar> A = A_.member(b);
+        return has_entries(b, [&](int i, int j) { return A(j, i); });
     }
 };
 
@@ -104,8 +105,8 @@ public:
         set_strided(tephra_zgedet_batched_strided, n_, A_[0], A_.ld, A_.stride(), pivots_.data(),
                     n_, signs_.data(), logarithms_.data(), count_);
         vendor = nullptr;
-        bytes =
-            A_.bytes(1.0 / n_) + (n_ * sizeof(int) + sizeof(Scalar) + sizeof(Real)) * 1.0 * count_;
+        bytes = A_.bytes(1.0 / n_) +
+                static_cast<double>(n_ * sizeof(int) + sizeof(Scalar) + sizeof(Real)) * count_;
     }
 
     void restore() override {

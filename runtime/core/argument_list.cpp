@@ -8,8 +8,8 @@ void ArgumentList::keep_apart(const char* name, Index rows, Index cols, Index ld
                               int count) const {
     if (addressing_ != Addressing::strided) return;
     if (tephra_members_overlap({rows, cols, ld, stride, count}) == 0) return;
-    throw Error(1 - position_, std::string("the stride of ") + name + " is " +
-                                   std::to_string(stride) + ", so that its members overlap");
+    throw Error(-last(), std::string("the stride of ") + name + " is " + std::to_string(stride) +
+                             ", so that its members overlap");
 }
 
 void ArgumentList::layout(const char* name, const tephra_layout_t& given, Extents extents) {
@@ -25,7 +25,7 @@ void ArgumentList::layout(const char* name, const tephra_layout_t& given, Extent
 }
 
 void ArgumentList::refuse_overlap(const char* name) const {
-    throw Error(1 - position_,
+    throw Error(-last(),
                 std::string(name) + " is in the place of its input, but has another layout");
 }
 

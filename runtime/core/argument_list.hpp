@@ -14,7 +14,7 @@ enum class Addressing { single, pointers, strided };
 /// `used` may be null.
 class ArgumentList {
 public:
-    explicit ArgumentList(Addressing addressing) : addressing_(addressing) {}
+    explicit ArgumentList(Addressing addressing = Addressing::single) : addressing_(addressing) {}
 
     /// That of the next argument, from 1.
     [[nodiscard]] int position() const { return position_; }
@@ -22,9 +22,43 @@ public:
     /// The same, for an argument that the caller checks or passes by.
     int next() { return position_++; }
 
+    /// That of the last one, for a second check of it.
+    [[nodiscard]] int last() const { return position_ - 1; }
+
+    // Each of these is that of runtime/arguments.hpp, for the next argument.
+
+    void at_least(const char* name, int value, Index least) {
+        require::at_least(next(), name, value, least);
+    }
+    void between(const char* name, int value, int least, int most) {
+        require::between(next(), name, value, least, most);
+    }
+    void one_of(const char* name, int value, std::initializer_list<int> allowed) {
+        require::one_of(next(), name, value, allowed);
+    }
+    void pointer(const char* name, const void* value, bool used = true) {
+        require::pointer(next(), name, value, used);
+    }
+    void leading_dimension(const char* name, int value, int rows) {
+        require::leading_dimension(next(), name, value, rows);
+    }
+    void mode(int value) { require::mode(next(), "mode", value); }
     void size(const char* name, int value) { require::size(next(), name, value); }
     void triangle(int uplo) { require::triangle(next(), "uplo", uplo); }
     void transpose(const char* name, int value) { require::transpose(next(), name, value); }
+
+    /// The first argument of a routine for several devices.
+    void device_count(int ngpu) {
+        require::device_count(ngpu);
+        next();
+    }
+
+    /// A pointer and its leading dimension.
+    void matrix(const char* name, const void* value, bool used, const char* ld_name, int ld,
+                int rows) {
+        pointer(name, value, used);
+        leading_dimension(ld_name, ld, rows);
+    }
 
     /// A matrix, its leading dimension and its stride. A list, such as pivots, has no `ld_name`.
     template <class T>
@@ -48,9 +82,9 @@ public:
     }
 
     /// A batch as a caller lays it out, and the layout that follows it. Returns its view.
-    template <class T>
-    Operand<T> input(const char* name, const LaidOut<T>& given, Extents extents, bool used) {
-        const Operand<T> view = given.view(extents);
+    template <class Entry>
+    auto input(const char* name, const LaidOut<Entry>& given, Extents extents, bool used) {
+        const auto view = given.view(extents);
         operand(name, view.stored, used);
         layout(name, given.layout, extents);
         return view;
@@ -88,10 +122,6 @@ public:
     /// Of the output that was checked last.
     void keep_apart(const char* name, Index rows, Index cols, Index ld, Index stride,
                     int count) const;
-
-    void info(const char* name, const int* array, bool used) {
-        require::pointer(next(), name, array, used);
-    }
 
     void batch_count(int count) { size("batchCount", count); }
 

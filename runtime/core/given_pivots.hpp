@@ -42,9 +42,8 @@ struct Pivots : Batch<int> {
     Pivots(const Batch<int>& pivots = {}, const PivotCheck& of_callers = {})
         : Batch<int>(pivots), check(of_callers) {}
 
-    [[nodiscard]] Pivots members(Range some) const {
-        return {Batch<int>::members(some),
-                {check.report, check.position, check.first_member + some.begin}};
+    [[nodiscard]] Pivots of_members(Range some) const {
+        return {members(some), {check.report, check.position, check.first_member + some.begin}};
     }
 
     /// One thread checks member b's. If one is bad, it reports that and fills `result` with NaN.

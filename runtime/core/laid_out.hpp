@@ -11,9 +11,12 @@ struct Extents {
     int count;
 };
 
-template <class T>
+/// An input's entries are const.
+template <class Entry>
 struct LaidOut {
-    const T* first;
+    using T = std::remove_const_t<Entry>;
+
+    Entry* first;
     tephra_layout_t layout;
 
     /// A single column with no gaps is seen as stored by columns, whichever order it was given.
@@ -26,8 +29,8 @@ struct LaidOut {
     }
 };
 
-template <class T>
-LaidOut(const T*, tephra_layout_t) -> LaidOut<T>;
+template <class Entry>
+LaidOut(Entry*, tephra_layout_t) -> LaidOut<Entry>;
 
 /// Whether two strided batches of one shape have each entry in the same place.
 template <class T>

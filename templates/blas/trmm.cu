@@ -23,7 +23,7 @@ namespace {
 
 struct Multiply {
     using Diagonal = Scalar;
-    static constexpr bool two_triangles = false;
+    static constexpr Factors factors = Factors::triangle;
 
     template <int Order>
     static TEPHRA_DEVICE void apply(const device::LaneSolver<Scalar, Diagonal>& staged,

@@ -22,7 +22,8 @@ namespace tephra::z::trsm::kernels {
 // multiprocessor's shared memory.
 
 void triangle_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
-void factors_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
+void lu_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
+void cholesky_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
 
 // The same with a lane to each row of the factors, which is faster for a few right-hand sides.
 
@@ -135,7 +136,7 @@ void by_halves(Range rows, int leaf, int multiple, const Solve& solve, const Upd
 
 }  // namespace tephra::z::trsm
 
-//% for name in ["slabs", "in_place", "small", "columns"]
+//% for name in ["slabs", "in_place", "small"]
 //% output kernels name
 #include "generated/blas_trsm_kernels.hpp"
 
@@ -156,6 +157,19 @@ void $factors$_by_rows(const TrsmArgs& task, const Queue& queue) {
 
 }  // namespace tephra::z::trsm::kernels
 
+//% output kernels factors ~ "_columns"
+#include "generated/blas_trsm_kernels.hpp"
+
+//% include "blas/trsm/columns.cuh"
+
+namespace tephra::z::trsm::kernels {
+
+void $factors$_by_columns(const TrsmArgs& task, int blocks, const Queue& queue) {
+    launch_by_columns<SolveWithBoth<Factors::$factors$>>(task, blocks, queue);
+}
+
+}  // namespace tephra::z::trsm::kernels
+
 //% endfor
 //% output host
 #include "generated/blas_trsm.hpp"
@@ -166,10 +180,10 @@ void $factors$_by_rows(const TrsmArgs& task, const Queue& queue) {
 namespace tephra::z::trsm {
 
 void Request::check_options(ArgumentList& check) const {
-    require::one_of(check.next(), "side", side, {MagmaLeft, MagmaRight});
+    check.one_of("side", side, {MagmaLeft, MagmaRight});
     check.triangle(uplo);
     check.transpose("trans", trans);
-    require::one_of(check.next(), "diag", diag, {MagmaNonUnit, MagmaUnit});
+    check.one_of("diag", diag, {MagmaNonUnit, MagmaUnit});
     check.size("m", m);
     check.size("n", n);
     check.next();  // alpha

@@ -41,12 +41,12 @@ struct TinyMatrix {
 template <int Order, class Load, class Finish>
 TEPHRA_DEVICE void take_tiny_members(int count, Load load, Finish finish) {
     constexpr int each = tiny_per_block(Order) / tiny_threads;
-    const auto member = [](int i) { return (block() * each + i) * tiny_threads + thread(); };
-    decltype(load(0)) loaded[each] = {};
+    const Index first = block() * each * tiny_threads + thread();
+    const auto member = [=](int i) { return first + Index{i} * tiny_threads; };
+    if (first >= count) return;
+    decltype(load(0)) loaded[each];
     TEPHRA_UNROLL
-    for (int i = 0; i < each; ++i) {
-        if (member(i) < count) loaded[i] = load(member(i));
-    }
+    for (int i = 0; i < each; ++i) loaded[i] = load(member(i) < count ? member(i) : first);
     TEPHRA_UNROLL
     for (int i = 0; i < each; ++i) {
         if (member(i) < count) finish(member(i), loaded[i]);

@@ -52,7 +52,7 @@ struct Request {
 };
 
 /// Counts the positions as it goes.
-class Checker {
+class Checker : ArgumentList {
 public:
     explicit Checker(const Request& request) : request_(request) {}
 
@@ -60,52 +60,49 @@ public:
         check_sizes();
         check_arrays();
         check_workspace();
-        require::size(next(), "batchCount", request_.count);
+        size("batchCount", request_.count);
     }
 
 private:
-    int next() { return ++position_; }
-
     void check_sizes() {
         const Request& r = request_;
-        if (r.use_pivoting) require::between(next(), "use_pivoting", *r.use_pivoting, 0, 1);
-        if (r.job == Job::solve) require::transpose(next(), "trans", r.trans);
-        if (r.job == Job::factor) require::size(next(), "m", r.m);
-        require::size(next(), "n", r.n);
-        require::size(next(), "kl", r.kl);
-        require::size(next(), "ku", r.ku);
-        if (r.job != Job::factor) require::size(next(), "nrhs", r.nrhs);
+        if (r.use_pivoting) between("use_pivoting", *r.use_pivoting, 0, 1);
+        if (r.job == Job::solve) transpose("trans", r.trans);
+        if (r.job == Job::factor) size("m", r.m);
+        size("n", r.n);
+        size("kl", r.kl);
+        size("ku", r.ku);
+        if (r.job != Job::factor) size("nrhs", r.nrhs);
     }
 
     void check_arrays() {
         const Request& r = request_;
         const bool used = !r.is_empty() && !r.is_query();
         check_starts(r.strided ? "dAB" : "dAB_array", r.A, used);
-        require::at_least(next(), "lddab", r.lda, 2 * Index{r.kl} + r.ku + 1);
+        at_least("lddab", r.lda, 2 * Index{r.kl} + r.ku + 1);
         check_stride("strideAB", r.A, Index{r.lda} * r.n);
         check_starts(r.strided ? "dipiv" : "dipiv_array", r.pivots, used && r.pivoting());
         check_stride("stride_piv", r.pivots, lesser(r.m, r.n));
         if (r.job != Job::factor) {
             check_starts(r.strided ? "dB" : "dB_array", r.B, used && r.nrhs > 0);
-            require::leading_dimension(next(), "lddb", r.ldb, r.n);
+            leading_dimension("lddb", r.ldb, r.n);
             check_stride("strideB", r.B, Index{r.ldb} * r.nrhs);
         }
-        require::pointer(next(), "info_array", r.info, used && r.job != Job::solve);
+        pointer("info_array", r.info, used && r.job != Job::solve);
     }
 
     void check_workspace() {
         if (!request_.work) return;
         const auto [memory, bytes] = *request_.work;
         const int needed = request_.is_query() ? INT_MIN : request_.bytes_needed();
-        require::pointer(next(), "device_work", memory,
-                         needed > 0 && bytes != nullptr && *bytes > 0);
-        require::pointer(next(), "lwork", bytes);
-        require::at_least(position_, "*lwork", *bytes, needed);
+        pointer("device_work", memory, needed > 0 && bytes != nullptr && *bytes > 0);
+        pointer("lwork", bytes);
+        require::at_least(last(), "*lwork", *bytes, needed);
     }
 
     template <class T>
     void check_starts(const char* name, const Starts<T>& starts, bool used) {
-        require::pointer(next(), name, starts.given() ? &starts : nullptr, used);
+        pointer(name, starts.given() ? &starts : nullptr, used);
     }
 
     template <class T>
@@ -117,7 +114,6 @@ private:
     }
 
     const Request& request_;
-    int position_ = 0;
 };
 
 void carry_out(const Request& r, const Queue& queue) {

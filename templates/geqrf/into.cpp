@@ -22,7 +22,7 @@ extern "C" magma_int_t tephra_zgeqrf_batched_into(magma_int_t m, magma_int_t n, 
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {m, n, batchCount}, work);
         const auto QR = check.output("dQR", LaidOut{dQR, layoutQR}, A, work);
         check.output("dtau", nullptr, taus, work);
-        check.info("info_array", info_array, work);
+        check.pointer("info_array", info_array, work);
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 

@@ -1,6 +1,6 @@
 // Lets a QR panel on the host stand for its Householder vectors alone, and then be a panel again.
 
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
 
@@ -12,10 +12,11 @@ template <class Visit>
 void visit_triangle(const char* routine, magma_uplo_t uplo, int ib, Matrix<Scalar> a, Scalar* work,
                     Visit visit) {
     guarded({routine}, [&] {
-        require::size(2, "ib", ib);
-        require::pointer(3, "A", a.data, ib > 0);
-        require::leading_dimension(4, "lda", a.ld, ib);
-        require::pointer(5, "work", work, ib > 0);
+        ArgumentList check;
+        check.next();  // uplo
+        check.size("ib", ib);
+        check.matrix("A", a.data, ib > 0, "lda", a.ld, ib);
+        check.pointer("work", work, ib > 0);
         for (int j = 0; j < ib; ++j) {
             const int begin = uplo == MagmaUpper ? 0 : j;
             const int end = uplo == MagmaUpper ? j + 1 : ib;

@@ -12,7 +12,7 @@ int call_getrf(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivo
         check.size("n", A.cols);
         check.output("dA", "ldda", A, work);
         if (entry.pivoting) check.output("ipiv", nullptr, task.pivots, work);
-        check.info("info_array", info, work);
+        check.pointer("info_array", info, work);
         check.batch_count(A.count);
 
         factor(task, q);
@@ -51,7 +51,7 @@ int call_gesv(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivot
         check.output("dA", "ldda", A, work);
         if (entry.pivoting) check.output("dipiv", nullptr, task.pivots, work);
         check.output("dB", "lddb", B, work && B.cols > 0);
-        check.info(entry.pivoting ? "dinfo_array" : "info_array", info, work);
+        check.pointer(entry.pivoting ? "dinfo_array" : "info_array", info, work);
         check.batch_count(A.count);
 
         if (B.cols == 1) task.b = B.starts();

@@ -98,8 +98,7 @@ int solve_leaf_order(int n, int count, const Queue& queue) {
     if (n <= largest_small_order) {
         const int fewest = min_columns.number(queue.device, n);
         if (fewest > 0 && task.cols >= fewest)
-            return trsm::kernels::factors_by_columns(task, column_blocks.number(queue.device, n),
-                                                     queue);
+            return trsm::kernels::lu_by_columns(task, column_blocks.number(queue.device, n), queue);
         const auto entries = static_cast<int>(std::min<Index>(Index{n} * task.cols, INT_MAX));
         if (static_cast<SolveVariant>(solve_variant.choice(queue.device, entries)) ==
             SolveVariant::registers)

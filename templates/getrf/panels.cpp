@@ -11,15 +11,15 @@
 namespace tephra::z::getrf {
 namespace {
 
-/// `shift` is how many arguments the signature has between n and dA.
+/// `check` has come as far as dA.
 void factor_one_panel(int m, int n, Scalar* dA, int ldda, int* dipiv, int* dinfo, int gbstep,
-                      int shift, const Queue& queue, const Queue* other) {
+                      ArgumentList& check, const Queue& queue, const Queue* other) {
     const bool work = m > 0 && n > 0;
-    require::pointer(shift + 3, "dA", dA, work);
-    require::leading_dimension(shift + 4, "ldda", ldda, m);
-    require::pointer(shift + 5, "dipiv", dipiv, work);
-    require::pointer(shift + 7, "dinfo", dinfo, work);
-    require::size(shift + 8, "gbstep", gbstep);
+    check.matrix("dA", dA, work, "ldda", ldda, m);
+    check.pointer("dipiv", dipiv, work);
+    check.next();  // dipivinfo
+    check.pointer("dinfo", dinfo, work);
+    check.size("gbstep", gbstep);
 
     std::optional<QueueFence> fence;
     if (other != nullptr && other->stream != queue.stream) fence.emplace().join(queue, *other);
@@ -54,17 +54,19 @@ extern "C" magma_int_t magma_zgetrf_recpanel_batched(
     MAGMA_UNUSED(dpivinfo_array);
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const bool work = m > 0 && n > 0 && batchCount > 0;
-        require::size(1, "m", m);
-        require::size(2, "n", n);
-        require::at_least(3, "min_recpnb", min_recpnb, 1);
-        require::pointer(4, "dA_array", dA_array, work);
-        require::size(5, "ai", ai);
-        require::between(6, "aj", aj, ai, ai);
-        require::leading_dimension(7, "ldda", ldda, m);
-        require::pointer(8, "dipiv_array", dipiv_array, work);
-        require::pointer(10, "info_array", info_array, work);
-        require::size(11, "gbstep", gbstep);
-        require::size(12, "batchCount", batchCount);
+        ArgumentList check;
+        check.size("m", m);
+        check.size("n", n);
+        check.at_least("min_recpnb", min_recpnb, 1);
+        check.pointer("dA_array", dA_array, work);
+        check.size("ai", ai);
+        check.between("aj", aj, ai, ai);
+        check.leading_dimension("ldda", ldda, m);
+        check.pointer("dipiv_array", dipiv_array, work);
+        check.next();  // dpivinfo_array
+        check.pointer("info_array", info_array, work);
+        check.size("gbstep", gbstep);
+        check.batch_count(batchCount);
 
         const int steps = std::min(m, n);
         factor({.A = Batch<Scalar>{dA_array, m, n, ldda, batchCount}.block(ai, aj, m, n),
@@ -82,15 +84,16 @@ extern "C" magma_int_t magma_zgetf2_nopiv_internal_batched(
     magma_queue_t queue) {
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const bool work = m > 0 && n > 0 && batchCount > 0;
-        require::size(1, "m", m);
-        require::size(2, "n", n);
-        require::pointer(3, "dA_array", dA_array, work);
-        require::size(4, "ai", ai);
-        require::size(5, "aj", aj);
-        require::leading_dimension(6, "ldda", ldda, m);
-        require::pointer(7, "info_array", info_array, work);
-        require::size(8, "gbstep", gbstep);
-        require::size(9, "batchCount", batchCount);
+        ArgumentList check;
+        check.size("m", m);
+        check.size("n", n);
+        check.pointer("dA_array", dA_array, work);
+        check.size("ai", ai);
+        check.size("aj", aj);
+        check.leading_dimension("ldda", ldda, m);
+        check.pointer("info_array", info_array, work);
+        check.size("gbstep", gbstep);
+        check.batch_count(batchCount);
 
         factor({.A = Batch<Scalar>{dA_array, m, n, ldda, batchCount}.block(ai, aj, m, n),
                 .pivots = no_pivots,
@@ -122,10 +125,11 @@ extern "C" magma_int_t magma_zgetrf_recpanel_native(magma_int_t m, magma_int_t n
     MAGMA_UNUSED(dipivinfo);
     MAGMA_UNUSED(events);
     return guarded_batch({__func__}, queue, dinfo, 1, [&](const Queue& q) {
-        require::size(1, "m", m);
-        require::size(2, "n", n);
-        require::at_least(3, "recnb", recnb, 1);
-        factor_one_panel(m, n, dA, ldda, dipiv, dinfo, gbstep, 1, q, update_queue);
+        ArgumentList check;
+        check.size("m", m);
+        check.size("n", n);
+        check.at_least("recnb", recnb, 1);
+        factor_one_panel(m, n, dA, ldda, dipiv, dinfo, gbstep, check, q, update_queue);
     });
 }
 
@@ -137,9 +141,10 @@ extern "C" magma_int_t tephra_zgetrf_recpanel_native(magma_int_t m, magma_int_t 
                                                      magma_queue_t update_queue) {
     MAGMA_UNUSED(dipivinfo);
     return guarded_batch({"magma_zgetrf_recpanel_native"}, queue, dinfo, 1, [&](const Queue& q) {
-        require::size(1, "m", m);
-        require::size(2, "n", n);
-        factor_one_panel(m, n, dA, ldda, dipiv, dinfo, gbstep, 0, q, update_queue);
+        ArgumentList check;
+        check.size("m", m);
+        check.size("n", n);
+        factor_one_panel(m, n, dA, ldda, dipiv, dinfo, gbstep, check, q, update_queue);
     });
 }
 

@@ -66,11 +66,12 @@ void solve_one(magma_trans_t trans, const Batch<Scalar>& LU, const DevicePivots&
     backend().synchronize(queue.stream);
 }
 
-void require_matrix(int m, int n, const Scalar* dA, int ldda) {
-    require::size(1, "m", m);
-    require::size(2, "n", n);
-    require::pointer(3, "dA", dA, m > 0 && n > 0);
-    require::leading_dimension(4, "ldda", ldda, m);
+ArgumentList check_matrix(int m, int n, const Scalar* dA, int ldda) {
+    ArgumentList check;
+    check.size("m", m);
+    check.size("n", n);
+    check.matrix("dA", dA, m > 0 && n > 0, "ldda", ldda, m);
+    return check;
 }
 
 int factor_matrix(int m, int n, Scalar* dA, int ldda, int* ipiv, const Queue& queue) {
@@ -95,9 +96,9 @@ int factor_matrix(int m, int n, Scalar* dA, int ldda, int* ipiv, const Queue& qu
 extern "C" magma_int_t magma_zgetrf_$name$(magma_int_t m, magma_int_t n, Scalar* dA,
                                            magma_int_t ldda, magma_int_t* ipiv, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_matrix(m, n, dA, ldda);
-        require::pointer(5, "ipiv", ipiv, m > 0 && n > 0);
-        require::pointer(6, "info", info, m > 0 && n > 0);
+        ArgumentList check = check_matrix(m, n, dA, ldda);
+        check.pointer("ipiv", ipiv, m > 0 && n > 0);
+        check.pointer("info", info, m > 0 && n > 0);
         return factor_matrix(m, n, dA, ldda, ipiv, queue);
     });
 }
@@ -107,8 +108,8 @@ extern "C" magma_int_t magma_zgetrf_$name$(magma_int_t m, magma_int_t n, Scalar*
 extern "C" magma_int_t magma_zgetrf_nopiv_gpu(magma_int_t m, magma_int_t n, Scalar* dA,
                                               magma_int_t ldda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_matrix(m, n, dA, ldda);
-        require::pointer(5, "info", info, m > 0 && n > 0);
+        ArgumentList check = check_matrix(m, n, dA, ldda);
+        check.pointer("info", info, m > 0 && n > 0);
         return factor_matrix(m, n, dA, ldda, nullptr, queue);
     });
 }
@@ -126,17 +127,16 @@ extern "C" magma_int_t magma_zgetrs_gpu(magma_trans_t trans, magma_int_t n, magm
                                         magma_int_t lddb, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
         const bool work = n > 0 && nrhs > 0;
-        require::transpose(1, "trans", trans);
-        require::size(2, "n", n);
-        require::size(3, "nrhs", nrhs);
-        require::pointer(4, "dA", dA, work);
-        require::leading_dimension(5, "ldda", ldda, n);
-        require::pointer(6, "ipiv", ipiv, work);
+        ArgumentList check;
+        check.transpose("trans", trans);
+        check.size("n", n);
+        check.size("nrhs", nrhs);
+        check.matrix("dA", dA, work, "ldda", ldda, n);
+        check.pointer("ipiv", ipiv, work);
         for (int k = 0; work && k < n; ++k)
-            require::between(6, "an entry of ipiv", ipiv[k], k + 1, n);
-        require::pointer(7, "dB", dB, work);
-        require::leading_dimension(8, "lddb", lddb, n);
-        require::pointer(9, "info", info, work);
+            require::between(check.last(), "an entry of ipiv", ipiv[k], k + 1, n);
+        check.matrix("dB", dB, work, "lddb", lddb, n);
+        check.pointer("info", info, work);
         if (!work) return 0;
 
         const DevicePivots pivots(n, queue);
@@ -153,14 +153,13 @@ extern "C" magma_int_t magma_zgesv_gpu(magma_int_t n, magma_int_t nrhs, Scalar* 
                                        magma_int_t ldda, magma_int_t* ipiv, Scalar* dB,
                                        magma_int_t lddb, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require::size(1, "n", n);
-        require::size(2, "nrhs", nrhs);
-        require::pointer(3, "dA", dA, n > 0);
-        require::leading_dimension(4, "ldda", ldda, n);
-        require::pointer(5, "ipiv", ipiv, n > 0);
-        require::pointer(6, "dB", dB, n > 0 && nrhs > 0);
-        require::leading_dimension(7, "lddb", lddb, n);
-        require::pointer(8, "info", info, n > 0);
+        ArgumentList check;
+        check.size("n", n);
+        check.size("nrhs", nrhs);
+        check.matrix("dA", dA, n > 0, "ldda", ldda, n);
+        check.pointer("ipiv", ipiv, n > 0);
+        check.matrix("dB", dB, n > 0 && nrhs > 0, "lddb", lddb, n);
+        check.pointer("info", info, n > 0);
         if (n == 0) return 0;
 
         const Batch<Scalar> A = batch_of_one(dA, n, n, ldda);

@@ -207,10 +207,10 @@ extern "C" magma_int_t magma_zgetrf_vbatched(magma_int_t* m, magma_int_t* n, Sca
                                              magma_queue_t queue) {
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const VbatchedGetrfArgs task{m, n, dA_array, ldda, dipiv_array, info_array, batchCount};
-        require_matrices(task);
-        require::pointer(5, "dipiv_array", dipiv_array, batchCount > 0);
-        require::pointer(6, "info_array", info_array, batchCount > 0);
-        require::size(7, "batchCount", batchCount);
+        ArgumentList check = check_matrices(task);
+        check.pointer("dipiv_array", dipiv_array, batchCount > 0);
+        check.pointer("info_array", info_array, batchCount > 0);
+        check.batch_count(batchCount);
         factor_varied(task, nullptr, q);
     });
 }
@@ -244,13 +244,13 @@ extern "C" magma_int_t magma_zgetrf_vbatched_max_nocheck_work(
         task.most_n = max_n;
         task.position_of_A = 7;
         const int needed = workspace_bytes(batchCount);
-        require_matrices(task);
-        require::pointer(9, "dipiv_array", dipiv_array, batchCount > 0);
-        require::pointer(10, "info_array", info_array, batchCount > 0);
-        require::pointer(11, "work", work, needed > 0 && given > 0);
-        require::pointer(12, "lwork", lwork);
-        require::at_least(12, "*lwork", given, needed);
-        require::size(13, "batchCount", batchCount);
+        ArgumentList check = check_matrices(task);
+        check.pointer("dipiv_array", dipiv_array, batchCount > 0);
+        check.pointer("info_array", info_array, batchCount > 0);
+        check.pointer("work", work, needed > 0 && given > 0);
+        check.pointer("lwork", lwork);
+        require::at_least(check.last(), "*lwork", given, needed);
+        check.batch_count(batchCount);
         factor_varied(task, needed > 0 ? work : nullptr, q);
     });
 }
@@ -262,9 +262,9 @@ extern "C" magma_int_t magma_zgetrf_nopiv_vbatched(magma_int_t* m, magma_int_t* 
                                                    magma_queue_t queue) {
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const VbatchedGetrfArgs task{m, n, dA_array, ldda, nullptr, info_array, batchCount};
-        require_matrices(task);
-        require::pointer(5, "info_array", info_array, batchCount > 0);
-        require::size(6, "batchCount", batchCount);
+        ArgumentList check = check_matrices(task);
+        check.pointer("info_array", info_array, batchCount > 0);
+        check.batch_count(batchCount);
         factor_varied(task, nullptr, q);
     });
 }
@@ -283,10 +283,12 @@ extern "C" magma_int_t magma_zgetrf_nopiv_expert_vbatched(
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const VbatchedGetrfArgs task{m,       n,          dA_array,   ldda,
                                      nullptr, info_array, batchCount, {dtol_array, eps}};
-        require_matrices(task);
-        if (dtol_array == nullptr && !(eps >= 0)) throw Error(-6, "eps is negative or NaN");
-        require::pointer(7, "info_array", info_array, batchCount > 0);
-        require::size(8, "batchCount", batchCount);
+        ArgumentList check = check_matrices(task);
+        check.next();  // dtol_array
+        if (const int position = check.next(); dtol_array == nullptr && !(eps >= 0))
+            throw Error(-position, "eps is negative or NaN");
+        check.pointer("info_array", info_array, batchCount > 0);
+        check.batch_count(batchCount);
         factor_varied(task, nullptr, q);
     });
 }
@@ -310,16 +312,17 @@ extern "C" magma_int_t tephra_zgetrs_vbatched(magma_trans_t trans, magma_int_t* 
                                               magma_queue_t queue) {
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const bool work = batchCount > 0;
-        require::transpose(1, "trans", trans);
-        require::pointer(2, "n", n, work);
-        require::pointer(3, "nrhs", nrhs, work);
-        require::pointer(4, "dA_array", dA_array, work);
-        require::pointer(5, "ldda", ldda, work);
-        require::pointer(6, "dipiv_array", dipiv_array, work);
-        require::pointer(7, "dB_array", dB_array, work);
-        require::pointer(8, "lddb", lddb, work);
-        require::pointer(9, "info_array", info_array, work);
-        require::size(10, "batchCount", batchCount);
+        ArgumentList check;
+        check.transpose("trans", trans);
+        check.pointer("n", n, work);
+        check.pointer("nrhs", nrhs, work);
+        check.pointer("dA_array", dA_array, work);
+        check.pointer("ldda", ldda, work);
+        check.pointer("dipiv_array", dipiv_array, work);
+        check.pointer("dB_array", dB_array, work);
+        check.pointer("lddb", lddb, work);
+        check.pointer("info_array", info_array, work);
+        check.batch_count(batchCount);
         solve_varied({trans, n, nrhs, dA_array, ldda, dipiv_array, dB_array, lddb, info_array,
                       batchCount, PivotCheck::of(6, q)},
                      q);

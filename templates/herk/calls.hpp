@@ -5,11 +5,12 @@
 namespace tephra::z::herk {
 namespace {
 
-void require_options(magma_uplo_t uplo, magma_trans_t trans, int first = 1) {
-    require::triangle(first, "uplo", uplo);
-    require::transpose(first + 1, "trans", trans);
+void check_options(ArgumentList& check, magma_uplo_t uplo, magma_trans_t trans) {
+    check.triangle(uplo);
+    check.transpose("trans", trans);
     if (is_complex<Scalar> && trans == MagmaTrans)
-        throw Error(-first - 1, "trans is MagmaTrans but must be MagmaNoTrans or MagmaConjTrans");
+        throw Error(-check.last(),
+                    "trans is MagmaTrans but must be MagmaNoTrans or MagmaConjTrans");
 }
 
 /// For a call whose matrices have one size.
@@ -18,10 +19,9 @@ void check_alike(Addressing addressing, const Updates& call, int largest = INT_M
     const int k = call.k.common;
     const bool work = n > 0 && call.count > 0;
     ArgumentList check(addressing);
-    require_options(call.uplo, call.trans, check.next());
-    check.next();  // trans
+    check_options(check, call.uplo, call.trans);
     require::size(check.position(), "n", n);
-    require::between(check.next(), "n", n, 0, largest);
+    check.between("n", n, 0, largest);
     check.size("k", k);
     check.next();  // alpha
     check.input("dA", "ldda", call.A, call.trans == MagmaNoTrans ? n : k, call.lda.common,
@@ -138,14 +138,17 @@ extern "C" void magmablas_zherk_vbatched(magma_uplo_t uplo, magma_trans_t trans,
         const Updates updates{uplo,   trans, {n},      {k},    alpha,     dA_array,
                               {ldda}, beta,  dC_array, {lddc}, batchCount};
         const bool work = batchCount > 0;
-        require_options(uplo, trans);
-        require::pointer(3, "n", n, work);
-        require::pointer(4, "k", k, work);
-        require::pointer(6, "dA_array", dA_array, work && alpha != 0);
-        require::pointer(7, "ldda", ldda, work);
-        require::pointer(9, "dC_array", dC_array, work);
-        require::pointer(10, "lddc", lddc, work);
-        require::size(11, "batchCount", batchCount);
+        ArgumentList check;
+        check_options(check, uplo, trans);
+        check.pointer("n", n, work);
+        check.pointer("k", k, work);
+        check.next();  // alpha
+        check.pointer("dA_array", dA_array, work && alpha != 0);
+        check.pointer("ldda", ldda, work);
+        check.next();  // beta
+        check.pointer("dC_array", dC_array, work);
+        check.pointer("lddc", lddc, work);
+        check.batch_count(batchCount);
         update_varied(updates, q);
     });
 }

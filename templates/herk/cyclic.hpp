@@ -84,11 +84,12 @@ extern "C" void magma_zherk_mgpu(magma_int_t ngpu, magma_uplo_t uplo, magma_tran
                                  Scalar* dC[], magma_int_t lddc, magma_int_t c_offset,
                                  magma_int_t nqueue, magma_queue_t queues[][10]) {
     guarded({__func__}, [&] {
-        require::device_count(ngpu);
-        require_options(uplo, trans, 2);
-        require::at_least(4, "nb", nb, 1);
-        require::size(5, "n", n);
-        require::size(6, "k", k);
+        ArgumentList check;
+        check.device_count(ngpu);
+        check_options(check, uplo, trans);
+        check.at_least("nb", nb, 1);
+        check.size("n", n);
+        check.size("k", k);
 
         // Which devices are used depends on a later argument. If that is bad, its turn will come.
         const Cyclic layout{nb, ngpu};
@@ -104,14 +105,16 @@ extern "C" void magma_zherk_mgpu(magma_int_t ngpu, magma_uplo_t uplo, magma_tran
         };
         const bool reads_B = k > 0 && alpha != 0;
         const Index rows_of_B = Index{std::max(b_offset, 0)} + (trans == MagmaNoTrans ? n : k);
-        if (reads_B) require_used(8, "dB", dB);
-        require::at_least(9, "lddb", lddb, std::max<Index>(rows_of_B, 1));
-        require::size(10, "b_offset", b_offset);
-        require_used(12, "dC", dC);
-        require::at_least(13, "lddc", lddc, std::max<Index>(end, 1));
-        require::size(14, "c_offset", c_offset);
-        require::between(15, "nqueue", nqueue, 1, 10);
-        require::pointer(16, "queues", static_cast<const void*>(queues), n > 0);
+        check.next();  // alpha
+        if (const int position = check.next(); reads_B) require_used(position, "dB", dB);
+        check.at_least("lddb", lddb, std::max<Index>(rows_of_B, 1));
+        check.size("b_offset", b_offset);
+        check.next();  // beta
+        require_used(check.next(), "dC", dC);
+        check.at_least("lddc", lddc, std::max<Index>(end, 1));
+        check.size("c_offset", c_offset);
+        check.between("nqueue", nqueue, 1, 10);
+        check.pointer("queues", static_cast<const void*>(queues), n > 0);
 
         // Each queue keeps one cuBLAS handle for all its blocks.
         std::vector<std::array<Queue, 10>> plain(ngpu);

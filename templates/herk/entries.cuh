@@ -23,7 +23,7 @@ entries_kernel(UniformUpdates updates) {
 void update_by_entries(const Updates& updates, const Queue& queue) {
     const Index entries = triangular(updates.n.common) * updates.count;
     device::launch<entries_kernel>(queue, {ceil_div(entries, entries_threads), entries_threads},
-                                   UniformUpdates(updates));
+                                   UniformUpdates::of(updates));
 }
 
 }  // namespace tephra::z::herk::kernels

@@ -104,7 +104,7 @@ void launch_squares(const Updates& updates, int group, const Queue& queue) {
     const auto squares_each = static_cast<unsigned>(launch.blocks);
     const auto groups = static_cast<unsigned>(ceil_div(updates.n.common, group));
     launch.blocks *= Index{groups} * updates.count;
-    device::launch<squares_kernel<Order>>(queue, launch, UniformUpdates(updates), group, groups,
+    device::launch<squares_kernel<Order>>(queue, launch, UniformUpdates::of(updates), group, groups,
                                           squares_each);
 }
 

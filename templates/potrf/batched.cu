@@ -146,7 +146,7 @@ int call(const char* routine, Addressing addressing, magma_uplo_t uplo, const Ba
         check.triangle(uplo);
         check.size("n", A.rows);
         check.output("dA", "ldda", A, work);
-        check.info("info_array", info, work);
+        check.pointer("info_array", info, work);
         check.batch_count(A.count);
         factor(uplo, A, info, q);
     });
@@ -193,12 +193,13 @@ extern "C" magma_int_t magma_zpotrf_vbatched(magma_uplo_t uplo, magma_int_t* n, 
                                              magma_int_t batchCount, magma_queue_t queue) {
     return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
         const bool work = batchCount > 0;
-        require::triangle(1, "uplo", uplo);
-        require::pointer(2, "n", n, work);
-        require::pointer(3, "dA_array", dA_array, work);
-        require::pointer(4, "ldda", ldda, work);
-        require::pointer(5, "info_array", info_array, work);
-        require::size(6, "batchCount", batchCount);
+        ArgumentList check;
+        check.triangle(uplo);
+        check.pointer("n", n, work);
+        check.pointer("dA_array", dA_array, work);
+        check.pointer("ldda", ldda, work);
+        check.pointer("info_array", info_array, work);
+        check.batch_count(batchCount);
         if (work) factor_varied({uplo, {n}, dA_array, {ldda}, info_array, batchCount}, q);
     });
 }

@@ -56,7 +56,7 @@ namespace {
     const bool is_small = n <= largest_small_order;
     const int fewest = is_small ? min_columns.number(queue.device, n) : 0;
     if (fewest > 0 && task.cols >= fewest) {
-        trsm::kernels::factors_by_columns(task, column_blocks.number(queue.device, n), queue);
+        trsm::kernels::cholesky_by_columns(task, column_blocks.number(queue.device, n), queue);
         return true;
     }
     const auto entries = static_cast<int>(std::min<Index>(Index{n} * task.cols, INT_MAX));
@@ -113,7 +113,7 @@ int call_posv(const char* routine, Addressing addressing, PotrsArgs task, int* i
     const Batch<Scalar>& A = task.factors;
     return guarded_batch({routine}, queue, info, A.count, [&](const Queue& q) {
         ArgumentList check = check_systems(addressing, task, /*factors=*/true);
-        check.info("dinfo_array", info, A.rows > 0 && A.count > 0);
+        check.pointer("dinfo_array", info, A.rows > 0 && A.count > 0);
         check.batch_count(A.count);
         factor(task.uplo, A, info, q);
         task.skip = {info};

@@ -27,8 +27,8 @@ WorkBytes work_bytes(const Task& task, const Queue& queue) {
 extern "C" magma_int_t magma_zpotrf_native(magma_uplo_t uplo, magma_int_t n, Scalar* dA,
                                            magma_int_t ldda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_matrix(uplo, n, dA, ldda);
-        require::pointer(5, "info", info, n > 0);
+        ArgumentList check = check_matrix(uplo, n, dA, ldda);
+        check.pointer("info", info, n > 0);
         return factor({as_lower(uplo, dA, ldda), n}, queue);
     });
 }
@@ -38,8 +38,8 @@ extern "C" magma_int_t magma_zpotrf_native(magma_uplo_t uplo, magma_int_t n, Sca
 extern "C" magma_int_t magma_zpotrf_gpu(magma_uplo_t uplo, magma_int_t n, Scalar* dA,
                                         magma_int_t ldda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_matrix(uplo, n, dA, ldda);
-        require::pointer(5, "info", info, n > 0);
+        ArgumentList check = check_matrix(uplo, n, dA, ldda);
+        check.pointer("info", info, n > 0);
         return factor({as_lower(uplo, dA, ldda), n, faster_mode(n, queue)}, queue);
     });
 }
@@ -53,10 +53,10 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu(magma_uplo_t uplo, magma_int_t n,
                                                magma_int_t ldda, magma_int_t* info, magma_int_t nb,
                                                magma_mode_t mode) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_matrix(uplo, n, dA, ldda);
-        require::pointer(5, "info", info, n > 0);
-        require::at_least(6, "nb", nb, 1);
-        require::mode(7, "mode", mode);
+        ArgumentList check = check_matrix(uplo, n, dA, ldda);
+        check.pointer("info", info, n > 0);
+        check.at_least("nb", nb, 1);
+        check.mode(mode);
         return factor({as_lower(uplo, dA, ldda), n, mode, nb}, queue);
     });
 }
@@ -91,24 +91,25 @@ extern "C" magma_int_t magma_zpotrf_expert_gpu_work(
             if (n != 0) *lwork_device = needed.device;
             return;
         }
-        require_matrix(uplo, n, dA, ldda);
-        require::pointer(5, "info", info, n > 0);
-        require::mode(6, "mode", mode);
-        require::at_least(7, "nb", nb, 1);
-        require::at_least(8, "recnb", recnb, 1);
+        ArgumentList check = check_matrix(uplo, n, dA, ldda);
+        check.pointer("info", info, n > 0);
+        check.mode(mode);
+        check.at_least("nb", nb, 1);
+        check.at_least("recnb", recnb, 1);
         if (n == 0) return;
-        require::pointer(9, "host_work", host_work, needed.host > 0);
-        require::pointer(10, "lwork_host", lwork_host);
-        require::at_least(10, "*lwork_host", *lwork_host, needed.host);
-        require::pointer(11, "device_work", device_work, needed.device > 0);
-        require::pointer(12, "lwork_device", lwork_device);
-        require::at_least(12, "*lwork_device", *lwork_device, needed.device);
-        require::pointer(13, "events", events);
-        for (int k = 0; k < 2; ++k) require::pointer(13, "an event", events[k]);
-        require::pointer(14, "queues", queues);
+        check.pointer("host_work", host_work, needed.host > 0);
+        check.pointer("lwork_host", lwork_host);
+        require::at_least(check.last(), "*lwork_host", *lwork_host, needed.host);
+        check.pointer("device_work", device_work, needed.device > 0);
+        check.pointer("lwork_device", lwork_device);
+        require::at_least(check.last(), "*lwork_device", *lwork_device, needed.device);
+        check.pointer("events", events);
+        for (int k = 0; k < 2; ++k) require::pointer(check.last(), "an event", events[k]);
+        check.pointer("queues", queues);
         const Queue bulk = without_handles(queues[0]);
         const Queue ahead = without_handles(queues[1]);
-        require::between(14, "the second queue's device", ahead.device, bulk.device, bulk.device);
+        require::between(check.last(), "the second queue's device", ahead.device, bulk.device,
+                         bulk.device);
 
         const QueueScope scope(bulk);
         const auto join = [&] {
@@ -143,14 +144,14 @@ extern "C" magma_int_t magma_zpotrf_rectile_native(magma_uplo_t uplo, magma_int_
                                                    magma_int_t gbstep, magma_int_t* dinfo,
                                                    magma_int_t* info, magma_queue_t queue) {
     const int code = guarded_batch({__func__}, queue, dinfo, 1, [&](const Queue& q) {
-        require::triangle(1, "uplo", uplo);
-        require::size(2, "n", n);
-        require::at_least(3, "recnb", recnb, 1);
-        require::pointer(4, "dA", dA, n > 0);
-        require::leading_dimension(5, "ldda", ldda, n);
-        require::size(6, "gbstep", gbstep);
-        require::pointer(7, "dinfo", dinfo, n > 0);
-        require::pointer(8, "info", info, n > 0);
+        ArgumentList check;
+        check.triangle(uplo);
+        check.size("n", n);
+        check.at_least("recnb", recnb, 1);
+        check.matrix("dA", dA, n > 0, "ldda", ldda, n);
+        check.size("gbstep", gbstep);
+        check.pointer("dinfo", dinfo, n > 0);
+        check.pointer("info", info, n > 0);
         if (n == 0) return;
         const Task task{as_lower(uplo, dA, ldda), n, MagmaNative, n, recnb};
         Panels({task, nullptr, q}, dinfo, gbstep).factor({0, n});

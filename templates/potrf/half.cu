@@ -168,8 +168,8 @@ int factor(Task task, const Queue& queue) {
 extern "C" magma_int_t magma_shpotrf_native(magma_uplo_t uplo, magma_int_t n, float* dA,
                                             magma_int_t ldda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        potrf::require_matrix(uplo, n, dA, ldda);
-        require::pointer(5, "info", info, n > 0);
+        ArgumentList check = potrf::check_matrix(uplo, n, dA, ldda);
+        check.pointer("info", info, n > 0);
         return shpotrf::factor({as_lower(uplo, dA, ldda), n}, queue);
     });
 }
@@ -178,8 +178,8 @@ extern "C" magma_int_t magma_shpotrf_native(magma_uplo_t uplo, magma_int_t n, fl
 extern "C" magma_int_t magma_shpotrf_gpu(magma_uplo_t uplo, magma_int_t n, float* dA,
                                          magma_int_t ldda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        potrf::require_matrix(uplo, n, dA, ldda);
-        require::pointer(5, "info", info, n > 0);
+        ArgumentList check = potrf::check_matrix(uplo, n, dA, ldda);
+        check.pointer("info", info, n > 0);
         return shpotrf::factor({as_lower(uplo, dA, ldda), n, potrf::faster_mode(n, queue)}, queue);
     });
 }
@@ -191,11 +191,11 @@ extern "C" magma_int_t magma_shpotrf_LL_expert_gpu(magma_uplo_t uplo, magma_int_
                                                    magma_int_t recnb, magma_int_t* info,
                                                    magma_mode_t mode) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        potrf::require_matrix(uplo, n, dA, ldda);
-        require::at_least(5, "nb", nb, 1);
-        require::at_least(6, "recnb", recnb, 1);
-        require::pointer(7, "info", info, n > 0);
-        require::mode(8, "mode", mode);
+        ArgumentList check = potrf::check_matrix(uplo, n, dA, ldda);
+        check.at_least("nb", nb, 1);
+        check.at_least("recnb", recnb, 1);
+        check.pointer("info", info, n > 0);
+        check.mode(mode);
         return shpotrf::factor({as_lower(uplo, dA, ldda), n, mode, nb, recnb}, queue);
     });
 }

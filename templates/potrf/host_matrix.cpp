@@ -46,8 +46,8 @@ int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
 extern "C" magma_int_t magma_zpotrf(magma_uplo_t uplo, magma_int_t n, Scalar* A, magma_int_t lda,
                                     magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_matrix(uplo, n, A, lda);
-        require::pointer(5, "info", info, n > 0);
+        ArgumentList check = check_matrix(uplo, n, A, lda);
+        check.pointer("info", info, n > 0);
         const View matrix = as_lower(uplo, A, lda);
         memory_limit();  // a bad one is reported at any order
         backend().synchronize(queue.stream);
@@ -81,11 +81,11 @@ extern "C" magma_int_t magma_zpotrf_expert(magma_uplo_t uplo, magma_int_t n, Sca
                                            magma_int_t* info, magma_queue_t* queues) {
     return guarded_info({__func__}, info, [&](const Queue& /*default_queue*/) {
         const bool large = is_large(n);
-        require_matrix(uplo, n, A, lda);
-        require::pointer(5, "dA", dA, large);
-        if (large) require::leading_dimension(6, "ldda", ldda, n);
-        require::pointer(7, "info", info, n > 0);
-        require::pointer(8, "queues", queues, large);
+        ArgumentList check = check_matrix(uplo, n, A, lda);
+        check.pointer("dA", dA, large);
+        check.at_least("ldda", ldda, large ? n : INT_MIN);
+        check.pointer("info", info, n > 0);
+        check.pointer("queues", queues, large);
 
         const View matrix = as_lower(uplo, A, lda);
         if (!large || !backend().runs_kernels()) return factor_on_host(matrix, n);

@@ -54,7 +54,7 @@ extern "C" magma_int_t tephra_zpotrf_batched_into(magma_uplo_t uplo, magma_int_t
         check.size("n", n);
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, work);
         const auto L = check.output("dL", LaidOut{dL, layoutL}, A, work);
-        check.info("info_array", info_array, work);
+        check.pointer("info_array", info_array, work);
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 

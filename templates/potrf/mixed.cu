@@ -112,11 +112,10 @@ TEPHRA_ENTRYWISE(tephra::zc::posv::Correct);
 namespace tephra::zc::posv {
 namespace {
 
-System checked_system(magma_uplo_t uplo, int n, int nrhs, Scalar* dA, int ldda, Scalar* dB,
-                      int lddb, Scalar* dX, int lddx) {
-    z::potrf::require_system(uplo, n, nrhs, dA, ldda, dB, lddb, true);
-    require::pointer(8, "dX", dX, n > 0 && nrhs > 0);
-    require::leading_dimension(9, "lddx", lddx, n);
+System checked_system(ArgumentList& check, magma_uplo_t uplo, int n, int nrhs, Scalar* dA, int ldda,
+                      Scalar* dB, int lddb, Scalar* dX, int lddx) {
+    check = z::potrf::check_system(uplo, n, nrhs, dA, ldda, dB, lddb, true);
+    check.matrix("dX", dX, n > 0 && nrhs > 0, "lddx", lddx, n);
     return {as_lower(uplo, dA, ldda), {dB, lddb}, {dX, lddx}, n, nrhs};
 }
 
@@ -157,11 +156,12 @@ extern "C" magma_int_t magma_zcposv_gpu(magma_uplo_t uplo, magma_int_t n, magma_
                                         LowScalar* dworks, magma_int_t* iter, magma_int_t* info) {
     if (iter != nullptr) *iter = 0;
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        const System system = checked_system(uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx);
-        require::pointer(10, "dworkd", dworkd, n > 0 && nrhs > 0);
-        require::pointer(11, "dworks", dworks, n > 0);
-        require::pointer(12, "iter", iter, n != 0);
-        require::pointer(13, "info", info, n > 0);
+        ArgumentList check;
+        const System system = checked_system(check, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx);
+        check.pointer("dworkd", dworkd, n > 0 && nrhs > 0);
+        check.pointer("dworks", dworks, n > 0);
+        check.pointer("iter", iter, n != 0);
+        check.pointer("info", info, n > 0);
         if (n == 0) return 0;
 
         const auto factor = [&](Oriented<LowScalar> A) {
@@ -182,9 +182,10 @@ extern "C" magma_int_t magma_dshposv_$name$(magma_uplo_t uplo, magma_int_t n, ma
                                             magma_int_t* iter, magma_int_t* info) {
     if (iter != nullptr) *iter = 0;
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        const System system = checked_system(uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx);
-        require::pointer(10, "iter", iter, n != 0);
-        require::pointer(11, "info", info, n > 0);
+        ArgumentList check;
+        const System system = checked_system(check, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx);
+        check.pointer("iter", iter, n != 0);
+        check.pointer("info", info, n > 0);
         //% if name == "native"
         const magma_mode_t mode = MagmaNative;
         //% else

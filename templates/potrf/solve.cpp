@@ -10,8 +10,8 @@ void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue);
 
 /// The first seven arguments of every routine that solves. A is not read unless it has to be
 /// factored or there is something to solve for.
-void require_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,
-                    const Scalar* dB, int lddb, bool factors);
+ArgumentList check_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,
+                          const Scalar* dB, int lddb, bool factors);
 
 }  // namespace tephra::z::potrf
 
@@ -41,15 +41,15 @@ void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue) {
     blas::solve(L.uplo(), L.transposed ? MagmaNoTrans : adjoint, n, cols, L.stored, B, queue);
 }
 
-void require_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,
-                    const Scalar* dB, int lddb, bool factors) {
-    require::triangle(1, "uplo", uplo);
-    require::size(2, "n", n);
-    require::size(3, "nrhs", nrhs);
-    require::pointer(4, "dA", dA, n > 0 && (factors || nrhs > 0));
-    require::leading_dimension(5, "ldda", ldda, n);
-    require::pointer(6, "dB", dB, n > 0 && nrhs > 0);
-    require::leading_dimension(7, "lddb", lddb, n);
+ArgumentList check_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,
+                          const Scalar* dB, int lddb, bool factors) {
+    ArgumentList check;
+    check.triangle(uplo);
+    check.size("n", n);
+    check.size("nrhs", nrhs);
+    check.matrix("dA", dA, n > 0 && (factors || nrhs > 0), "ldda", ldda, n);
+    check.matrix("dB", dB, n > 0 && nrhs > 0, "lddb", lddb, n);
+    return check;
 }
 
 /// Solves A X = B from the output of magma_zpotrf_gpu. Finished on return.
@@ -63,8 +63,8 @@ extern "C" magma_int_t magma_zpotrs_gpu(magma_uplo_t uplo, magma_int_t n, magma_
                                         Scalar* dA, magma_int_t ldda, Scalar* dB, magma_int_t lddb,
                                         magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_system(uplo, n, nrhs, dA, ldda, dB, lddb, false);
-        require::pointer(8, "info", info, n > 0 && nrhs > 0);
+        ArgumentList check = check_system(uplo, n, nrhs, dA, ldda, dB, lddb, false);
+        check.pointer("info", info, n > 0 && nrhs > 0);
         solve(as_lower(uplo, dA, ldda), n, {dB, lddb}, nrhs, queue);
         backend().synchronize(queue.stream);
         return 0;
@@ -77,8 +77,8 @@ extern "C" magma_int_t magma_zposv_gpu(magma_uplo_t uplo, magma_int_t n, magma_i
                                        Scalar* dA, magma_int_t ldda, Scalar* dB, magma_int_t lddb,
                                        magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require_system(uplo, n, nrhs, dA, ldda, dB, lddb, true);
-        require::pointer(8, "info", info, n > 0);
+        ArgumentList check = check_system(uplo, n, nrhs, dA, ldda, dB, lddb, true);
+        check.pointer("info", info, n > 0);
         if (n > 0 && nrhs > 0) blas::prepare(queue);
         const View A = as_lower(uplo, dA, ldda);
         const int failed = factor({A, n, faster_mode(n, queue)}, queue);

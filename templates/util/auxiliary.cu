@@ -48,7 +48,7 @@ void transpose_in_place(const Transposition& job, const Queue& queue);
 
 //% output host
 #include "generated/util_auxiliary_kernels.hpp"
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/queue.hpp"
 
 //% include "util/auxiliary/drivers.hpp"
@@ -58,12 +58,11 @@ namespace {
 
 void check_and_transpose(const Transposition& job, const Queue& queue) {
     const bool has_entries = job.m > 0 && job.n > 0;
-    require::size(1, "m", job.m);
-    require::size(2, "n", job.n);
-    require::pointer(3, "dA", job.source.data, has_entries);
-    require::leading_dimension(4, "ldda", job.source.ld, job.m);
-    require::pointer(5, "dAT", job.target.data, has_entries);
-    require::leading_dimension(6, "lddat", job.target.ld, job.n);
+    ArgumentList check;
+    check.size("m", job.m);
+    check.size("n", job.n);
+    check.matrix("dA", job.source.data, has_entries, "ldda", job.source.ld, job.m);
+    check.matrix("dAT", job.target.data, has_entries, "lddat", job.target.ld, job.n);
     if (has_entries) transpose(job, queue);
 }
 
@@ -79,13 +78,13 @@ extern "C" void magmablas_zlaswp(magma_int_t n, Scalar* dAT, magma_int_t ldda, m
                                  magma_queue_t queue) {
     guarded({__func__}, queue, [&](const Queue& q) {
         const bool has_work = n > 0 && k1 <= k2;
-        require::size(1, "n", n);
-        require::pointer(2, "dAT", dAT, has_work);
-        require::leading_dimension(3, "ldda", ldda, n);
-        require::at_least(4, "k1", k1, 1);
-        require::size(5, "k2", k2);
-        require::pointer(6, "ipiv", ipiv, has_work);
-        require::at_least(7, "inci", inci, 1);
+        ArgumentList check;
+        check.size("n", n);
+        check.matrix("dAT", dAT, has_work, "ldda", ldda, n);
+        check.at_least("k1", k1, 1);
+        check.size("k2", k2);
+        check.pointer("ipiv", ipiv, has_work);
+        check.at_least("inci", inci, 1);
         if (!has_work) return;
         const HostPivots pivots{ipiv + (k1 - 1), inci, k1 - 1, k2 - k1 + 1};
         for (Index k = 0; k < pivots.count; ++k) require::at_least(6, "a pivot", pivots[k], 1);
@@ -114,9 +113,9 @@ extern "C" void magmablas_ztranspose_conj(magma_int_t m, magma_int_t n, const Sc
 extern "C" void magmablas_ztranspose_inplace(magma_int_t n, Scalar* dA, magma_int_t ldda,
                                              magma_queue_t queue) {
     guarded({__func__}, queue, [&](const Queue& q) {
-        require::size(1, "n", n);
-        require::pointer(2, "dA", dA, n > 0);
-        require::leading_dimension(3, "ldda", ldda, n);
+        ArgumentList check;
+        check.size("n", n);
+        check.matrix("dA", dA, n > 0, "ldda", ldda, n);
         if (n > 0) transpose_in_place({n, n, {dA, ldda}, {dA, ldda}}, q);
     });
 }

@@ -131,9 +131,9 @@ int call(const char* routine, Addressing addressing, Factors kind, DeterminantAr
         const int pivots_position = check.position();
         if (kind == Factors::lu) {
             check.input("dipiv", nullptr, task.pivots, has_entries);
-            require::pointer(check.next(), "dsign", task.results.signs, A.count > 0);
+            check.pointer("dsign", task.results.signs, A.count > 0);
         }
-        require::pointer(check.next(), "dlogdet", task.results.logarithms, A.count > 0);
+        check.pointer("dlogdet", task.results.logarithms, A.count > 0);
         check.batch_count(A.count);
 
         if (kind == Factors::lu && has_entries)

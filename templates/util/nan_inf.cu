@@ -73,7 +73,7 @@ void launch_count(const Region& region, Counts* total, const Queue& queue) {
 #include <climits>
 
 #include "generated/util_nan_inf_kernels.hpp"
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/core/scratch.hpp"
 #include "runtime/queue.hpp"
 
@@ -81,11 +81,12 @@ namespace tephra::z::nan_inf {
 namespace {
 
 void check_arguments(const Region& region) {
-    require::one_of(1, "uplo", region.uplo, {MagmaUpper, MagmaLower, MagmaFull});
-    require::size(2, "m", region.rows);
-    require::size(3, "n", region.cols);
-    require::pointer(4, "the matrix", region.a.data, region.rows > 0 && region.cols > 0);
-    require::leading_dimension(5, "its leading dimension", region.a.ld, region.rows);
+    ArgumentList check;
+    check.one_of("uplo", region.uplo, {MagmaUpper, MagmaLower, MagmaFull});
+    check.size("m", region.rows);
+    check.size("n", region.cols);
+    check.matrix("the matrix", region.a.data, region.rows > 0 && region.cols > 0,
+                 "its leading dimension", region.a.ld, region.rows);
 }
 
 Counts count_on_host(const Region& region) {

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "runtime/arguments.hpp"
+#include "runtime/core/argument_list.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
@@ -12,10 +12,10 @@ namespace tephra::z {
 namespace {
 
 void check_arguments(int m, int n, const Scalar* A, int lda) {
-    require::size(1, "m", m);
-    require::size(2, "n", n);
-    require::pointer(3, "the matrix", A, m > 0 && n > 0);
-    require::leading_dimension(4, "its leading dimension", lda, m);
+    ArgumentList check;
+    check.size("m", m);
+    check.size("n", n);
+    check.matrix("the matrix", A, m > 0 && n > 0, "its leading dimension", lda, m);
 }
 
 void print(int m, int n, Matrix<const Scalar> a) {

@@ -35,14 +35,15 @@ void call_syrk(const char* routine, magma_uplo_t uplo, magma_trans_t trans, int 
                magma_queue_t queue) {
     guarded({routine}, queue, [&](const Queue& q) {
         const bool plain = trans == MagmaNoTrans;
-        require::triangle(1, "uplo", uplo);
-        require::one_of(2, "trans", trans, {MagmaNoTrans, MagmaTrans});
-        require::size(3, "n", n);
-        require::size(4, "k", k);
-        require::pointer(6, "A", A, n > 0 && k > 0 && alpha != Scalar{});
-        require::leading_dimension(7, "ldda", lda, plain ? n : k);
-        require::pointer(9, "C", C, n > 0);
-        require::leading_dimension(10, "lddc", ldc, n);
+        ArgumentList check;
+        check.triangle(uplo);
+        check.one_of("trans", trans, {MagmaNoTrans, MagmaTrans});
+        check.size("n", n);
+        check.size("k", k);
+        check.next();  // alpha
+        check.matrix("A", A, n > 0 && k > 0 && alpha != Scalar{}, "ldda", lda, plain ? n : k);
+        check.next();  // beta
+        check.matrix("C", C, n > 0, "lddc", ldc, n);
         if (n == 0) return;
         multiply_triangle(uplo,
                           {trans, plain ? MagmaTrans : MagmaNoTrans, n, n, k, alpha, spaced(A), lda,

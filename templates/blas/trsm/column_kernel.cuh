@@ -1,5 +1,5 @@
 // A group of lanes takes each small matrix, with a column of X in each lane. More of those go to
-// more groups. An Operation says what a lane does with its column, whether it has two_triangles,
+// more groups. An Operation says what a lane does with its column, which factors it has,
 // and which Diagonal it needs: see LaneSolver.
 
 #include "templates/device/lu/row_order.hpp"
@@ -11,6 +11,9 @@ namespace {
 
 template <class Operation>
 using Staged = device::LaneSolver<Scalar, typename Operation::Diagonal>;
+
+template <class Operation>
+constexpr bool has_two_triangles = Operation::factors != Factors::triangle;
 
 /// For an Operation with one triangle.
 template <int Order, class Solver>
@@ -25,10 +28,11 @@ TEPHRA_DEVICE device::Vector<Scalar, Order> load_column(const Solver& staged,
 }
 
 template <class Shape, class Operation>
-TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(Operation::two_triangles ? 48 : 32))
+TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(has_two_triangles<Operation> ? 48 : 32))
 columns_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::GroupLaunch groups,
                int parts) {
-    constexpr bool two = Operation::two_triangles;
+    constexpr bool two = has_two_triangles<Operation>;
+    triangles.factors = Operation::factors;  // so that the compiler knows
     device::GroupStorage storage(groups);
     const int n = triangles.n;
     const int lane = Shape::Group::lane();
@@ -42,9 +46,9 @@ columns_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Gro
     const Strided<Scalar> X = sides.X[member].from(0, first);
     storage.shadow |= sides.skip(member);
 
-    const bool swaps = two && pivots.given();
+    const bool swaps = Operation::factors == Factors::lu && pivots.given();
     const int pivot = swaps && lane < n ? pivots[member][lane] : lane + 1;
-    if (two && triangles.factors == Factors::lu) {
+    if constexpr (Operation::factors == Factors::lu) {
         storage.start_load(staged.factors, L.transpose(), n, n);
     } else {
         device::start_triangle(staged.factors.strided().transpose(), L, n, lane);
@@ -79,7 +83,7 @@ void launch_by_columns(const TrsmArgs& task, int blocks, const Queue& queue) {
         const auto parts = static_cast<int>(ceil_div(task.cols, Shape::lanes));
         const auto groups = device::GroupLaunch::of<Staged<Operation>>(
             Index{task.count} * parts, Shape::lanes, task.n, Shape::order,
-            lesser(Shape::lanes, task.cols), Operation::two_triangles);
+            lesser(Shape::lanes, task.cols), has_two_triangles<Operation>);
         device::launch<columns_kernel<Shape, Operation>>(queue, groups.launch(blocks, queue),
                                                          task.triangles(), task.sides(),
                                                          task.pivots, groups, parts);

@@ -5,9 +5,10 @@
 namespace tephra::z::trsm::kernels {
 namespace {
 
+template <Factors Kind>
 struct SolveWithBoth {
     using Diagonal = device::ExactDivisor<Scalar>;
-    static constexpr bool two_triangles = true;
+    static constexpr Factors factors = Kind;
 
     template <int Order>
     static TEPHRA_DEVICE void apply(const device::LaneSolver<Scalar>& staged,
@@ -17,9 +18,4 @@ struct SolveWithBoth {
 };
 
 }  // namespace
-
-void factors_by_columns(const TrsmArgs& task, int blocks, const Queue& queue) {
-    launch_by_columns<SolveWithBoth>(task, blocks, queue);
-}
-
 }  // namespace tephra::z::trsm::kernels

@@ -38,6 +38,8 @@ void solve_into(const Request& options, const Operand<Scalar>& A, const Operand<
     const int n = options.order();
     if (tuning::is_for_cpu(queue) || n > leaf_order(triangle.number(queue.device, n), queue))
         return moves::solve_by_columns(A, options.uplo, B, X, queue, in_place);
+    const Variant chosen = variant_for(n, queue);
+    variant.took(chosen == Variant::smallsq && !takes_smallsq(chosen, n) ? Variant::slabs : chosen);
     solve_leaf(options.systems(StridedBatch<Scalar>::of(A), RightSides::of(B, X)),
                warps.number(queue.device, n), queue);
 }

@@ -7,7 +7,7 @@ namespace {
 
 struct Solve {
     using Diagonal = device::ExactDivisor<Scalar>;
-    static constexpr bool two_triangles = false;
+    static constexpr Factors factors = Factors::triangle;
 
     template <int Order>
     static TEPHRA_DEVICE void apply(const device::LaneSolver<Scalar>& staged,

@@ -47,8 +47,8 @@ struct Steps {
     TEPHRA_DEVICE void store(int* pivots, int corner) const {
         TEPHRA_UNROLL
         for (int r = 0; r < Shape::rows; ++r) {
-            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             if (Shape::home(r) >= corner)
+                // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
                 pivots[Shape::home(r) - corner] = swapped_with[r] - corner + 1;
         }
     }

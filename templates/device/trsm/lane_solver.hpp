@@ -30,19 +30,28 @@ struct LaneSolver {
     template <int Order>
     TEPHRA_DEVICE void solve_with_both(const Substitution& how, int column) const {
         const int n = how.n;
+        conjugate_if(how.conjugates, n, column);
         Vector<T, Order> x;
         TEPHRA_UNROLL
         for (int i = 0; i < Order; ++i)
-            x.entries[i] = i < n ? how.entering(X(how.swaps_first() ? rows[i] : i, column)) : T{};
+            x.entries[i] = i < n ? X(how.swaps_first() ? rows[i] : i, column) : T{};
         x.solve_upper(factors, n,
                       [&](int k, T entry) { return how.unit ? entry : diagonal[k](entry); });
         TEPHRA_UNROLL
         for (T& entry : x.entries) entry = conj_if(how.is_cholesky(), entry);
         x.solve_lower(factors, n, [&](int k, T entry) {
             if (!how.unit_upper()) entry = diagonal[k](entry);
-            X(how.swaps_first() ? k : rows[k], column) = how.leaving(entry);
+            X(how.swaps_first() ? k : rows[k], column) = entry;
             return entry;
         });
+        conjugate_if(how.conjugates != how.is_cholesky(), n, column);
+    }
+
+    /// In registers, the choice would make the complex solves spill.
+    TEPHRA_DEVICE void conjugate_if(bool wanted, int n, int column) const {
+        const int rows_to_change = is_complex<T> && wanted ? n : 0;
+        TEPHRA_UNROLL_BY(4)
+        for (int i = 0; i < rows_to_change; ++i) X(i, column) = conj(X(i, column));
     }
 
     TEPHRA_DEVICE void fill_with_nan(int n, int column) const {

@@ -18,31 +18,41 @@ struct Factored {
         : whole(arena, n, n, n), pivots(arena.array<int>(n)) {}
 };
 
+/// Solves for the columns from `first` on, with the factors that are in shared memory.
+TEPHRA_DEVICE void solve_slab(const Fused& fused, int n, int width, int first, int cols) {
+    auto arena = device::SharedArena::of_block();
+    const Factored shared(arena, n);
+    const device::SlabSolver<Scalar, Columns> solver(arena, n, width, true);
+    const bool inverts = fused.inverts();
+    const Strided<Scalar, int> LU = shared.whole.slab.strided();
+    const Strided<Scalar> X = fused.X[device::block()];
+    static_cast<void>(solver.solve(
+        Substitution::with_lu(n, inverts ? MagmaTrans : MagmaNoTrans),
+        inverts ? LU.transpose() : LU, shared.pivots,
+        {fused.B[device::block()], inverts ? X.transpose() : X, first, cols, inverts}));
+    device::sync_block();
+}
+
 TEPHRA_KERNEL(most_threads, 1)
 afterwards_kernel(IntoArgs task, Fused fused, int width) {
     const Index member = device::block();
     const int n = task.n;
     auto arena = device::SharedArena::of_block();
     const Factored shared(arena, n);
-    const device::SlabSolver<Scalar, Columns> solver(arena, n, width, true);
     device::PivotLog<Scalar> log(shared.pivots, 0, 0);
 
     device::start_load(shared.whole.slab, task.A[member], n, n);
     device::await_loads();
     device::factor_slab<AnyPanels>(shared.whole.slab, n, 0, n, false, shared.whole.pivots, log);
     if (device::thread() == 0) task.report(member, log.info());
-    const Strided<Scalar> X = fused.X[member];
-    if (device::block_finds(log.info() != 0)) return device::fill_with_nan(X, n, fused.nrhs);
+    if (device::block_finds(log.info() != 0))
+        return device::fill_with_nan(fused.X[member], n, fused.nrhs);
 
-    const bool inverts = fused.inverts();
-    const Substitution how = Substitution::with_lu(n, inverts ? MagmaTrans : MagmaNoTrans);
-    const Strided<Scalar, int> LU = shared.whole.slab.strided();
     for (int first = 0, cols = 0; first < fused.nrhs; first += cols) {
         cols = lesser(width, fused.nrhs - first);
-        static_cast<void>(
-            solver.solve(how, inverts ? LU.transpose() : LU, shared.pivots,
-                         {fused.B[member], inverts ? X.transpose() : X, first, cols, inverts}));
-        device::sync_block();
+        // If it saw that n stays, the compiler would keep the solve's offsets from slab to slab,
+        // and spill.
+        solve_slab(fused, device::warp_max(n), width, first, cols);
     }
 }
 

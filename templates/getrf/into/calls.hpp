@@ -19,7 +19,7 @@ extern "C" magma_int_t tephra_zgetrf_batched_into(magma_int_t m, magma_int_t n, 
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {m, n, batchCount}, work);
         const auto LU = check.output("dLU", LaidOut{dLU, layoutLU}, A, work);
         check.output("ipiv", nullptr, pivots, work);
-        check.info("info_array", info_array, work);
+        check.pointer("info_array", info_array, work);
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
@@ -80,7 +80,7 @@ extern "C" magma_int_t tephra_zgesv_batched_fused(magma_int_t n, magma_int_t nrh
         const auto B =
             check.input("dB", LaidOut{dB, layoutB}, {n, nrhs, batchCount}, work && nrhs > 0);
         const auto X = check.output("dX", LaidOut{dX, layoutX}, B, work && nrhs > 0);
-        check.info("info_array", info_array, work);
+        check.pointer("info_array", info_array, work);
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
@@ -101,7 +101,7 @@ extern "C" magma_int_t tephra_zgetri_batched_fused(magma_int_t n, const Scalar* 
         check.size("n", n);
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, work);
         const auto X = check.output("dinvA", LaidOut{dinvA, layout_inv}, A, work);
-        check.info("info_array", info_array, work);
+        check.pointer("info_array", info_array, work);
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
@@ -120,9 +120,9 @@ extern "C" magma_int_t tephra_zgedet_batched_fused(magma_int_t n, const Scalar* 
         ArgumentList check(Addressing::strided);
         check.size("n", n);
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, has_entries);
-        require::pointer(check.next(), "dsign", dsign, batchCount > 0);
-        require::pointer(check.next(), "dlogdet", dlogdet, batchCount > 0);
-        check.info("info_array", info_array, has_entries);
+        check.pointer("dsign", dsign, batchCount > 0);
+        check.pointer("dlogdet", dlogdet, batchCount > 0);
+        check.pointer("info_array", info_array, has_entries);
         check.batch_count(batchCount);
 
         multiply_pivots(A, {dsign, dlogdet}, info_array, q);

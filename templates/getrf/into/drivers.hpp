@@ -64,7 +64,7 @@ void solve_into(magma_trans_t trans, const Operand<Scalar>& LU, const Pivots& pi
     moves::solve_by_columns(
         LU, MagmaFull, B, X, queue,
         [&](Range members, const Batch<Scalar>& factors, const Batch<Scalar>& sides) {
-            solve({factors, trans}, pivots.members(members), sides, Skip{}, queue);
+            solve({factors, trans}, pivots.of_members(members), sides, Skip{}, queue);
         });
 }
 

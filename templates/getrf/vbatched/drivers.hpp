@@ -133,14 +133,20 @@ int workspace_bytes(int count) {
     return bytes <= INT_MAX ? static_cast<int>(bytes) : 0;
 }
 
-void require_matrices(const VbatchedGetrfArgs& task) {
+ArgumentList check_matrices(const VbatchedGetrfArgs& task) {
     const bool work = task.count > 0;
-    require::pointer(1, "m", task.m, work);
-    require::pointer(2, "n", task.n, work);
-    require::size(3, "max_m", task.most_m);
-    require::size(4, "max_n", task.most_n);
-    require::pointer(task.position_of_A, "dA_array", task.A, work);
-    require::pointer(task.position_of_A + 1, "ldda", task.ld, work);
+    ArgumentList check;
+    check.pointer("m", task.m, work);
+    check.pointer("n", task.n, work);
+    if (check.position() < task.position_of_A) {
+        check.size("max_m", task.most_m);
+        check.size("max_n", task.most_n);
+        check.next();  // max_minmn
+        check.next();  // max_mxn
+    }
+    check.pointer("dA_array", task.A, work);
+    check.pointer("ldda", task.ld, work);
+    return check;
 }
 
 }  // namespace

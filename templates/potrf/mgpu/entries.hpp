@@ -10,22 +10,24 @@ Dealt dealt_for_rows(magma_uplo_t uplo) {
     return uplo == MagmaLower ? Dealt::rows : Dealt::columns;
 }
 
-/// Checks the argument at `position` and the next. Returns the layout without the devices that have
+/// Returns the layout without the devices that have
 /// nothing.
-Cyclic require_shares(int position, Scalar* const* shares, int ld, const DealtMatrix& matrix) {
-    require::pointers(position, "d_lA", shares, matrix.devices_used());
-    require::leading_dimension(position + 1, "ldda", ld, matrix.most_rows());
+Cyclic check_shares(ArgumentList& check, Scalar* const* shares, int ld, const DealtMatrix& matrix) {
+    require::pointers(check.next(), "d_lA", shares, matrix.devices_used());
+    check.leading_dimension("ldda", ld, matrix.most_rows());
     return {matrix.layout.block, matrix.devices_used()};
 }
 
 int call_for_square(const char* routine, int ngpu, magma_uplo_t uplo, Dealt dealt, int n,
                     Scalar* const* shares, int ld, int* info) {
     return guarded_info({routine}, info, [&](const Queue& queue) {
-        require::device_count(ngpu);
-        require::triangle(2, "uplo", uplo);
-        require::size(3, "n", n);
-        const Cyclic layout = require_shares(4, shares, ld, {{public_block(n), ngpu}, dealt, n, n});
-        require::pointer(6, "info", info, n > 0);
+        ArgumentList check;
+        check.device_count(ngpu);
+        check.triangle(uplo);
+        check.size("n", n);
+        const Cyclic layout =
+            check_shares(check, shares, ld, {{public_block(n), ngpu}, dealt, n, n});
+        check.pointer("info", info, n > 0);
         if (n == 0) return 0;
 
         backend().synchronize(queue.stream);
@@ -115,26 +117,27 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
                                           magma_int_t lda, magma_int_t h, magma_queue_t queues[][3],
                                           magma_event_t events[][5], magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& /*queue*/) {
-        require::device_count(ngpu);
-        require::triangle(2, "uplo", uplo);
-        require::at_least(3, "m", m, uplo == MagmaLower ? std::max(n, 0) : 0);
-        require::at_least(4, "n", n, uplo == MagmaUpper ? m : 0);
-        require::size(5, "off_i", off_i);
-        require::size(6, "off_j", off_j);
-        require::at_least(7, "nb", nb, 1);
+        ArgumentList check;
+        check.device_count(ngpu);
+        check.triangle(uplo);
+        check.at_least("m", m, uplo == MagmaLower ? std::max(n, 0) : 0);
+        check.at_least("n", n, uplo == MagmaUpper ? m : 0);
+        check.size("off_i", off_i);
+        check.size("off_j", off_j);
+        check.at_least("nb", nb, 1);
         const Cyclic layout =
-            require_shares(8, d_lA, ldda, {{nb, ngpu}, dealt_for_rows(uplo), m, n});
+            check_shares(check, d_lA, ldda, {{nb, ngpu}, dealt_for_rows(uplo), m, n});
         const int k = std::min(m, n);
         const bool several = layout.devices > 1;
         const bool to_host = k > 0 && Index{h} * nb >= k;
-        require::pointers(10, "d_lP", d_lP, several ? layout.devices : 0);
-        if (several) require::at_least(11, "lddp", lddp, k);
-        require::pointer(12, "A", A, to_host);
-        if (to_host) require::at_least(13, "lda", lda, Index{off_i} + k);
-        require::size(14, "h", h);
-        const auto borrowed = require_queues(15, queues, layout.devices);
-        require_events(16, events, layout.devices);
-        require::pointer(17, "info", info, k > 0);
+        require::pointers(check.next(), "d_lP", d_lP, several ? layout.devices : 0);
+        check.at_least("lddp", lddp, several ? k : INT_MIN);
+        check.pointer("A", A, to_host);
+        check.at_least("lda", lda, to_host ? Index{off_i} + k : INT_MIN);
+        check.size("h", h);
+        const auto borrowed = require_queues(check.next(), queues, layout.devices);
+        require_events(check.next(), events, layout.devices);
+        check.pointer("info", info, k > 0);
         if (layout.devices < 1) return 0;
 
         std::vector<Scalar> squares(to_host ? TriangleTransfer<Scalar>::buffer_entries(k) : 0);
@@ -163,12 +166,12 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
 extern "C" magma_int_t magma_zpotrf_m(magma_int_t ngpu, magma_uplo_t uplo, magma_int_t n, Scalar* A,
                                       magma_int_t lda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
-        require::device_count(ngpu);
-        require::triangle(2, "uplo", uplo);
-        require::size(3, "n", n);
-        require::pointer(4, "A", A, n > 0);
-        require::leading_dimension(5, "lda", lda, n);
-        require::pointer(6, "info", info, n > 0);
+        ArgumentList check;
+        check.device_count(ngpu);
+        check.triangle(uplo);
+        check.size("n", n);
+        check.matrix("A", A, n > 0, "lda", lda, n);
+        check.pointer("info", info, n > 0);
         if (n == 0) return 0;
 
         backend().synchronize(queue.stream);

@@ -6,7 +6,7 @@ namespace {
 using View = StridedBatch<Scalar>;
 
 void check_part(ArgumentList& check, magma_uplo_t uplo, const Batch<Scalar>& target) {
-    require::one_of(check.next(), "uplo", uplo, {MagmaUpper, MagmaLower, MagmaFull});
+    check.one_of("uplo", uplo, {MagmaUpper, MagmaLower, MagmaFull});
     check.size("m", target.rows);
     check.size("n", target.cols);
 }

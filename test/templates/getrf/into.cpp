@@ -72,7 +72,7 @@ void verify_determinant(const Shape& shape, const Member& problem, const Member&
         (logarithm == sum || std::abs(logarithm - sum) <= (4 + shape.n) * size * Limits::epsilon()),
         logarithm << " for " << sum);
     BOOST_TEST(modulus(widen_scalar(output.sign(0, 0)) - sign) <=
-               (is_complex<Scalar> ? 4 * shape.n * Limits::epsilon() : 0));
+               (is_complex<Scalar> ? static_cast<Real>(4 * shape.n) * Limits::epsilon() : 0));
 }
 
 Routine fused(const char* name, std::vector<Argument> signature, Argument overwritten,

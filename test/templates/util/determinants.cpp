@@ -42,7 +42,7 @@ void verify_gedet(const Shape& shape, const Member& problem, const Member& outpu
         sign *= entry == Wide{} ? entry : entry / modulus(entry);
         if (factors.pivots(k, 0) != k + 1) sign = -sign;
     }
-    const Real bound = is_complex<Scalar> ? 4 * shape.n * Limits::epsilon() : 0;
+    const Real bound = is_complex<Scalar> ? static_cast<Real>(4 * shape.n) * Limits::epsilon() : 0;
     BOOST_TEST(modulus(widen_scalar(output.sign(0, 0)) - sign) <= bound);
 }
 
