@@ -19,12 +19,16 @@ run batches --routine getrf_batched,getrs_batched,gesv_batched,getrf_nopiv_batch
 run batches --routine getrf_vbatched,getrf_vbatched_work,getrs_vbatched,gbtrf_batched,gbtrs_batched,gbsv_batched
 run batches --routine potrf_batched,potrs_batched,potrf_vbatched,herk_small_reduce,herk_batched
 run batches --routine gemm_batched,gemv_batched,trsm_batched,getri_outofplace_batched,geqrf_batched
-run batches --routine trmm_batched,laset_batched,lacpy_batched,geadd_batched,transpose_batched,gedet_batched
-laid_out=getrf_into,getrs_into,potrf_into,potrs_into,trsm_into,geqrf_into,gesv_fused,getri_fused,gedet_fused
-run layouts --routine $laid_out --precision d
-run layouts --routine $laid_out --precision d --row-major
+run batches --routine trmm_batched,laset_batched,lacpy_batched,geadd_batched,transpose_batched,gedet_batched --precision d
+plain=getrf_batched,getrs_batched,potrf_batched,potrs_batched,trsm_batched,geqrf_batched
+orders=(--precision s,d --size 4,8,16,24,32,48,64,128,256,512 --alone)
+run layouts --routine "$plain" "${orders[@]}" --strided
+run layouts --routine "${plain//batched/into}" "${orders[@]}"
+run layouts --routine "${plain//batched/into}" "${orders[@]}" --row-major
+run fused --routine gesv_fused,getri_fused,gedet_fused --size 4,8,16,32,64,128
 run batches --routine queue_per_call,tuning_lookup,tuning_getter --precision d
 run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-3
+run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-2 --strided
 run upper --routine potrf_batched --upper --precision d
 run equal --routine getrf_vbatched --mix equal --precision d --size 4,8,16,32,64,128,256,512
 run widths --routine gbtrf_batched --precision d --size 256 --batch 4000 --band 1,2,4,7,8,16,32,64,128,4:60,60:4

@@ -99,6 +99,7 @@ struct Matrix {
     }
 
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> strided() const { return {data, 1, ld}; }
+    static TEPHRA_HOST_DEVICE constexpr bool by_rows() { return false; }
 };
 
 /// Where a batch's members start: as an array of pointers says, or else a stride apart.

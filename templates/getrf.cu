@@ -71,12 +71,7 @@ void apply_panel(const Batch<Scalar>& panel, int first, const Batch<int>& pivots
                  const Batch<Scalar>& right, const Queue& queue);
 bool can_apply_panel(int cols, const Queue& queue);
 
-void swap_rows(const Batch<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
-
-/// C -= A B, if A has a multiple of 8 columns. Returns whether it has. Since it keeps B on chip, it
-/// is faster than gemm's kernel for the thin products of LU.
-bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch<Scalar>& C,
-                     Skip skip, const Queue& queue);
+void swap_rows(const Operand<Scalar>& B, const Swaps& swaps, Skip skip, const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::getrf
@@ -91,6 +86,7 @@ bool update_by_tiles(const Batch<Scalar>& A, const Batch<Scalar>& B, const Batch
 
 //% include "getrf/parameters.hpp"
 //% include "getrf/choices.hpp"
+//% include "getrf/right_looking.hpp"
 
 namespace tephra::z::getrf {
 

@@ -1,13 +1,14 @@
 // Rank-k updates of Hermitian matrices, singly, in batches and on several devices.
 //
 // Every case is one problem: the lower triangle of C takes X X^H, or its conjugate. See Update.
-// herk/drivers.hpp chooses among the ways, whose kernels are the other parts in herk/.
+// herk/drivers.hpp chooses among the ways, whose kernels are gemm's and the other parts in herk/.
 
 //% output interface "kernels"
 #include "runtime/core/faults.hpp"
 #include "runtime/core/oriented.hpp"
 #include "runtime/core/per_member.hpp"
 #include "runtime/core/range.hpp"
+#include "runtime/core/scratch.hpp"
 #include "runtime/scalar.hpp"
 #include "runtime/vbatched/size_classes.hpp"
 
@@ -28,12 +29,17 @@ struct Update {
     Real alpha;
     Real beta;
 
-    /// The new C(i, j), given that entry of X X^H.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, int i, int j) const {
+    /// The new entry of C, given that of X X^H. The `old` one is read only if beta is not 0.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Scalar merged(Scalar product, const Scalar& old,
+                                                   bool on_diagonal) const {
         Scalar entry{};
-        if (beta != 0) entry = C(i, j) * beta;
+        if (beta != 0) entry = old * beta;
         if (k > 0) entry += (C.transposed != X.transposed ? conj(product) : product) * alpha;
-        return i == j ? make_scalar<Scalar>(real(entry)) : entry;
+        return on_diagonal ? make_scalar<Scalar>(real(entry)) : entry;
+    }
+
+    TEPHRA_HOST_DEVICE void finish(Scalar product, int i, int j) const {
+        C(i, j) = merged(product, C(i, j), i == j);
     }
 
     /// One entry, by one thread.
@@ -41,7 +47,7 @@ struct Update {
         const Strided<Scalar> x = X.strided();
         Scalar sum{};
         for (int l = 0; l < k; ++l) sum = subtract_product(sum, x(i, l), conj(x(j, l)));
-        C(i, j) = merged(-sum, i, j);
+        finish(-sum, i, j);
     }
 };
 
@@ -135,23 +141,29 @@ struct SplitKWorkspace {
 
 namespace kernels {
 
-// The first two share the columns among as many blocks as fill the device. `order` is that of the
-// squares that blocks take.
-
+/// Shares the columns among as many blocks as fill the device.
 void update_skinny(const Update& update, int blocks_each, const Queue& queue);
-void update_in_shares(const Updates& single, int order, int least_depth, const Queue& queue);
 
-/// For members of one size, and only within the triangles of order `group` on their diagonals.
-void update_by_squares(const Updates& updates, int group, int order, const Queue& queue);
+/// Finishes an update whose products are in several shares.
+void add_shares(const Update& update, const SplitKWorkspace& shares, const Queue& queue);
 
-/// For members of one size.
-void update_by_entries(const Updates& updates, const Queue& queue);
+void update_by_entries(const UniformUpdates& updates, const Queue& queue);
 
 // For members of many sizes.
 
 void sort(const Updates& updates, const FaultReporter& report, const ClassLimits& limits,
           const SortSpace& space, const Queue& queue);
 void update_class(const Updates& updates, const SizeClass& members, int order, const Queue& queue);
+
+/// Calls multiply(shares), which launches the blocks, and then finishes the update.
+template <class Multiply>
+void with_split_k(const Update& update, Index count, const Queue& queue, Multiply multiply) {
+    if (count <= 1) return multiply(SplitKWorkspace{});
+    const Scratch<Scalar> products(count * update.n * update.n, queue);
+    const SplitKWorkspace shares{static_cast<int>(count), products.data()};
+    multiply(shares);
+    add_shares(update, shares, queue);
+}
 
 }  // namespace kernels
 }  // namespace tephra::z::herk
@@ -167,13 +179,13 @@ void update_class(const Updates& updates, const SizeClass& members, int order, c
 
 //% include "herk/split_k.cuh"
 //% include "herk/skinny.cuh"
-//% include "herk/squares.cuh"
 //% include "herk/entries.cuh"
 //% include "herk/vbatched.cuh"
 
 //% output host
 #include "generated/herk.hpp"
 
+//% include "herk/squares.hpp"
 //% include "herk/drivers.hpp"
 //% include "herk/calls.hpp"
 //% include "herk/cyclic.hpp"

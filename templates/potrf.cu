@@ -2,8 +2,9 @@
 // devices.
 //
 // This file factors one matrix on the device. Everything works on a lower triangle: see
-// runtime/core/oriented.hpp. potrf/driver.hpp is the algorithm. Its two steps have kernels in
-// potrf/panel.cuh and potrf/update.cuh, and host forms in potrf/host_steps.hpp.
+// runtime/core/oriented.hpp. potrf/driver.hpp is the algorithm. Of its two steps, the panel has
+// its kernel in potrf/panel.cuh and the update takes gemm's. Their host forms are in
+// potrf/host_steps.hpp.
 
 // Solves with that factor.
 //% unit "potrf/solve.cpp"
@@ -44,31 +45,6 @@ struct Panel {
     int earlier_columns;
 };
 
-/// C -= L L^H on and below the diagonal of the rows x cols C, where L has `depth` columns. Only the
-/// squares of order `group` along the diagonal are done.
-struct Update {
-    View C;
-    View L;
-    int rows;
-    int cols;
-    int depth;
-    int group = rows;
-
-    // In a device's share of a cyclic layout, the diagonal moves this many squares at a time.
-    int down = 1;
-    int across = 1;
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Index groups() const { return ceil_div(cols, group); }
-
-    /// One of those squares, as far as it lies in C.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Update part(Index which) const {
-        const Index first = which * group;
-        const auto passed = static_cast<int>(first);
-        return {C.from(first * down, first * across), L.from(first * down, 0),
-                lesser(group, rows - passed), lesser(group, cols - passed), depth};
-    }
-};
-
 /// Copies a triangle without reading or writing the other: see runtime/core/entrywise.hpp.
 struct CopyEntry {
     View target;
@@ -85,10 +61,8 @@ constexpr Index counters_for(int rows) {
     return rows / 32 + 3;
 }
 
-// Blocks take squares of that order, or of 32 if shared memory is short.
-
+/// Blocks take squares of that order, or of 32 if shared memory is short.
 void factor_panel(const Panel& panel, Counter* counters, int order, const Queue& queue);
-void update(const Update& update, int order, const Queue& queue);
 
 }  // namespace kernels
 
@@ -111,6 +85,31 @@ struct Task {
     magma_mode_t mode = MagmaNative;
     int nb = 0;     ///< the width of a panel, or 0 for the tuning table's
     int recnb = 0;  ///< the most columns that one kernel takes, or 0 likewise
+};
+
+/// C -= L L^H on and below the diagonal of the rows x cols C, where L has `depth` columns. Only the
+/// squares of order `group` along the diagonal are done.
+struct Update {
+    View C;
+    View L;
+    int rows;
+    int cols;
+    int depth;
+    int group = rows;
+
+    // In a device's share of a cyclic layout, the diagonal moves this many squares at a time.
+    int down = 1;
+    int across = 1;
+
+    [[nodiscard]] Index groups() const { return ceil_div(cols, group); }
+
+    /// One of those squares, as far as it lies in C.
+    [[nodiscard]] Update part(Index which) const {
+        const Index first = which * group;
+        const auto passed = static_cast<int>(first);
+        return {C.from(first * down, first * across), L.from(first * down, 0),
+                lesser(group, rows - passed), lesser(group, cols - passed), depth};
+    }
 };
 
 /// A(rows, cols) -= A(rows, inner) A(cols, inner)^H, wholly below the diagonal. There are `count`
@@ -181,17 +180,7 @@ void update_step(const Update& update, const Queue& queue);
 #include "runtime/device/entrywise.hpp"
 #include "templates/device/cholesky/cholesky.hpp"
 
-namespace tephra::z::potrf::kernels {
-namespace {
-
-template <int Order>
-using BlockTile = device::BlockTile<Scalar, Order>;
-
-}  // namespace
-}  // namespace tephra::z::potrf::kernels
-
 //% include "potrf/panel.cuh"
-//% include "potrf/update.cuh"
 
 TEPHRA_ENTRYWISE(tephra::z::potrf::CopyEntry);
 

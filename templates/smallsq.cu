@@ -27,19 +27,8 @@ void gesv_noshfl(const GetrfArgs& task, const Queue& queue);
 void getrf_nopiv(const GetrfArgs& task, const Queue& queue);
 void gesv_nopiv(const GetrfArgs& task, const Queue& queue);
 
-/// An entry to each lane, for orders 1 and 2 with no tolerance. Pivoting is optional.
+/// For orders 1 and 2 with no tolerance. Pivoting is optional.
 void getrf_tiny(const GetrfArgs& task, const Queue& queue);
-constexpr int tiny_largest = 2;
-constexpr int tiny_threads = 256;
-
-/// The matrices of order n of which a lane has an entry in flight.
-constexpr int tiny_each(int n) {
-    return n == 1 ? 2 : 4;
-}
-
-constexpr int tiny_per_block(int n) {
-    return tiny_threads / (n * n) * tiny_each(n);
-}
 
 /// Two rows to each lane, for the orders at which one would leave many lanes of 16 idle.
 void getrf_two_rows(const GetrfArgs& task, const Queue& queue);

@@ -1,6 +1,7 @@
 """Sets out the times in docs/figures/ as the manual's tables and plots.
 
-A table is what stands between `<!-- figures RUN ROUTINE -->` and `<!-- end -->` in a page.
+A table is what stands between `<!-- figures RUN ROUTINE -->` and `<!-- end -->` in a page. The
+run `layouts` takes a precision in place of a routine.
 """
 
 import csv
@@ -95,15 +96,42 @@ def table(rows: Sequence[Row]) -> str:
         lines.append([label, *(cells.get((shape, precision), "") for precision in precisions)])
     if peers and len(lines) > 5:
         lines.append(["geometric mean", *map(mean, precisions)])
+    return _markdown(lines)
+
+
+def layouts_table(rows: Sequence[Row]) -> str:
+    """A line for each order, and a column for each routine that has an `_into` form.
+
+    A cell has the plain call's time, and then the ratios to it of that form by columns and by rows.
+    """
+    times = {
+        (r.routine, int(r.shape.split("x")[0]), "row-major" in r.shape): r.tephra for r in rows
+    }
+    names = list(dict.fromkeys(r.routine[:-5] for r in rows if r.routine.endswith("_into")))
+
+    def cell(name: str, order: int) -> str:
+        plain = times[f"{name}_batched", order, False]
+        ratios = (times[f"{name}_into", order, by_rows] / plain for by_rows in (False, True))
+        return " / ".join([_time(plain), *(f"{ratio:.2f}" for ratio in ratios)])
+
+    lines = [["Order", *names], ["--:"] * (len(names) + 1)]
+    for order in sorted({order for _, order, _ in times}):
+        lines.append([str(order), *(cell(name, order) for name in names)])
+    return _markdown(lines)
+
+
+def _markdown(lines: Sequence[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def with_tables(page: str, rows: Sequence[Row]) -> str:
     def fill(match: re.Match[str]) -> str:
-        chosen = [row for row in rows if (row.run, row.routine) == (match[2], match[3])]
+        is_layouts = match[2] == "layouts"
+        own = [row for row in rows if row.run == match[2]]
+        chosen = [row for row in own if (row.precision if is_layouts else row.routine) == match[3]]
         if not chosen:
             raise ValueError(f"the run {match[2]} has no rows of {match[3]}")
-        return match[1] + table(chosen) + match[4]
+        return match[1] + (layouts_table if is_layouts else table)(chosen) + match[4]
 
     return _TABLE.sub(fill, page)
 

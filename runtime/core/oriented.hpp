@@ -4,7 +4,7 @@
 // and not conjugated, is the lower triangle of a problem with the same answer.
 #pragma once
 
-#include "runtime/views.hpp"
+#include "runtime/core/strided_batch.hpp"
 
 namespace tephra {
 
@@ -42,6 +42,14 @@ Oriented<T> as_lower(magma_uplo_t uplo, T* data, int ld) {
 template <class T>
 TEPHRA_HOST_DEVICE Oriented<T> oriented(Strided<T> A) {
     return {{A.data, A.by_rows() ? A.row_step : A.column_step}, A.by_rows()};
+}
+
+/// The batch whose first member starts at A(0, 0), and each next one so much further on in A.
+template <class T>
+StridedBatch<T> pieces(Oriented<T> A, Index down = 0, Index across = 0) {
+    const Strided<T> view = A.strided();
+    return {spaced(view.data, down * view.row_step + across * view.column_step), view.row_step,
+            view.column_step};
 }
 
 /// A rows x cols view of memory with no gaps.

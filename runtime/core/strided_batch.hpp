@@ -22,6 +22,12 @@ struct StridedBatch {
         return of(A.stored.starts(), A.stored.ld, A.trans);
     }
 
+    /// The other way round, for one that has a step of 1.
+    [[nodiscard]] Operand<T> operand(int rows, int cols, int count) const {
+        if (by_rows()) return {{starts, cols, rows, row_step, count}, MagmaTrans};
+        return {{starts, rows, cols, column_step, count}};
+    }
+
     /// Of columns. As in BLAS, one with a negative increment starts at the far end.
     static StridedBatch vectors(Starts<T> starts, int length, int increment) {
         return {starts.shifted(increment < 0 ? Index{1 - length} * increment : 0), increment, 0};

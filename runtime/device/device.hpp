@@ -261,13 +261,27 @@ TEPHRA_DEVICE void prefetch(const T& entry) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(&entry)));
 }
 
+/// The same value, but the compiler cannot know that. It then keeps nothing that it has worked out
+/// from it from one turn of a loop to the next.
+TEPHRA_DEVICE int opaque(int value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+/// A store to global memory, whose line the caches should give up first.
+template <class T>
+TEPHRA_DEVICE void store_streaming(T* target, T value) {
+    __stcs(target, value);
+}
+
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 constexpr bool has_mma = false;
 #else
 constexpr bool has_mma = true;
 #endif
 
-/// C += A B by the warp's tensor cores, for C and A of 16 x 8 and B of 8 x 8. Lane 4 g + t holds
+/// C += A B by the warp, for C and A of 16 x 8 and B of 8 x 8. It is slow without has_mma. Lane
+/// 4 g + t holds
 ///   c0 = C(g, 2t)   c1 = C(g, 2t + 1)   c2 = C(g + 8, 2t)   c3 = C(g + 8, 2t + 1)
 ///   a0 = A(g, t)    a1 = A(g + 8, t)    a2 = A(g, t + 4)    a3 = A(g + 8, t + 4)
 ///   b0 = B(t, g)    b1 = B(t + 4, g)
@@ -290,6 +304,21 @@ TEPHRA_DEVICE void mma(double& c0, double& c1, double& c2, double& c3, const dou
     quarter(c2, c3, a[1], b[0]);
     quarter(c0, c1, a[2], b[1]);
     quarter(c2, c3, a[3], b[1]);
+#else
+    TEPHRA_NO_UNROLL
+    for (int t = 0; t < 4; ++t) {
+        TEPHRA_UNROLL
+        for (int half = 0; half < 2; ++half) {
+            const double upper = shuffle(a[2 * half], thread() % warp_size / 4 * 4 + t);
+            const double lower = shuffle(a[2 * half + 1], thread() % warp_size / 4 * 4 + t);
+            const double even = shuffle(b[half], thread() % 4 * 8 + t);
+            const double odd = shuffle(b[half], thread() % 4 * 8 + 4 + t);
+            c0 += upper * even;
+            c1 += upper * odd;
+            c2 += lower * even;
+            c3 += lower * odd;
+        }
+    }
 #endif
 }
 

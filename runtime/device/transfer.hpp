@@ -36,6 +36,15 @@ TEPHRA_DEVICE void for_each_entry(int rows, int cols, Visit visit) {
         visit(map.i, map.j);
 }
 
+/// The same in the order in which `matrix` is stored.
+template <class View, class Visit>
+TEPHRA_DEVICE void for_each_entry_of(View matrix, int rows, int cols, Visit visit) {
+    const bool by_rows = matrix.by_rows();
+    for_each_entry(by_rows ? cols : rows, by_rows ? rows : cols, [&](int fast, int slow) {
+        visit(by_rows ? slow : fast, by_rows ? fast : slow);
+    });
+}
+
 /// The same for visit(slab(i, j), matrix(i, j)), at a third of the instructions.
 template <class Shared, class View, class Visit>
 TEPHRA_DEVICE void for_each_pair(Shared slab, View matrix, int rows, int cols, Visit visit,

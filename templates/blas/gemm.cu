@@ -23,9 +23,20 @@ struct GemmArgs {
     Scalar beta;
     bool conjugates_a = false;
     bool conjugates_b = false;
-    bool lower_only = false;  ///< C has no entries above its diagonal
+    bool lower_only = false;     ///< C has no entries above its diagonal, and m >= n
+    bool hermitian = false;      ///< with that, for by_squares: the diagonal comes out real
+    StridedBatch<Scalar> old{};  ///< if given, what beta multiplies in place of C; n must exceed 1
 
     [[nodiscard]] TEPHRA_HOST_DEVICE bool reads_c() const { return beta != Scalar{}; }
+
+    /// With `old` given, and no operand that must not be read, so that a kernel can load all their
+    /// pointers at once.
+    [[nodiscard]] GemmArgs completed() const {
+        GemmArgs whole = *this;
+        if (!old.given()) whole.old = C;
+        if (k == 0) whole.A = whole.B = {};
+        return whole;
+    }
 
     /// An entry of B, as it is to meet those of A unconjugated. `blended` makes up for that.
     [[nodiscard]] TEPHRA_HOST_DEVICE Scalar right(Scalar entry) const {
@@ -62,9 +73,28 @@ int per_block(int n, Groups wanted, const Queue& queue);
 
 }  // namespace small
 
+/// What the last member lacks of the others' sizes, where a batch is the pieces of one matrix.
+struct Shortfall {
+    int m = 0;
+    int n = 0;
+    int k = 0;
+};
+
+/// How the blocks of by_squares share a batch.
+struct Squares {
+    int order;
+    Skip skip{};
+    Shortfall last{};
+};
+
 namespace kernels {
-void by_squares(const GemmArgs& task, Skip skip, int order, const Queue& queue);
-}
+
+void by_squares(const GemmArgs& task, const Squares& squares, const Queue& queue);
+
+/// How many of its blocks the device runs at once.
+Index resident_squares(int order, const Queue& queue);
+
+}  // namespace kernels
 
 }  // namespace gemm
 }  // namespace tephra::z

@@ -1,4 +1,4 @@
-// Triangular solves, singly and in batches, and the kernels with which getrs, potrs and getri
+// Triangular solves, singly and in batches, and the kernels with which getrs and potrs
 // solve.
 //
 // BLAS's sides, triangles and transposes all come down to one forward substitution, on views that
@@ -30,14 +30,18 @@ void cholesky_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
 void lu_by_rows(const TrsmArgs& task, const Queue& queue);
 void cholesky_by_rows(const TrsmArgs& task, const Queue& queue);
 
-/// With a block to each slab of right-hand sides. Returns whether shared memory holds one column.
-bool by_slabs(const TrsmArgs& task, int warps, const Queue& queue);
+// With a block to each slab of right-hand sides. Each returns whether shared memory holds one
+// column.
+
+bool triangle_by_slabs(const TrsmArgs& task, int warps, bool tiled, const Queue& queue);
+bool lu_by_slabs(const TrsmArgs& task, int warps, bool tiled, const Queue& queue);
+bool cholesky_by_slabs(const TrsmArgs& task, int warps, bool tiled, const Queue& queue);
 
 /// The largest order at which it holds several.
 int largest_in_slabs(const Queue& queue);
 
 /// For any order, with a block to each right-hand side where it lies. B must be X, by columns.
-void in_place(const TrsmArgs& task, int warps, const Queue& queue);
+void cholesky_in_place(const TrsmArgs& task, int warps, const Queue& queue);
 
 }  // namespace tephra::z::trsm::kernels
 
@@ -68,6 +72,23 @@ inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"}
 inline constinit tuning::Parameter warps({"trsm_batched", precision, "warps", warp_counts});
 inline constexpr std::array<std::string_view, 5> orders{"2048", "32", "64", "128", "256"};
 inline constinit tuning::Parameter triangle({"trsm_batched", precision, "triangle", orders});
+
+/// By the same: that order for a single right-hand side, whose halves have no product to gain from.
+inline constexpr std::array<std::string_view, 6> vector_orders{"1024", "32",  "64",
+                                                               "128",  "256", "2048"};
+inline constinit tuning::Parameter vector_triangle({"trsm_batched", precision, "vector",
+                                                    vector_orders});
+
+/// By the same: how a slab of one column reads a triangle that is stored by rows. getrs and potrs
+/// follow it too. See RowTile.
+inline constexpr std::array<std::string_view, 2> row_loads{"tiled", "direct"};
+inline constinit tuning::Parameter by_rows({"trsm_batched", precision, "rows", row_loads});
+
+/// Whether such a slab takes tiles. Cholesky's solve has one triangle each way round.
+inline bool takes_tiles(const TrsmArgs& task, const Queue& queue) {
+    return task.cols == 1 && (task.L.by_rows() || task.is_cholesky()) &&
+           by_rows.choice(queue.device, task.n) == 0;
+}
 
 /// By the same: the smallsq blocks that should share a multiprocessor's shared memory.
 inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
@@ -113,6 +134,15 @@ struct Request {
 /// For a batch that is not empty.
 void solve(const Request& request, const Queue& queue);
 
+// What the tables choose: the vendor's gemm between the halves, and the order at which halving
+// stops.
+
+bool suits_the_vendor(const TrsmArgs& task, const Queue& queue);
+int leaf_for(const TrsmArgs& task, const Queue& queue);
+
+/// For an alpha that is not 0. On a GPU, B may be apart from X, unless a single column is halved.
+void solve_without_vendor(const TrsmArgs& task, const Queue& queue);
+
 /// The order at which halving stops: `wanted`, or as many rows as solve_leaf can take.
 int leaf_order(int wanted, const Queue& queue);
 
@@ -136,7 +166,28 @@ void by_halves(Range rows, int leaf, int multiple, const Solve& solve, const Upd
 
 }  // namespace tephra::z::trsm
 
-//% for name in ["slabs", "in_place", "small"]
+//% for factors in ["triangle", "lu", "cholesky"]
+//% output kernels factors ~ "_slabs"
+#include "generated/blas_trsm_kernels.hpp"
+
+//% include "blas/trsm/slabs.cuh"
+
+namespace tephra::z::trsm::kernels {
+
+bool $factors$_by_slabs(const TrsmArgs& task, int warps, bool tiled, const Queue& queue) {
+    return launch_by_slabs<Factors::$factors$>(task, warps, tiled, queue);
+}
+
+//% if factors == "triangle"
+int largest_in_slabs(const Queue& queue) {
+    return device::largest_in_slabs<Scalar>(device::shared_budget(queue, 1));
+}
+
+//% endif
+}  // namespace tephra::z::trsm::kernels
+
+//% endfor
+//% for name in ["in_place", "small"]
 //% output kernels name
 #include "generated/blas_trsm_kernels.hpp"
 

@@ -29,4 +29,12 @@ constexpr bool takes_smallsq(Variant chosen, int order) {
     return chosen == Variant::smallsq && order <= largest_small_order;
 }
 
+/// Up to this order a thread takes a whole matrix: see tiny.hpp.
+constexpr int largest_tiny = 2;
+constexpr int tiny_threads = 256;
+
+TEPHRA_HOST_DEVICE constexpr int tiny_per_block(int n) {
+    return n == 1 ? 4 * tiny_threads : tiny_threads;
+}
+
 }  // namespace tephra

@@ -3,16 +3,11 @@
 #pragma once
 
 #include "runtime/device/device.hpp"
+#include "templates/device/small_orders.hpp"
 
 namespace tephra::device {
 
-constexpr int largest_tiny = 2;
-constexpr int tiny_threads = 256;
 using TinyOrders = Sizes<1, largest_tiny>;
-
-TEPHRA_HOST_DEVICE constexpr int tiny_per_block(int n) {
-    return n == 1 ? 4 * tiny_threads : tiny_threads;
-}
 
 inline Launch tiny_launch(int n, int count) {
     return {ceil_div(count, tiny_per_block(n)), tiny_threads};

@@ -43,22 +43,21 @@ struct WindowStorage {
     /// entry of the row that enters, and leaves that of row k.
     TEPHRA_HOST_DEVICE WindowStorage(SharedArena& arena, const Band& band, int members, int width,
                                      int chunk, bool with_rhs)
-        : ring(arena, members, {-band.reach, band.below + (with_rhs ? 1 : 0)},
-               2 * chunk + band.reach + 1),
-          leaving(arena.rows<Scalar>(members, SharedTile<Scalar>::pitch_for(width))),
+        : leaving(arena.rows<Scalar>(members, SharedTile<Scalar>::pitch_for(width))),
           entering(arena.rows<Scalar>(members, leaving.pitch)),
+          ring(arena, members, {-band.reach, band.below + (with_rhs ? 1 : 0)},
+               2 * chunk + band.reach + 1),
           chosen(arena.rows<int>(members, chunk + 1)),
           pivots(arena, members),
           from(arena, members),
           to(arena, members) {}
 
-    ColumnRing ring;
-
     // Rows lie across the ring's columns. They pass through these, which a lane can read or write
-    // 16 bytes at a time.
+    // 16 bytes at a time. They come first, so that their addresses are constants.
     SharedTile<Scalar> leaving;
     SharedTile<Scalar> entering;
 
+    ColumnRing ring;
     SharedTile<int> chosen;
     Vectors<int> pivots;
     Vectors<Scalar> from;

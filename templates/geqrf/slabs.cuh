@@ -57,6 +57,14 @@ private:
     TEPHRA_DEVICE void take_reflectors(SharedTile V, View source, const Scalar* taus,
                                        int rows) const {
         if (const int k = device::thread(); k < ib) taus_[k] = k < rows ? taus[k] : Scalar{};
+        if constexpr (std::is_same_v<View, Strided<Scalar>>) {
+            if (source.by_rows()) {
+                return device::for_each_entry(ib, rows, [&](int k, int i) {
+                    if (i > k) return device::cp_async(V(i, k), source(i, k));
+                    V(i, k) = make_scalar<Scalar>(i == k ? 1 : 0);
+                });
+            }
+        }
         TEPHRA_UNROLL_BY(2)
         for (int i = device::thread(); i < rows; i += device::thread_count()) {
             device::AlignedVector<Scalar, ib> row;

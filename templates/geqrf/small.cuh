@@ -105,10 +105,13 @@ TEPHRA_DEVICE Scalar make_reflection(SharedTile column, SharedTile broadcast, in
     return H.tau;
 }
 
-template <class Shape>
+/// The smallest orders are bound by their instructions, and have a tenth fewer if they are Plain:
+/// by columns and in place.
+template <class Shape, bool Plain>
 TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(40))
 geqrf_kernel(GeqrfArgs task, device::GroupLaunch groups) {
     constexpr int lanes = Shape::lanes;
+    if constexpr (Plain) task = {task.A, task.taus, task.info};
     device::GroupStorage storage(groups);
     const int m = task.A.rows;
     const int n = task.A.cols;
@@ -150,7 +153,7 @@ device::GroupLaunch groups_for(int m, int n, int count) {
 }  // namespace
 
 int per_block(int m, int n, int blocks, const Queue& queue) {
-    if (is_tiny(m, n)) return device::tiny_per_block(n);
+    if (is_tiny(m, n)) return tiny_per_block(n);
     return groups_for(m, n, 1).per_block(blocks, queue);
 }
 
@@ -160,7 +163,10 @@ void factor(const GeqrfArgs& task, int blocks, const Queue& queue) {
     const device::GroupLaunch groups = groups_for(A.rows, A.cols, A.count);
     dispatch(greater(A.rows, A.cols), VectorOrders{}, [&]<class Order>(Order) {
         using Shape = device::VectorShape<Scalar, Order::value>;
-        device::launch<geqrf_kernel<Shape>>(queue, groups.launch(blocks, queue), task, groups);
+        const device::Launch launch = groups.launch(blocks, queue);
+        if (task.by_rows || task.source.given())
+            return device::launch<geqrf_kernel<Shape, false>>(queue, launch, task, groups);
+        device::launch<geqrf_kernel<Shape, true>>(queue, launch, task, groups);
     });
 }
 

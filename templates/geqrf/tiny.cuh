@@ -7,7 +7,7 @@ namespace tephra::z::geqrf::small {
 namespace {
 
 constexpr bool is_tiny(int m, int n) {
-    return m == n && n > 0 && n <= device::largest_tiny;
+    return m == n && n > 0 && n <= largest_tiny;
 }
 
 /// What is below the diagonal.
@@ -43,7 +43,7 @@ TEPHRA_DEVICE Scalar reflect_last(Scalar& corner) {
 }
 
 template <int Order>
-TEPHRA_KERNEL(device::tiny_threads)
+TEPHRA_KERNEL(tiny_threads)
 tiny_kernel(GeqrfArgs task) {
     struct Own : device::TinyMatrix<Scalar, Order> {
         Strided<Scalar> target;

@@ -27,20 +27,22 @@ public:
         : first_(first), height_(height), cols_(cols) {}
 
     /// Row i is in row place(i) of `a`, where i counts from these rows' first.
-    template <class Place>
-    TEPHRA_DEVICE void load(Matrix<Scalar> a, Place place) {
+    template <class View, class Place>
+    TEPHRA_DEVICE void load(View a, Place place) {
         for_each(a, place, [](Scalar& entry, const Scalar& stored) { entry = stored; });
     }
 
-    TEPHRA_DEVICE void store(Matrix<Scalar> a) {
+    template <class View>
+    TEPHRA_DEVICE void store(View a) {
         for_each(
             a, [&](int i) { return first_ + i; },
             [](const Scalar& entry, Scalar& stored) { stored = entry; });
     }
 
     /// Each inner block of L is fetched while the ones before it are at work.
-    TEPHRA_DEVICE void subtract(Matrix<Scalar> L, SharedTile U, int depth) {
-        device::FragmentAStream<Scalar, Matrix<Scalar>> stream(L.from(first_, 0), height_);
+    template <class View>
+    TEPHRA_DEVICE void subtract(View L, SharedTile U, int depth) {
+        device::FragmentAStream<Scalar, View> stream(L.from(first_, 0), height_);
         device::FragmentA<Scalar> ring[Ahead];
         TEPHRA_UNROLL
         for (int slot = 0; slot < Ahead; ++slot) {
@@ -61,14 +63,14 @@ public:
     }
 
 private:
-    template <class Place, class Visit>
-    TEPHRA_DEVICE void for_each(Matrix<Scalar> a, Place place, Visit visit) {
+    template <class View, class Place, class Visit>
+    TEPHRA_DEVICE void for_each(View a, Place place, Visit visit) {
         using Layout = device::FragmentLayout<Scalar>;
         const int cols_left = cols_ - Layout::column(0);
         TEPHRA_UNROLL
         for (int r = 0; r < Layout::rows; ++r) {
             if (Layout::row(r) >= height_) continue;
-            Matrix<Scalar> next = a.from(place(Layout::row(r)), Layout::column(0));
+            View next = a.from(place(Layout::row(r)), Layout::column(0));
             TEPHRA_UNROLL
             for (int c = 0; c < tiles * Layout::cols; ++c) {
                 if (Layout::column_offset(c) < cols_left)
@@ -99,13 +101,14 @@ struct ApplyStorage {
 };
 
 /// The block applies the panel L, whose moves it has built, to `cols` columns with the same rows.
-template <int Ahead>
-TEPHRA_DEVICE void apply_to_columns(Matrix<Scalar> L, int rows, int depth, Matrix<Scalar> a,
-                                    int cols, const ApplyStorage& shared) {
-    device::for_each_entry(depth, cols, [&](int i, int j) {
-        device::cp_async(shared.U(i, j), a(shared.moves.source(i), j));
+/// They go from `source` to `a`, which may be the same.
+template <int Ahead, class View>
+TEPHRA_DEVICE void apply_to_columns(View L, int rows, int depth, View source, View a, int cols,
+                                    const ApplyStorage& shared) {
+    device::for_each_entry_of(source, depth, cols, [&](int i, int j) {
+        device::cp_async(shared.U(i, j), source(shared.moves.source(i), j));
     });
-    device::substitute(device::Trapezoid<Matrix<Scalar>>{L, depth, depth, true}, shared.U, cols,
+    device::substitute(device::Trapezoid<View>{L, depth, depth, true}, shared.U, cols,
                        shared.stage);
 
     int* const sources = shared.sources + (device::thread() - device::lane());
@@ -116,7 +119,7 @@ TEPHRA_DEVICE void apply_to_columns(Matrix<Scalar> L, int rows, int depth, Matri
         const int j = item % across * tiles_width;
         shared.moves.sources_below(depth, row, sources);
         TrailingRows<Ahead> mine(row, rows - row, cols - j);
-        mine.load(a.from(0, j), [&](int i) { return sources[i]; });
+        mine.load(source.from(0, j), [&](int i) { return sources[i]; });
         mine.subtract(L, shared.U.from(0, j), depth);
         mine.store(a.from(0, j));
     }

@@ -15,7 +15,7 @@ inline Variant variant_for(int size, const Queue& queue) {
 inline Variant variant_in_registers(Variant choice, int n, bool solves) {
     using namespace smallsq;
     if (choice > Variant::two_rows) return Variant::noshfl;
-    if (choice == Variant::tiny && (solves || n > tiny_largest)) return Variant::noshfl;
+    if (choice == Variant::tiny && (solves || n > largest_tiny)) return Variant::noshfl;
     if (choice == Variant::two_rows && (solves || n < two_rows_smallest || n > two_rows_largest))
         return Variant::noshfl;
     return choice;

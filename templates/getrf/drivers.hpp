@@ -29,37 +29,34 @@ Progress factor_in_registers(Variant choice, const GetrfArgs& task, const Queue&
     return Progress::complete;
 }
 
-/// LU by wide panels, each of which is applied to the rest of the matrix in one pass. One block
-/// finishes the matrix as soon as so few rows remain that the table would choose that.
-bool factor_right_looking(BlockedLU blocked, const Queue& queue) {
+/// For factor_right_looking.
+struct PanelSteps {
+    const BlockedLU& blocked;
     const GetrfArgs& task = blocked.task;
-    const Batch<Scalar>& A = task.A;
-    const int diagonal = std::min(A.rows, A.cols);
-    const int width = stride.number(queue.device, A.rows);
-    if (!kernels::can_apply_panel(width, queue)) return false;
-    variant.took(Variant::right_looking);
+    const Queue& queue = blocked.steps.queue;
+    int diagonal = std::min(task.A.rows, task.A.cols);
 
-    int first = 0;
-    const auto by_one_block = [&](int cols) {
+    [[nodiscard]] bool by_one_block(int first, int cols) const {
         return factor_left_looking(task.part(first, cols), queue) != Progress::none;
-    };
-    for (; first < diagonal; first += width) {
-        const Batch<Scalar> rest = task.part(first, A.cols - first).A;
-        if (variant_for(rest.rows, queue) != Variant::right_looking && by_one_block(rest.cols))
-            break;
-        const Batch<Scalar> panel = rest.column_range(0, std::min(width, diagonal - first));
-        const Batch<Scalar> right = rest.column_range(panel.cols, rest.cols - panel.cols);
-        if (!by_one_block(panel.cols)) {
-            blocked.multi_block = diagonal > blocked.leaf / 2 && can_take_scratch(queue);
-            blocked.factor_columns(first, first + panel.cols);
-        }
-        if (!right.empty()) kernels::apply_panel(panel, first, task.pivots, right, queue);
     }
-    // Each panel takes all the later swaps at once.
-    for (int later = width; later <= first && later < diagonal; later += width)
-        blocked.steps.swap_rows(A.column_range(later - width, width), later, diagonal);
-    return true;
-}
+
+    [[nodiscard]] bool by_halves(int first, int cols) const {
+        BlockedLU tall = blocked;
+        tall.multi_block = diagonal > blocked.leaf / 2 && can_take_scratch(queue);
+        tall.factor_columns(first, first + cols);
+        return true;
+    }
+
+    void apply(int first, int cols) const {
+        const Batch<Scalar> rest = task.part(first, task.A.cols - first).A;
+        kernels::apply_panel(rest.column_range(0, cols), first, task.pivots,
+                             rest.column_range(cols, rest.cols - cols), queue);
+    }
+
+    void swap(int first, int cols) const {
+        blocked.steps.swap_rows(task.A.column_range(first, cols), first + cols, diagonal);
+    }
+};
 
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, const Queue& queue) {
@@ -80,8 +77,11 @@ Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, cons
     if (progress != Progress::none || succeeds(Variant::bordered, kernels::factor_bordered) ||
         succeeds(Variant::left_looking, factor_left_looking))
         return progress;
-    if (is_next(Variant::right_looking) && factor_right_looking(blocked, queue))
+    if (is_next(Variant::right_looking) &&
+        factor_right_looking(task.A.rows, task.A.cols, PanelSteps{blocked}, queue)) {
+        variant.took(Variant::right_looking);
         return Progress::factored;
+    }
     variant.took(Variant::blocked);
     return Progress::none;
 }
@@ -104,7 +104,8 @@ int solve_leaf_order(int n, int count, const Queue& queue) {
             SolveVariant::registers)
             return trsm::kernels::lu_by_rows(task, queue);
     }
-    trsm::kernels::by_slabs(task, solve_warps.number(queue.device, n), queue);
+    trsm::kernels::lu_by_slabs(task, solve_warps.number(queue.device, n),
+                               trsm::takes_tiles(task, queue), queue);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // LU for operands in either layout, with results in a place of their own; and the fused forms,
 // which go from a matrix to its solution, inverse or determinant.
 //
-// While a matrix fits on chip, one kernel reads and writes each operand as it lies, and does the
-// arithmetic of the kernel that the plain call would take. For the rest, see moves::ByColumns.
+// While a block can hold a panel, the kernels read and write each operand as it lies, and do the
+// arithmetic of those that the plain call would take. For the rest, see moves::ByColumns.
 
 //% output interface "kernels"
 #include "generated/getrf_kernels.hpp"
@@ -37,6 +37,9 @@ bool left_looking_into(const IntoArgs& task, const Fused& fused, device::Occupan
 
 bool solve_afterwards(const IntoArgs& task, const Fused& fused, int warps, const Queue& queue);
 
+/// apply_panel for the first `depth` columns of the task.
+void apply_panel_into(const IntoArgs& task, int depth, const Queue& queue);
+
 }  // namespace kernels
 }  // namespace tephra::z::getrf
 
@@ -53,6 +56,11 @@ inline constexpr std::array<std::string_view, 2> fused_variants{"on_chip", "scra
 inline constinit tuning::Parameter fused_variant({"gesv_fused", precision, "variant",
                                                   fused_variants});
 
+/// The same for an inverse, and for several right-hand sides. Their solves gain less from it, since
+/// the factors leave room for few blocks.
+inline constinit tuning::Parameter inverse_variant({"getri_fused", precision, "variant",
+                                                    fused_variants});
+
 }  // namespace tephra::z::getrf
 
 //% output kernels "bordered"
@@ -67,6 +75,11 @@ TEPHRA_ENTRYWISE(tephra::z::getrf::FillIfSingular);
 #include "generated/getrf_into_kernels.hpp"
 
 //% include "getrf/into/left_looking.cuh"
+
+//% output kernels "apply"
+#include "generated/getrf_into_kernels.hpp"
+
+//% include "getrf/into/apply.cuh"
 
 //% output kernels "afterwards"
 #include "generated/getrf_into_kernels.hpp"

@@ -55,6 +55,13 @@ int per_block(int n, int blocks, const Queue& queue);
 
 }  // namespace small
 
+namespace kernels {
+
+/// Returns whether shared memory holds a slab.
+bool invert_by_slabs(const GetriArgs& task, int warps, const Queue& queue);
+
+}  // namespace kernels
+
 }  // namespace getri
 }  // namespace tephra::z
 
@@ -90,6 +97,8 @@ void invert(const GetriArgs& task, const Queue& queue);
 //% output kernels "steps"
 #include "generated/getrf_inverse_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
+
+//% include "getrf/inverse/slabs.cuh"
 
 TEPHRA_ENTRYWISE(tephra::z::getri::SetIdentity);
 TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
@@ -134,15 +143,6 @@ void by_solves(const GetriArgs& task, const Queue& queue) {
     for_each_row(SwapColumns{task.X, task.pivots}, queue);
 }
 
-/// The rows of X are right-hand sides for the transpose of LU. Returns whether a slab of them fits.
-[[maybe_unused]] bool by_slabs(const GetriArgs& task, const Queue& queue) {
-    const int n = task.LU.rows;
-    const RightSides rows{{}, StridedBatch<Scalar>::of({task.X, MagmaTrans}), n, task.X.count};
-    return n <= trsm::leaf_order(n, queue) &&
-           trsm::kernels::by_slabs(TrsmArgs::with_lu(MagmaTrans, {task.LU}, task.pivots, rows),
-                                   warps.number(queue.device, n), queue);
-}
-
 }  // namespace
 
 void invert(const GetriArgs& task, const Queue& queue) {
@@ -153,7 +153,9 @@ void invert(const GetriArgs& task, const Queue& queue) {
             variant.took(Variant::smallsq);
             return small::invert(task, small_blocks.number(queue.device, n), queue);
         }
-        if (chosen != Variant::solves && by_slabs(task, queue)) return variant.took(Variant::slabs);
+        if (chosen != Variant::solves &&
+            kernels::invert_by_slabs(task, warps.number(queue.device, n), queue))
+            return variant.took(Variant::slabs);
         variant.took(Variant::solves);
         by_solves(task, queue);
     };

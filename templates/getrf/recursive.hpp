@@ -49,7 +49,7 @@ struct Steps {
     void swap_rows(const Batch<Scalar>& B, int begin, int end, bool undo = false) const {
         if (!pivots.given() || B.empty()) return;
         const Swaps swaps{pivots, begin, end, undo};
-        run_step([&] { kernels::swap_rows(B, swaps, skip, queue); },
+        run_step([&] { kernels::swap_rows({B}, swaps, skip, queue); },
                  [&] { host::swap_rows(B, swaps, skip); });
     }
 
@@ -57,12 +57,11 @@ struct Steps {
         if (C.empty()) return;
         if (product) return product(A, B, C, queue);
         const auto by_kernel = [&] {
-            if (!A.transposed() && kernels::update_by_tiles(A.stored, B, C, skip, queue)) return;
             using View = StridedBatch<Scalar>;
             gemm::kernels::by_squares(
                 {View::of(A), View::of({B}), View::of({C}), C.rows, C.cols, B.rows, C.count,
                  MAGMA_Z_NEG_ONE, MAGMA_Z_ONE, A.trans == MagmaConjTrans},
-                skip, gemm::square.number(queue.device, std::max(C.rows, C.cols)), queue);
+                {gemm::square.number(queue.device, std::max(C.rows, C.cols)), skip}, queue);
         };
         run_step(by_kernel, [&] { host::update(A, B, C, skip); });
     }

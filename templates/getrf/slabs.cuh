@@ -112,7 +112,9 @@ TEPHRA_DEVICE int factor_by_slabs(const lu::Member<Scalar, View>& member, View s
 
     for (int begin = 0, cols = 0; begin < n; begin += cols) {
         cols = lesser(slabs.left_in(begin), n - begin);
-        device::start_load(shared.slab, source.from(0, begin), m, cols);
+        // Without pivoting, c would spill what it kept of this load's offsets.
+        device::start_load(shared.slab, source.from(0, begin),
+                           Panels::pivoting ? m : device::opaque(m), cols);
         const device::Trapezoid<View> done{a, m, lesser(begin, m), true};
         if (begin == 0) {
             device::await_loads();

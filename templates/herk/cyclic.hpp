@@ -9,36 +9,22 @@
 namespace tephra::z::herk {
 namespace {
 
-// In these, `update.C` starts at the rectangle's corner.
-
-[[maybe_unused]] GemmArgs as_product(const Update& update, Rectangle rectangle) {
-    const auto one = [](Oriented<Scalar> matrix) {
-        const Strided<Scalar> view = matrix.strided();
-        return StridedBatch<Scalar>{spaced(view.data), view.row_step, view.column_step};
-    };
-    const bool conjugated = update.C.transposed != update.X.transposed;
-    return {.A = one(update.X).from(rectangle.rows.begin, 0),
-            .B = one(update.X).from(rectangle.cols.begin, 0).transpose(),
-            .C = one(update.C),
-            .m = rectangle.rows.size(),
-            .n = rectangle.cols.size(),
-            .k = update.k,
-            .count = 1,
-            .alpha = make_scalar<Scalar>(update.alpha),
-            .beta = make_scalar<Scalar>(update.beta),
-            .conjugates_a = conjugated,
-            .conjugates_b = !conjugated};
-}
-
+/// `update.C` starts at the rectangle's corner.
 void update_rectangle(const Update& update, Rectangle rectangle, const Queue& queue) {
     if (rectangle.rows.empty() || rectangle.cols.empty()) return;
     const auto by_blas = [&] { multiply(update, rectangle, update.C, 1, 0, queue); };
     const auto on_device = [&] {
         const Variant chosen = variant_for(update, queue);
         if (chosen == Variant::gemm || chosen == Variant::vendor) return by_blas();
-        const auto task = as_product(update, rectangle);
-        const int side = std::max(task.m, task.n);
-        gemm::kernels::by_squares(task, Skip{}, gemm::square.number(queue.device, side), queue);
+        const auto [rows, cols] = rectangle;
+        GemmArgs task = as_products(update, pieces(update.X), pieces(update.C), 1);
+        task.A = task.A.from(rows.begin, 0);
+        task.B = task.B.from(0, cols.begin);
+        task.m = rows.size();
+        task.n = cols.size();
+        task.lower_only = false;
+        gemm::kernels::by_squares(
+            task, {gemm::square.number(queue.device, std::max(task.m, task.n))}, queue);
     };
     run_step(on_device, by_blas);
 }

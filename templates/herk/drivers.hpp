@@ -56,8 +56,7 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
     return can ? chosen : Variant::squares;
 }
 
-[[maybe_unused]] void one_on_device(const Updates& single, const Queue& queue) {
-    const Update update = single[0];
+[[maybe_unused]] void one_on_device(const Update& update, const Queue& queue) {
     const Variant taken = variant_for(update, queue);
     variant.took(taken);
     const auto chosen = [&](const tuning::Parameter& parameter) {
@@ -65,13 +64,13 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
     };
     switch (taken) {
         case Variant::squares:
-            return kernels::update_in_shares(single, chosen(square), chosen(share), queue);
+            return shares_by_squares(update, chosen(square), chosen(share), queue);
         case Variant::skinny: return kernels::update_skinny(update, chosen(blocks), queue);
         case Variant::vendor: return by_vendor(update, queue);
         case Variant::gemm:
             const int group = std::min(chosen(triangle), update.n);
             by_gemm(update, group, queue);
-            return kernels::update_by_squares(single, group, chosen(square), queue);
+            return triangles_by_squares(update, group, chosen(square), queue);
     }
 }
 
@@ -95,7 +94,7 @@ void on_host(const Updates& updates, int largest_small, const Queue& queue,
 
 void update_one(const Updates& single, const Queue& queue) {
     if (single.changes_nothing(0)) return;
-    run_step([&] { one_on_device(single, queue); }, [&] { on_host(single, 0, queue); });
+    run_step([&] { one_on_device(single[0], queue); }, [&] { on_host(single, 0, queue); });
 }
 
 void update_batch(const Updates& updates, const Queue& queue) {
@@ -103,8 +102,9 @@ void update_batch(const Updates& updates, const Queue& queue) {
     if (updates.changes_nothing(0) || updates.count == 0) return;
     const int largest_small = small.number(queue.device, n);
     const auto by_kernels = [&] {
-        if (n <= largest_small) return kernels::update_by_entries(updates, queue);
-        kernels::update_by_squares(updates, n, square.number(queue.device, n), queue);
+        const auto uniform = UniformUpdates::of(updates);
+        if (n <= largest_small) return kernels::update_by_entries(uniform, queue);
+        batch_by_squares(uniform, square.number(queue.device, n), queue);
     };
     run_step(by_kernels, [&] { on_host(updates, largest_small, queue); });
 }

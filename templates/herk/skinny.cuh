@@ -233,7 +233,7 @@ skinny_kernel(Update update, Slicing slicing, SplitKWorkspace shares) {
         if (shares.count > 1) {
             shares.at(device::block(), i, j, update.n) = product;
         } else {
-            update.C(i, j) = update.merged(product, i, j);
+            update.finish(product, i, j);
         }
     });
 }

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include "runtime/core/scratch.hpp"
 #include "runtime/device/device.hpp"
 
 namespace tephra::z::herk::kernels {
@@ -25,24 +24,18 @@ sum_kernel(Update update, SplitKWorkspace shares, int lanes) {
             sum += shares.at(share, i, j, update.n);
     }
     for (int mask = lanes / 2; mask > 0; mask /= 2) sum += device::shuffle_xor(sum, mask);
-    if (i >= j && lane == 0) update.C(i, j) = update.merged(sum, i, j);
-}
-
-/// Calls multiply(shares), which launches the blocks, and then finishes the update.
-template <class Multiply>
-void with_split_k(const Update& update, Index count, const Queue& queue, Multiply multiply) {
-    if (count <= 1) return multiply(SplitKWorkspace{});
-    const Index entries = Index{update.n} * update.n;
-    const Scratch<Scalar> products(count * entries, queue);
-    const SplitKWorkspace shares{static_cast<int>(count), products.data()};
-    multiply(shares);
-
-    constexpr int terms_each = 4;
-    const auto wanted = static_cast<unsigned>(ceil_div(count, terms_each));
-    const int lanes = lesser(static_cast<int>(std::bit_floor(wanted)), device::warp_size);
-    device::launch<sum_kernel>(queue, {ceil_div(entries * lanes, sum_threads), sum_threads}, update,
-                               shares, lanes);
+    if (i >= j && lane == 0) update.finish(sum, i, j);
 }
 
 }  // namespace
+
+void add_shares(const Update& update, const SplitKWorkspace& shares, const Queue& queue) {
+    constexpr int terms_each = 4;
+    const auto wanted = static_cast<unsigned>(ceil_div(shares.count, terms_each));
+    const int lanes = lesser(static_cast<int>(std::bit_floor(wanted)), device::warp_size);
+    const Index threads = Index{update.n} * update.n * lanes;
+    device::launch<sum_kernel>(queue, {ceil_div(threads, sum_threads), sum_threads}, update, shares,
+                               lanes);
+}
+
 }  // namespace tephra::z::herk::kernels

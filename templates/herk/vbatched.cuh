@@ -3,6 +3,7 @@
 #include "runtime/vbatched/class_kernel.hpp"
 #include "runtime/vbatched/sort.hpp"
 #include "runtime/vbatched/tile_scheduler.hpp"
+#include "templates/device/gemm/block_tile.hpp"
 
 namespace tephra::z::herk::kernels {
 namespace {
@@ -22,20 +23,28 @@ struct VbatchedStorage {
     TEPHRA_HOST_DEVICE explicit VbatchedStorage(device::SharedArena& arena)
         : ring(arena), scheduler(arena.array<device::TileScheduler>(1)) {}
 
-    Ring<Order> ring;
+    device::PipelineStorage<Scalar, Order> ring;
     device::TileScheduler* scheduler;
 };
 
 template <int Order>
-TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
+TEPHRA_KERNEL(device::square_threads, device::BlockTile<Scalar, Order>::blocks)
 varied_kernel(Updates updates, SizeClass members) {
     [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     const VbatchedStorage<Order> shared(arena);
     shared.scheduler->for_each_tile({members}, Order, [&](const device::WorkTile& tile) {
         const Update update = updates[tile.member];
-        if (tile.i * Order < update.n)
-            update_square(update, tile.i * Order, tile.j * Order, update.n, shared.ring);
+        const int top = tile.i * Order;
+        const int left = tile.j * Order;
+        if (top >= update.n) return;
+        const Strided<Scalar> X = update.X.strided();
+        device::BlockTile<Scalar, Order> own({update.n - top, update.n - left, top == left});
+        if (update.k > 0) own.subtract(X.from(top, 0), X.from(left, 0), update.k, shared.ring.slab);
+        const Strided<Scalar> C = update.C.strided().from(top, left);
+        own.store(C, C, update.beta != 0, [&](Scalar sum, Scalar old, int i, int j) {
+            return update.merged(-sum, old, top + i == left + j);
+        });
     });
 }
 

@@ -59,7 +59,7 @@ using Progress = unsigned long long;
 
 // For members of one size. `counters` are zeros: that progress, and then one more.
 
-void in_registers(const PotrfArgs& task, const Queue& queue);
+void in_registers(const PotrfArgs& task, int most_blocks, const Queue& queue);
 void in_shared(const PotrfArgs& task, int warps, const Queue& queue);
 void by_squares(const PotrfArgs& task, int order, Progress* counters, const Queue& queue);
 

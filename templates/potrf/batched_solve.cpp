@@ -67,7 +67,8 @@ namespace {
         return true;
     }
     if (chosen == SolveVariant::in_place ||
-        !trsm::kernels::by_slabs(task, solve_warps.number(queue.device, n), queue))
+        !trsm::kernels::cholesky_by_slabs(task, solve_warps.number(queue.device, n),
+                                          trsm::takes_tiles(task, queue), queue))
         return false;
     solve_variant.took(SolveVariant::shared);
     return true;
@@ -136,7 +137,8 @@ void solve(const PotrsArgs& task, const Queue& queue) {
     if (solve_on_chip(systems, queue)) return;
     const auto in_place = [&] {
         solve_variant.took(SolveVariant::in_place);
-        trsm::kernels::in_place(systems, solve_warps.number(queue.device, systems.n), queue);
+        trsm::kernels::cholesky_in_place(systems, solve_warps.number(queue.device, systems.n),
+                                         queue);
     };
     run_step(in_place, [&] { solve_on_host(task, systems, queue); });
 }

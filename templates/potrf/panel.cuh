@@ -8,6 +8,9 @@
 namespace tephra::z::potrf::kernels {
 namespace {
 
+template <int Order>
+using BlockTile = device::BlockTile<Scalar, Order>;
+
 /// A panel, cut into squares. The rows below the triangle start a new row of squares.
 template <int Order, bool Factored>
 struct Squares {

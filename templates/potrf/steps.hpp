@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generated/blas_gemm_kernels.hpp"
 #include "runtime/core/scratch.hpp"
 
 namespace tephra::z::potrf {
@@ -15,8 +16,27 @@ void factor_step(const Panel& panel, kernels::Counter* counters, const Queue& qu
 }
 
 void update_step(const Update& update, const Queue& queue) {
-    run_step([&] { kernels::update(update, square.number(queue.device, update.rows), queue); },
-             [&] { host::update(update); });
+    const auto by_kernel = [&] {
+        const Update first = update.part(0);
+        const Update last = update.part(update.groups() - 1);
+        const Index down = Index{update.group} * update.down;
+        const auto L = pieces(update.L, down, 0);
+        gemm::kernels::by_squares({.A = L,
+                                   .B = L.transpose(),
+                                   .C = pieces(update.C, down, Index{update.group} * update.across),
+                                   .m = first.rows,
+                                   .n = first.cols,
+                                   .k = update.depth,
+                                   .count = static_cast<int>(update.groups()),
+                                   .alpha = MAGMA_Z_NEG_ONE,
+                                   .beta = MAGMA_Z_ONE,
+                                   .conjugates_b = true,
+                                   .lower_only = true},
+                                  {.order = square.number(queue.device, update.rows),
+                                   .last = {first.rows - last.rows, first.cols - last.cols}},
+                                  queue);
+    };
+    run_step(by_kernel, [&] { host::update(update); });
 }
 
 namespace {

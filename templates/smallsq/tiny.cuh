@@ -1,11 +1,51 @@
-// LU of order 1 or 2, which is all memory latency. A lane takes each entry, so that accesses are
-// coalesced, and has that entry of several matrices in flight.
+// LU of order 1 or 2, which is all memory latency.
 
 #include "runtime/device/group.hpp"
 #include "templates/device/divide.hpp"
+#include "templates/device/tiny.hpp"
 
 namespace tephra::z::smallsq {
 namespace {
+
+/// Returns whether the rows were swapped.
+[[maybe_unused]] TEPHRA_DEVICE bool factor_two_by_two(Scalar (&a)[2][2], bool pivoting) {
+    using Candidate = PivotCandidate<Real>;
+    const bool swaps = pivoting && Candidate::of(a[1][0], 1, 0).beats(Candidate::of(a[0][0], 0, 0));
+    if (swaps) {
+        device::swap(a[0][0], a[1][0]);
+        device::swap(a[0][1], a[1][1]);
+    }
+    a[1][0] = device::multiplier_for(a[1][0], a[0][0]);
+    a[1][1] = subtract_product(a[1][1], a[1][0], a[0][1]);
+    return swaps;
+}
+
+/// A thread takes each matrix.
+template <int Order, class Task>
+TEPHRA_KERNEL(tiny_threads)
+tiny_kernel(Task task) {
+    struct Loaded {
+        decltype(task[0]) member;
+        device::TinyMatrix<Scalar, Order> A;
+    };
+    const auto load = [&](Index b) {
+        Loaded own{task[b], {}};
+        own.A.load(task.input(b, own.member));
+        return own;
+    };
+    device::take_tiny_members<Order>(task.count(), load, [&](Index b, Loaded own) {
+        auto& a = own.A.entries;
+        bool swaps = false;
+        if constexpr (Order == 2) swaps = factor_two_by_two(a, task.pivoting());
+        if (Order == 2 || !std::is_same_v<Task, GetrfArgs>) own.A.store(own.member.a);
+        if (task.pivoting()) {
+            own.member.pivots[Order - 1] = Order;
+            if (Order == 2) own.member.pivots[0] = swaps ? 2 : 1;
+        }
+        const int last_zero = a[Order - 1][Order - 1] == Scalar{} ? Order : 0;
+        task.report(b, a[0][0] == Scalar{} ? 1 : last_zero);
+    });
+}
 
 struct TinyStep {
     Scalar entry;
@@ -14,7 +54,7 @@ struct TinyStep {
 };
 
 /// Lane i + 2 j of a group holds entry (i, j).
-TEPHRA_DEVICE TinyStep factor_two_by_two(Scalar own, bool pivoting) {
+[[maybe_unused]] TEPHRA_DEVICE TinyStep factor_by_lanes(Scalar own, bool pivoting) {
     using Candidate = PivotCandidate<Real>;
     const bool low = device::lane() % 2 == 1;
     const bool right = device::lane() % 4 >= 2;
@@ -33,49 +73,52 @@ TEPHRA_DEVICE TinyStep factor_two_by_two(Scalar own, bool pivoting) {
     return {low ? lower : entry, low || swaps ? 2 : 1, pivot == Scalar{} ? 1 : second_zero};
 }
 
-template <int Order, int Each, class Task>
+/// A thread's four stores of more than 16 bytes in all take an H100 up to a fifth longer. Here a
+/// lane takes each entry, and has that entry of four matrices in flight.
+template <class Task>
 TEPHRA_KERNEL(tiny_threads)
-tiny_kernel(Task task) {
-    constexpr bool in_place = std::is_same_v<Task, GetrfArgs>;
-    constexpr int lanes = Order * Order;
+lanes_kernel(Task task) {
+    constexpr int lanes = 4;
     constexpr int groups = tiny_threads / lanes;
+    constexpr int each = tiny_per_block(2) / groups;
     const int lane = device::Group<lanes>::lane();
-    const Index first = device::block() * groups * Each + device::Group<lanes>::index();
+    const Index first = device::block() * groups * each + device::Group<lanes>::index();
 
-    const Scalar* sources[Each];
-    Scalar* places[Each];
-    int* pivots[Each];
-    Scalar entries[Each];
+    const Scalar* sources[each];
+    Scalar* places[each];
+    int* pivots[each];
+    Scalar entries[each];
     TEPHRA_UNROLL
-    for (int i = 0; i < Each; ++i) {
+    for (int i = 0; i < each; ++i) {
         const Index b = first + Index{i} * groups < task.count() ? first + Index{i} * groups : 0;
         const auto member = task[b];
-        sources[i] = &task.input(b, member)(lane % Order, lane / Order);
-        places[i] = &member.a(lane % Order, lane / Order);
+        sources[i] = &task.input(b, member)(lane % 2, lane / 2);
+        places[i] = &member.a(lane % 2, lane / 2);
         pivots[i] = member.pivots;
     }
     TEPHRA_UNROLL
-    for (int i = 0; i < Each; ++i)
+    for (int i = 0; i < each; ++i)
         entries[i] = first + Index{i} * groups < task.count() ? *sources[i] : Scalar{};
     TEPHRA_UNROLL
-    for (int i = 0; i < Each; ++i) {
-        TinyStep step{entries[i], 1, entries[i] == Scalar{} ? 1 : 0};
-        if constexpr (Order == 2) step = factor_two_by_two(entries[i], task.pivoting());
+    for (int i = 0; i < each; ++i) {
+        const TinyStep step = factor_by_lanes(entries[i], task.pivoting());
         const Index b = first + Index{i} * groups;
         if (b >= task.count()) continue;
-        if constexpr (Order == 2 || !in_place) *places[i] = step.entry;
-        if (task.pivoting() && lane < Order) pivots[i][lane] = step.pivot;
+        *places[i] = step.entry;
+        if (task.pivoting() && lane < 2) pivots[i][lane] = step.pivot;
         if (lane == lanes - 1) task.report(b, step.first_zero);
     }
 }
 
 template <class Task>
 void launch_tiny(const Task& task, int n, const Queue& queue) {
-    dispatch(n, Sizes<1, tiny_largest>{}, [&]<class Order>(Order) {
-        constexpr int per_block = tiny_per_block(Order::value);
-        device::launch<tiny_kernel<Order::value, tiny_each(Order::value), Task>>(
-            queue, {ceil_div(task.count(), per_block), tiny_threads}, task);
-    });
+    const device::Launch launch = device::tiny_launch(n, task.count());
+    if (n == 1) return device::launch<tiny_kernel<1, Task>>(queue, launch, task);
+    if constexpr (sizeof(Scalar) == 4) {
+        device::launch<tiny_kernel<2, Task>>(queue, launch, task);
+    } else {
+        device::launch<lanes_kernel<Task>>(queue, launch, task);
+    }
 }
 
 }  // namespace

@@ -157,6 +157,15 @@ void prefetch(const T& entry) {
     static_cast<void>(*reinterpret_cast<const volatile char*>(&entry));
 }
 
+inline int opaque(int value) {
+    return value;
+}
+
+template <class T>
+void store_streaming(T* target, T value) {
+    *target = value;
+}
+
 constexpr bool has_mma = true;
 
 inline void mma(double& c0, double& c1, double& c2, double& c3, const double (&a)[4],

@@ -107,3 +107,18 @@ def test_links(page):
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
     assert "/" not in page or f"({page})" in (ROOT / "README.md").read_text()
+
+
+def test_a_table_of_layouts_has_ratios_to_the_plain_call():
+    rows = [
+        Row("layouts", "lu_batched", "d", "8x100 strided", 2.0, 1.0, {}),
+        Row("layouts", "lu_into", "d", "8x100", 2.2, 1.0, {}),
+        Row("layouts", "lu_into", "d", "8x100 row-major", 3.0, 1.0, {}),
+        Row("layouts", "lu_into", "s", "8x100", 9.0, 1.0, {}),
+    ]
+    page = with_tables("<!-- figures layouts d -->\n<!-- end -->", rows)
+    assert page.splitlines()[1:-1] == [
+        "| Order | lu |",
+        "| --: | --: |",
+        "| 8 | 2.00 / 1.10 / 1.50 |",
+    ]

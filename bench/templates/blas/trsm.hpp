@@ -81,9 +81,10 @@ const Registration trsm_into_rows([] {
 }());
 
 const Registration trsm_rows([] {
-    Benchmark rows = rows_of<TrsmProblem>(
-        "trsm_batched", 512,
-        {&trsm::variant, &trsm::max_batch, &trsm::warps, &trsm::triangle, &trsm::small_blocks});
+    Benchmark rows =
+        rows_of<TrsmProblem>("trsm_batched", 512,
+                             {&trsm::variant, &trsm::max_batch, &trsm::warps, &trsm::triangle,
+                              &trsm::vector_triangle, &trsm::by_rows, &trsm::small_blocks});
     rows.solves = rows.hermitian = rows.transposes = rows.has_strided_form = true;
     rows.usual_nrhs = as_the_order;
     return rows;

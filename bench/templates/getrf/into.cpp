@@ -122,7 +122,7 @@ const Registration $name$_rows([] {
     Benchmark rows = laid_out_rows<$problem$>("$name$", as_in_lu);
     rows.$shape$ = true;
     //% if name != "getrs_into"
-    rows.parameters = {&getrf::fused_variant};
+    rows.parameters = {&getrf::fused_variant, &getrf::inverse_variant};
     //% endif
     return rows;
 }());

@@ -185,10 +185,11 @@ Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*
             .has_strided_form = !varied};
 }
 
-const Registration factor_rows(
-    rows_of("potrf_batched", Call::factor,
-            {&potrf_batched::variant, &potrf_batched::square, &potrf_batched::max_batch,
-             &potrf_batched::warps, &host_batches::potrf_variant, &host_batches::instructions}));
+const Registration factor_rows(rows_of("potrf_batched", Call::factor,
+                                       {&potrf_batched::variant, &potrf_batched::square,
+                                        &potrf_batched::max_batch, &potrf_batched::warps,
+                                        &potrf_batched::most_blocks, &host_batches::potrf_variant,
+                                        &host_batches::instructions}));
 const Registration varied_rows(rows_of("potrf_vbatched", Call::factor_varied,
                                        {&potrf_batched::class_variant, &potrf_batched::square,
                                         &potrf_batched::warps}));

@@ -53,12 +53,13 @@ void by_loops(const GemmArgs& task) {
         const Strided<Scalar> A = task.k > 0 ? task.A[b] : Strided<Scalar>{};
         const Strided<Scalar> B = task.k > 0 ? task.B[b] : Strided<Scalar>{};
         const Strided<Scalar> C = task.C[b];
+        const Strided<Scalar> old = task.old.given() ? task.old[b] : C;
         for (int j = 0; j < task.n; ++j) {
             for (int i = task.lower_only ? j : 0; i < task.m; ++i) {
                 Scalar sum{};
                 for (int l = 0; l < task.k; ++l)
                     sum = subtract_product(sum, A(i, l), task.right(B(l, j)));
-                C(i, j) = task.blended(sum, C(i, j));
+                C(i, j) = task.blended(sum, old(i, j));
             }
         }
     });
@@ -125,7 +126,7 @@ void multiply_without_vendor(const GemmArgs& task, const Queue& queue) {
         if (small && small::multiply(task, groups_for(std::max(side, task.k), queue), queue))
             return variant.took(Variant::smallsq);
         variant.took(Variant::squares);
-        kernels::by_squares(task, Skip{}, square.number(queue.device, side), queue);
+        kernels::by_squares(task, {square.number(queue.device, side)}, queue);
     };
     run_step(by_kernels, [&] { by_loops(task); });
 }

@@ -74,25 +74,27 @@ TEPHRA_DEVICE void multiply_tile(const GemmArgs& task, const Operands& staged, S
     }
 }
 
+template <bool InPlace>
 TEPHRA_KERNEL(device::most_group_threads)
 gemm_kernel(TEPHRA_GRID_CONSTANT const GemmArgs task, device::GroupLaunch groups) {
     device::GroupStorage storage(groups);
     const Operands staged(storage.arena, task.m, task.n, task.k);
-    const Strided<Scalar> C = task.C[storage.item].transpose();
+    const Strided<Scalar> C = task.C[storage.item];
+    const Strided<Scalar> old = InPlace ? C : task.old[storage.item];
     if (task.k > 0) {
         const Strided<Scalar> A = task.A[storage.item].transpose();
         const Strided<Scalar> B = task.B[storage.item];
         storage.start_load(staged.A, A, task.k, task.m);
         storage.start_load(staged.B, B, task.k, task.n);
     }
-    if (task.reads_c()) storage.start_load(staged.C, C, task.n, task.m);
+    if (task.reads_c()) storage.start_load(staged.C, old.transpose(), task.n, task.m);
     device::GroupStorage::await_loads();
 
     const int down = round_up(task.m, Side::size) / Side::size;
     const int across = round_up(task.n, Side::size) / Side::size;
     for (int tile = storage.group.rank; tile < down * across; tile += storage.group.size)
         multiply_tile(task, staged, {tile % down, down}, {tile / down, across});
-    storage.store(C, staged.C, task.n, task.m);
+    storage.store(C.transpose(), staged.C, task.n, task.m);
 }
 
 }  // namespace
@@ -108,7 +110,12 @@ bool multiply(const GemmArgs& task, Groups wanted, const Queue& queue) {
     const auto groups =
         device::GroupLaunch::of<Operands>(task.count, wanted.lanes, task.m, task.n, task.k);
     if (!groups.fit(queue)) return false;
-    device::launch<gemm_kernel>(queue, groups.launch(wanted.blocks, queue), task, groups);
+    const device::Launch launch = groups.launch(wanted.blocks, queue);
+    if (task.old.given()) {
+        device::launch<gemm_kernel<false>>(queue, launch, task, groups);
+    } else {
+        device::launch<gemm_kernel<true>>(queue, launch, task, groups);
+    }
     return true;
 }
 

@@ -6,7 +6,7 @@ struct Triangles : Substitution {
     StridedBatch<Scalar> L;
 };
 
-/// B and X are n x cols, and may be the same. Without B, X is solved for the identity.
+/// B and X are n x cols, and may be the same.
 struct RightSides {
     StridedBatch<Scalar> B;
     StridedBatch<Scalar> X;
@@ -19,6 +19,8 @@ struct RightSides {
         return {StridedBatch<Scalar>::of(B), StridedBatch<Scalar>::of(X), X.cols(), X.stored.count,
                 skip};
     }
+
+    [[nodiscard]] bool in_place() const { return B.starts.first == X.starts.first; }
 };
 
 /// Kernels take its parts as separate arguments, since nvcc reads one of more than 128 bytes in a

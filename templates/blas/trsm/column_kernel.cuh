@@ -27,7 +27,9 @@ TEPHRA_DEVICE device::Vector<Scalar, Order> load_column(const Solver& staged,
     return x;
 }
 
-template <class Shape, class Operation>
+/// The smallest orders are bound by their instructions, and need fewer for right-hand sides that
+/// are InPlace, and with two triangles by columns too.
+template <class Shape, class Operation, bool InPlace>
 TEPHRA_KERNEL(device::most_group_threads, Shape::blocks(has_two_triangles<Operation> ? 48 : 32))
 columns_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::GroupLaunch groups,
                int parts) {
@@ -42,17 +44,22 @@ columns_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Gro
     const Staged<Operation> staged(storage.arena, n, Shape::order, lesser(Shape::lanes, sides.cols),
                                    two);
     const Strided<Scalar> L = triangles.L[member];
-    const Strided<Scalar> B = sides.B[member].from(0, first);
-    const Strided<Scalar> X = sides.X[member].from(0, first);
+    Strided<Scalar> X = sides.X[member];
+    if constexpr (InPlace && two) X.row_step = 1;
+    X = X.from(0, first);
+    const Strided<Scalar> B = InPlace ? X : sides.B[member].from(0, first);
+    const int* const ipiv =
+        Operation::factors == Factors::lu ? pivots.start_if_given(member) : nullptr;
     storage.shadow |= sides.skip(member);
 
     const bool swaps = Operation::factors == Factors::lu && pivots.given();
-    const int pivot = swaps && lane < n ? pivots[member][lane] : lane + 1;
+    const int pivot = swaps && lane < n ? ipiv[lane] : lane + 1;
     if constexpr (Operation::factors == Factors::lu) {
         storage.start_load(staged.factors, L.transpose(), n, n);
     } else {
         device::start_triangle(staged.factors.strided().transpose(), L, n, lane);
-        if (two) device::start_triangle(staged.factors.strided(), L, n, lane);
+        if (two)
+            device::start_triangle(staged.factors.strided().from(1, 0), L.from(1, 0), n - 1, lane);
     }
     storage.start_load(staged.X, B, n, cols);
     const int row =
@@ -84,9 +91,14 @@ void launch_by_columns(const TrsmArgs& task, int blocks, const Queue& queue) {
         const auto groups = device::GroupLaunch::of<Staged<Operation>>(
             Index{task.count} * parts, Shape::lanes, task.n, Shape::order,
             lesser(Shape::lanes, task.cols), has_two_triangles<Operation>);
-        device::launch<columns_kernel<Shape, Operation>>(queue, groups.launch(blocks, queue),
-                                                         task.triangles(), task.sides(),
-                                                         task.pivots, groups, parts);
+        const auto launch = [&]<bool InPlace>(std::bool_constant<InPlace>) {
+            device::launch<columns_kernel<Shape, Operation, InPlace>>(
+                queue, groups.launch(blocks, queue), task.triangles(), task.sides(), task.pivots,
+                groups, parts);
+        };
+        if (task.in_place() && (!has_two_triangles<Operation> || task.X.row_step == 1))
+            return launch(std::bool_constant<Order::value <= 16>{});
+        launch(std::false_type{});
     });
 }
 

@@ -75,18 +75,27 @@ private:
     std::optional<Scratch<Scalar*>> pointers_;
 };
 
-/// The rows of B take alpha when they are first touched.
+/// The rows of B take alpha, and move to X, when they are first touched.
 template <class TakeUpdate>
-void solve_by_halves(const TrsmArgs& task, const TakeUpdate& take, const Queue& queue) {
-    const auto factor_for = [&](Range rows) { return rows.begin == 0 ? task.alpha : MAGMA_Z_ONE; };
+void solve_by_halves(const TrsmArgs& task, int leaf, const TakeUpdate& take, const Queue& queue) {
     const auto solve_part = [&](Range rows) {
         TrsmArgs part = task.part(rows);
-        part.alpha = factor_for(rows);
+        if (rows.begin > 0) {
+            part.alpha = MAGMA_Z_ONE;
+            part.B = part.X;
+        }
         solve_leaf(part, warps.number(queue.device, part.n), queue);
     };
-    by_halves({0, task.n}, leaf_order(triangle.number(queue.device, task.n), queue),
-              largest_small_order, solve_part,
-              [&](Range early, Range late) { take(Update{early, late, factor_for(early)}); });
+    by_halves({0, task.n}, leaf, largest_small_order, solve_part, [&](Range early, Range late) {
+        take(Update{early, late, early.begin == 0 ? task.alpha : MAGMA_Z_ONE});
+    });
+}
+
+void update_without_vendor(const TrsmArgs& task, const Update& update, const Queue& queue) {
+    GemmArgs product = task.update(update.early, update.late, MAGMA_Z_NEG_ONE, update.beta);
+    if (update.early.begin == 0 && !task.in_place())
+        product.old = task.B.from(update.late.begin, 0);
+    gemm::multiply_without_vendor(product, queue);
 }
 
 }  // namespace
@@ -108,25 +117,34 @@ TrsmArgs Request::systems(const StridedBatch<Scalar>& triangles, RightSides side
     return {{{order(), Factors::triangle, diag == MagmaUnit, trans == MagmaConjTrans}, L}, sides};
 }
 
+bool suits_the_vendor(const TrsmArgs& task, const Queue& queue) {
+    const Variant chosen = variant_for(task.n, queue);
+    if (tuning::is_for_cpu(queue)) return chosen != Variant::smallsq;
+    return chosen == Variant::vendor || task.count <= max_batch.number(queue.device, task.n);
+}
+
+int leaf_for(const TrsmArgs& task, const Queue& queue) {
+    const bool one_column = task.cols == 1 && !suits_the_vendor(task, queue);
+    return leaf_order((one_column ? vector_triangle : triangle).number(queue.device, task.n),
+                      queue);
+}
+
+void solve_without_vendor(const TrsmArgs& task, const Queue& queue) {
+    variant.took(takes_smallsq(variant_for(task.n, queue), task.n) ? Variant::smallsq
+                                                                   : Variant::slabs);
+    solve_by_halves(
+        task, leaf_for(task, queue),
+        [&](const Update& update) { update_without_vendor(task, update, queue); }, queue);
+}
+
 void solve(const Request& request, const Queue& queue) {
     const TrsmArgs task = request.systems();
-    const auto by_our_gemm = [&](const Update& update) {
-        gemm::multiply_without_vendor(
-            task.update(update.early, update.late, MAGMA_Z_NEG_ONE, update.beta), queue);
-    };
-    if (task.alpha == Scalar{}) return by_our_gemm({{}, {0, task.n}, task.alpha});
-
-    const Variant chosen = variant_for(task.n, queue);
-    const bool vendors =
-        tuning::is_for_cpu(queue)
-            ? chosen != Variant::smallsq
-            : chosen == Variant::vendor || task.count <= max_batch.number(queue.device, task.n);
-    if (vendors && VendorUpdates::can_take(request, queue)) {
-        variant.took(Variant::vendor);
-        return solve_by_halves(task, VendorUpdates(request, queue), queue);
-    }
-    variant.took(takes_smallsq(chosen, task.n) ? Variant::smallsq : Variant::slabs);
-    solve_by_halves(task, by_our_gemm, queue);
+    if (task.alpha == Scalar{})
+        return update_without_vendor(task, {{}, {0, task.n}, task.alpha}, queue);
+    if (!suits_the_vendor(task, queue) || !VendorUpdates::can_take(request, queue))
+        return solve_without_vendor(task, queue);
+    variant.took(Variant::vendor);
+    solve_by_halves(task, leaf_for(task, queue), VendorUpdates(request, queue), queue);
 }
 
 }  // namespace tephra::z::trsm

@@ -4,8 +4,8 @@
 
 namespace tephra::z::trsm::kernels {
 
-void in_place(const TrsmArgs& task, int warps, const Queue& queue) {
-    launch_slabs<device::OneColumn<Scalar, true>>(task, 1, warps, queue);
+void cholesky_in_place(const TrsmArgs& task, int warps, const Queue& queue) {
+    launch_slabs<Factors::cholesky, device::OneColumn<Scalar, true>>(task, 1, warps, queue);
 }
 
 }  // namespace tephra::z::trsm::kernels

@@ -35,13 +35,15 @@ void solve_into(const Request& options, const Operand<Scalar>& A, const Operand<
                       zeros.count},
                      queue);
     }
-    const int n = options.order();
-    if (tuning::is_for_cpu(queue) || n > leaf_order(triangle.number(queue.device, n), queue))
+    const TrsmArgs task = options.systems(StridedBatch<Scalar>::of(A), RightSides::of(B, X));
+    const bool vendors = suits_the_vendor(task, queue);
+    const bool halves = task.n > leaf_for(task, queue);
+    // gemv adds in an order that depends on the layout.
+    if (tuning::is_for_cpu(queue) || (halves && (vendors || task.cols == 1)))
         return moves::solve_by_columns(A, options.uplo, B, X, queue, in_place);
-    const Variant chosen = variant_for(n, queue);
-    variant.took(chosen == Variant::smallsq && !takes_smallsq(chosen, n) ? Variant::slabs : chosen);
-    solve_leaf(options.systems(StridedBatch<Scalar>::of(A), RightSides::of(B, X)),
-               warps.number(queue.device, n), queue);
+    if (!vendors) return solve_without_vendor(task, queue);
+    variant.took(Variant::vendor);
+    solve_leaf(task, warps.number(queue.device, task.n), queue);
 }
 
 }  // namespace

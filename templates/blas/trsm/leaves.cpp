@@ -18,7 +18,7 @@ void solve_leaf(const TrsmArgs& task, [[maybe_unused]] int slab_warps,
         if (takes_smallsq(variant_for(task.n, queue), task.n))
             return kernels::triangle_by_columns(task, small_blocks.number(queue.device, task.n),
                                                 queue);
-        kernels::by_slabs(task, slab_warps, queue);
+        kernels::triangle_by_slabs(task, slab_warps, takes_tiles(task, queue), queue);
     };
     run_step(by_kernel, [&] { solve_on_host(task); });
 }

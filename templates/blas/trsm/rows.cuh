@@ -8,7 +8,13 @@
 namespace tephra::z::trsm::kernels {
 namespace {
 
-constexpr int rows_threads = 128;
+/// What a kernel expects. `plain` right-hand sides, by columns and in place, save about eight
+/// registers. Factors that are stored by rows are `tiled`: see RowTile.
+enum class Operands { plain, any, tiled };
+
+/// More tiles would not fit in the shared memory of every GPU.
+template <Operands Given>
+constexpr int rows_threads = Given == Operands::tiled ? 64 : 128;
 
 /// How many right-hand sides share one reading of the factors.
 constexpr int columns_per_item = 16;
@@ -40,7 +46,7 @@ class OwnRow;
 template <int Lanes>
 class OwnRow<Factors::cholesky, Lanes> {
 public:
-    TEPHRA_DEVICE OwnRow(const Substitution& how, Strided<Scalar> L, bool /*swaps*/,
+    TEPHRA_DEVICE OwnRow(const Substitution& how, Strided<Scalar> L, bool /*tiled*/, bool /*swaps*/,
                          int /*partner*/)
         : factors_(device::FactorRow<Scalar, Lanes>::mirrored(L, how.n)),
           by_root_(real(factors_.diagonal())) {}
@@ -59,10 +65,13 @@ private:
 
 template <int Lanes>
 class OwnRow<Factors::lu, Lanes> {
+    using FactorRow = device::FactorRow<Scalar, Lanes>;
+
 public:
     /// A bad pivot names some lane of the group, and spoils only its own member.
-    TEPHRA_DEVICE OwnRow(const Substitution& how, Strided<Scalar> L, bool swaps, int partner)
-        : factors_(L, how.n),
+    TEPHRA_DEVICE OwnRow(const Substitution& how, Strided<Scalar> L, bool tiled, bool swaps,
+                         int partner)
+        : factors_(tiled ? FactorRow::through_tile(L, how.n) : FactorRow(L, how.n)),
           other_(swaps ? swapped_with(how, partner) : partner),
           divide_(factors_.diagonal()) {}
 
@@ -81,23 +90,22 @@ private:
                                  : device::source_row<Lanes>(partner, how.n, true);
     }
 
-    device::FactorRow<Scalar, Lanes> factors_;
+    FactorRow factors_;
     int other_;
     device::ExactDivisor<Scalar> divide_;
 };
 
 /// For LU, sixteen floats need only 48 registers, but would take more, and fewer blocks would fit.
-template <Factors Kind, int Lanes>
+template <Factors Kind, int Lanes, Operands Given>
 constexpr int least_blocks = Kind == Factors::lu && sizeof(Scalar) == 4 && Lanes == 16
-                                 ? device::blocks_that_fit(rows_threads, 48)
+                                 ? device::blocks_that_fit(rows_threads<Given>, 48)
                                  : 0;
 
-/// Right-hand sides that are Plain, by columns and in place, save about eight registers.
-template <Factors Kind, int Lanes, bool Plain>
-TEPHRA_KERNEL(rows_threads, least_blocks<Kind, Lanes>)
+template <Factors Kind, int Lanes, Operands Given>
+TEPHRA_KERNEL(rows_threads<Given>, least_blocks<Kind, Lanes, Given>)
 rows_kernel(Triangles triangles, RightSides sides, Pivots pivots) {
     const Substitution how{triangles.n, Kind, triangles.unit, triangles.conjugates};
-    const device::GroupPerMember<Lanes, rows_threads> work(sides.count);
+    const device::GroupPerMember<Lanes, rows_threads<Given>> work(sides.count);
     if (work.idle) return;
     using Group = device::Group<Lanes>;
     const int lane = Group::lane();
@@ -107,14 +115,16 @@ rows_kernel(Triangles triangles, RightSides sides, Pivots pivots) {
 
     // All the loads are under way before anything waits for one.
     Strided<Scalar> x = sides.X[work.member];
-    if constexpr (Plain) x.row_step = 1;
-    const Strided<Scalar> b = Plain ? x : sides.B[work.member];
+    if constexpr (Given == Operands::plain) x.row_step = 1;
+    const Strided<Scalar> b = Given == Operands::plain ? x : sides.B[work.member];
     const Strided<Scalar> L = triangles.L[work.member];
-    const int partner = swaps && present ? static_cast<int>(pivots[work.member][lane] - 1U) : lane;
+    const int* const ipiv = pivots.start_if_given(work.member);
+    const int pivot = swaps && present ? ipiv[lane] : lane + 1;
     device::sync_warp();  // keeps that load first, so that the swaps hide behind the others
     const Index first = device::block_y() * columns_per_item;
     Scalar entry = active ? b(lane, static_cast<int>(first)) : Scalar{};
-    const OwnRow<Kind, Lanes> own(how, L, swaps, partner);
+    const auto partner = static_cast<int>(pivot - 1U);
+    const OwnRow<Kind, Lanes> own(how, L, Given == Operands::tiled, swaps, partner);
     const bool bad = swaps && present && (partner < lane || partner >= how.n);
 
     // Each column is fetched while the one before it is solved.
@@ -134,22 +144,29 @@ rows_kernel(Triangles triangles, RightSides sides, Pivots pivots) {
         x(lane, static_cast<int>(j)) = nan_of<Scalar>();
 }
 
-template <Factors Kind, bool Plain>
+template <Factors Kind, Operands Given>
 void launch_rows(const TrsmArgs& task, const Queue& queue) {
     dispatch(task.n, device::GroupSizes{}, [&]<class Lanes>(Lanes) {
+        using Tile = device::RowTile<Scalar, Lanes::value, Lanes::value>;
         const device::Launch launch{
-            .blocks = device::GroupPerMember<Lanes::value, rows_threads>::blocks(task.count),
-            .threads = rows_threads,
-            .blocks_y = device::blocks_y_for(ceil_div(task.cols, columns_per_item))};
-        device::launch<rows_kernel<Kind, Lanes::value, Plain>>(queue, launch, task.triangles(),
+            .blocks = device::GroupPerMember<Lanes::value, rows_threads<Given>>::blocks(task.count),
+            .threads = rows_threads<Given>,
+            .blocks_y = device::blocks_y_for(ceil_div(task.cols, columns_per_item)),
+            .shared_bytes =
+                Given == Operands::tiled ? Tile::bytes_per_thread * rows_threads<Given> : 0U};
+        device::launch<rows_kernel<Kind, Lanes::value, Given>>(queue, launch, task.triangles(),
                                                                task.sides(), task.pivots);
     });
 }
 
 template <Factors Kind>
 void launch_by_rows(const TrsmArgs& task, const Queue& queue) {
-    const bool plain = task.B.starts.first == task.X.starts.first && !task.X.by_rows();
-    (plain ? launch_rows<Kind, true> : launch_rows<Kind, false>)(task, queue);
+    if constexpr (Kind == Factors::lu) {
+        if (task.L.by_rows()) return launch_rows<Kind, Operands::tiled>(task, queue);
+    }
+    if (task.in_place() && !task.X.by_rows())
+        return launch_rows<Kind, Operands::plain>(task, queue);
+    launch_rows<Kind, Operands::any>(task, queue);
 }
 
 }  // namespace

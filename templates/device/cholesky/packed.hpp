@@ -9,7 +9,7 @@ namespace tephra::device {
 
 /// Packed by columns. Each starts up to 16 bytes above the diagonal, so that runs are aligned. A
 /// smaller matrix sits in the bottom right corner.
-template <class T, int Order, int Lanes>
+template <class T, int Order, int Lanes, bool InTeams>
 class PackedTriangle {
 public:
     static constexpr int length = per_access<T>;
@@ -29,14 +29,17 @@ public:
         return reinterpret_cast<const AlignedVector<T, length>&>((*this)(i, j));
     }
 
-    /// The group starts to copy in the lower triangle of an n x n matrix.
+    // All the groups of a warp call these together, with one n and one orientation.
+
+    /// Starts to copy in the lower triangle of an n x n matrix.
     TEPHRA_DEVICE void start_load(Oriented<T> A, int n) const {
-        walk(A, n, [](T& smem, T* gmem, bool there) { cp_async_if(smem, gmem, there); });
+        walk(A, n, true, [](T& smem, T* gmem, bool there) { cp_async_if(smem, gmem, there); });
     }
 
-    TEPHRA_DEVICE void store(Oriented<T> A, int n) const {
-        walk(A, n, [](const T& smem, T* gmem, bool there) {
-            if (there) *gmem = smem;
+    /// With plain stores, the lines that a triangle covers in part take an H100 a fifth longer.
+    TEPHRA_DEVICE void store(Oriented<T> A, int n, bool wanted) const {
+        walk(A, n, wanted, [](const T& smem, T* gmem, bool there) {
+            if (there) store_streaming(gmem, smem);
         });
     }
 
@@ -47,25 +50,52 @@ private:
         return j * Order - length * (length * runs * (runs - 1) / 2 + (j % length + 1) * runs);
     }
 
-    /// Neighbouring lanes get neighbours in A's memory.
+    /// If InTeams, a team of lanes moves its groups' matrices one after another. A group alone
+    /// might ask memory for less than a line at a time.
+    static constexpr int team =
+        !InTeams || Lanes * sizeof(T) >= 128 ? Lanes : lesser(Order * Order, warp_size);
+    static constexpr int tall = lesser(team, Order);
+    static constexpr int wide = team / tall;
+
     template <class Visit>
-    TEPHRA_DEVICE void walk(Oriented<T> A, int n, Visit visit) const {
-        if (A.transposed) return walk_stored<true>(A.stored, Order - n, visit);
-        walk_stored<false>(A.stored, Order - n, visit);
+    TEPHRA_DEVICE void walk(Oriented<T> A, int n, bool wanted, Visit visit) const {
+        if (A.transposed) return walk_stored<true>(A.stored, Order - n, wanted, visit);
+        walk_stored<false>(A.stored, Order - n, wanted, visit);
     }
 
+    /// Neighbouring lanes get neighbours in memory.
     template <bool Upper, class Visit>
-    TEPHRA_DEVICE void walk_stored(Matrix<T> stored, int corner, Visit visit) const {
-        const int lane = Group<Lanes>::lane();
-        T* column = stored.data + stored.distance(lane - corner, -corner);
+    TEPHRA_DEVICE void walk_stored(Matrix<T> own, int corner, bool wanted, Visit visit) const {
+        const int lane = Group<team>::lane();
+        const unsigned wanting = team == Lanes
+                                     ? unsigned{wanted}
+                                     : Group<team>::votes(wanted) >> Group<team>::first_lane();
         TEPHRA_UNROLL
-        for (int c = 0; c < Order; ++c, column += stored.ld) {
+        for (int group = 0; group < team / Lanes; ++group) {
+            Matrix<T> stored = own;
+            if constexpr (team > Lanes)
+                stored = {in_global_memory(shuffle_within<team>(own.data, group * Lanes)),
+                          shuffle_within<team>(own.ld, group * Lanes)};
+            T* const packed = data_ + (group - lane / Lanes) * entries();
+            const int first = (wanting >> (group * Lanes) & 1) != 0 ? corner : Order;
+            walk_one<Upper>(stored, packed, corner, first, visit);
+        }
+    }
+
+    /// Only the triangle's columns from `first` on are there.
+    template <bool Upper, class Visit>
+    static TEPHRA_DEVICE void walk_one(Matrix<T> stored, T* packed, int corner, int first,
+                                       Visit visit) {
+        const int lane = Group<team>::lane();
+        T* column = stored.data + stored.distance(lane % tall - corner, lane / tall - corner);
+        TEPHRA_UNROLL
+        for (int left = 0; left < Order; left += wide, column += stored.distance(0, wide)) {
             TEPHRA_UNROLL
-            for (int top = 0; top < Order; top += Lanes) {
-                if (Upper ? top > c : top + Lanes <= c) continue;
-                const int i = Upper ? c : top + lane;
-                const int j = Upper ? top + lane : c;
-                visit((*this)(i, j), column + top, i >= j && j >= corner);
+            for (int top = 0; top < Order; top += tall) {
+                if (Upper ? top >= left + wide : top + tall <= left) continue;
+                const int i = Upper ? left + lane / tall : top + lane % tall;
+                const int j = Upper ? top + lane % tall : left + lane / tall;
+                visit(packed[origin(j) + i], column + top, i >= j && j >= first);
             }
         }
     }

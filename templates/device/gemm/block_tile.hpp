@@ -4,19 +4,12 @@
 
 #include "runtime/device/arena.hpp"
 #include "templates/device/gemm/columns.hpp"
+#include "templates/device/gemm/mma.hpp"
 
 namespace tephra::device {
 
 /// The orders of the squares that blocks take.
 using SquareOrders = Sizes<32, 64>;
-
-/// What a product does to the entries of B, unless it is told otherwise.
-struct Conjugate {
-    template <class T>
-    TEPHRA_DEVICE T operator()(T entry) const {
-        return conj(entry);
-    }
-};
 
 /// Each of the four warps holds 32 rows of some inner blocks of columns. Neighbouring inner blocks
 /// go to different warps, so that the columns right of any point are shared evenly.
@@ -60,10 +53,23 @@ public:
         for_each([&](T& entry, int i, int j) { entry = source(i, j); });
     }
 
-    /// All loads come before any store, so that they are in flight together.
-    TEPHRA_DEVICE void add_to(Strided<T> target) {
-        for_each([&](T& entry, int i, int j) { entry += target(i, j); });
-        for_each([&](const T& entry, int i, int j) { target(i, j) = entry; });
+    /// Sets target(i, j) = finish(entry, old(i, j), i, j) within the region, with zeros for an
+    /// `old` that is not read. The loads of two inner blocks are in flight together.
+    template <class Finish>
+    TEPHRA_DEVICE void store(Strided<T> target, Strided<T> old, bool reads, Finish finish) const {
+        constexpr int together = lesser(inner_blocks, 2);
+        TEPHRA_UNROLL
+        for (int first = 0; first < inner_blocks; first += together) {
+            Tile olds[together];
+            walk<together>(old, first, [&](int o, int r, int c, const T* gmem, bool there) {
+                olds[o - first][r][c] = there && reads ? *gmem : T{};
+            });
+            walk<together>(target, first, [&](int o, int r, int c, T* gmem, bool there) {
+                const T entry = finish(entries_[o][r][c], olds[o - first][r][c], row(r),
+                                       first_column(o) + pair_ + c);
+                if (there) *gmem = entry;
+            });
+        }
     }
 
     /// Copies the inner block that starts at column `first` to shared memory.
@@ -78,11 +84,10 @@ public:
         }
     }
 
-    /// C -= A B^H, for matrices of `depth` columns in global memory. The ring has ring_rows rows.
-    /// Ends with a barrier.
-    template <class Right = Conjugate>
-    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, SharedTile<T> ring,
-                                Right right = {}) {
+    /// C -= A B^H, or A B^T unless it Conjugates, for matrices of `depth` columns in global memory.
+    /// The ring has ring_rows rows. Ends with a barrier.
+    template <bool Conjugates = true>
+    TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, SharedTile<T> ring) {
         ColumnWalk<T, Order, stage_depth> from_A(A, {region_.rows, depth});
         ColumnWalk<T, Order, stage_depth> from_B(B, {region_.cols, depth});
         const auto stage = [&](unsigned number) {
@@ -104,8 +109,8 @@ public:
             if (arrived < 0) continue;
             TEPHRA_UNROLL
             for (int k = 0; k < stage_depth; k += ib) {
-                subtract_inner_block(stage(arrived).from(k, 0),
-                                     stage(arrived).from(stage_depth + k, 0), 0, right);
+                subtract_inner_block<Conjugates>(stage(arrived).from(k, 0),
+                                                 stage(arrived).from(stage_depth + k, 0));
             }
         }
         sync_block();
@@ -113,11 +118,10 @@ public:
 
     /// The same for an inner block of each in shared memory, and for C's inner blocks from column
     /// `first` on.
-    template <class Right = Conjugate>
-    TEPHRA_DEVICE void subtract_inner_block(SharedTile<T> A, SharedTile<T> B, int first = 0,
-                                            Right right = {}) {
+    template <bool Conjugates = true>
+    TEPHRA_DEVICE void subtract_inner_block(SharedTile<T> A, SharedTile<T> B, int first = 0) {
         // Tensor cores share the inner dimension among the lanes.
-        const int first_k = by_mma ? pair_ : 0;
+        const int first_k = by_mma<T> ? pair_ : 0;
         Left a;
         TEPHRA_UNROLL
         for (int k = 0; k < inner; ++k) {
@@ -128,16 +132,18 @@ public:
         TEPHRA_UNROLL
         for (int o = 0; o < inner_blocks; ++o) {
             if (first > 0 && first_column(o) < first) continue;
-            if constexpr (by_mma) {
-                subtract_by_mma(entries_[o], a, B.from(pair_, first_column(o) + lane() / 4), right);
+            if constexpr (by_mma<T>) {
+                const SharedTile<T> b = B.from(pair_, first_column(o) + lane() / 4);
+                subtract_by_mma(
+                    entries_[o], [&](int r, int k) { return a[k][r / length][r % length]; },
+                    conj_if(Conjugates, b(0, 0)), conj_if(Conjugates, b(1, 0)));
             } else {
-                subtract_by_fma(entries_[o], a, B.from(0, first_column(o) + pair_), right);
+                subtract_by_fma<Conjugates>(entries_[o], a, B.from(0, first_column(o) + pair_));
             }
         }
     }
 
 private:
-    static constexpr bool by_mma = has_mma && std::is_same_v<RealOf<T>, double>;
     static constexpr int warps_across = square_threads / Order;
     static constexpr int inner_blocks = Order / ib / warps_across;
 
@@ -145,21 +151,38 @@ private:
     /// runs.
     static constexpr int rows = 4;
     static constexpr int length = per_access<T>;
-    static constexpr int inner = by_mma ? 2 : ib;
+    static constexpr int inner = by_mma<T> ? 2 : ib;
     using Tile = T[rows][2];
     using Left = AlignedVector<T, length>[inner][rows / length];
 
-    [[nodiscard]] TEPHRA_DEVICE int row(int r) const {
-        return first_row_ + r / length * ib * length + r % length;
-    }
+    static TEPHRA_DEVICE int row_offset(int r) { return r / length * ib * length + r % length; }
+    [[nodiscard]] TEPHRA_DEVICE int row(int r) const { return first_row_ + row_offset(r); }
 
     [[nodiscard]] TEPHRA_DEVICE int first_column(int o) const {
         return (o * warps_across + first_inner_block_) * ib;
     }
 
-    template <class Right>
-    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, SharedTile<T> B,
-                                              Right right) {
+    /// Calls visit(o, r, c, its place in `matrix`, whether it is in the region) for the entries of
+    /// Count inner blocks.
+    template <int Count, class Visit>
+    TEPHRA_DEVICE void walk(Strided<T> matrix, int first, Visit visit) const {
+        TEPHRA_UNROLL
+        for (int o = first; o < first + Count; ++o) {
+            TEPHRA_UNROLL
+            for (int c = 0; c < 2; ++c) {
+                const int j = first_column(o) + pair_ + c;
+                T* gmem = matrix.from(first_row_, j).data;
+                TEPHRA_UNROLL
+                for (int r = 0; r < rows; ++r) {
+                    visit(o, r, c, gmem, region_.has(row(r), j));
+                    gmem += matrix.distance(row_offset(r + 1) - row_offset(r), 0);
+                }
+            }
+        }
+    }
+
+    template <bool Conjugates>
+    static TEPHRA_DEVICE void subtract_by_fma(Tile& C, const Left& a, SharedTile<T> B) {
         struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
             T entries[2];
         };
@@ -171,36 +194,8 @@ private:
                 const int r = item / 2;
                 T& entry = C[r][item % 2];
                 entry = subtract_product(entry, a[k][r / length][r % length],
-                                         right(b.entries[item % 2]));
+                                         conj_if(Conjugates, b.entries[item % 2]));
             }
-        }
-    }
-
-    /// A product may number its rows and inner indices in any order, so mma's need not be ours.
-    template <class Right>
-    static TEPHRA_DEVICE void subtract_by_mma(Tile& C, const Left& a, SharedTile<T> B,
-                                              Right right) {
-        const T b0 = right(B(0, 0));
-        const T b1 = right(B(1, 0));
-        const auto add = [&](auto part_of_c, auto part_of_a, double first, double second) {
-            const auto left = [&](int k, int r) { return part_of_a(a[k][r / length][r % length]); };
-            TEPHRA_UNROLL
-            for (int r = 0; r < rows; r += 2) {
-                mma(part_of_c(C[r][0]), part_of_c(C[r][1]), part_of_c(C[r + 1][0]),
-                    part_of_c(C[r + 1][1]),
-                    {left(0, r), left(0, r + 1), left(1, r), left(1, r + 1)}, {first, second});
-            }
-        };
-        if constexpr (is_complex<T>) {
-            const auto re = [](auto& entry) -> auto& { return entry.x; };
-            const auto im = [](auto& entry) -> auto& { return entry.y; };
-            add(re, re, -b0.x, -b1.x);
-            add(im, im, -b0.x, -b1.x);
-            add(re, im, b0.y, b1.y);
-            add(im, re, -b0.y, -b1.y);
-        } else {
-            const auto whole = [](auto& entry) -> auto& { return entry; };
-            add(whole, whole, -b0, -b1);
         }
     }
 

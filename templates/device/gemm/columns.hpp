@@ -1,4 +1,4 @@
-// A few columns of a matrix in shared memory, for the products of square.hpp. Each column is a row
+// A few columns of a matrix in shared memory, for the products of a BlockTile. Each column is a row
 // of a slab: slab(k, i) is the matrix's (i, k).
 #pragma once
 

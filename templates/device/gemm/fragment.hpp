@@ -1,8 +1,8 @@
-// C -= A B by one warp, in tiles of 32 rows by an inner block. Double precision uses the tensor
-// cores, and single precision ordinary fused multiply-adds, which on the H100 are as fast.
+// C -= A B by one warp, in tiles of 32 rows by an inner block.
 #pragma once
 
 #include "runtime/device/shared_tile.hpp"
+#include "templates/device/gemm/mma.hpp"
 
 namespace tephra::device {
 
@@ -11,18 +11,17 @@ constexpr int tile_rows = 32;
 /// Which entries of a tile a lane holds. No two lanes that reach a slab together share a bank.
 template <class T>
 struct FragmentLayout {
-    static constexpr bool by_mma = has_mma && std::is_same_v<RealOf<T>, double>;
-    static constexpr int lanes_across = by_mma ? 4 : 2;
+    static constexpr int lanes_across = by_mma<T> ? 4 : 2;
     static constexpr int lanes_down = warp_size / lanes_across;
     static constexpr int rows = tile_rows / lanes_down;
     static constexpr int cols = ib / lanes_across;
 
     static TEPHRA_DEVICE int row(int r) {
-        return r * lanes_down + (by_mma ? (lane() & 4) + lane() / 8 : lane() % lanes_down);
+        return r * lanes_down + (by_mma<T> ? (lane() & 4) + lane() / 8 : lane() % lanes_down);
     }
 
     static TEPHRA_DEVICE int column(int c) {
-        const int across = by_mma ? lane() % lanes_across : lane() / lanes_down;
+        const int across = by_mma<T> ? lane() % lanes_across : lane() / lanes_down;
         return across * per_access<T> + column_offset(c);
     }
 
@@ -36,7 +35,7 @@ struct FragmentLayout {
 template <class T, bool Left>
 struct Fragment {
     using Layout = FragmentLayout<T>;
-    static constexpr bool whole_rows = Left && !Layout::by_mma;
+    static constexpr bool whole_rows = Left && !by_mma<T>;
     static constexpr int cols = whole_rows ? ib : Layout::cols;
 
     T entries[Layout::rows][cols] = {};
@@ -111,10 +110,8 @@ private:
     int rows_left_;
 };
 
-namespace tile_products {
-
 template <class T>
-TEPHRA_DEVICE void by_fma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B) {
+TEPHRA_DEVICE void subtract_by_fma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B) {
     using Layout = FragmentLayout<T>;
     constexpr int length = per_access<T>;
     TEPHRA_UNROLL
@@ -131,28 +128,12 @@ TEPHRA_DEVICE void by_fma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> 
     }
 }
 
-// A product may number its rows, columns and inner indices in any order, as long as the operands
-// agree. So mma's own numbering need not be that of FragmentLayout.
-
+/// As one real product: (re, im) of C is (re, im) of A times [re, im; -im, re] of B. That leaves
+/// each entry's parts in neighbouring registers, as loads and stores need them. With
+/// subtract_by_mma, which parts them, LU and trsm in z spill and take 10 to 30% longer on an H100.
 template <class T>
-TEPHRA_DEVICE void by_real_mma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
-                               int height) {
-    using Layout = FragmentLayout<T>;
-    const double b[2] = {-B(Layout::column(0), lane() / 4), -B(Layout::column(1), lane() / 4)};
-    auto& c = C.entries;
-    const auto& a = A.entries;
-    TEPHRA_UNROLL
-    for (int r = 0; r < Layout::rows; r += 2) {
-        if (r > 0 && height <= tile_rows / 2) break;
-        mma(c[r][0], c[r][1], c[r + 1][0], c[r + 1][1],
-            {a[r][0], a[r + 1][0], a[r][1], a[r + 1][1]}, b);
-    }
-}
-
-/// As a real product: (re, im) of C is (re, im) of A times [re, im; -im, re] of B.
-template <class T>
-TEPHRA_DEVICE void by_complex_mma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
-                                  int height) {
+TEPHRA_DEVICE void subtract_by_interleaved_mma(FragmentC<T>& C, const FragmentA<T>& A,
+                                               SharedTile<T> B, int height) {
     using Layout = FragmentLayout<T>;
     const bool imaginary = (lane() & 4) != 0;
     auto& c = C.entries;
@@ -172,18 +153,20 @@ TEPHRA_DEVICE void by_complex_mma(FragmentC<T>& C, const FragmentA<T>& A, Shared
     }
 }
 
-}  // namespace tile_products
-
 /// C -= A B, where B is an inner block square. Rows from `height` on may be left out.
 template <class T>
 TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
                                          int height = tile_rows) {
-    if constexpr (!FragmentLayout<T>::by_mma) {
-        tile_products::by_fma(C, A, B);
+    using Layout = FragmentLayout<T>;
+    if constexpr (!by_mma<T>) {
+        subtract_by_fma(C, A, B);
     } else if constexpr (is_complex<T>) {
-        tile_products::by_complex_mma(C, A, B, height);
+        subtract_by_interleaved_mma(C, A, B, height);
     } else {
-        tile_products::by_real_mma(C, A, B, height);
+        subtract_by_mma(
+            C.entries, [&](int r, int k) { return A.entries[r][k]; },
+            B(Layout::column(0), lane() / 4), B(Layout::column(1), lane() / 4),
+            height <= tile_rows / 2);
     }
 }
 

@@ -28,9 +28,11 @@ public:
         TEPHRA_UNROLL
         for (int o = First; o < inner_blocks; ++o) {
             TEPHRA_UNROLL
-            for (int top = o / 2 * 2; top < inner_blocks; top += 2)
-                add_tile(sums_[top / 2][o], {y[top][0], y[top + 1][0], y[top][1], y[top + 1][1]},
-                         y[o]);
+            for (int top = o / 2 * 2; top < inner_blocks; top += 2) {
+                double (&c)[4] = sums_[top / 2][o];
+                mma(c[0], c[1], c[2], c[3], {y[top][0], y[top + 1][0], y[top][1], y[top + 1][1]},
+                    y[o]);
+            }
         }
     }
 
@@ -49,28 +51,6 @@ public:
     }
 
 private:
-    static TEPHRA_DEVICE void add_tile(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
-        if constexpr (has_mma) {
-            mma(c[0], c[1], c[2], c[3], a, b);
-        } else {
-            add_by_shuffles(c, a, b);
-        }
-    }
-
-    static TEPHRA_DEVICE void add_by_shuffles(double (&c)[4], const double (&a)[4],
-                                              const double (&b)[2]) {
-        TEPHRA_NO_UNROLL
-        for (int t = 0; t < 4; ++t) {
-            TEPHRA_UNROLL
-            for (int item = 0; item < 8; ++item) {
-                const int entry = item % 4;
-                const int half = item / 4;
-                c[entry] += shuffle(a[2 * half + entry / 2], lane() / 4 * 4 + t) *
-                            shuffle(b[half], (lane() % 4 * 2 + entry % 2) * 4 + t);
-            }
-        }
-    }
-
     double sums_[Bands][inner_blocks][4] = {};
 };
 

@@ -124,13 +124,8 @@ private:
 
     [[nodiscard]] TEPHRA_DEVICE SharedTile<T> x() const { return shared_.left.from(0, border_); }
 
-    static TEPHRA_DEVICE bool by_rows(View matrix) {
-        if constexpr (any_layout) return matrix.by_rows();
-        return false;
-    }
-
     TEPHRA_DEVICE void load_left() const {
-        if (by_rows(source_)) {
+        if (source_.by_rows()) {
             start_load(shared_.left, source_, n_, border_);
         } else {
             TEPHRA_NO_UNROLL
@@ -141,7 +136,7 @@ private:
             if constexpr (Mode::solves) cp_async(x()(i, 0), b_(i, 0));
             shared_.source[i] = i;
         });
-        if (by_rows(source_)) {
+        if (source_.by_rows()) {
             own_rows([&](int i) { prefetch_run(&source_(i, border_), core); });
         } else {
             prefetch_run(&source_(0, border_ + lane_), n_);
@@ -221,7 +216,7 @@ private:
 
     /// Its lower rows have yet to take the core's swaps.
     TEPHRA_DEVICE void store_left() const {
-        if (by_rows(a_)) {
+        if (a_.by_rows()) {
             int* const target = shared_.source;
             if (lane_ < border_) target[lane_] = lane_;
             target[border_ + lane_] = border_ + rows_.position[0];

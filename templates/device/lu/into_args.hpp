@@ -17,6 +17,7 @@ struct IntoArgs {
     int m;
     int n;
     int members;
+    int first = 0;  ///< the steps that come before this part of each matrix
 
     // As in GetrfArgs.
 
@@ -33,7 +34,19 @@ struct IntoArgs {
     }
 
     TEPHRA_HOST_DEVICE void report(Index member, int first_zero) const {
-        info[member] = first_zero;
+        report_part(info[member], first, first_zero);
+    }
+
+    /// `cols` columns, from the diagonal entry (k, k) down. Earlier steps have moved them to LU.
+    [[nodiscard]] IntoArgs part(int k, int cols) const {
+        return {k == 0 ? A : LU.from(k, k),
+                LU.from(k, k),
+                pivots,
+                info,
+                m - k,
+                cols,
+                members,
+                first + k};
     }
 };
 

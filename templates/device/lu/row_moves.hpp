@@ -69,8 +69,8 @@ public:
 
     /// The block moves the rows of `cols` columns, through room for 2 * count * cols entries. Ends
     /// with a barrier.
-    template <class T>
-    TEPHRA_DEVICE void apply(int count, Matrix<T> a, int cols, T* room) const {
+    template <class View, class T>
+    TEPHRA_DEVICE void apply(int count, View a, int cols, T* room) const {
         const auto for_each_move = [&](auto visit) {
             for (int item = thread(); item < 2 * count; item += thread_count()) {
                 const bool lands_on_top = item < count;

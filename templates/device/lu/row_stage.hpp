@@ -37,7 +37,7 @@ public:
         for (int first = 0; first < Shape::order; first += Width) {
             if (first > 0) sync_warp();
             walk(a, first, corner, row_of,
-                 [](T& smem, T* gmem, bool there) { cp_async_if(smem, gmem, there); });
+                 [](auto& smem, auto* gmem, bool there) { cp_async_if(smem, gmem, there); });
             GroupStorage::await_loads();
             for_each_run([&](int r, int j) {
                 const auto run = tile_.template run<length>(greater(Shape::home(r), corner), j);
@@ -67,7 +67,7 @@ public:
                     tile_.template run<length>(rows.position[r], j) = run;
             });
             sync_warp();
-            walk(a, first, corner, SameRow{}, [=](const T& smem, T* gmem, bool there) {
+            walk(a, first, corner, SameRow{}, [=](const auto& smem, auto* gmem, bool there) {
                 if (there && wanted) *gmem = smem;
             });
         }
@@ -75,6 +75,7 @@ public:
 
 private:
     static constexpr int length = per_access<T>;
+    static constexpr int padded_width = lanes_for_order(Width);
 
     struct SameRow {
         TEPHRA_DEVICE int operator()(int i) const { return i; }
@@ -88,22 +89,40 @@ private:
             visit(item / Width, item % Width);
     }
 
-    /// Through the columns from `first` on. Neighbouring lanes get neighbours in a row.
+    /// Through the columns from `first` on: 16 bytes at a time, if all rows start at such a
+    /// boundary.
     template <class RowOf, class Visit>
     TEPHRA_DEVICE void walk(Strided<T> a, int first, int corner, RowOf row_of, Visit visit) const {
-        constexpr int across = Width < Shape::order ? Width : Shape::lanes;
+        if constexpr (length > 1 && Width == Shape::order) {
+            if (reinterpret_cast<std::uintptr_t>(a.data) % 16 == 0 &&
+                (a.row_step | corner) % length == 0)
+                return walk_by<AlignedVector<T, length>>(a, first, corner, row_of, visit);
+        }
+        walk_by<T>(a, first, corner, row_of, visit);
+    }
+
+    /// Neighbouring lanes get neighbours in a row.
+    template <class Run, class RowOf, class Visit>
+    TEPHRA_DEVICE void walk_by(Strided<T> a, int first, int corner, RowOf row_of,
+                               Visit visit) const {
+        constexpr int run = std::is_same_v<Run, T> ? 1 : length;
+        constexpr int across = lesser(padded_width / run, Shape::lanes);
         constexpr int down = Shape::lanes / across;
+        static_assert(Shape::order % down == 0);
         const int lane = Shape::Group::lane();
         TEPHRA_UNROLL
-        for (int left = 0; left < Width; left += across) {
-            const int j = lesser(left + lane % across, Width - 1);
-            const bool present = left + lane % across < Width && first + j >= corner;
+        for (int left = 0; left < Width; left += across * run) {
+            const int own = left + lane % across * run;
+            const int j = lesser(own, Width - run);
+            const bool present = own < Width && first + j >= corner;
             T* const column = a.data + (first + j - corner);
             TEPHRA_UNROLL
             for (int top = 0; top < Shape::order; top += down) {
                 const int i = top + lane / across;
-                visit(tile_(i, j), column + Index{row_of(i - corner)} * a.row_step,
-                      present && Shape::has_column(top, corner));
+                const bool has_row = Shape::has_column(top, corner) || i >= corner;
+                visit(reinterpret_cast<Run&>(tile_(i, j)),
+                      reinterpret_cast<Run*>(column + Index{row_of(i - corner)} * a.row_step),
+                      present && has_row);
             }
         }
     }

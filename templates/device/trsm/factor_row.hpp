@@ -4,6 +4,7 @@
 
 #include "runtime/device/group.hpp"
 #include "runtime/scalar.hpp"
+#include "templates/device/trsm/row_tile.hpp"
 
 namespace tephra::device {
 
@@ -19,6 +20,14 @@ public:
         TEPHRA_UNROLL
         for (int j = 0; j < Lanes; ++j, entry += a.column_step) row_[j] = j < n ? *entry : T{};
         diagonal_ = a(i, i);
+    }
+
+    /// For a matrix that is stored by rows.
+    static TEPHRA_DEVICE FactorRow through_tile(Strided<T> a, int n) {
+        FactorRow own(n);
+        own.diagonal_ = a(own.own_row(), own.own_row());
+        RowTile<T, Lanes, Lanes>::load(own.row_, a, [&](int i) { return i < n ? n : 0; });
+        return own;
     }
 
     /// From a lower triangle alone. The upper one is its transpose.

@@ -1,19 +1,27 @@
 // A block's solve for a slab of right-hand sides, which it keeps in shared memory.
 #pragma once
 
-#include "templates/device/lu/given_pivots.hpp"
+#include "templates/device/lu/row_order.hpp"
 #include "templates/device/trsm/substitution.hpp"
 #include "templates/device/trsm/sweep.hpp"
 #include "templates/device/trsm/triangle.hpp"
 
 namespace tephra::device {
 
-/// One right-hand side at a time. If it stays InPlace, its entries must be neighbours.
-template <class T, bool InPlace = false>
+/// One right-hand side at a time. If it stays InPlace, its entries must be neighbours, and no rows
+/// are swapped. For Tiled, see sweep.
+template <class T, bool InPlace = false, bool Tiled = false>
 class OneColumn {
 public:
-    static constexpr int registers = InPlace ? 128 : 64;
+    static constexpr int registers = [] {
+        if (InPlace) return 128;
+        return 64 + (sizeof(T) == 16 ? 16 : 0) + (Tiled && sizeof(T) > 4 ? 16 : 0);
+    }();
     static constexpr bool in_place = InPlace;
+
+    /// At the start of the block's shared memory.
+    static constexpr int bytes_per_thread = Tiled ? RowTile < T, warp_size,
+                         sizeof(T) == 4 ? warp_size : sweep_length < T >> ::bytes_per_thread : 0;
 
     TEPHRA_HOST_DEVICE OneColumn(SharedArena& arena, int n, int /*width*/)
         : room_(arena.array<T>(InPlace ? 1 : n)) {}
@@ -22,15 +30,31 @@ public:
         return {InPlace ? column : room_, 1};
     }
 
+    // As for_each_entry_of and for_each_stored.
+
+    template <class Visit>
+    static TEPHRA_DEVICE void for_each(Strided<T> /*matrix*/, int n, int /*cols*/, Visit visit) {
+        TEPHRA_NO_UNROLL
+        for (int i = thread(); i < n; i += thread_count()) visit(i, 0);
+    }
+
+    template <class Visit>
+    static TEPHRA_DEVICE void for_each_pair(SharedTile<T> x, Strided<T> column, int n, int cols,
+                                            Visit visit) {
+        for_each(column, n, cols, [&](int i, int /*j*/) { visit(x(i, 0), column(i, 0)); });
+    }
+
     template <class View>
-    static TEPHRA_DEVICE void substitute(View L, int n, bool unit, SharedTile<T> x, int /*cols*/) {
+    static TEPHRA_DEVICE void substitute(const Trapezoid<View>& triangle, SharedTile<T> x,
+                                         int /*cols*/) {
+        const auto& [L, n, cols, unit, whole] = triangle;
         await_loads();
         if constexpr (sizeof(T) == 4) {
             // Floats leave registers for longer pieces, which make fewer trips to memory one after
             // another. Up to five inner blocks, too much of the second piece would be empty.
-            if (n > 5 * ib) return sweep<T, warp_size>(L, n, unit, x);
+            if (n > 5 * ib) return sweep<T, warp_size, Tiled>(L, n, unit, x);
         }
-        sweep(L, n, unit, x);
+        sweep<T, sweep_length<T>, Tiled>(L, n, unit, x);
     }
 
 private:
@@ -41,8 +65,10 @@ private:
 template <class T>
 class ManyColumns {
 public:
-    static constexpr int registers = 128;
+    /// z would spill with fewer, and its slabs leave room for few warps anyway.
+    static constexpr int registers = sizeof(T) == 16 ? 168 : 128;
     static constexpr bool in_place = false;
+    static constexpr int bytes_per_thread = 0;
 
     /// An inner block of rows goes first, so that the slab can be turned upside down.
     TEPHRA_HOST_DEVICE ManyColumns(SharedArena& arena, int n, int width)
@@ -52,9 +78,20 @@ public:
         return room_.from(ib, 0);
     }
 
+    template <class Visit>
+    static TEPHRA_DEVICE void for_each(Strided<T> matrix, int n, int cols, Visit visit) {
+        for_each_entry_of(matrix, n, cols, visit);
+    }
+
+    template <class Visit>
+    static TEPHRA_DEVICE void for_each_pair(SharedTile<T> X, Strided<T> matrix, int n, int cols,
+                                            Visit visit) {
+        for_each_stored(X, matrix, n, cols, visit);
+    }
+
     template <class View>
-    TEPHRA_DEVICE void substitute(View L, int n, bool unit, SharedTile<T> x, int cols) const {
-        device::substitute(Trapezoid<View>{L, n, n, unit}, x, cols, stage_);
+    TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, SharedTile<T> x, int cols) const {
+        device::substitute(L, x, cols, stage_);
     }
 
 private:
@@ -77,7 +114,7 @@ template <class T, class Columns>
 class SlabSolver {
 public:
     TEPHRA_HOST_DEVICE SlabSolver(SharedArena& arena, int n, int width, bool pivoted)
-        : columns_(arena, n, width), partners_(arena.array<int>(pivoted ? n : 0)) {}
+        : columns_(arena, n, width), order_(arena, pivoted ? n : 0, pivoted ? n : 0) {}
 
     /// Null `pivots` swap no rows. If one is bad, it fills the slab of X with NaN and returns
     /// false. A barrier must come before the next solve.
@@ -88,30 +125,39 @@ public:
         const int cols = sides.cols;
         const Strided<T> target = sides.X.from(0, sides.first);
         const SharedTile<T> X = columns_.slab_for(target.data);
-        const auto for_all = [&](auto visit) { for_each_stored(X, target, n, cols, visit); };
+        const auto for_all = [&](auto visit) { Columns::for_each_pair(X, target, n, cols, visit); };
 
-        start(how, sides, X);
-        if (pivots != nullptr) {
-            if (!take_pivots(pivots, n)) [[unlikely]] {
-                fill_with_nan(target, n, cols);
-                return false;
-            }
-            if (how.swaps_first()) swap_rows(X, n, cols, false);
+        // LU's swaps are made on the way in, or undone on the way out.
+        const bool swaps = !Columns::in_place && pivots != nullptr;
+        if (swaps && !order_.build_checked(pivots, n)) [[unlikely]] {
+            fill_with_nan(target, n, cols);
+            return false;
+        }
+        if (swaps && how.swaps_first()) {
+            const Strided<T> B = sides.B.from(0, sides.first);
+            Columns::for_each(B, n, cols,
+                              [&](int i, int j) { cp_async(X(i, j), B(order_[i], j)); });
+        } else {
+            start(how, sides, X);
         }
 
         // Above its ones, the identity's zeros stay.
         const int top = sides.identity ? sides.first / ib * ib : 0;
-        columns_.substitute(L.from(top, top), n - top, how.unit, X.from(top, 0), cols);
+        const bool whole = how.factors == Factors::lu;
+        columns_.substitute(Trapezoid<View>{L.from(top, top), n - top, n - top, how.unit, whole},
+                            X.from(top, 0), cols);
         if (is_complex<T> && how.is_cholesky())
             for_all([](T& smem, const T& /*gmem*/) { smem = conj(smem); });
         if (how.factors != Factors::triangle)
-            columns_.substitute(how.backward(L), n, how.unit_upper(), X.upside_down(n), cols);
+            columns_.substitute(Trapezoid<View>{how.backward(L), n, n, how.unit_upper(), whole},
+                                X.upside_down(n), cols);
 
-        if (pivots != nullptr && !how.swaps_first()) {
-            swap_rows(X, n, cols, true);
-            sync_block();
+        if (swaps && !how.swaps_first()) {
+            Columns::for_each(target, n, cols,
+                              [&](int i, int j) { target(order_[i], j) = how.leaving(X(i, j)); });
+        } else {
+            for_all([&](const T& smem, T& gmem) { gmem = how.leaving(smem); });
         }
-        for_all([&](const T& smem, T& gmem) { gmem = how.leaving(smem); });
         return true;
     }
 
@@ -125,39 +171,25 @@ private:
             });
         }
         const Strided<T> B = sides.B.from(0, sides.first);
-        if constexpr (!Columns::in_place) start_load(X, B, how.n, sides.cols);
+        if constexpr (!Columns::in_place)
+            Columns::for_each_pair(X, B, how.n, sides.cols,
+                                   [](T& smem, const T& gmem) { cp_async(smem, gmem); });
         if (!(is_complex<T> && how.conjugates) && sides.alpha == RealOf<T>(1)) return;
         cp_async_wait_all();
-        for_each_stored(X, B, how.n, sides.cols, [&](T& smem, const T& /*gmem*/) {
+        Columns::for_each_pair(X, B, how.n, sides.cols, [&](T& smem, const T& /*gmem*/) {
             smem = how.entering(scaled_by(sides.alpha, smem));
         });
     }
 
-    /// Returns whether all are good. Ends with a barrier, by which the slab is loaded.
-    [[nodiscard]] TEPHRA_DEVICE bool take_pivots(const int* pivots, int n) const {
-        bool bad = false;
-        for (int k = thread(); k < n; k += thread_count()) {
-            const int pivot = pivots[k];
-            bad |= !is_pivot(pivot, k, n - 1 - k);
-            partners_[k] = static_cast<int>(pivot - 1U);
-        }
-        cp_async_wait_all();
-        return !block_finds(bad);
-    }
-
-    /// A thread takes each column.
-    TEPHRA_DEVICE void swap_rows(SharedTile<T> X, int n, int cols, bool undo) const {
-        if (thread() >= cols) return;
-        TEPHRA_UNROLL_BY(4)
-        for (int step = 0; step < n; ++step) {
-            const int k = undo ? n - 1 - step : step;
-            swap(X(k, thread()), X(partners_[k], thread()));
-        }
-    }
-
     Columns columns_;
-    int* partners_;
+    RowOrder order_;
 };
+
+/// Those of `warps`, or as many as the registers allow.
+template <class Columns>
+int solver_threads(int warps) {
+    return lesser(warps * warp_size, threads_that_fit(Columns::registers));
+}
 
 template <class T, class Columns>
 TEPHRA_HOST_DEVICE std::size_t solver_bytes(int n, int width, bool pivoted) {

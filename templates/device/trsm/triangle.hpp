@@ -90,13 +90,14 @@ private:
 };
 
 /// A lower trapezoid. If it is taller than wide, its width is whole inner blocks.
-/// What is stored above its diagonal is never used, and is read only if the View is a Matrix.
+/// What is stored above its diagonal is never used, and is read only if it is `whole`.
 template <class View>
 struct Trapezoid {
     View entries;
     int rows;
     int cols;
     bool unit;  ///< its diagonal is ones, whatever is stored there
+    bool whole = true;
 };
 
 /// Row swaps that come between groups of a trapezoid's columns. This kind has none.
@@ -120,12 +121,12 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, SharedTile<T> X, int col
     };
     const auto stage_triangle = [&](int first) {
         const View square = L.entries.from(first, first);
-        if constexpr (std::is_same_v<View, Matrix<T>>) {
-            start_load(stage, square, depth_at(first), depth_at(first));
-        } else {
-            start_triangle(stage.strided(), square, depth_at(first), lane(),
-                           {warp_count(), warp()});
+        const int depth = depth_at(first);
+        if constexpr (!std::is_same_v<View, Strided<T, int>>) {
+            if (L.whole) return start_load(stage, square, depth, depth);
         }
+        if constexpr (!std::is_same_v<View, Matrix<T>>)
+            start_triangle(stage.strided(), square, depth, lane(), {warp_count(), warp()});
     };
     const int own_warp = warp();
     stage_triangle(0);

@@ -50,9 +50,8 @@ afterwards_kernel(IntoArgs task, Fused fused, int width) {
 
     for (int first = 0, cols = 0; first < fused.nrhs; first += cols) {
         cols = lesser(width, fused.nrhs - first);
-        // If it saw that n stays, the compiler would keep the solve's offsets from slab to slab,
-        // and spill.
-        solve_slab(fused, device::warp_max(n), width, first, cols);
+        // The solve's offsets would otherwise be kept from slab to slab, and spill.
+        solve_slab(fused, device::opaque(n), width, first, cols);
     }
 }
 

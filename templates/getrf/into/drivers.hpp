@@ -20,6 +20,30 @@ using View = StridedBatch<Scalar>;
                                                                                     queue);
 }
 
+/// For factor_right_looking.
+struct PanelSteps {
+    const IntoArgs& task;
+    const Queue& queue;
+
+    [[nodiscard]] bool by_one_block(int first, int cols) const {
+        return kernels::left_looking_into(task.part(first, cols), {},
+                                          occupancy_for(task.m - first, queue), queue);
+    }
+
+    static bool by_halves(int /*first*/, int /*cols*/) { return false; }
+
+    void apply(int first, int cols) const {
+        kernels::apply_panel_into(task.part(first, task.n - first), cols, queue);
+    }
+
+    void swap(int first, int cols) const {
+        const int diagonal = std::min(task.m, task.n);
+        kernels::swap_rows(
+            task.LU.operand(task.m, task.n, task.count()).block(0, first, task.m, cols),
+            {vectors(task.pivots, diagonal, task.count()), first + cols, diagonal}, {}, queue);
+    }
+};
+
 [[maybe_unused]] bool factor_by_kernel(const IntoArgs& task, const Fused& fused,
                                        const Queue& queue) {
     const Variant choice = variant_for(std::max(task.m, task.n), queue);
@@ -30,7 +54,9 @@ using View = StridedBatch<Scalar>;
         factor_in_registers(choice, task, fused, queue);
         return true;
     }
-    if (choice == Variant::right_looking) return false;
+    if (choice == Variant::right_looking)
+        return task.LU.given() &&
+               factor_right_looking(task.m, task.n, PanelSteps{task, queue}, queue);
     const device::Occupancy wanted = occupancy_for(task.m, queue);
     if (fused.solves_afterwards())
         return kernels::solve_afterwards(task, fused, wanted.warps, queue);
@@ -75,12 +101,13 @@ void run_fused(const Operand<Scalar>& A, const Fused& fused, int* info, const Qu
                Finish finish) {
     const int n = A.rows();
     const int count = A.stored.count;
+    const tuning::Parameter& where = fused.solves_afterwards() ? inverse_variant : fused_variant;
     const auto chosen =
-        static_cast<FusedVariant>(fused_variant.choice(queue.device, std::max(n, fused.nrhs)));
+        static_cast<FusedVariant>(where.choice(queue.device, std::max(n, fused.nrhs)));
     if (chosen == FusedVariant::on_chip &&
         factor_on_chip({View::of(A), {}, {}, info, n, n, count}, fused, queue))
-        return fused_variant.took(chosen);
-    fused_variant.took(FusedVariant::scratch);
+        return where.took(chosen);
+    where.took(FusedVariant::scratch);
     moves::for_each_part(count, Index{2} * n * (Index{n} + fused.nrhs), queue, [&](Range some) {
         const moves::ByColumns LU({{nullptr, n, n, n, some.size()}}, queue);
         const Scratch<int> memory(Index{n} * some.size(), queue);

@@ -30,7 +30,7 @@ whole_kernel(IntoArgs task, Fused fused) {
     const SlabsStorage shared(arena, m, n, n);
     int* const pivots = task.LU.given() ? task.pivots[member] : arena.array<int>(n);
     const SharedTile x = shared.slab.spare_column();
-    device::PivotLog<Scalar> log(pivots, 0, 0);
+    device::PivotLog<Scalar> log(pivots, task.first, 0);
 
     device::start_load(shared.slab, task.A[member], m, n);
     if (fused.rides_along()) device::start_load(x, fused.B[member], m, 1);
@@ -51,7 +51,7 @@ whole_kernel(IntoArgs task, Fused fused) {
 TEPHRA_KERNEL(most_threads, 1)
 slabs_kernel(IntoArgs task, Slabs slabs) {
     const Index member = device::block();
-    const int info = factor_by_slabs<AnyPanels>(task[member], task.A[member], 0, slabs,
+    const int info = factor_by_slabs<AnyPanels>(task[member], task.A[member], task.first, slabs,
                                                 device::SharedArena::of_block());
     if (device::thread() == 0) task.report(member, info);
 }

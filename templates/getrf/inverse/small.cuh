@@ -59,12 +59,12 @@ device::GroupLaunch groups_for(int n, int count) {
 }  // namespace
 
 int per_block(int n, int blocks, const Queue& queue) {
-    if (n <= device::largest_tiny) return device::tiny_per_block(n);
+    if (n <= largest_tiny) return tiny_per_block(n);
     return groups_for(n, 1).per_block(blocks, queue);
 }
 
 void invert(const GetriArgs& task, int blocks, const Queue& queue) {
-    if (task.LU.rows <= device::largest_tiny) return invert_tiny(task, queue);
+    if (task.LU.rows <= largest_tiny) return invert_tiny(task, queue);
     const device::GroupLaunch groups = groups_for(task.LU.rows, task.LU.count);
     dispatch(task.LU.rows, VectorOrders{}, [&]<class Order>(Order) {
         using Shape = device::VectorShape<Scalar, Order::value>;

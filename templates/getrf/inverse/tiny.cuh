@@ -32,7 +32,7 @@ struct TinyFactors : device::TinyMatrix<Scalar, Order> {
 };
 
 template <int Order>
-TEPHRA_KERNEL(device::tiny_threads)
+TEPHRA_KERNEL(tiny_threads)
 tiny_kernel(Batch<Scalar> LU, Pivots pivots, Batch<Scalar> X) {
     const auto load = [&](Index b) {
         TinyFactors<Order> own{{}, {}, X[b]};

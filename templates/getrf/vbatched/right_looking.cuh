@@ -38,7 +38,8 @@ TEPHRA_DEVICE void apply_job(const Job& job, const Geometry& geometry, device::S
     const int depth = lesser(job.cols, m - first);
     const ApplyStorage shared(arena, geometry.stride, geometry.width, device::thread_count());
     shared.moves.build(pivots, first, depth);
-    apply_to_columns<1>(a.from(first, first), m - first, depth, a.from(first, job.target),
+    const Matrix<Scalar> right = a.from(first, job.target);
+    apply_to_columns<1>(a.from(first, first), m - first, depth, right, right,
                         lesser(geometry.width, n - job.target), shared);
 }
 

@@ -127,7 +127,7 @@ void launch_solves(const VbatchedGetrsArgs& task, const SizeClass& members, int 
                    const Queue& queue) {
     const device::Launch launch{
         .blocks = task.count,
-        .threads = warps * device::warp_size,
+        .threads = device::solver_threads<Columns>(warps),
         .shared_bytes =
             device::board_bytes + device::solver_bytes<Scalar, Columns>(members.top, width, true)};
     device::launch_for_class<solve_class_kernel<Columns>>(queue, launch, members, task, width);

@@ -33,7 +33,7 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
     if (chosen == Variant::registers && n <= largest_in_registers) {
         variant.took(chosen);
-        return kernels::in_registers(task, queue);
+        return kernels::in_registers(task, most_blocks.number(queue.device, n), queue);
     }
     if (chosen == Variant::shared && n <= kernels::largest_in_shared(queue)) {
         variant.took(chosen);

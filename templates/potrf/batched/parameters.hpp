@@ -28,6 +28,13 @@ inline constinit tuning::Parameter square({"potrf_batched", precision, "square",
 inline constexpr std::array<std::string_view, 4> shared_warps{"4", "1", "2", "8"};
 inline constinit tuning::Parameter warps({"potrf_batched", precision, "warps", shared_warps});
 
+/// By n: the most `registers` blocks on a multiprocessor, or 0 for all that fit. A store covers the
+/// diagonal's sectors only in part, so memory must send them again if they have left the cache
+/// since they were loaded. With too many matrices under way, they have.
+inline constexpr std::array<std::string_view, 6> block_limits{"0", "3", "4", "5", "6", "8"};
+inline constinit tuning::Parameter most_blocks({"potrf_batched", precision, "blocks",
+                                                block_limits});
+
 /// On a CPU: the largest order at which members share the threads, and do without BLAS.
 inline constexpr std::array<std::string_view, 3> small_orders{"48", "0", "96"};
 inline constinit tuning::Parameter small({"potrf_batched", precision, "small", small_orders});

@@ -22,7 +22,8 @@ TEPHRA_DEVICE Real column_scale(Real pivot) {
 }
 
 /// With two rows to a lane, a warp has twice the matrices, and the upper rows are half as long.
-template <int Order>
+/// Only a batch of OneSize has its matrices near enough to the memory's limit for teams to pay.
+template <int Order, bool OneSize>
 class SmallCholesky {
 public:
     static constexpr int rows = Order == 4 || Order * sizeof(Scalar) > 256 ? 1 : 2;
@@ -32,7 +33,7 @@ public:
         threads, (rows + 1) * Order / 2 * static_cast<int>(sizeof(Scalar)) / 4 + 40);
 
     using Group = device::Group<lanes>;
-    using Triangle = device::PackedTriangle<Scalar, Order, lanes>;
+    using Triangle = device::PackedTriangle<Scalar, Order, lanes, OneSize>;
 
     static device::Launch launch_for(int count) {
         return {.blocks = device::GroupPerMember<lanes, threads>::blocks(count),
@@ -62,7 +63,7 @@ public:
         take_roots(corner);
         device::sync_warp();
 
-        if (wanted) L_.store(A, n);
+        L_.store(A, n, wanted);
         if (wanted && Group::lane() == 0) task.info[b] = failed;
     }
 
@@ -139,16 +140,20 @@ registers_class_kernel(PotrfArgs task, SizeClass members) {
 
 }  // namespace
 
-void in_registers(const PotrfArgs& task, const Queue& queue) {
+void in_registers(const PotrfArgs& task, int most_blocks, const Queue& queue) {
     dispatch(task.n.common, device::GroupSizes{}, [&]<class Order>(Order) {
-        using Small = SmallCholesky<Order::value>;
-        device::launch<registers_kernel<Small>>(queue, Small::launch_for(task.count), task);
+        using Small = SmallCholesky<Order::value, true>;
+        device::Launch launch = Small::launch_for(task.count);
+        if (most_blocks > 0)
+            launch.shared_bytes = greater<std::size_t>(launch.shared_bytes,
+                                                       device::shared_budget(queue, most_blocks));
+        device::launch<registers_kernel<Small>>(queue, launch, task);
     });
 }
 
 void class_in_registers(const PotrfArgs& task, const SizeClass& members, const Queue& queue) {
     dispatch(members.top, device::GroupSizes{}, [&]<class Order>(Order) {
-        using Small = SmallCholesky<Order::value>;
+        using Small = SmallCholesky<Order::value, false>;
         device::Launch launch = Small::launch_for(task.count);
         launch.blocks += ClassLimits::bins_per_class;
         device::launch_for_class<registers_class_kernel<Small>>(queue, launch, members, task);

@@ -96,6 +96,18 @@ BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
     contract::same_bits_in_every_layout(strided_trsms, trsms_into, *this);
 }
 
+BOOST_AUTO_TEST_CASE(halves_have_the_same_bits_in_every_layout) {
+    const tuning::Force slabs(trsm::variant, "slabs");
+    const tuning::Force triangle(trsm::triangle, "32");
+    const tuning::Force vector_triangle(trsm::vector_triangle, "32");
+    Random random(3);
+    for (const auto& [product, nrhs] : {std::pair{"squares", 5}, {"smallsq", 3}, {"squares", 1}}) {
+        const tuning::Force way(gemm::variant, product);
+        const Shape shape = with_triangle(any_orientation(trsms, random), up_to(150, 67), nrhs);
+        contract::check_layouts(strided_trsms, trsms_into, shape, queue);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(an_alpha_of_zero_reads_nothing) {
     contract::check_layouts(strided_trsms, trsms_into, {.m = 35, .n = 6, .alpha = Scalar{}}, queue);
 }
@@ -172,6 +184,20 @@ BOOST_AUTO_TEST_CASE(one_right_hand_side) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(tiles_change_no_bit) {
+    const tuning::Force slabs(trsm::variant, "slabs");
+    Random random(4);
+    for (const Shape& orientation : orientations(trsms)) {
+        const Shape shape = with_triangle(orientation, up_to(150, 43), 1);
+        const std::vector<Member> problems = random_problems(trsms, shape, 1, random);
+        const auto solved = [&](const char* way) {
+            const tuning::Force rows(trsm::by_rows, way);
+            return run(trsms, shape, problems, queue)[0];
+        };
+        BOOST_TEST(identical(solved("tiled"), solved("direct")), shape);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(each_geometry) {
     check_geometry(trsms, "slabs", trsm::warps, {{45, 19}, {9, 41}}, queue);
     check_geometry(trsms, "slabs", trsm::max_batch, {{9, 7}}, queue);
@@ -179,6 +205,7 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 
 BOOST_AUTO_TEST_CASE(split_by_gemm) {
     const tuning::Force triangle(trsm::triangle, "32");
+    const tuning::Force vector_triangle(trsm::vector_triangle, "32");
     for (const auto& [name, entry] : {std::pair{"slabs", &trsms},
                                       {"vendor", &trsms},
                                       {"vendor", &strided_trsms},

@@ -106,7 +106,7 @@ void same_bits_in_every_layout(const Routine& plain, const Routine& laid_out, Fi
     check(by_the_tables, 5, 35, 37);
     if (plain.parameters.empty()) return;
     for_each_choice_of(plain, [&] {
-        for (const int n : {2, 10, 35}) check(plain, n, n, 1 + n % 3);
+        for (const int n : {2, 9, 10, 35}) check(plain, n, n, 1 + n % 3);
     });
 }
 

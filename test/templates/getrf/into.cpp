@@ -78,11 +78,14 @@ void verify_determinant(const Shape& shape, const Member& problem, const Member&
 Routine fused(const char* name, std::vector<Argument> signature, Argument overwritten,
               decltype(Routine::verify) verify, decltype(Routine::call) call) {
     signature.insert(signature.end(), {Argument::info, Argument::count});
+    std::vector<tuning::Parameter*> parameters;
+    if (overwritten != Argument::A) parameters.push_back(&getrf::fused_variant);
+    if (overwritten != Argument::other) parameters.push_back(&getrf::inverse_variant);
     return with_layouts({.name = name,
                          .signature = std::move(signature),
                          .call = {},
                          .verify = std::move(verify),
-                         .parameters = {&getrf::fused_variant},
+                         .parameters = std::move(parameters),
                          .geometry = {&getrf::variant},
                          .largest_if_slow = 41},
                         name, overwritten, std::move(call));
@@ -152,6 +155,24 @@ BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
     check_left_looking(getrf_batched, getrf_into, queue);
 }
 
+/// With panels to the end, and with one block for the last rows.
+BOOST_AUTO_TEST_CASE(wide_panels) {
+    const tuning::Force stride(getrf::stride, "32");
+    contract::check_layouts(getrf_batched, getrf_into, {up_to(700, 290), up_to(650, 41)}, queue);
+    const tuning::Force right_looking(getrf::variant, "right_looking");
+    for (const Shape& shape : {Shape{75, 70}, Shape{37, 80}})
+        contract::check_layouts(getrf_batched, getrf_into, shape, queue);
+}
+
+/// So many members that whole columns take the later swaps, in shared memory.
+BOOST_AUTO_TEST_CASE(wide_panels_in_a_long_batch) {
+    const tuning::Force stride(getrf::stride, "32");
+    const tuning::Force right_looking(getrf::variant, "right_looking");
+    Routine by_rows = getrf_into;
+    by_rows.layouts = [](const Shape&) { return Layouts{{Argument::A, Argument::output}, false}; };
+    contract::check_huge_batch(by_rows, {45, 45}, up_to(300, 9), queue);
+}
+
 BOOST_AUTO_TEST_CASE(a_short_batch) {
     const tuning::Force every_batch_is_short(getrf::max_batch, "64");
     contract::check_layouts(getrf_batched, getrf_into, {up_to(300, 37), up_to(280, 34)}, queue);
@@ -186,6 +207,7 @@ TEPHRA_CONTRACT_SHAPES(by_the_tables_if_slow($routine$))
 
 BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
     contract::same_bits_in_every_layout(in_place($routine$), $routine$, *this);
+    const tuning::Force on_chip(getrf::inverse_variant, "on_chip");
     check_left_looking(in_place($routine$), $routine$, queue);
 }
 
@@ -194,6 +216,7 @@ BOOST_AUTO_TEST_CASE(singular_members) {
 }
 
 BOOST_AUTO_TEST_CASE(one_kernel_while_it_fits, *only_on({"emulated"})) {
+    const tuning::Force on_chip(getrf::inverse_variant, "on_chip");
     for (const int n : {2, 17, 35, 45}) {
         for (const int nrhs : {1, 3}) {
             const long before = launches;

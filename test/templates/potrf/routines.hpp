@@ -199,8 +199,8 @@ Routine potrf_batch(magma_uplo_t uplo) {
     };
     Routine routine = factoring("magma_zpotrf_batched", usual_and(), call, {uplo});
     routine.parameters = {&potrf_batched::variant};
-    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &potrf_batched::square,
-                        &host_batches::potrf_variant};
+    routine.geometry = {&potrf_batched::small, &potrf_batched::warps, &potrf_batched::most_blocks,
+                        &potrf_batched::square, &host_batches::potrf_variant};
     return for_batches(Form::batched, routine);
 }
 
