@@ -29,7 +29,8 @@ namespace {
 [[maybe_unused]] void batch_by_squares(const UniformUpdates& updates, int order,
                                        const Queue& queue) {
     const auto batch = [](Starts<Scalar> starts, Oriented<Scalar> like) {
-        return StridedBatch<Scalar>{starts, like.strided().row_step, like.strided().column_step};
+        return StridedBatch<Scalar>::of(starts, like.stored.ld,
+                                        like.transposed ? MagmaTrans : MagmaNoTrans);
     };
     const Update& each = updates.common;
     gemm::kernels::by_squares(

@@ -13,9 +13,7 @@ public:
         set_strided(tephra_ztrmm_batched_strided, MagmaLeft, size.uplo, trans_, MagmaNonUnit, m_,
                     size.nrhs, alpha, A_[0], A_.ld, A_.stride(), B_[0], B_.ld, B_.stride(), count_);
         leave_out_cublas();
-        const double triangle = 0.5 * m_ * (m_ + 1);
-        bytes = A_.bytes(triangle / m_ / m_) + B_.bytes(2);
-        flops = flops_per_fma * triangle * size.nrhs * count_;
+        count_triangular_work(A_, B_);
     }
 
     void restore() override { B_.restore(); }

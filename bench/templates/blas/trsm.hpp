@@ -11,20 +11,13 @@ class TrsmProblem : public BatchProblem {
 public:
     TrsmProblem(Size size, const Context& context) : BatchProblem(size, context) {
         fill_random(A_.entries, queue_);
-        // A random triangle's solution would overflow.
-        Size few = size;
-        few.batch = std::min(count_, 13);
-        make_dominant(A_.entries, few, queue_);
-        repeat_start(A_.entries, few.batch * A_.stride(), queue_);
-
+        make_triangles_safe(A_);  // a random triangle's solution would overflow
         set_routine("magmablas_ztrsm_batched", magmablas_ztrsm_batched, MagmaLeft, size.uplo,
                     trans_, MagmaNonUnit, m_, size.nrhs, alpha, A_.pointers(), A_.ld, B_.pointers(),
                     B_.ld, count_);
         set_strided(tephra_ztrsm_batched_strided, MagmaLeft, size.uplo, trans_, MagmaNonUnit, m_,
                     size.nrhs, alpha, A_[0], A_.ld, A_.stride(), B_[0], B_.ld, B_.stride(), count_);
-        const double triangle = 0.5 * m_ * (m_ + 1);
-        bytes = A_.bytes(triangle / m_ / m_) + B_.bytes(2);
-        flops = flops_per_fma * triangle * size.nrhs * count_;
+        count_triangular_work(A_, B_);
     }
 
     void restore() override { B_.restore(); }
@@ -55,15 +48,13 @@ private:
 
 struct TrsmInto : IntoProblem {
     TrsmInto(Size size, const Context& context) : IntoProblem(size, context, true) {
-        make_triangles_safe();
+        make_triangles_safe(A_.stored);
         tephra = [this] {
             tephra_ztrsm_batched_into(MagmaLeft, size_.uplo, trans_, MagmaNonUnit, m_, size_.nrhs,
                                       alpha, A_.first(), A_.layout(), B_.first(), B_.layout(),
                                       X_.first(), X_.layout(), count_, queue_);
         };
-        const double triangle = 0.5 * m_ * (m_ + 1);
-        bytes = A_.stored.bytes(triangle / m_ / m_) + X_.stored.bytes(2);
-        flops = flops_per_fma * triangle * size.nrhs * count_;
+        count_triangular_work(A_.stored, X_.stored);
     }
 
     [[nodiscard]] bool member_is_correct(Index b) const override {

@@ -100,6 +100,21 @@ protected:
         if (size_.strided) tephra = [=, this] { ours(arguments..., queue_); };
     }
 
+    /// So that each triangle of A is well conditioned, and that of a definite matrix.
+    void make_triangles_safe(const Matrices& A) const {
+        Size few = size_;
+        few.batch = std::min(count_, 13);
+        make_dominant(A.entries, few, queue_);
+        repeat_start(A.entries, few.batch * A.stride(), queue_);
+    }
+
+    /// Of a solve or a product with the triangles of A, which reads B and writes as much.
+    void count_triangular_work(const Matrices& A, const Matrices& B) {
+        const double triangle = 0.5 * m_ * (m_ + 1);
+        bytes = A.bytes(triangle / m_ / m_) + B.bytes(2);
+        flops = flops_per_fma * triangle * size_.nrhs * count_;
+    }
+
     /// Between the columns that are checked: all of a small matrix, and three of a large one.
     static int step(int cols) { return cols <= 16 ? 1 : (cols - 1) / 2; }
 

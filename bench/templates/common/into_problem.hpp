@@ -44,14 +44,6 @@ protected:
         bytes = A_.stored.bytes() + X_.stored.bytes(solves ? 2 : 1);
     }
 
-    /// So that each triangle of A is well conditioned, and that of a definite matrix.
-    void make_triangles_safe() const {
-        Size few = size_;
-        few.batch = std::min(count_, 13);
-        make_dominant(A_.stored.entries, few, queue_);
-        repeat_start(A_.stored.entries, few.batch * A_.stored.stride(), queue_);
-    }
-
     LaidOutMatrices A_{m_, n_, size_, queue_};
     LaidOutMatrices B_;
     LaidOutMatrices X_;

@@ -12,7 +12,7 @@ class CholeskyInto : public IntoProblem {
 protected:
     CholeskyInto(Size size, const Context& context, bool solves)
         : IntoProblem(size, context, solves) {
-        make_triangles_safe();
+        make_triangles_safe(A_.stored);
         const double triangle = 0.5 * (n_ + 1) / n_;
         bytes =
             solves ? A_.stored.bytes(triangle) + X_.stored.bytes(2) : A_.stored.bytes(2 * triangle);

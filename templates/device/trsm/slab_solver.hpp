@@ -19,9 +19,13 @@ public:
     }();
     static constexpr bool in_place = InPlace;
 
+    /// Floats leave registers for longer pieces, which make fewer trips to memory one after
+    /// another.
+    static constexpr int longest = sizeof(T) == 4 ? warp_size : sweep_length<T>;
+    using Tile = RowTile<T, warp_size, longest>;
+
     /// At the start of the block's shared memory.
-    static constexpr int bytes_per_thread = Tiled ? RowTile < T, warp_size,
-                         sizeof(T) == 4 ? warp_size : sweep_length < T >> ::bytes_per_thread : 0;
+    static constexpr int bytes_per_thread = Tiled ? Tile::bytes_per_thread : 0;
 
     TEPHRA_HOST_DEVICE OneColumn(SharedArena& arena, int n, int /*width*/)
         : room_(arena.array<T>(InPlace ? 1 : n)) {}
@@ -49,10 +53,9 @@ public:
                                          int /*cols*/) {
         const auto& [L, n, cols, unit, whole] = triangle;
         await_loads();
-        if constexpr (sizeof(T) == 4) {
-            // Floats leave registers for longer pieces, which make fewer trips to memory one after
-            // another. Up to five inner blocks, too much of the second piece would be empty.
-            if (n > 5 * ib) return sweep<T, warp_size, Tiled>(L, n, unit, x);
+        if constexpr (longest > sweep_length<T>) {
+            // Up to five inner blocks, too much of the second piece would be empty.
+            if (n > 5 * ib) return sweep<T, longest, Tiled>(L, n, unit, x);
         }
         sweep<T, sweep_length<T>, Tiled>(L, n, unit, x);
     }
