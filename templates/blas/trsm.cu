@@ -311,7 +311,9 @@ extern "C" magma_int_t tephra_ztrsm_batched_strided(
 extern "C" magma_int_t magma_get_ztrsm_batched_stop_nb(magma_side_t side, magma_int_t m,
                                                        magma_int_t n) {
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        return triangle.number(queue.device, side == MagmaRight ? n : m);
+        const bool right = side == MagmaRight;
+        return ((right ? m : n) == 1 ? vector_triangle : triangle)
+            .number(queue.device, right ? n : m);
     });
 }
 

@@ -145,7 +145,7 @@ private:
             const int i = cols_ + item / parts * device::tile_rows;
             const int j = item % parts * each;
             if (j >= cols) continue;
-            device::Strip<Scalar> strip;
+            device::Strip<Scalar, false> strip;
             strip.load(shared_.panel.from(i, 0), height_ - i, cols_);
             strip.subtract_from(shared_.slab.from(i, j), shared_.slab.from(0, j), height_ - i,
                                 cols_, lesser(each, cols - j));

@@ -38,7 +38,8 @@ TEPHRA_DEVICE void apply_reflector(View v, Scalar tau, View c, int rows, int lan
     for (int mask = lanes / 2; mask > 0; mask /= 2) dot += device::shuffle_xor(dot, mask);
     const Scalar weight = conj(tau) * dot;
     if (has_first) c(0, 0) -= weight;
-    TEPHRA_UNROLL_BY(4)
+    // In global memory, an H100 can take three times as long if loads overtake the stores.
+    TEPHRA_UNROLL_BY((std::is_same_v<View, Matrix<Scalar>> ? 1 : 4))
     for (int i = 1 + lane; i < rows; i += lanes)
         c(i, 0) = subtract_product(c(i, 0), v(i, 0), weight);
 }
@@ -70,7 +71,8 @@ TEPHRA_DEVICE void factor_columns(View a, int rows, int cols, Scalar* taus, int 
 constexpr int unblocked_threads = 512;
 constexpr int column_lanes = 16;
 
-TEPHRA_KERNEL(unblocked_threads)
+/// Left to itself, ptxas aims at more blocks than a tall batch has, and spills.
+TEPHRA_KERNEL(unblocked_threads, device::blocks_that_fit(unblocked_threads, 64))
 unblocked_kernel(GeqrfArgs task) {
     const Index member = device::block();
     factor_columns(task.A[member], task.A.rows, task.A.cols, task.taus[member].data, column_lanes);

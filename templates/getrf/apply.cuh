@@ -29,20 +29,27 @@ public:
     /// Row i is in row place(i) of `a`, where i counts from these rows' first.
     template <class View, class Place>
     TEPHRA_DEVICE void load(View a, Place place) {
-        for_each(a, place, [](Scalar& entry, const Scalar& stored) { entry = stored; });
+        for_each(a, place, []<class Piece>(Scalar* entries, const Piece& stored) {
+            const Piece piece = stored;
+            memcpy(entries, &piece, sizeof(Piece));
+        });
     }
 
     template <class View>
     TEPHRA_DEVICE void store(View a) {
         for_each(
             a, [&](int i) { return first_ + i; },
-            [](const Scalar& entry, Scalar& stored) { stored = entry; });
+            []<class Piece>(const Scalar* entries, Piece& stored) {
+                Piece piece;
+                memcpy(&piece, entries, sizeof(Piece));
+                stored = piece;
+            });
     }
 
     /// Each inner block of L is fetched while the ones before it are at work.
     template <class View>
     TEPHRA_DEVICE void subtract(View L, SharedTile U, int depth) {
-        device::FragmentAStream<Scalar, View> stream(L.from(first_, 0), height_);
+        device::FragmentAStream<Scalar, View, true> stream(L.from(first_, 0), height_);
         device::FragmentA<Scalar> ring[Ahead];
         TEPHRA_UNROLL
         for (int slot = 0; slot < Ahead; ++slot) {
@@ -65,17 +72,32 @@ public:
 private:
     template <class View, class Place, class Visit>
     TEPHRA_DEVICE void for_each(View a, Place place, Visit visit) {
+        if constexpr (device::suits_runs<Scalar, View>) {
+            constexpr int length = device::per_access<Scalar>;
+            if (a.column_step == 1 && cols_ % length == 0 &&
+                device::starts_runs(a.data, a.row_step))
+                return for_each_piece<device::AlignedVector<Scalar, length>>(
+                    View{a.data, a.row_step, 1}, place, visit);
+        }
+        for_each_piece<Scalar>(a, place, visit);
+    }
+
+    /// A piece is an entry, or a run along a row.
+    template <class Piece, class View, class Place, class Visit>
+    TEPHRA_DEVICE void for_each_piece(View a, Place place, Visit visit) {
         using Layout = device::FragmentLayout<Scalar>;
+        constexpr int length = std::is_same_v<Piece, Scalar> ? 1 : device::per_access<Scalar>;
         const int cols_left = cols_ - Layout::column(0);
         TEPHRA_UNROLL
         for (int r = 0; r < Layout::rows; ++r) {
             if (Layout::row(r) >= height_) continue;
             View next = a.from(place(Layout::row(r)), Layout::column(0));
             TEPHRA_UNROLL
-            for (int c = 0; c < tiles * Layout::cols; ++c) {
+            for (int c = 0; c < tiles * Layout::cols; c += length) {
                 if (Layout::column_offset(c) < cols_left)
-                    visit(tiles_[c / Layout::cols].entries[r][c % Layout::cols], *next.data);
-                next = next.from(0, Layout::column_offset(c + 1) - Layout::column_offset(c));
+                    visit(&tiles_[c / Layout::cols].entries[r][c % Layout::cols],
+                          reinterpret_cast<Piece&>(*next.data));
+                next = next.from(0, Layout::column_offset(c + length) - Layout::column_offset(c));
             }
         }
     }

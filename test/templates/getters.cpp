@@ -186,6 +186,9 @@ BOOST_AUTO_TEST_CASE(they_follow_the_rows) {
     const Table triangles(trsm::triangle, {{10, "32"}, {INT_MAX, "256"}});
     BOOST_TEST(magma_get_ztrsm_batched_stop_nb(MagmaLeft, 10, 11) == 32);
     BOOST_TEST(magma_get_ztrsm_batched_stop_nb(MagmaRight, 10, 11) == 256);
+    const Force one_side(trsm::vector_triangle, "64");
+    BOOST_TEST(magma_get_ztrsm_batched_stop_nb(MagmaLeft, 10, 1) == 64);
+    BOOST_TEST(magma_get_ztrsm_batched_stop_nb(MagmaRight, 1, 11) == 64);
 
     const Force block(potrf::public_nb, "64");
     const Force square(potrf_batched::square, "32");

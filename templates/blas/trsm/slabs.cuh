@@ -14,7 +14,7 @@ bool launch_by_slabs(const TrsmArgs& task, int warps, bool tiled, const Queue& q
     if (slabs_bytes<OneColumn>(task, 1, warps) > budget) return false;
     const int width = device::columns_at_a_time<Scalar>(task.n, task.cols, pivoted, budget);
     if (task.cols > 1 && width > 0) {
-        launch_slabs<Kind, device::ManyColumns<Scalar>>(task, width, warps, queue);
+        launch_slabs<Kind, device::ManyColumns<Scalar, true>>(task, width, warps, queue);
     } else if (tiled && slabs_bytes<OneColumnTiled>(task, 1, warps) <= budget) {
         launch_slabs<Kind, OneColumnTiled>(task, 1, warps, queue);
     } else {

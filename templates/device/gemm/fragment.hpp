@@ -80,9 +80,20 @@ using FragmentC = Fragment<T, false>;
 template <class T>
 using FragmentA = Fragment<T, true>;
 
+/// Whether every row starts at a multiple of 16 bytes.
+template <class T>
+TEPHRA_DEVICE bool starts_runs(const T* first, int row_step) {
+    return row_step % per_access<T> == 0 && reinterpret_cast<std::uintptr_t>(first) % 16 == 0;
+}
+
+/// Whether a lane can gain by moving its entries of a matrix that is stored by rows 16 bytes at a
+/// time. Floats one by one keep the L1 cache too busy. The branch for it slows some kernels down.
+template <class T, class View>
+constexpr bool suits_runs = sizeof(T) == 4 && std::is_same_v<View, Strided<T>>;
+
 /// Reads tiles of A from global memory, one after another from left to right. Walking pointers
 /// takes a quarter of the instructions that working out each address would.
-template <class T, class View>
+template <class T, class View, bool Runs = false>
 class FragmentAStream {
     using Layout = FragmentLayout<T>;
     using Left = FragmentA<T>;
@@ -92,6 +103,9 @@ public:
         : next_(A.from(Layout::row(0), Left::column(0))), rows_left_(height - Layout::row(0)) {}
 
     TEPHRA_DEVICE void load_next(Left& tile) {
+        if constexpr (Runs && suits_runs<T, View>) {
+            if (next_.by_rows() && (load_by_runs<1>(tile) || load_by_runs<-1>(tile))) return;
+        }
         TEPHRA_UNROLL
         for (int c = 0; c < Left::cols; ++c) {
             TEPHRA_UNROLL
@@ -106,6 +120,27 @@ public:
     }
 
 private:
+    /// Returns whether the rows lie in aligned runs, with that step from one entry to the next.
+    template <int Step>
+    TEPHRA_DEVICE bool load_by_runs(Left& tile) {
+        constexpr int length = per_access<T>;
+        const T* const lowest = next_.data - (Step < 0 ? length - 1 : 0);
+        if (next_.column_step != Step || !starts_runs(lowest, next_.row_step)) return false;
+        TEPHRA_UNROLL
+        for (int item = 0; item < Layout::rows * ib; item += length) {
+            const int r = item / ib;
+            const int c = item % ib;
+            if (r * Layout::lanes_down >= rows_left_) continue;
+            const auto run = reinterpret_cast<const AlignedVector<T, length>&>(
+                lowest[next_.distance(r * Layout::lanes_down, 0) + Step * c]);
+            TEPHRA_UNROLL
+            for (int k = 0; k < length; ++k)
+                tile.entries[r][c + k] = run[Step > 0 ? k : length - 1 - k];
+        }
+        next_.data += Step * ib;
+        return true;
+    }
+
     View next_;
     int rows_left_;
 };

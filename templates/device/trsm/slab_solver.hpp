@@ -18,6 +18,7 @@ public:
         return 64 + (sizeof(T) == 16 ? 16 : 0) + (Tiled && sizeof(T) > 4 ? 16 : 0);
     }();
     static constexpr bool in_place = InPlace;
+    static constexpr bool shares_code = false;
 
     /// Floats leave registers for longer pieces, which make fewer trips to memory one after
     /// another.
@@ -64,13 +65,18 @@ private:
     T* room_;
 };
 
-/// Up to a warp's lanes of them.
-template <class T>
+/// Up to a warp's lanes of them. For Runs, see suits_runs.
+///
+/// If it SharesCode, a solve's two triangles go through one copy of that. This spares an H100's
+/// instruction cache, and up to a third of the time in c, but takes a tenth more in d.
+template <class T, bool Runs = false, bool SharesCode = is_complex<T>>
 class ManyColumns {
 public:
     /// z would spill with fewer, and its slabs leave room for few warps anyway.
     static constexpr int registers = sizeof(T) == 16 ? 168 : 128;
     static constexpr bool in_place = false;
+
+    static constexpr bool shares_code = SharesCode;
     static constexpr int bytes_per_thread = 0;
 
     /// An inner block of rows goes first, so that the slab can be turned upside down.
@@ -94,7 +100,7 @@ public:
 
     template <class View>
     TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, SharedTile<T> x, int cols) const {
-        device::substitute(L, x, cols, stage_);
+        device::substitute<Runs>(L, x, cols, stage_);
     }
 
 private:
@@ -147,13 +153,27 @@ public:
         // Above its ones, the identity's zeros stay.
         const int top = sides.identity ? sides.first / ib * ib : 0;
         const bool whole = how.factors == Factors::lu;
-        columns_.substitute(Trapezoid<View>{L.from(top, top), n - top, n - top, how.unit, whole},
-                            X.from(top, 0), cols);
-        if (is_complex<T> && how.is_cholesky())
-            for_all([](T& smem, const T& /*gmem*/) { smem = conj(smem); });
-        if (how.factors != Factors::triangle)
-            columns_.substitute(Trapezoid<View>{how.backward(L), n, n, how.unit_upper(), whole},
-                                X.upside_down(n), cols);
+        Trapezoid<View> triangle{L.from(top, top), n - top, n - top, how.unit, whole};
+        SharedTile<T> rows = X.from(top, 0);
+        const auto turn_back = [&] {
+            if (is_complex<T> && how.is_cholesky())
+                for_all([](T& smem, const T& /*gmem*/) { smem = conj(smem); });
+            triangle = {how.backward(L), n, n, how.unit_upper(), whole};
+            rows = X.upside_down(n);
+        };
+        if constexpr (Columns::shares_code) {
+            TEPHRA_NO_UNROLL
+            for (int left = how.factors == Factors::triangle ? 1 : 2; left > 0; --left) {
+                columns_.substitute(triangle, rows, cols);
+                if (left == 2) turn_back();
+            }
+        } else {
+            columns_.substitute(triangle, rows, cols);
+            if (how.factors != Factors::triangle) {
+                turn_back();
+                columns_.substitute(triangle, rows, cols);
+            }
+        }
 
         if (swaps && !how.swaps_first()) {
             Columns::for_each(target, n, cols,

@@ -58,12 +58,12 @@ TEPHRA_HOST_DEVICE SharedTile<T> triangle_stage(SharedArena& arena) {
 }
 
 /// 32 rows of a few columns of L, which go from global memory straight to a warp's registers.
-template <class T>
+template <class T, bool Runs>
 class Strip {
 public:
     template <class View>
     TEPHRA_DEVICE void load(View L, int height, int depth) {
-        FragmentAStream<T, View> stream(L, height);
+        FragmentAStream<T, View, Runs> stream(L, height);
         TEPHRA_UNROLL
         for (int k = 0; k < strip_depth<T>; k += ib) {
             if (k < depth) stream.load_next(tiles_[k / ib]);
@@ -112,8 +112,9 @@ struct NoSwaps {
 };
 
 /// With L = [L1; L2] and X = [X1; X2], the block sets X1 = L1^-1 X1 and then X2 -= L2 X1.
-/// X may still be loading. `stage` is a triangle_stage. Ends with a barrier.
-template <class T, class View, class Swaps = NoSwaps>
+/// X may still be loading. `stage` is a triangle_stage. For Runs, see suits_runs. Ends with a
+/// barrier.
+template <bool Runs = false, class T, class View, class Swaps = NoSwaps>
 TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, SharedTile<T> X, int cols,
                               SharedTile<T> stage, const Swaps& swaps = {}) {
     const auto depth_at = [&](int first) {
@@ -137,7 +138,7 @@ TEPHRA_DEVICE void substitute(const Trapezoid<View>& L, SharedTile<T> X, int col
         // The first warps solve with the triangle, while the last fetch the first strips below it.
         int row = first + depth + (warp_count() - 1 - own_warp) * tile_rows;
         const bool solves = own_warp * warp_size < cols;
-        Strip<T> strip;
+        Strip<T, Runs> strip;
         if (solves) {
             for (int j = thread(); j < cols; j += thread_count()) {
                 swaps.apply(first, X.from(0, j));

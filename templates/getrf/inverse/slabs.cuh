@@ -7,7 +7,8 @@
 namespace tephra::z::getri::kernels {
 namespace {
 
-using Columns = device::ManyColumns<Scalar>;
+/// With shared code, z takes a seventh longer at order 128 on an H100.
+using Columns = device::ManyColumns<Scalar, false, is_complex<Scalar> && sizeof(Real) == 4>;
 
 TEPHRA_KERNEL(device::threads_that_fit(Columns::registers), 1)
 slabs_kernel(Batch<Scalar> LU, Pivots pivots, Batch<Scalar> X, int width, unsigned slabs) {
