@@ -1,4 +1,5 @@
-// A queue is a stream on a device, and the way by which a public function reaches either.
+// A queue is a stream on a device, and the way by which a public function reaches either. Its
+// device decides its back end.
 #pragma once
 
 #include <memory>
@@ -24,7 +25,7 @@ struct magma_queue {
 
 namespace tephra {
 
-/// Checks the arguments that the constructors share, and makes `device` current.
+/// Checks the arguments that the constructors share, and makes a numbered `device` current.
 std::unique_ptr<Queue> start_queue(int device, magma_queue_t* queue_ptr, int queue_ptr_position);
 
 /// A queue of the caller's, or for null the default stream, without the caller's cuBLAS handle:

@@ -118,8 +118,9 @@ private:
 
     Declaration declaration_;
     std::atomic<int> forced_ = not_forced;
-    mutable std::atomic<RulesByDevice*> with_back_end_ = nullptr;
-    mutable std::atomic<RulesByDevice*> without_back_end_ = nullptr;
+    mutable std::atomic<RulesByDevice*> of_numbered_devices_ = nullptr;
+    mutable std::atomic<RulesByDevice*> of_cpu_device_ = nullptr;
+    mutable std::atomic<RulesByDevice*> of_no_device_ = nullptr;
 };
 
 /// Those of every template, in the precisions that were built. Generated.

@@ -20,7 +20,7 @@ public:
     /// On a new stream of the current device.
     Queue() : Queue(current_device()) {}
 
-    /// Leaves `device` current.
+    /// Leaves `device` current, unless it is TEPHRA_CPU_DEVICE.
     explicit Queue(int device) {
         open([&](magma_queue_t* queue) {
             magma_queue_create_internal(device, queue, nullptr, nullptr, 0);

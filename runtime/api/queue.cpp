@@ -7,9 +7,10 @@ namespace tephra {
 
 std::unique_ptr<Queue> start_queue(int device, magma_queue_t* queue_ptr, int queue_ptr_position) {
     if (queue_ptr != nullptr) *queue_ptr = nullptr;
-    require::between(1, "device", device, 0, device_count() - 1);
+    const bool is_numbered = device != TEPHRA_CPU_DEVICE;
+    if (is_numbered) require::between(1, "device", device, 0, device_count() - 1);
     require::pointer(queue_ptr_position, "queue_ptr", queue_ptr);
-    set_device(device);
+    if (is_numbered) set_device(device);
     auto queue = std::make_unique<Queue>();
     queue->device = device;
     return queue;

@@ -14,9 +14,9 @@ namespace {
 /// Set in a forked child, while that has one thread.
 constinit bool accelerator_is_the_parents = false;
 
-std::unique_ptr<Backend> choose_backend() {
+Backend& choose_backend() {
     const auto wanted = environment::word("TEPHRA_DEVICE");
-    if (wanted == "cpu") return std::make_unique<CpuBackend>();
+    if (wanted == "cpu") return cpu_backend();
     if (wanted && wanted != accelerator_name()) {
         throw Error(MAGMA_ERR_ILLEGAL_VALUE, "TEPHRA_DEVICE is '" + *wanted + "' but must be " +
                                                  accelerator_name() + " or cpu");
@@ -25,7 +25,7 @@ std::unique_ptr<Backend> choose_backend() {
         auto accelerator = open_accelerator();
         if (!accelerator->survives_fork())
             pthread_atfork(nullptr, nullptr, [] { accelerator_is_the_parents = true; });
-        return accelerator;
+        return *accelerator.release();
     } catch (const Error& error) {
         if (error.code() == MAGMA_ERR_ILLEGAL_VALUE) throw;
         if (error.code() != MAGMA_ERR_NOT_FOUND) {
@@ -33,7 +33,7 @@ std::unique_ptr<Backend> choose_backend() {
                                                      error.what() +
                                                      ". To use the CPU, set TEPHRA_DEVICE=cpu");
         }
-        if (!wanted) return std::make_unique<CpuBackend>();
+        if (!wanted) return cpu_backend();
         throw Error(MAGMA_ERR_NOT_SUPPORTED,
                     "TEPHRA_DEVICE is " + *wanted + ", but " + error.what());
     }
@@ -57,10 +57,15 @@ DeviceInfo within_limits(DeviceInfo gpu) {
     return gpu;
 }
 
-Backend& backend() {
-    static Backend& chosen = *choose_backend().release();
+Backend& default_backend() {
+    static Backend& chosen = choose_backend();
     if (accelerator_is_the_parents) refuse_forked_child();
     return chosen;
+}
+
+Backend& cpu_backend() {
+    static Backend& host = *new CpuBackend;
+    return host;
 }
 
 }  // namespace tephra

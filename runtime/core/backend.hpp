@@ -141,8 +141,14 @@ public:
     virtual void synchronize(Event event) = 0;
 };
 
-/// The process's back end, chosen on first use by TEPHRA_DEVICE and never destroyed. Throws
+/// That of the numbered devices, chosen on first use by TEPHRA_DEVICE and never destroyed. Throws
 /// in a forked child of a process that has a GPU.
+Backend& default_backend();
+
+/// That of TEPHRA_CPU_DEVICE. It starts no GPU, whatever TEPHRA_DEVICE says.
+Backend& cpu_backend();
+
+/// That of the queue whose work this thread is doing, and else the default one. See DeviceScope.
 Backend& backend();
 
 /// The back end of this build that runs kernels. Throws, saying why, if it cannot be had: with

@@ -13,10 +13,18 @@ namespace {
 constinit thread_local int chosen_device = 0;
 
 int physical_count() {
-    return static_cast<int>(backend().devices().size());
+    return static_cast<int>(default_backend().devices().size());
+}
+
+Backend& backend_of(int device) {
+    return device == TEPHRA_CPU_DEVICE ? cpu_backend() : default_backend();
 }
 
 }  // namespace
+
+Backend& backend() {
+    return backend_of(chosen_device);
+}
 
 int device_count() {
     static const int count =
@@ -25,11 +33,11 @@ int device_count() {
 }
 
 int physical_device(int device) {
-    return device % physical_count();
+    return device == TEPHRA_CPU_DEVICE ? 0 : device % physical_count();
 }
 
 const DeviceInfo& device_info(int device) {
-    return backend().devices()[physical_device(device)];
+    return backend_of(device).devices()[physical_device(device)];
 }
 
 int current_device() {
@@ -39,7 +47,7 @@ int current_device() {
 }
 
 void set_device(int device) {
-    backend().set_device(physical_device(device));
+    default_backend().set_device(physical_device(device));
     chosen_device = device;
 }
 
@@ -53,17 +61,17 @@ std::size_t memory_to_spare(int devices) {
     };
     const std::size_t limit = memory_limit().value_or(SIZE_MAX);
     const MemoryInfo memory = backend().memory_info();
-    const int sharing = magma_ceildiv(devices, physical_count());
+    const int sharing = magma_ceildiv(devices, static_cast<int>(backend().devices().size()));
     return std::min(less_reserve(memory.free, memory.total) / sharing, less_reserve(limit, limit));
 }
 
 DeviceScope::DeviceScope(int device, DriverContext context)
-    : before_(backend().enter(physical_device(device), context)),
+    : before_(backend_of(device).enter(physical_device(device), context)),
       chosen_before_(std::exchange(chosen_device, device)) {}
 
 DeviceScope::~DeviceScope() {
-    chosen_device = chosen_before_;
-    clean_up("magma_setdevice", [&] { backend().leave(before_); });
+    const int device = std::exchange(chosen_device, chosen_before_);
+    clean_up("magma_setdevice", [&] { backend_of(device).leave(before_); });
 }
 
 }  // namespace tephra

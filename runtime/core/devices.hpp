@@ -1,4 +1,5 @@
-// The devices that users see: the back end's, or TEPHRA_VIRTUAL_DEVICES of them dealt onto those.
+// The devices that users see: the default back end's, or TEPHRA_VIRTUAL_DEVICES of them dealt onto
+// those; and TEPHRA_CPU_DEVICE, which is current only during its queues' work.
 #pragma once
 
 #include <optional>
@@ -24,8 +25,8 @@ std::optional<std::size_t> memory_limit();
 /// memory.
 std::size_t memory_to_spare(int devices = 1);
 
-/// While it lives a device is current, this thread's calls spare other threads' graph captures, and
-/// an error of the caller's that CUDA has pending stays so.
+/// While it lives a device and its back end are current, this thread's calls spare other threads'
+/// graph captures, and an error of the caller's that CUDA has pending stays so.
 class DeviceScope {
 public:
     DeviceScope() : DeviceScope(current_device()) {}

@@ -7,7 +7,7 @@
 
 namespace tephra::cuda {
 
-/// Whether cuda is the process's back end.
+/// Whether cuda is the current back end.
 inline bool in_use() {
     return std::string_view(backend().name()) == "cuda";
 }

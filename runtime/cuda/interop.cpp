@@ -159,8 +159,8 @@ template <class Library, class Slot>
 auto handle_of(const char* routine, magma_queue_t queue, Slot Queue::* slot) {
     return guarded_value({routine}, typename Library::Handle{}, [&] {
         require::pointer(1, "queue", queue);
-        require_cuda();
         const DeviceScope scope(queue->device, queue->context);
+        require_cuda();
         if (!(queue->*slot)) queue->*slot = cuda::of_context<HandlePool<Library>>().lend(*queue);
         return (queue->*slot).get();
     });
@@ -178,6 +178,7 @@ void magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t s
                                            const char* file, int line) {
     guarded({"magma_queue_create_from_cuda", func, file, line}, [&] {
         auto queue = start_queue(device, queue_ptr, 5);
+        if (device == TEPHRA_CPU_DEVICE) throw Error(-1, "the CPU has no CUDA streams");
         if (stream != nullptr || cublas != nullptr || cusparse != nullptr) require_cuda();
         queue->stream = stream;
         queue->context = backend().context_of(stream);
@@ -200,22 +201,4 @@ cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue) {
 
 cusparseHandle_t magma_queue_get_cusparse_handle(magma_queue_t queue) {
     return handle_of<Cusparse>(__func__, queue, &Queue::cusparse);
-}
-
-cublasOperation_t cublas_trans_const(magma_trans_t constant) {
-    if (constant == MagmaNoTrans) return CUBLAS_OP_N;
-    return constant == MagmaTrans ? CUBLAS_OP_T : CUBLAS_OP_C;
-}
-
-cublasFillMode_t cublas_uplo_const(magma_uplo_t constant) {
-    if (constant == MagmaUpper) return CUBLAS_FILL_MODE_UPPER;
-    return constant == MagmaLower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_FULL;
-}
-
-cublasDiagType_t cublas_diag_const(magma_diag_t constant) {
-    return constant == MagmaUnit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
-}
-
-cublasSideMode_t cublas_side_const(magma_side_t constant) {
-    return constant == MagmaLeft ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
 }

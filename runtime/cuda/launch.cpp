@@ -12,7 +12,7 @@ namespace tephra::cuda {
 namespace {
 
 LoadedKernel look_up(const void* symbol, unsigned long long context_id) {
-    require_kernels();
+    require_loaded(symbol);
     CUfunction function = nullptr;
     check(cudaGetFuncBySymbol(&function, symbol));
 

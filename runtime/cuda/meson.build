@@ -3,7 +3,7 @@
 have_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
 
 # The emulated library takes the first list too, for the C API's sake.
-cuda_interop_sources = files('blas.cpp', 'check.cpp', 'context.cpp', 'driver.cpp', 'interop.cpp', 'last_use.cpp')
+cuda_interop_sources = files('blas.cpp', 'check.cpp', 'constants.cpp', 'context.cpp', 'driver.cpp', 'interop.cpp', 'last_use.cpp')
 cuda_sources = files('backend.cpp', 'fault_records.cpp', 'launch.cpp', 'loading.cpp', 'scratch.cpp') + cuda_interop_sources
 cuda_architectures = get_option('gpu_arch')
 cuda_dependency = declare_dependency()

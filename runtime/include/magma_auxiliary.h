@@ -68,7 +68,11 @@ magma_int_t magma_getdevice_multiprocessor_count(void);
 
 /* ---- Queues ---- */
 
-/* A queue on a new stream, ordered with the default stream. Leaves `device` current. */
+/* A device for magma_queue_create alone. Its queues work on host memory, with the cpu back end,
+ * beside those of any GPU. Their work is done when a call returns, and they start no GPU. */
+#define TEPHRA_CPU_DEVICE (-2)
+
+/* A queue on a new stream, ordered with the default stream. Leaves a numbered `device` current. */
 #define magma_queue_create(device, queue_ptr) \
     magma_queue_create_internal(device, queue_ptr, TEPHRA_CALLER)
 void magma_queue_create_internal(magma_device_t device, magma_queue_t* queue_ptr, const char* func,

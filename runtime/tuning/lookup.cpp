@@ -112,7 +112,8 @@ Listener* listen(Listener* listener) {
 }
 
 std::vector<Rule>& Parameter::own_rules(int device) const {
-    auto& cache = device == no_device ? without_back_end_ : with_back_end_;
+    auto& unnumbered = device == no_device ? of_no_device_ : of_cpu_device_;
+    auto& cache = device >= 0 ? of_numbered_devices_ : unnumbered;
     RulesByDevice* known = cache.load();
     if (known == nullptr) {
         const Settings& user = settings();
@@ -124,10 +125,14 @@ std::vector<Rule>& Parameter::own_rules(int device) const {
         };
         if (device == no_device) {
             add({"generic"});
+        } else if (device == TEPHRA_CPU_DEVICE) {
+            add(user.tables(device_info(device).architecture));
         } else {
-            for (const DeviceInfo& info : backend().devices()) add(user.tables(info.architecture));
+            for (const DeviceInfo& info : default_backend().devices())
+                add(user.tables(info.architecture));
         }
-        user.warn_if_file_is_idle(followed);
+        // The file may be meant for a GPU beside that CPU.
+        if (device != TEPHRA_CPU_DEVICE) user.warn_if_file_is_idle(followed);
         // If another thread got there first, `known` becomes its equal answer.
         if (cache.compare_exchange_strong(known, found.get())) known = found.release();
     }

@@ -61,6 +61,42 @@ BOOST_AUTO_TEST_CASE(a_queue_remembers_its_device) {
     magma_queue_destroy(none);
 }
 
+BOOST_AUTO_TEST_CASE(a_queue_on_the_cpu_has_its_own_back_end_and_no_other_notices) {
+    const int last = devices_present() - 1;
+    magma_setdevice(last);
+    const std::string usual = tephra_backend_name();
+    const OwnedQueue host(TEPHRA_CPU_DEVICE);
+    BOOST_TEST(magma_queue_get_device(host) == TEPHRA_CPU_DEVICE);
+
+    std::vector<int> plain(1000);
+    BOOST_TEST(magma_memset_async(plain.data(), 1, 4000, host) == MAGMA_SUCCESS);
+    BOOST_TEST(plain == std::vector(1000, 0x01010101));  // with no wait
+    guarded({"magma_test"}, host, [&](const Queue& q) {
+        BOOST_TEST(backend().name() == "cpu");
+        BOOST_TEST(device_info(q.device).architecture == 0);
+        guarded({"other"}, queue, [&](const Queue&) { BOOST_TEST(backend().name() == usual); });
+        BOOST_TEST(current_device() == TEPHRA_CPU_DEVICE);
+    });
+    BOOST_TEST(tephra_backend_name() == usual);
+    BOOST_TEST(current_device_number() == last);
+
+    magma_setdevice(TEPHRA_CPU_DEVICE);
+    errors.expect(-1);
+}
+
+BOOST_AUTO_TEST_CASE(a_queue_on_the_cpu_waits_for_another_queues_event) {
+    constexpr int size = 1 << 22;
+    const DeviceArray<int> array(std::vector(size, 7), queue);
+    const DeviceArray<int> pinned(std::vector(size, 0), queue, Where::pinned);
+    magma_event_t event = nullptr;
+    magma_event_create(&event);
+    magma_igetvector_async(size, array.data(), 1, pinned.data(), 1, queue);
+    magma_event_record(event, queue);
+    magma_queue_wait_event(OwnedQueue(TEPHRA_CPU_DEVICE), event);
+    BOOST_TEST(pinned.data()[size - 1] == 7);
+    magma_event_destroy(event);
+}
+
 BOOST_AUTO_TEST_CASE(queues_are_ordered_with_the_default_stream) {
     const DeviceArray<int> array(1000);
     BOOST_TEST(magma_memset_async(array.data(), 1, 4000, nullptr) == MAGMA_SUCCESS);
