@@ -5,7 +5,7 @@
 
 //% output interface
 #include "runtime/queue.hpp"
-#include "templates/device/lu/args.hpp"
+#include "templates/device/lu/into_args.hpp"
 
 //% include "cpu/parameters.hpp"
 
@@ -23,6 +23,14 @@ bool factor_cholesky(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const
 bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch<Scalar>& B,
                     Skip skip, const Queue& queue);
 
+// The fused forms, for operands in either layout. They have only the way named lanes, and need no
+// info.
+
+bool fuse_lu(const Operand<Scalar>& A, const lu::Fused<Scalar>& fused, int* info,
+             const Queue& queue);
+bool fuse_cholesky(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                   int* info, const Queue& queue);
+
 }  // namespace tephra::z::host_batches
 
 //% output host
@@ -32,6 +40,7 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
 #include <cstring>
 #include <utility>
 
+#include "runtime/core/laid_out.hpp"
 #include "runtime/core/oriented.hpp"
 #include "runtime/cpu/instruction_set.hpp"
 #include "runtime/cpu/shares.hpp"

@@ -132,6 +132,12 @@ void gesv_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, magma_queue_
 }
 
 template <class T>
+void potrf_fused(magma_uplo_t uplo, detail::Input<T> A, Batch<T> factor, magma_queue_t queue) {
+    detail::check_members("potrf_fused", detail::indefinite, A.count, queue,
+                          [&](int* info) { potrf_fused(uplo, A, factor, info, queue); });
+}
+
+template <class T>
 void getri_fused(detail::Input<T> A, Batch<T> inverse, magma_queue_t queue) {
     detail::check_members("getri_fused", detail::singular, A.count, queue,
                           [&](int* info) { getri_fused(A, inverse, info, queue); });

@@ -64,7 +64,7 @@ void trsm(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_
                       to.source_of(X, B), B.layout(), to.laid_out(X), X.layout(), X.count, queue);
 }
 
-// ---- Fused forms, which keep no factors. A singular member's X or inverse is NaN. ----
+// ---- Fused forms. The result of a member that fails is NaN. ----
 
 template <class T>
 void gesv_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, Array<int> info,
@@ -79,6 +79,15 @@ void getri_fused(detail::Input<T> A, Batch<T> inverse, Array<int> info, magma_qu
     detail::Operands to("getri_fused", inverse.count, queue);
     getri_batched_fused(to.order(A), to.source_of(inverse, A), A.layout(), to.laid_out(inverse),
                         inverse.layout(), to.info(info), inverse.count, queue);
+}
+
+/// The factor as a whole matrix, with zeros in its other triangle, or NaN if there is none.
+template <class T>
+void potrf_fused(magma_uplo_t uplo, detail::Input<T> A, Batch<T> factor, Array<int> info,
+                 magma_queue_t queue) {
+    detail::Operands to("potrf_fused", factor.count, queue);
+    potrf_batched_fused(uplo, to.order(A), to.source_of(factor, A), A.layout(), to.laid_out(factor),
+                        factor.layout(), to.info(info), factor.count, queue);
 }
 
 /// Member b's determinant is signs[b] * exp(logarithms[b]).

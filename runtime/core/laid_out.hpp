@@ -32,6 +32,12 @@ struct LaidOut {
 template <class Entry>
 LaidOut(Entry*, tephra_layout_t) -> LaidOut<Entry>;
 
+/// A triangle that is stored by rows is the other one.
+template <class T>
+magma_uplo_t stored_triangle(magma_uplo_t uplo, const Operand<T>& A) {
+    return (uplo == MagmaUpper) != A.transposed() ? MagmaUpper : MagmaLower;
+}
+
 /// Whether two strided batches of one shape have each entry in the same place.
 template <class T>
 bool is_same_view(const Operand<T>& A, const Operand<T>& B) {

@@ -51,6 +51,10 @@ SolveArgs solving_with(const Operand<Scalar>& LU, const Pivots& pivots, const Ba
             skip};
 }
 
+bool takes_lanes(const tuning::Parameter& parameter, int n, const Queue& queue) {
+    return static_cast<Variant>(parameter.choice(queue.device, n)) == Variant::lanes;
+}
+
 }  // namespace
 
 bool factor_lu(const lu::GetrfArgs<Scalar>& task, const Queue& queue) {
@@ -81,6 +85,20 @@ bool solve_cholesky(magma_uplo_t uplo, const Batch<Scalar>& factors, const Batch
     return run(SolveArgs{factors, uplo, lu::no_pivots, B, lower ? factor : adjoint,
                          lower ? adjoint : factor, skip},
                potrs_variant, factors, B.cols, queue);
+}
+
+bool fuse_lu(const Operand<Scalar>& A, const lu::Fused<Scalar>& fused, int* info,
+             const Queue& queue) {
+    return takes_lanes(getrf_variant, A.rows(), queue) &&
+           run(FusedLu{A, fused, info}, getrf_variant, A.stored, fused.nrhs, queue);
+}
+
+bool fuse_cholesky(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                   int* info, const Queue& queue) {
+    const FusedCholesky task{A.stored, stored_triangle(uplo, A), factors.stored,
+                             stored_triangle(uplo, factors), info};
+    return takes_lanes(potrf_variant, A.rows(), queue) &&
+           run(task, potrf_variant, A.stored, 0, queue);
 }
 
 }  // namespace tephra::z::host_batches

@@ -46,6 +46,21 @@ struct Cholesky {
     int* info;
 };
 
+struct FusedLu {
+    Operand<Scalar> A;
+    lu::Fused<Scalar> wanted;
+    int* info;
+};
+
+/// The kept triangles are named as they are stored.
+struct FusedCholesky {
+    Batch<Scalar> A;
+    magma_uplo_t part_of_A;
+    Batch<Scalar> factors;
+    magma_uplo_t part_of_factors;
+    int* info;
+};
+
 /// What each thread does, the members that it takes at once, and the memory that it needs.
 template <class Task>
 struct Plan {

@@ -13,18 +13,6 @@ namespace tephra::z::getrf {
 using IntoArgs = lu::IntoArgs<Scalar>;
 using Fused = lu::Fused<Scalar>;
 
-/// Gives NaN to each member of X whose info is not 0.
-struct FillIfSingular {
-    Batch<Scalar> X;
-    const int* info;
-
-    TEPHRA_HOST_DEVICE void operator()(Index b, Index /*j*/) const {
-        for (int j = 0; j < X.cols && info[b] != 0; ++j) {
-            for (int i = 0; i < X.rows; ++i) X[b](i, j) = nan_of<Scalar>();
-        }
-    }
-};
-
 namespace kernels {
 
 // Each returns whether it can take the shape. The first two do not solve afterwards.
@@ -65,11 +53,8 @@ inline constinit tuning::Parameter inverse_variant({"getri_fused", precision, "v
 
 //% output kernels "bordered"
 #include "generated/getrf_into_kernels.hpp"
-#include "runtime/device/entrywise.hpp"
 
 //% include "getrf/into/bordered.cuh"
-
-TEPHRA_ENTRYWISE(tephra::z::getrf::FillIfSingular);
 
 //% output kernels "left_looking"
 #include "generated/getrf_into_kernels.hpp"

@@ -27,6 +27,10 @@ struct PotrfArgs {
     /// ones.
     StridedBatch<Scalar> source{};
 
+    /// For those kernels too: the other triangle becomes zero, a member that fails becomes NaN, and
+    /// `info` may be null.
+    bool whole = false;
+
     /// `own` is member b.
     [[nodiscard]] TEPHRA_HOST_DEVICE Oriented<Scalar> input(Index b, Oriented<Scalar> own) const {
         return source.given() ? oriented(source[b]) : own;

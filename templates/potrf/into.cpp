@@ -1,5 +1,6 @@
 // Cholesky and its solve for operands in either layout, with results in a place of their own.
 
+#include "generated/cpu.hpp"
 #include "generated/potrf_batched_solve.hpp"
 #include "generated/util_moves.hpp"
 #include "runtime/batched.hpp"
@@ -7,24 +8,59 @@
 namespace tephra::z::potrf_batched {
 namespace {
 
-/// To the kernels, a triangle that is stored by rows is the other one.
+PotrfArgs task_for(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                   int* info) {
+    const Batch<Scalar>& stored = factors.stored;
+    const auto source = StridedBatch<Scalar>::of(A);
+    return {stored_triangle(uplo, factors),
+            {.common = stored.rows},
+            stored.starts(),
+            {.common = stored.ld},
+            info,
+            stored.count,
+            uplo == MagmaUpper ? source.transpose() : source};
+}
+
 void factor_into(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
                  int* info, const Queue& queue) {
-    const Batch<Scalar>& stored = factors.stored;
-    const bool upper = uplo == MagmaUpper;
-    const auto source = StridedBatch<Scalar>::of(A);
-    const PotrfArgs task{upper != factors.transposed() ? MagmaUpper : MagmaLower,
-                         {.common = stored.rows},
-                         stored.starts(),
-                         {.common = stored.ld},
-                         info,
-                         stored.count,
-                         upper ? source.transpose() : source};
-    if (factor_by_kernels(task, queue)) return;
+    if (factor_by_kernels(task_for(uplo, A, factors, info), queue)) return;
     moves::factor_by_columns(A, factors, uplo, queue,
                              [&](Range members, const Batch<Scalar>& matrices) {
                                  factor(uplo, matrices, info + members.begin, queue);
                              });
+}
+
+void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                  int* info, const Queue& queue) {
+    PotrfArgs task = task_for(uplo, A, factors, info);
+    task.whole = true;
+    if (factor_by_kernels(task, queue) ||
+        host_batches::fuse_cholesky(uplo, A, factors, info, queue))
+        return;
+    std::optional<Scratch<int>> own;
+    if (info == nullptr) info = own.emplace(task.count, queue).data();
+    factor_into(uplo, A, factors, info, queue);
+    moves::clear_outside(task.uplo, factors.stored, queue);
+    moves::mark_failures(factors.stored, info, queue);
+}
+
+/// A whole factor needs no info.
+int call_factoring(const char* routine, bool whole, magma_uplo_t uplo, int n,
+                   LaidOut<const Scalar> input, LaidOut<Scalar> output, int* info, int count,
+                   magma_queue_t queue) {
+    return guarded_batch({routine}, queue, info, count, [&](const Queue& q) {
+        const bool work = n > 0 && count > 0;
+        ArgumentList check(Addressing::strided);
+        check.triangle(uplo);
+        check.size("n", n);
+        const auto A = check.input("dA", input, {n, n, count}, work);
+        const auto L = check.output("dL", output, A, work);
+        check.pointer("info_array", info, work && !whole);
+        check.batch_count(count);
+        if (!work) return set_info(info, count, 0, q);
+
+        (whole ? factor_whole : factor_into)(uplo, A, L, info, q);
+    });
 }
 
 void solve_into(magma_uplo_t uplo, const Operand<Scalar>& factors, const Operand<Scalar>& B,
@@ -47,19 +83,20 @@ extern "C" magma_int_t tephra_zpotrf_batched_into(magma_uplo_t uplo, magma_int_t
                                                   Scalar* dL, tephra_layout_t layoutL,
                                                   magma_int_t* info_array, magma_int_t batchCount,
                                                   magma_queue_t queue) {
-    return guarded_batch({__func__}, queue, info_array, batchCount, [&](const Queue& q) {
-        const bool work = n > 0 && batchCount > 0;
-        ArgumentList check(Addressing::strided);
-        check.triangle(uplo);
-        check.size("n", n);
-        const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, work);
-        const auto L = check.output("dL", LaidOut{dL, layoutL}, A, work);
-        check.pointer("info_array", info_array, work);
-        check.batch_count(batchCount);
-        if (!work) return set_info(info_array, batchCount, 0, q);
+    return call_factoring(__func__, false, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
+                          batchCount, queue);
+}
 
-        factor_into(uplo, A, L, info_array, q);
-    });
+/// tephra_zpotrf_batched_into, but it writes all of dL, as array libraries return it: zeros in the
+/// other triangle, and NaN throughout a member that is not positive definite. info_array may be
+/// NULL.
+extern "C" magma_int_t tephra_zpotrf_batched_fused(magma_uplo_t uplo, magma_int_t n,
+                                                   const Scalar* dA, tephra_layout_t layoutA,
+                                                   Scalar* dL, tephra_layout_t layoutL,
+                                                   magma_int_t* info_array, magma_int_t batchCount,
+                                                   magma_queue_t queue) {
+    return call_factoring(__func__, true, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
+                          batchCount, queue);
 }
 
 /// magma_zpotrs_batched for operands in either layout. It leaves B as it is, and writes dX, which

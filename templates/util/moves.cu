@@ -2,6 +2,7 @@
 // batch. A transpose is a copy from a transposed view.
 
 //% output interface "kernels"
+#include "runtime/core/given_pivots.hpp"
 #include "runtime/core/handles.hpp"
 #include "runtime/core/strided_batch.hpp"
 #include "runtime/scalar.hpp"
@@ -40,6 +41,16 @@ struct MoveArgs {
     }
 };
 
+/// For column j of member b.
+struct MarkFailure {
+    Batch<Scalar> X;
+    const int* info;
+
+    TEPHRA_HOST_DEVICE void operator()(Index b, Index j) const {
+        for (int i = 0; i < X.rows && info[b] != 0; ++i) X[b](i, j) = nan_of<Scalar>();
+    }
+};
+
 namespace kernels {
 void move(const MoveArgs& task, const Queue& queue);
 }
@@ -51,12 +62,16 @@ void move(const MoveArgs& task, const Queue& queue);
 
 //% output kernels "tiles"
 #include "generated/util_moves_kernels.hpp"
+#include "runtime/device/entrywise.hpp"
 
 //% include "util/moves/tiles.cuh"
+
+TEPHRA_ENTRYWISE(tephra::z::moves::MarkFailure);
 
 //% output host
 #include "generated/util_moves.hpp"
 #include "runtime/core/argument_list.hpp"
+#include "runtime/core/entrywise.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/tuning/getter.hpp"
 
@@ -91,6 +106,22 @@ void copy(magma_uplo_t part, const Operand<Scalar>& source, const Operand<Scalar
     if (!target.transposed()) return move({Kind::copy, part, from, target.stored}, queue);
     const magma_uplo_t other = part == MagmaLower ? MagmaUpper : MagmaLower;
     move({Kind::copy, part == MagmaFull ? part : other, from.transpose(), target.stored}, queue);
+}
+
+void mark_failures(const Batch<Scalar>& X, const int* info, const Queue& queue) {
+    entrywise({X.count, X.cols}, MarkFailure{X, info}, queue);
+}
+
+void clear_outside(magma_uplo_t part, const Batch<Scalar>& X, const Queue& queue) {
+    const int n = X.rows - 1;
+    const bool lower = part == MagmaLower;
+    move({Kind::set,
+          lower ? MagmaUpper : MagmaLower,
+          {},
+          X.block(lower ? 0 : 1, lower ? 1 : 0, n, n),
+          Scalar{},
+          Scalar{}},
+         queue);
 }
 
 Index members_at_a_time(Index entries_each, const Queue& queue) {

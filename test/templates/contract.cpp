@@ -145,6 +145,8 @@ struct Routine {
     int largest_if_slow = INT_MAX;  ///< of the rows and columns that the suite tries; see up_to
     Form form = Form::batched;
     bool has_long_strides = false;
+    bool writes_both_triangles = false;
+    bool needs_info = true;  ///< or else Argument::info may be null
 
     /// For one that takes layouts: the operand whose result goes to Argument::output, and how the
     /// matrices lie for a shape. The suite's checks see that result in the operand itself.
@@ -171,6 +173,9 @@ Routine with_layouts(Routine routine, const char* name, Argument overwritten,
 
 /// Such a one, always by columns and in place.
 Routine in_place(Routine routine);
+
+/// For one that does not need its info.
+Routine without_info(Routine routine);
 
 /// Every combination of its sides, triangles, transposes, diagonals and signs.
 std::vector<Shape> orientations(const Routine& routine);

@@ -312,6 +312,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(fused_forms, T, Scalars) {
     tephra::getri_fused(A.batch, A.batch, queue);
     A.check({2, 2, 2, {1, 1, 0, -0.5, /**/ 0, 0.5, 0.25, 0}}, queue);
 
+    const InOrder<T> definite({2, 2, 1, {4, 2, 99, 5}}, MagmaRowMajor, queue);
+    tephra::potrf_fused(MagmaLower, definite.batch, definite.batch, queue);
+    definite.check({2, 2, 1, {2, 1, 0, 2}}, queue);
+
     const Uploaded<T> ones({2, 2, 1, {1, 1, 1, 1}}, queue);
     check_throws([&] { tephra::getri_fused(ones.batch, ones.batch, queue); },
                  "member 0 is singular");

@@ -36,6 +36,16 @@ struct PotrfInto : CholeskyInto {
     }
 };
 
+struct PotrfFused : PotrfInto {
+    PotrfFused(Size size, const Context& context) : PotrfInto(size, context) {
+        bytes = A_.stored.bytes(1 + 0.5 * (n_ + 1) / n_);
+        tephra = [this] {
+            tephra_zpotrf_batched_fused(size_.uplo, n_, A_.first(), A_.layout(), X_.first(),
+                                        X_.layout(), info_.data(), count_, queue_);
+        };
+    }
+};
+
 class PotrsInto : public CholeskyInto {
 public:
     PotrsInto(Size size, const Context& context) : CholeskyInto(size, context, true) {
@@ -56,9 +66,9 @@ private:
     LaidOutMatrices L_{n_, n_, size_, queue_};
 };
 
-//% for name, problem, solves in [("potrf", "PotrfInto", "false"), ("potrs", "PotrsInto", "true")]
+//% for name, problem, solves in [("potrf_into", "PotrfInto", "false"), ("potrf_fused", "PotrfFused", "false"), ("potrs_into", "PotrsInto", "true")]
 const Registration $name$_rows([] {
-    Benchmark rows = laid_out_rows<$problem$>("$name$_into", Benchmark{}.largest_batch);
+    Benchmark rows = laid_out_rows<$problem$>("$name$", Benchmark{}.largest_batch);
     rows.hermitian = true;
     rows.solves = $solves$;
     return rows;

@@ -33,13 +33,17 @@ public:
 
     /// Starts to copy in the lower triangle of an n x n matrix.
     TEPHRA_DEVICE void start_load(Oriented<T> A, int n) const {
-        walk(A, n, true, [](T& smem, T* gmem, bool there) { cp_async_if(smem, gmem, there); });
+        walk<false>(A, n, true, [](T& smem, T* gmem, bool there, bool /*above*/) {
+            cp_async_if(smem, gmem, there);
+        });
     }
 
     /// With plain stores, the lines that a triangle covers in part take an H100 a fifth longer.
+    /// A Whole matrix gets zeros above its diagonal.
+    template <bool Whole>
     TEPHRA_DEVICE void store(Oriented<T> A, int n, bool wanted) const {
-        walk(A, n, wanted, [](const T& smem, T* gmem, bool there) {
-            if (there) store_streaming(gmem, smem);
+        walk<Whole>(A, n, wanted, [](const T& smem, T* gmem, bool there, bool above) {
+            if (there) store_streaming(gmem, above ? T{} : smem);
         });
     }
 
@@ -57,14 +61,14 @@ private:
     static constexpr int tall = lesser(team, Order);
     static constexpr int wide = team / tall;
 
-    template <class Visit>
+    template <bool Whole, class Visit>
     TEPHRA_DEVICE void walk(Oriented<T> A, int n, bool wanted, Visit visit) const {
-        if (A.transposed) return walk_stored<true>(A.stored, Order - n, wanted, visit);
-        walk_stored<false>(A.stored, Order - n, wanted, visit);
+        if (A.transposed) return walk_stored<true, Whole>(A.stored, Order - n, wanted, visit);
+        walk_stored<false, Whole>(A.stored, Order - n, wanted, visit);
     }
 
     /// Neighbouring lanes get neighbours in memory.
-    template <bool Upper, class Visit>
+    template <bool Upper, bool Whole, class Visit>
     TEPHRA_DEVICE void walk_stored(Matrix<T> own, int corner, bool wanted, Visit visit) const {
         const int lane = Group<team>::lane();
         const unsigned wanting = team == Lanes
@@ -78,12 +82,12 @@ private:
                           shuffle_within<team>(own.ld, group * Lanes)};
             T* const packed = data_ + (group - lane / Lanes) * entries();
             const int first = (wanting >> (group * Lanes) & 1) != 0 ? corner : Order;
-            walk_one<Upper>(stored, packed, corner, first, visit);
+            walk_one<Upper, Whole>(stored, packed, corner, first, visit);
         }
     }
 
     /// Only the triangle's columns from `first` on are there.
-    template <bool Upper, class Visit>
+    template <bool Upper, bool Whole, class Visit>
     static TEPHRA_DEVICE void walk_one(Matrix<T> stored, T* packed, int corner, int first,
                                        Visit visit) {
         const int lane = Group<team>::lane();
@@ -92,10 +96,11 @@ private:
         for (int left = 0; left < Order; left += wide, column += stored.distance(0, wide)) {
             TEPHRA_UNROLL
             for (int top = 0; top < Order; top += tall) {
-                if (Upper ? top >= left + wide : top + tall <= left) continue;
+                if (!Whole && (Upper ? top >= left + wide : top + tall <= left)) continue;
                 const int i = Upper ? left + lane / tall : top + lane % tall;
                 const int j = Upper ? top + lane % tall : left + lane / tall;
-                visit(packed[origin(j) + i], column + top, i >= j && j >= first);
+                const bool there = j >= first && i >= (Whole ? first : j);
+                visit(packed[origin(j) + i], column + top, there, Whole && i < j);
             }
         }
     }

@@ -7,7 +7,8 @@
 
 namespace tephra::lu {
 
-/// The factors of A go to LU, which may be A. The fused forms have neither LU nor pivots.
+/// The factors of A go to LU, which may be A. The fused forms have neither LU nor pivots, and need
+/// no info.
 template <class T>
 struct IntoArgs {
     StridedBatch<T> A;
@@ -34,7 +35,7 @@ struct IntoArgs {
     }
 
     TEPHRA_HOST_DEVICE void report(Index member, int first_zero) const {
-        report_part(info[member], first, first_zero);
+        if (info != nullptr) report_part(info[member], first, first_zero);
     }
 
     /// `cols` columns, from the diagonal entry (k, k) down. Earlier steps have moved them to LU.

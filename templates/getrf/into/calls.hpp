@@ -62,7 +62,7 @@ extern "C" magma_int_t tephra_zgetrs_batched_into(magma_trans_t trans, magma_int
 /// dA          The n x n matrices, in either layout. Not changed.
 /// dB          The n x nrhs right-hand sides. Not changed, unless dX is dB with the same layout.
 /// dX          For the solutions. That of a singular matrix is NaN.
-/// info_array  As in magma_zgetrf_batched.
+/// info_array  As in magma_zgetrf_batched. May be NULL.
 ///
 /// Returns 0, or an error that info_array gets too: minus the position of a bad argument, or a
 /// MAGMA_ERR code.
@@ -80,7 +80,7 @@ extern "C" magma_int_t tephra_zgesv_batched_fused(magma_int_t n, magma_int_t nrh
         const auto B =
             check.input("dB", LaidOut{dB, layoutB}, {n, nrhs, batchCount}, work && nrhs > 0);
         const auto X = check.output("dX", LaidOut{dX, layoutX}, B, work && nrhs > 0);
-        check.pointer("info_array", info_array, work);
+        check.next();  // info_array
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
@@ -101,7 +101,7 @@ extern "C" magma_int_t tephra_zgetri_batched_fused(magma_int_t n, const Scalar* 
         check.size("n", n);
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, work);
         const auto X = check.output("dinvA", LaidOut{dinvA, layout_inv}, A, work);
-        check.pointer("info_array", info_array, work);
+        check.next();  // info_array
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
@@ -122,7 +122,7 @@ extern "C" magma_int_t tephra_zgedet_batched_fused(magma_int_t n, const Scalar* 
         const auto A = check.input("dA", LaidOut{dA, layoutA}, {n, n, batchCount}, has_entries);
         check.pointer("dsign", dsign, batchCount > 0);
         check.pointer("dlogdet", dlogdet, batchCount > 0);
-        check.pointer("info_array", info_array, has_entries);
+        check.next();  // info_array
         check.batch_count(batchCount);
 
         multiply_pivots(A, {dsign, dlogdet}, info_array, q);

@@ -1,9 +1,9 @@
 // Chooses between one kernel and the plain drivers.
 
+#include "generated/cpu.hpp"
 #include "generated/getrf_inverse.hpp"
 #include "generated/util_determinants.hpp"
 #include "generated/util_moves.hpp"
-#include "runtime/core/entrywise.hpp"
 
 namespace tephra::z::getrf {
 namespace {
@@ -94,8 +94,8 @@ void solve_into(magma_trans_t trans, const Operand<Scalar>& LU, const Pivots& pi
         });
 }
 
-/// By one kernel, or else by finish(members, factors, pivots) for parts of the batch, whose factors
-/// are in scratch memory.
+/// By one kernel or a CPU's like of it, or else by finish(members, factors, pivots) for parts of
+/// the batch, whose factors are in scratch memory.
 template <class Finish>
 void run_fused(const Operand<Scalar>& A, const Fused& fused, int* info, const Queue& queue,
                Finish finish) {
@@ -104,21 +104,27 @@ void run_fused(const Operand<Scalar>& A, const Fused& fused, int* info, const Qu
     const tuning::Parameter& where = fused.solves_afterwards() ? inverse_variant : fused_variant;
     const auto chosen =
         static_cast<FusedVariant>(where.choice(queue.device, std::max(n, fused.nrhs)));
-    if (chosen == FusedVariant::on_chip &&
-        factor_on_chip({View::of(A), {}, {}, info, n, n, count}, fused, queue))
-        return where.took(chosen);
+    bool done = false;
+    if (chosen == FusedVariant::on_chip) {
+        run_step(
+            [&] {
+                done = factor_by_kernel({View::of(A), {}, {}, info, n, n, count}, fused, queue);
+            },
+            [&] { done = host_batches::fuse_lu(A, fused, info, queue); });
+    }
+    if (done) return where.took(chosen);
     where.took(FusedVariant::scratch);
     moves::for_each_part(count, Index{2} * n * (Index{n} + fused.nrhs), queue, [&](Range some) {
         const moves::ByColumns LU({{nullptr, n, n, n, some.size()}}, queue);
-        const Scratch<int> memory(Index{n} * some.size(), queue);
-        const Batch<int> pivots = vectors(spaced(memory.data(), n), n, some.size());
-        factor_into(A.members(some), {LU.batch()}, pivots, info + some.begin, queue);
+        const Scratch<int> memory((Index{n} + 1) * some.size(), queue);
+        const Batch<int> pivots = vectors(spaced(memory.data() + some.size(), n), n, some.size());
+        int* const codes = info != nullptr ? info + some.begin : memory.data();
+        factor_into(A.members(some), {LU.batch()}, pivots, codes, queue);
         finish(some, LU.batch(), pivots);
+        if (fused.X.given())
+            moves::mark_failures(fused.X.operand(n, fused.nrhs, count).stored.members(some), codes,
+                                 queue);
     });
-}
-
-void fill_if_singular(const Operand<Scalar>& X, const int* info, const Queue& queue) {
-    entrywise({X.stored.count, 1}, FillIfSingular{X.stored, info}, queue);
 }
 
 /// With no right-hand side it still sets `info`.
@@ -132,7 +138,6 @@ void solve_fused(const Operand<Scalar>& A, const Operand<Scalar>& B, const Opera
     run_fused(A, {View::of(B), View::of(X), X.cols()}, info, queue,
               [&](Range some, const Batch<Scalar>& LU, const Batch<int>& pivots) {
                   solve_into(MagmaNoTrans, {LU}, pivots, B.members(some), X.members(some), queue);
-                  fill_if_singular(X.members(some), info + some.begin, queue);
               });
 }
 
@@ -143,7 +148,6 @@ void invert_fused(const Operand<Scalar>& A, const Operand<Scalar>& X, int* info,
                   const moves::ByColumns inverses(X.members(some), queue);
                   getri::invert({LU, pivots, inverses.batch()}, queue);
                   inverses.store();
-                  fill_if_singular(X.members(some), info + some.begin, queue);
               });
 }
 

@@ -4,6 +4,7 @@
 
 #include "generated/cpu.hpp"
 #include "generated/potrf.hpp"
+#include "generated/util_moves.hpp"
 #include "runtime/core/scratch.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -28,7 +29,19 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
     return std::min(square.number(queue.device, n), kernels::largest_square(queue));
 }
 
-[[maybe_unused]] void on_device(const PotrfArgs& task, const Queue& queue) {
+[[maybe_unused]] void by_squares(const PotrfArgs& task, Variant chosen, const Queue& queue) {
+    const int n = task.n.common;
+    const std::size_t words = std::size_t{1} + task.count;
+    std::optional<Scratch<kernels::Progress>> scratch;
+    kernels::Progress* counters = nullptr;
+    if (chosen == Variant::many_blocks || task.count <= max_batch.number(queue.device, n))
+        counters = scratch.emplace(words, queue, std::nothrow).data();
+    if (counters != nullptr) backend().fill(counters, 0, words * sizeof *counters, queue.stream);
+    variant.took(counters != nullptr ? Variant::many_blocks : Variant::one_block);
+    kernels::by_squares(task, square_order(n, queue), counters, queue);
+}
+
+[[maybe_unused]] void on_device(PotrfArgs task, const Queue& queue) {
     const int n = task.n.common;
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
     if (chosen == Variant::registers && n <= largest_in_registers) {
@@ -40,14 +53,11 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
         return kernels::in_shared(task, warps.number(queue.device, n), queue);
     }
 
-    const std::size_t words = std::size_t{1} + task.count;
-    std::optional<Scratch<kernels::Progress>> scratch;
-    kernels::Progress* counters = nullptr;
-    if (chosen == Variant::many_blocks || task.count <= max_batch.number(queue.device, n))
-        counters = scratch.emplace(words, queue, std::nothrow).data();
-    if (counters != nullptr) backend().fill(counters, 0, words * sizeof *counters, queue.stream);
-    variant.took(counters != nullptr ? Variant::many_blocks : Variant::one_block);
-    kernels::by_squares(task, square_order(n, queue), counters, queue);
+    std::optional<Scratch<int>> info;
+    if (task.info == nullptr) task.info = info.emplace(task.count, queue).data();
+    by_squares(task, chosen, queue);
+    if (task.whole)
+        moves::mark_failures({task.A, n, n, task.ld.common, task.count}, task.info, queue);
 }
 
 struct Classes {

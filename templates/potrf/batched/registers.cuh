@@ -6,6 +6,7 @@
 #include <cfloat>
 
 #include "runtime/vbatched/class_kernel.hpp"
+#include "templates/device/cholesky/fill.hpp"
 #include "templates/device/cholesky/inner_block.hpp"
 #include "templates/device/cholesky/packed.hpp"
 
@@ -23,7 +24,7 @@ TEPHRA_DEVICE Real column_scale(Real pivot) {
 
 /// With two rows to a lane, a warp has twice the matrices, and the upper rows are half as long.
 /// Only a batch of OneSize has its matrices near enough to the memory's limit for teams to pay.
-template <int Order, bool OneSize>
+template <int Order, bool OneSize, bool Whole = false>
 class SmallCholesky {
 public:
     static constexpr int rows = Order == 4 || Order * sizeof(Scalar) > 256 ? 1 : 2;
@@ -63,7 +64,13 @@ public:
         take_roots(corner);
         device::sync_warp();
 
-        L_.store(A, n, wanted);
+        L_.template store<Whole>(A, n, wanted);
+        if constexpr (Whole) {
+            device::sync_warp();
+            if (wanted && failed != 0) [[unlikely]]
+                device::fill_square(A.stored, n, nan_of<Scalar>(), {lanes, Group::lane()});
+            if (task.info == nullptr) return;
+        }
         if (wanted && Group::lane() == 0) task.info[b] = failed;
     }
 
@@ -144,6 +151,9 @@ void in_registers(const PotrfArgs& task, int most_blocks, const Queue& queue) {
     dispatch(task.n.common, device::GroupSizes{}, [&]<class Order>(Order) {
         using Small = SmallCholesky<Order::value, true>;
         device::Launch launch = Small::launch_for(task.count);
+        if (task.whole)
+            return device::launch<registers_kernel<SmallCholesky<Order::value, true, true>>>(
+                queue, launch, task);
         if (most_blocks > 0)
             launch.shared_bytes = greater<std::size_t>(launch.shared_bytes,
                                                        device::shared_budget(queue, most_blocks));

@@ -3,6 +3,7 @@
 
 #include "runtime/device/transfer.hpp"
 #include "runtime/vbatched/class_kernel.hpp"
+#include "templates/device/cholesky/fill.hpp"
 #include "templates/device/cholesky/inner_block.hpp"
 #include "templates/device/gemm/fragment.hpp"
 
@@ -179,6 +180,19 @@ shared_kernel(PotrfArgs task) {
         .factor(task.input(b, A), A, task.info[b]);
 }
 
+/// The zeros follow close on the triangle, with which they share lines of the cache.
+TEPHRA_KERNEL(shared_threads, 1)
+shared_whole_kernel(PotrfArgs task) {
+    const Index b = device::block();
+    const int n = task.n.common;
+    const Oriented<Scalar> A = task[b];
+    int info = 0;
+    SharedCholesky(SharedArena::of_block(), n).factor(task.input(b, A), A, info);
+    device::clear_above(A, n, n);
+    if (device::thread() == 0 && task.info != nullptr) task.info[b] = info;
+    if (device::any_in_block(info != 0)) device::fill_square(A.stored, n, nan_of<Scalar>(), {});
+}
+
 TEPHRA_KERNEL(shared_threads, 1)
 shared_class_kernel(PotrfArgs task, SizeClass members) {
     [[maybe_unused]] const device::DependentLaunch overlap;
@@ -208,7 +222,9 @@ int largest_in_shared(const Queue& queue) {
 }
 
 void in_shared(const PotrfArgs& task, int warps, const Queue& queue) {
-    device::launch<shared_kernel>(queue, launch_for(task.count, task.n.common, warps), task);
+    const device::Launch launch = launch_for(task.count, task.n.common, warps);
+    if (task.whole) return device::launch<shared_whole_kernel>(queue, launch, task);
+    device::launch<shared_kernel>(queue, launch, task);
 }
 
 void class_in_shared(const PotrfArgs& task, const SizeClass& members, int warps,

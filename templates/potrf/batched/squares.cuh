@@ -5,6 +5,7 @@
 
 #include "runtime/vbatched/tile_scheduler.hpp"
 #include "templates/device/cholesky/cholesky.hpp"
+#include "templates/device/cholesky/fill.hpp"
 
 namespace tephra::z::potrf_batched::kernels {
 namespace {
@@ -100,43 +101,49 @@ TEPHRA_DEVICE void finish_square(Strided<Scalar> source, Strided<Scalar> A, int 
     finished.add_one();
 }
 
-template <int Order>
+/// A Whole matrix still needs its info, and NaN if that is not 0.
+template <int Order, bool Whole>
 TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
 squares_kernel(PotrfArgs task, Progress* progress, SizeClass members) {
     [[maybe_unused]] const device::DependentLaunch overlap;
     auto arena = device::SharedArena::of_block();
     const Storage<Order> shared(arena);
-    const bool whole = progress == nullptr;
-    const int side = whole ? INT_MAX : Order;
+    const bool alone = progress == nullptr;
+    const int side = alone ? INT_MAX : Order;
     shared.scheduler->for_each_tile({members, task.count}, side, [&](const device::WorkTile& tile) {
         auto [b, i, j] = tile;
         const int n = task.n[b];
         const int across = (n - 1) / Order + 1;
         const Strided<Scalar> A = task[b].strided();
-        const Finished finished(whole ? nullptr : progress + b, across, *shared.word);
+        const Finished finished(alone ? nullptr : progress + b, across, *shared.word);
         while (i < across) {
             finish_square(task.source.given() ? task.source[b] : A, A, n, i, j, task.info[b],
                           finished, shared);
-            if (!whole) return;
+            if constexpr (Whole) {  // the square across the diagonal
+                device::clear_above(task[b].from(Index{j} * Order, Index{i} * Order),
+                                    lesser(Order, n - j * Order), lesser(Order, n - i * Order),
+                                    i == j ? 0 : Order);
+            }
+            if (!alone) return;
             if (++i == across) i = ++j;
         }
     });
 }
 
-template <int Order>
+template <int Order, bool Whole>
 void launch_squares(const PotrfArgs& task, Progress* progress, const SizeClass& members,
                     const Queue& queue) {
     device::Launch launch{.blocks = task.count,
                           .threads = device::square_threads,
                           .shared_bytes = Storage<Order>::bytes()};
     if (members.tickets != nullptr) {
-        const Index room = device::resident_blocks<squares_kernel<Order>>(queue, launch);
+        const Index room = device::resident_blocks<squares_kernel<Order, Whole>>(queue, launch);
         const Index across =
             progress != nullptr ? lesser<Index>(ceil_div(members.top, Order), room) : 1;
         launch.blocks = lesser<Index>(task.count * across * across, room);
         launch.start = members.first_to_start ? device::Start::ticketed : device::Start::dependent;
     }
-    device::launch<squares_kernel<Order>>(queue, launch, task, progress, members);
+    device::launch<squares_kernel<Order, Whole>>(queue, launch, task, progress, members);
 }
 
 }  // namespace
@@ -150,7 +157,8 @@ int largest_square(const Queue& queue) {
 void class_by_squares(const PotrfArgs& task, const SizeClass& members, int order,
                       Progress* progress, const Queue& queue) {
     dispatch(order, device::SquareOrders{}, [&]<class Order>(Order) {
-        launch_squares<Order::value>(task, progress, members, queue);
+        (task.whole ? launch_squares<Order::value, true>
+                    : launch_squares<Order::value, false>)(task, progress, members, queue);
     });
 }
 

@@ -14,6 +14,12 @@ namespace tephra::z::moves {
 void copy(magma_uplo_t part, const Operand<Scalar>& source, const Operand<Scalar>& target,
           const Queue& queue);
 
+/// Gives NaN to each member whose info is not 0.
+void mark_failures(const Batch<Scalar>& X, const int* info, const Queue& queue);
+
+/// Gives zeros to all but one triangle of squares that are not empty.
+void clear_outside(magma_uplo_t part, const Batch<Scalar>& X, const Queue& queue);
+
 /// So that a CPU keeps their copies in its caches, and a GPU needs little memory for them.
 Index members_at_a_time(Index entries_each, const Queue& queue);
 

@@ -71,7 +71,9 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::stride_pivots: with(&Arguments::stride_pivots, 0); break;
         case Argument::sign: with(&Arguments::signs, nullptr); break;
         case Argument::logarithm: with(&Arguments::logarithms, nullptr); break;
-        case Argument::info: with(&Arguments::info, nullptr); break;
+        case Argument::info:
+            if (routine.needs_info) with(&Arguments::info, nullptr);
+            break;
         case Argument::count: with(&Arguments::count, -1); break;
         case Argument::ai: with(&Arguments::ai, -1); break;
         case Argument::aj: with(&Arguments::aj, -1); break;

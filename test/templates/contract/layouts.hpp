@@ -59,6 +59,14 @@ Routine in_place(Routine routine) {
     return routine;
 }
 
+Routine without_info(Routine routine) {
+    routine.configure = [others = routine.configure](Arguments& arguments) {
+        others(arguments);
+        arguments.info = nullptr;
+    };
+    return routine;
+}
+
 namespace contract {
 
 /// `plain` takes its matrices by columns, and in place. Where there are many layouts, the emulator

@@ -119,7 +119,8 @@ private:
             count_, unwritten, (arguments_.n + 1) % 3, Where::device, queue_, order);
         arguments_.output = {batch->first(), {order, batch->ld(), batch->stride()}};
 
-        const bool is_triangle = operand.argument == Argument::A && routine.takes(Argument::uplo);
+        const bool is_triangle = operand.argument == Argument::A && routine.takes(Argument::uplo) &&
+                                 !routine.writes_both_triangles;
         const auto download = [=, this](std::vector<Member>& members) {
             untouched_ = !blank.entries.empty();
             batch->download([&](int b, const Dense<Scalar>& X) {

@@ -87,7 +87,8 @@ Routine fused(const char* name, std::vector<Argument> signature, Argument overwr
                          .verify = std::move(verify),
                          .parameters = std::move(parameters),
                          .geometry = {&getrf::variant},
-                         .largest_if_slow = 41},
+                         .largest_if_slow = 41,
+                         .needs_info = false},
                         name, overwritten, std::move(call));
 }
 
@@ -118,7 +119,8 @@ const Routine gedet_fused =
                                                  a.logarithms, a.info, a.count, a.queue);
           });
 
-/// A matrix with a column of zeros among regular ones, in each kernel and through scratch memory.
+/// A matrix with a column of zeros among regular ones, in each kernel and through scratch memory,
+/// with info and without.
 void check_singular_members(const Routine& routine, magma_queue_t queue) {
     Random random(1);
     for_each_choice_of(routine, [&] {
@@ -130,6 +132,11 @@ void check_singular_members(const Routine& routine, magma_queue_t queue) {
                 const std::vector<Member> outputs = run(routine, shape, problems, queue);
                 BOOST_TEST(outputs[1].info == n / 2 + 1);
                 for (int b = 0; b < 3; ++b) routine.verify(shape, problems[b], outputs[b]);
+
+                std::vector<Member> expected = outputs;
+                for (Member& member : expected) member.info = Member::unwritten;
+                BOOST_TEST(std::ranges::equal(run(without_info(routine), shape, problems, queue),
+                                              expected, identical));
             }
         }
     });

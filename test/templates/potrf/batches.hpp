@@ -202,6 +202,51 @@ BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
 BOOST_AUTO_TEST_SUITE_END()
 
 //% endfor
+
+BOOST_FIXTURE_TEST_SUITE(potrf_fused_$precision$, OneBlockEach)
+TEPHRA_CONTRACT_LAYOUTS(potrf_fused(MagmaLower))
+
+/// The bits of the plain call among zeros, beside a member that fails, with info and without.
+BOOST_AUTO_TEST_CASE(whole_factors_in_each_variant_and_layout) {
+    const std::array<Layouts, 5> layouts{{{},
+                                          {{Argument::A}},
+                                          {{Argument::A}, false},
+                                          {{Argument::output}, false},
+                                          {{Argument::A, Argument::output}, false}}};
+    Random random(31);
+    std::size_t turn = 0;
+    for (const magma_uplo_t uplo : triangles) {
+        const Routine plain = potrf_batch(uplo);
+        for_each_choice_of(plain, [&] {
+            for (const int n : {1, 3, 8, 13, 21, 32, 43, 70, up_to(150, 4)}) {
+                const Shape shape = plain.shape(n, n);
+                std::vector<Member> problems =
+                    random_problems(plain, shape, n > 32 ? 2 : 7, random);
+                problems[1].A(n - 1, n - 1) = MAGMA_Z_NEG_ONE;
+                const std::vector<Member> factors = run(plain, shape, problems, queue);
+
+                Routine fused = potrf_fused(uplo);
+                fused.layouts = [chosen = layouts[turn++ % layouts.size()]](const Shape&) {
+                    return chosen;
+                };
+                const bool has_info = turn % 3 != 0;
+                const auto outputs =
+                    run(has_info ? fused : without_info(fused), shape, problems, queue);
+                for (std::size_t b = 0; b < problems.size(); ++b) {
+                    const std::vector<Scalar>& entries = outputs[b].A.entries;
+                    BOOST_TEST(outputs[b].info == (has_info ? factors[b].info : Member::unwritten));
+                    BOOST_TEST(
+                        (b == 1 ? std::ranges::all_of(entries,
+                                                      [](Scalar x) { return std::isnan(real(x)); })
+                                : same_bits(entries,
+                                            triangle_among_zeros(uplo, factors[b].A).entries)),
+                        shape << ", member " << b);
+                }
+            }
+        });
+    }
+}
+BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE(posv_batched_$precision$, OneBlockEach)
 TEPHRA_CONTRACT_CALLS(posv_batch(MagmaUpper))
 TEPHRA_CONTRACT_STRIDED_FORM(posv_batch(MagmaUpper), strided_posv(MagmaUpper))
