@@ -19,6 +19,7 @@ endforeach
 assert(precisions.length() > 0, 'name at least one precision: -Dprecisions=s,d,c,z')
 
 all_families = get_option('families').length() == 0
+assert(all_families or not get_option('python'), 'the Python package needs every family')
 
 own_template_dirs = []
 foreach folder : get_option('template_dirs')
@@ -106,6 +107,9 @@ if all_families
   subdir('examples')
 endif
 
+if get_option('python')
+  subdir('bindings/python')
+endif
 if get_option('tests')
   subdir('test')
 endif

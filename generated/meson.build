@@ -15,6 +15,7 @@ root = meson.project_source_root()
 # By the folder of the build tree in which their outputs land.
 template_dirs = {
   'generated': [root / 'templates'] + own_template_dirs,
+  'bindings/python': get_option('python') ? [root / 'bindings/python/templates'] : [],
   'test': get_option('tests') ? [root / 'test/templates'] : [],
   'bench': have_problems ? [root / 'bench/templates'] : [],
 }

@@ -5,6 +5,7 @@ run `layouts` takes a precision in place of a routine.
 """
 
 import csv
+import math
 import re
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,11 @@ from statistics import geometric_mean
 from tools import plot_sweep
 
 _TABLE = re.compile(r"(<!-- figures (\w+) (\w+) -->\n).*?(<!-- end -->)", re.S)
+
+# The runs of ./dev bench-python, which have no floors, and their peers.
+_FROM_PYTHON = {"python": "python-h100.csv", "host": "python-cpu.csv"}
+_COLUMNS = {"PyTorch": "torch_ms", "JAX": "jax_ms", "NumPy": "numpy_ms"}
+_PEERS = ("NVIDIA", "MAGMA", *_COLUMNS)
 
 # For the plot: the routines that have a peer at each order.
 _PLOTTED = (
@@ -62,6 +68,10 @@ def read_rows(folder: Path) -> list[Row]:
         peers = {name: float(cell) for name, cell in cells.items() if cell not in ("", "WRONG")}
         times = float(record["tephra_ms"]), float(record["floor_ms"])
         rows.append(Row(record["run"], *key(record), *times, peers))
+    for run, name in _FROM_PYTHON.items():
+        for record in records(name):
+            peers = {peer: float(record[own]) for peer, own in _COLUMNS.items() if own in record}
+            rows.append(Row(run, *key(record), float(record["tephra_ms"]), math.nan, peers))
     return rows
 
 
@@ -72,7 +82,7 @@ def _time(milliseconds: float) -> str:
 
 def table(rows: Sequence[Row]) -> str:
     """A line for each shape, and a column for each precision."""
-    peers = [name for name in ("NVIDIA", "MAGMA") if any(name in row.peers for row in rows)]
+    peers = [name for name in _PEERS if any(name in row.peers for row in rows)]
     precisions = list(dict.fromkeys(row.precision for row in rows))
 
     def cell(row: Row) -> str:

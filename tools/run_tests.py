@@ -15,12 +15,17 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = {"cpu": "tephra-test", "emulated": "tephra-test-emulated", "cuda": "tephra-test"}
-GROUPS = (*PROGRAMS, "generic", "python")
+GROUPS = (*PROGRAMS, "generic", "python", "package")
 SANITIZER_TOOLS = ("memcheck", "racecheck")
 # These build copies of the project.
-SLOW_PYTHON_TESTS = ("test_build", "test_families", "test_subsets")
+SLOW_PYTHON_TESTS = ("test_build", "test_families", "test_subsets", "test_install")
+# These run once for each array library.
+LIBRARY_TESTS = ("test_results", "test_failures")
 # This watches the GPU's free memory, which any other process would change.
 EXCLUSIVE_PYTHON_TEST = "test_surroundings"
+NO_TESTS_RAN = 5  # how pytest ends if it skips a whole file
+# Many processes share the cores, so their idle threads must not spin.
+FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
 # Every GPU from sm_75 up that has no table of its own.
 GENERIC_GPU = {"TEPHRA_TUNING_TABLE": "generic", "TEPHRA_SHARED_MEMORY_LIMIT": "64K"}
 
@@ -68,7 +73,7 @@ class Job:
             tally = self._read(report)
         tally.remarks += re.findall(r"^note: .*", process.stdout, re.M)
         # A crash or a sanitizer's finding is in no report.
-        if process.returncode != 0:
+        if process.returncode != 0 and not (process.returncode == NO_TESTS_RAN and tally.skipped):
             tally.failed = max(tally.failed, 1)
         if tally.failed:
             lines = process.stdout.splitlines()
@@ -152,14 +157,7 @@ class Suites:
         return [self._job({suite: cases[suite]}, settings, *wrapper) for suite in cases]
 
     def _job(self, cases: Cases, settings: dict[str, str], *wrapper: str) -> Job:
-        # Many processes share the cores, so their idle threads must not spin.
-        environment = {
-            "TEPHRA_DEVICE": self.backend,
-            "TEPHRA_VIRTUAL_DEVICES": "8",
-            "OPENBLAS_NUM_THREADS": "1",
-            "OMP_NUM_THREADS": "2",
-            "OMP_WAIT_POLICY": "passive",
-        }
+        environment = {"TEPHRA_DEVICE": self.backend, "TEPHRA_VIRTUAL_DEVICES": "8", **FEW_THREADS}
         logs = "--logger=HRF,error,stdout:JUNIT,message,{report}"
         selection = [f"--run_test={suite}/{','.join(cases[suite])}" for suite in cases]
         return Job(
@@ -169,21 +167,43 @@ class Suites:
         )
 
 
-def _python_jobs(build: Path, pattern: str, thorough: bool) -> Iterator[list[Job]]:
-    pytest = [sys.executable, "-m", "pytest", "-q", "--junitxml={report}"]
-    files = sorted((ROOT / "test" / "python").glob("test_*.py"))
-    files = [file for file in files if re.search(pattern, file.stem)]
+def _pytest(*arguments: str | Path) -> list[str]:
+    return [sys.executable, "-m", "pytest", "-q", "--junitxml={report}", *map(str, arguments)]
+
+
+def _pytest_files(folder: str, options: argparse.Namespace) -> list[Path]:
+    """The slow ones first, if they are wanted."""
+    files = sorted((ROOT / folder).glob("test_*.py"))
+    files = [file for file in files if re.search(options.suite, file.stem)]
     slow = [file for file in files if file.stem in SLOW_PYTHON_TESTS]
-    files = (slow if thorough or pattern else []) + [file for file in files if file not in slow]
-    environment = {"TEPHRA_BUILD": str(build.resolve())}
-    jobs = {file.stem: Job([*pytest, str(file)], environment) for file in files}
+    return (slow if options.all or options.suite else []) + [f for f in files if f not in slow]
+
+
+def _python_jobs(options: argparse.Namespace) -> Iterator[list[Job]]:
+    environment = {"TEPHRA_BUILD": str(options.build.resolve())}
+    jobs = {f.stem: Job(_pytest(f), environment) for f in _pytest_files("test/python", options)}
     yield [job for name, job in jobs.items() if name != EXCLUSIVE_PYTHON_TEST]
     yield [job for name, job in jobs.items() if name == EXCLUSIVE_PYTHON_TEST]
 
 
+def _package_jobs(options: argparse.Namespace) -> Iterator[list[Job]]:
+    environment = {"PYTHONPATH": str(options.build.resolve() / "bindings/python"), **FEW_THREADS}
+    environment |= {"TEPHRA_TEST_GPU": "1"} if options.gpu else {}
+    environment |= {"TEPHRA_TEST_ALL": "1"} if options.all else {}
+    libraries = ["jax-cpu", "torch-cpu", "numpy-cpu"]
+    libraries += ["jax-cuda", "torch-cuda", "cupy-cuda"] if options.gpu else []
+    jobs = []
+    for file in _pytest_files("test/python/package", options):
+        parts = [["-k", name] for name in libraries] if file.stem in LIBRARY_TESTS else [[]]
+        jobs += [Job(_pytest(file, *part), environment) for part in parts]
+    yield jobs
+
+
 def _rounds(group: str, options: argparse.Namespace) -> Iterator[list[Job]]:
     if group == "python":
-        return _python_jobs(options.build, options.suite, options.all)
+        return _python_jobs(options)
+    if group == "package":
+        return _package_jobs(options)
     if group == "generic":
         return Suites(options.build, "emulated", options.suite).as_a_generic_gpu()
     quick = group == "emulated" and not (options.all or options.only)
@@ -217,7 +237,7 @@ def main() -> int:
 
     lacking = {} if options.gpu else {"cuda": "a GPU and the CUDA toolkit"}
     if options.some_families:
-        lacking["python"] = "every family"
+        lacking["python"] = lacking["package"] = "every family"
     groups = options.only or [group for group in GROUPS if group not in lacking]
     if not (options.all or options.only):
         groups.remove("generic")

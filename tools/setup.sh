@@ -44,8 +44,15 @@ pip_install() {
 }
 
 has_meson() { has meson && printf '1.1\n%s\n' "$(meson --version)" | sort --version-sort --check=quiet; }
-has_module() { python3 -c "import $1" 2> /dev/null; }
+has_module() {
+    python3 -c 'import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' "$@" 2> /dev/null
+}
 has_header() { ${CXX:-c++} -E -x c++ -include "$1" /dev/null > /dev/null 2>&1; }
+has_python_headers() {
+    python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2> /dev/null
+}
+
+TEST_MODULES=(pytest nanobind numpy scipy hypothesis)
 
 # need_build_tools [tests]
 need_build_tools() {
@@ -55,6 +62,7 @@ need_build_tools() {
     has pkg-config || packages+=(pkg-config)
     pkg-config --exists openblas 2> /dev/null || packages+=(libopenblas-dev)
     [[ -z ${1:-} ]] || has_header boost/test/unit_test.hpp || packages+=(libboost-dev)
+    [[ -z ${1:-} ]] || has_python_headers || packages+=(python3-dev)
     for tool in ${1:+cmake git}; do has "$tool" || packages+=("$tool"); done
     ((${#packages[@]} == 0)) || apt_install "${packages[@]}"
     has_header source_location || fail "Tephra needs C++20, as in g++ 12 or later"
@@ -62,8 +70,8 @@ need_build_tools() {
     has_meson || wheels+=(meson)
     has ninja || wheels+=(ninja)
     # A new .venv hides the system's modules, so it gets its own if anything is to be installed.
-    local modules=(jinja2 ${1:+pytest})
-    if ((${#wheels[@]} > 0)) || ! has_module "jinja2${1:+, pytest}"; then
+    local modules=(jinja2 ${1:+"${TEST_MODULES[@]}"})
+    if ((${#wheels[@]} > 0)) || ! has_module "${modules[@]}"; then
         pip_install "${wheels[@]}" "${modules[@]}"
     fi
 }
@@ -73,9 +81,14 @@ need_plotter() {
     has_module matplotlib || pip_install matplotlib
 }
 
+# They take gigabytes, so only the commands that cannot do without ask for them.
+need_frameworks() {
+    has_module torch jax gpytorch || pip_install --no-compile --requirement tools/frameworks.txt jinja2 "${TEST_MODULES[@]}"
+}
+
 # Their verdicts change between releases, so the versions are fixed.
 need_linters() {
     cmp --silent tools/linters.txt .venv/linters.txt && return
-    pip_install --requirement tools/linters.txt jinja2 pytest
+    pip_install --requirement tools/linters.txt jinja2 "${TEST_MODULES[@]}"
     cp tools/linters.txt .venv/linters.txt
 }

@@ -33,7 +33,7 @@ def _commands(build: Path) -> dict[str, list[str]]:
     """Each C++ file's flags. Kernels come in as the emulator compiles them."""
     commands: dict[str, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        if entry["file"].endswith(".cpp"):
+        if entry["file"].endswith(".cpp") and "/nanobind/" not in entry["file"]:
             words = shlex.split(entry["command"])
             flags = [word for word in words if word.startswith(("-I", "-isystem", "-D", "-std"))]
             commands.setdefault(entry["file"], flags)

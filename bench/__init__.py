@@ -1,0 +1,1 @@
+"""The benchmarks. Only that of the Python package is in Python."""

@@ -1,0 +1,1 @@
+"""The benchmark of the Python package: ./dev bench-python."""

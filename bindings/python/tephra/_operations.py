@@ -1,0 +1,180 @@
+"""The operations, whatever the array library: their options, their shapes and their failures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tephra import _native
+
+Shape = tuple[int, ...]
+
+# A result has the type of the inputs' entries, that of their real parts, or int32.
+ENTRY, REAL, PIVOT = range(3)
+Results = tuple[tuple[Shape, int], ...]
+
+# SciPy's numbers.
+PLAIN, TRANSPOSE, ADJOINT = range(3)
+
+
+class Options(NamedTuple):
+    upper: int = 0
+    trans: int = PLAIN
+    unit: int = 0
+    below: int = 0
+    above: int = 0
+    #: Pivots count from 1, and a member that fails keeps what LAPACK would leave in place of NaN.
+    as_lapack: int = 0
+
+
+NO_OPTIONS = Options()
+
+
+class MemberError(np.linalg.LinAlgError):
+    """One matrix of a batch is singular or not positive definite, or has a bad pivot."""
+
+    def __init__(self, message: str, index: tuple[int, ...] = (), info: int = 0) -> None:
+        super().__init__(message)
+        #: Its place along the leading axes, or in a list.
+        self.index = index
+        #: LAPACK's: the step that failed, from 1. For a bad pivot it is negated.
+        self.info = info
+
+
+def broadcast(first: Shape, second: Shape) -> Shape:
+    """Unlike NumPy's, it takes the symbolic sizes of a compiler."""
+    rank = max(len(first), len(second))
+    left, right = ((1,) * (rank - len(shape)) + tuple(shape) for shape in (first, second))
+    pairs = list(zip(left, right, strict=True))
+    if any(x != y and x != 1 and y != 1 for x, y in pairs):
+        raise ValueError(f"the leading axes {tuple(first)} and {tuple(second)} do not broadcast")
+    return tuple(y if x == 1 else x for x, y in pairs)
+
+
+def _require_matrices(shape: Shape) -> None:
+    if len(shape) < 2:
+        raise ValueError(f"matrices need two axes or more, but the shape is {tuple(shape)}")
+
+
+def _require_squares(shape: Shape) -> None:
+    if len(shape) < 2 or shape[-1] != shape[-2]:
+        _require_matrices(shape)
+        raise ValueError(f"the matrices must be square, but the shape is {tuple(shape)}")
+
+
+def _square(shapes: Sequence[Shape], _: Options) -> Results:
+    _require_squares(shapes[0])
+    return ((shapes[0], ENTRY),)
+
+
+def _determinant(shapes: Sequence[Shape], _: Options) -> Results:
+    _require_squares(shapes[0])
+    return ((shapes[0][:-2], ENTRY),)
+
+
+def _sign_and_logarithm(shapes: Sequence[Shape], _: Options) -> Results:
+    _require_squares(shapes[0])
+    batch = shapes[0][:-2]
+    return (batch, ENTRY), (batch, REAL)
+
+
+def _factors_and_pivots(shapes: Sequence[Shape], _: Options) -> Results:
+    (a,) = shapes
+    _require_matrices(a)
+    return (a, ENTRY), ((*a[:-2], min(a[-2], a[-1])), PIVOT)
+
+
+def _solution_for(batch: Shape, n: int, b: Shape) -> Results:
+    if len(b) < 2 or b[-2] != n:
+        raise ValueError(
+            f"the right-hand sides must have the shape ({n},) or (..., {n}, k), but have "
+            f"{b[-2] if b else 'no'} rows. For a batch of vectors, pass b[..., None]"
+        )
+    return ((b if b[:-2] == batch else (*broadcast(batch, b[:-2]), n, b[-1]), ENTRY),)
+
+
+def _solution(shapes: Sequence[Shape], _: Options) -> Results:
+    a, b = shapes
+    _require_squares(a)
+    return _solution_for(a[:-2], a[-1], b)
+
+
+def _solution_with_pivots(shapes: Sequence[Shape], _: Options) -> Results:
+    lu, pivots, b = shapes
+    _require_squares(lu)
+    if pivots[-1:] != lu[-1:]:
+        raise ValueError(f"the pivots must have the shape (..., {lu[-1]}), not {tuple(pivots)}")
+    return _solution_for(broadcast(lu[:-2], pivots[:-1]), lu[-1], b)
+
+
+def _solution_with_band(shapes: Sequence[Shape], options: Options) -> Results:
+    band, b = shapes
+    _require_matrices(band)
+    if min(options.below, options.above) < 0 or options.below + options.above + 1 != band[-2]:
+        raise ValueError(
+            f"l and u must be 0 or more, and l + u + 1 the {band[-2]} rows of the band, "
+            f"but they are {options.below} and {options.above}"
+        )
+    return _solution_for(band[:-2], band[-1], b)
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    name: str
+    #: Its number in the extension module.
+    code: int
+    #: Gives the results for the inputs' shapes, or raises a ValueError.
+    results: Callable[[Sequence[Shape], Options], Results]
+    #: The axes that one member has in each input. An input with one is pivots.
+    ranks: tuple[int, ...]
+    #: Whether the library has a variable-size routine for it.
+    takes_lists: bool
+
+    @property
+    def result_count(self) -> int:
+        return 2 if self.name in ("slogdet", "lu_factor") else 1
+
+    @property
+    def can_fail(self) -> bool:
+        """A singular matrix has a determinant."""
+        return self.name not in ("det", "slogdet")
+
+    def error(self, member: int, info: int, batch: Shape) -> "MemberError":
+        """For a member by its place in the flattened batch, and its LAPACK info."""
+        index = tuple(int(i) for i in np.unravel_index(member, batch))
+        matrix = f"matrix {list(index)}" if index else "the matrix"
+        if info < 0:
+            cause = f"has a bad pivot: piv[{-info - 1}] is out of range"
+        elif self.name == "cholesky":
+            cause = f"is not positive definite: its leading minor of order {info} is not positive"
+        else:
+            cause = f"is singular: entry {info - 1} of its factor's diagonal is zero"
+        return MemberError(f"{self.name}: {matrix} {cause}", index, info)
+
+
+BY_NAME: dict[str, Operation] = {}
+
+
+def _define(
+    name: str,
+    results: Callable[[Sequence[Shape], Options], Results],
+    ranks: tuple[int, ...] = (2,),
+    takes_lists: bool = True,
+) -> Operation:
+    BY_NAME[name] = Operation(name, _native.OPERATIONS.index(name), results, ranks, takes_lists)
+    return BY_NAME[name]
+
+
+INV = _define("inv", _square)
+DET = _define("det", _determinant)
+SLOGDET = _define("slogdet", _sign_and_logarithm)
+CHOLESKY = _define("cholesky", _square)
+LU_FACTOR = _define("lu_factor", _factors_and_pivots)
+
+# Those with several inputs solve a system, whose right-hand sides are the last.
+SOLVE = _define("solve", _solution, (2, 2))
+LU_SOLVE = _define("lu_solve", _solution_with_pivots, (2, 1, 2))
+CHO_SOLVE = _define("cho_solve", _solution, (2, 2), takes_lists=False)
+SOLVE_TRIANGULAR = _define("solve_triangular", _solution, (2, 2), takes_lists=False)
+SOLVE_BANDED = _define("solve_banded", _solution_with_band, (2, 2), takes_lists=False)
