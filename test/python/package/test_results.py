@@ -73,6 +73,16 @@ def test_long_batches_and_large_matrices(library, problem, count, n):
 
 
 @each_problem
+def test_rows_that_start_at_multiples_of_16_bytes(library, problem):
+    """A GPU moves such floats four at a time, in a batch that is long enough to fill it."""
+    few = problem.inputs(np.random.default_rng(0), (2,), 300, DTYPES[0], (44,))
+    copies = 1 if library.device == "cpu" else 150
+    results = problem.call(*(library.put(np.concatenate([x] * copies)) for x in few))
+    for found, expected in zip(results, problem.expected(*few), strict=True):
+        assert_close(library.get(found[-2:]), expected, DTYPES[0], 300)
+
+
+@each_problem
 def test_each_member_of_a_vast_batch_gets_its_own_answer(library, problem):
     """The operands repeat along axes that no one stride covers."""
     few = problem.inputs(np.random.default_rng(0), (7,), 3, DTYPES[0], (1,))
