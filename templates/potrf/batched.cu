@@ -27,8 +27,8 @@ struct PotrfArgs {
     /// ones.
     StridedBatch<Scalar> source{};
 
-    /// For those kernels too: the other triangle becomes zero, a member that fails becomes NaN, and
-    /// `info` may be null.
+    /// For those kernels too: the other triangle becomes zero. Those that work on chip also give
+    /// NaN to a member that fails, and need no info.
     bool whole = false;
 
     /// `own` is member b.
@@ -93,6 +93,9 @@ void factor(magma_uplo_t uplo, const Batch<Scalar>& A, int* info, const Queue& q
 
 /// For a batch of one size that is not empty, if this is a GPU. Returns whether it is.
 bool factor_by_kernels(const PotrfArgs& task, const Queue& queue);
+
+/// The same, but only if the tables keep each matrix in registers or in shared memory.
+bool factor_on_chip(const PotrfArgs& task, const Queue& queue);
 
 }  // namespace tephra::z::potrf_batched
 

@@ -34,14 +34,17 @@ void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Sca
                   int* info, const Queue& queue) {
     PotrfArgs task = task_for(uplo, A, factors, info);
     task.whole = true;
-    if (factor_by_kernels(task, queue) ||
-        host_batches::fuse_cholesky(uplo, A, factors, info, queue))
-        return;
+    bool done = factor_on_chip(task, queue);
+    run_step([] {}, [&] { done = host_batches::fuse_cholesky(uplo, A, factors, info, queue); });
+    if (done) return;
+
     std::optional<Scratch<int>> own;
-    if (info == nullptr) info = own.emplace(task.count, queue).data();
-    factor_into(uplo, A, factors, info, queue);
-    moves::clear_outside(task.uplo, factors.stored, queue);
-    moves::mark_failures(factors.stored, info, queue);
+    if (info == nullptr) task.info = own.emplace(task.count, queue).data();
+    if (!factor_by_kernels(task, queue)) {
+        factor_into(uplo, A, factors, task.info, queue);
+        moves::clear_outside(task.uplo, factors.stored, queue);
+    }
+    moves::mark_failures(factors.stored, task.info, queue);
 }
 
 /// A whole factor needs no info.

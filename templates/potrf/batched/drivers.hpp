@@ -4,7 +4,6 @@
 
 #include "generated/cpu.hpp"
 #include "generated/potrf.hpp"
-#include "generated/util_moves.hpp"
 #include "runtime/core/scratch.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -41,23 +40,26 @@ void on_host(const PotrfArgs& task, const Queue& queue) {
     kernels::by_squares(task, square_order(n, queue), counters, queue);
 }
 
-[[maybe_unused]] void on_device(PotrfArgs task, const Queue& queue) {
+[[maybe_unused]] bool on_chip(const PotrfArgs& task, Variant chosen, const Queue& queue) {
     const int n = task.n.common;
-    const auto chosen = static_cast<Variant>(variant.choice(queue.device, n));
     if (chosen == Variant::registers && n <= largest_in_registers) {
         variant.took(chosen);
-        return kernels::in_registers(task, most_blocks.number(queue.device, n), queue);
+        kernels::in_registers(task, most_blocks.number(queue.device, n), queue);
+        return true;
     }
-    if (chosen == Variant::shared && n <= kernels::largest_in_shared(queue)) {
-        variant.took(chosen);
-        return kernels::in_shared(task, warps.number(queue.device, n), queue);
-    }
+    if (chosen != Variant::shared || n > kernels::largest_in_shared(queue)) return false;
+    variant.took(chosen);
+    kernels::in_shared(task, warps.number(queue.device, n), queue);
+    return true;
+}
 
-    std::optional<Scratch<int>> info;
-    if (task.info == nullptr) task.info = info.emplace(task.count, queue).data();
-    by_squares(task, chosen, queue);
-    if (task.whole)
-        moves::mark_failures({task.A, n, n, task.ld.common, task.count}, task.info, queue);
+[[maybe_unused]] Variant variant_for(const PotrfArgs& task, const Queue& queue) {
+    return static_cast<Variant>(variant.choice(queue.device, task.n.common));
+}
+
+[[maybe_unused]] void on_device(const PotrfArgs& task, const Queue& queue) {
+    const Variant chosen = variant_for(task, queue);
+    if (!on_chip(task, chosen, queue)) by_squares(task, chosen, queue);
 }
 
 struct Classes {
@@ -110,6 +112,12 @@ void factor_varied(const PotrfArgs& task, const Queue& queue) {
 }
 
 }  // namespace
+
+bool factor_on_chip([[maybe_unused]] const PotrfArgs& task, [[maybe_unused]] const Queue& queue) {
+    bool done = false;
+    run_step([&] { done = on_chip(task, variant_for(task, queue), queue); }, [] {});
+    return done;
+}
 
 bool factor_by_kernels([[maybe_unused]] const PotrfArgs& task,
                        [[maybe_unused]] const Queue& queue) {
