@@ -3,8 +3,11 @@
 
 #ifdef __CUDACC__
 #define TEPHRA_HOST_DEVICE __host__ __device__ __forceinline__
+/// For rare paths, which unrolled code should call and not copy.
+#define TEPHRA_HOST_DEVICE_COLD __host__ __device__ __noinline__
 #else
 #define TEPHRA_HOST_DEVICE inline
+#define TEPHRA_HOST_DEVICE_COLD inline
 #endif
 
 #ifdef __CUDA_ARCH__

@@ -15,11 +15,10 @@ public:
     /// For sizing: what it hands out must not be used.
     SharedArena() = default;
 
-    static TEPHRA_DEVICE SharedArena of_block() {
-        SharedArena arena;
-        arena.base_ = &shared<char>();
-        return arena;
-    }
+    /// `base` is a multiple of 16.
+    TEPHRA_DEVICE explicit SharedArena(char* base) : base_(base) {}
+
+    static TEPHRA_DEVICE SharedArena of_block() { return SharedArena(&shared<char>()); }
 
     template <class T>
     TEPHRA_HOST_DEVICE T* array(std::size_t count) {

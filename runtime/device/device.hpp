@@ -1,49 +1,24 @@
-// Everything that a kernel knows about the hardware. All inline PTX and all fallbacks for older
-// GPUs are here, and so is the seam for the emulator, which supplies the same names.
+// Everything that a kernel knows about the hardware. All inline PTX but reciprocal.hpp's, and all
+// fallbacks for older GPUs, are here. So is the seam for the emulator, which supplies the same
+// names.
 //
 // Blocks are one-dimensional and whole warps. Every lane of a warp takes part in each of its
 // shuffles, votes and reductions, and every thread of a block in each of its barriers.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 
 #include "runtime/device/launch.hpp"
+#include "runtime/device/reciprocal.hpp"
+#include "runtime/device/warp_size.hpp"
+#include "runtime/matrix.hpp"
 
 namespace tephra::device {
 
 /// What one block can write, and another read, in one piece.
 using Word = unsigned long long;
-
-/// How many threads with this many registers a multiprocessor's four schedulers can hold.
-constexpr int threads_with(int registers) {
-    constexpr int register_file = 65536;
-    constexpr int warp_each = 4 * warp_size;
-    return register_file / round_up(registers, 8) / warp_each * warp_each;
-}
-
-/// The largest block whose threads can have this many registers. As a launch bound, with one block
-/// to fit, it sets the registers of a kernel whose blocks vary in size.
-constexpr int threads_that_fit(int registers) {
-    return lesser(threads_with(registers), 1024);
-}
-
-/// How many blocks fit on a multiprocessor if each thread has this many registers.
-constexpr int blocks_that_fit(int threads, int registers) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ != 900
-    constexpr int resident_blocks = 16;
-#else
-    constexpr int resident_blocks = 32;
-#endif
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-    constexpr int resident_threads = 1024;
-#else
-    constexpr int resident_threads = 1536;  // the least of all GPUs since
-#endif
-    const int resident = lesser(greater(threads_with(registers), threads), resident_threads);
-    return lesser(resident / threads, resident_blocks);
-}
 
 }  // namespace tephra::device
 
@@ -51,8 +26,7 @@ constexpr int blocks_that_fit(int threads, int registers) {
 #include TEPHRA_EMULATOR_HEADER
 #else
 
-#include "runtime/cuda/launch.hpp"
-#include "runtime/cuda/loading.hpp"
+#include "runtime/cuda/kernels.hpp"
 
 /// Opens a kernel's definition. The arguments are its launch bounds: the threads in a block and,
 /// optionally, the blocks that must fit on a multiprocessor.
@@ -61,39 +35,25 @@ constexpr int blocks_that_fit(int threads, int registers) {
 /// more than 128 bytes.
 #define TEPHRA_GRID_CONSTANT __grid_constant__
 #define TEPHRA_DEVICE __device__ __forceinline__
-/// For rare paths, which unrolled code should call and not copy.
 #define TEPHRA_DEVICE_COLD __device__ __noinline__
 
 namespace tephra::device {
 
-template <auto Kernel>
-inline const cuda::LinkedKernel linked(reinterpret_cast<const void*>(Kernel));
-
-template <auto Kernel>
-cuda::Kernel listed() {
-    static_cast<void>(linked<Kernel>);  // naming it here lists the kernel before main starts
-    thread_local cuda::LoadedKernel loaded{};
-    return {reinterpret_cast<const void*>(Kernel), &loaded};
+#ifdef TEPHRA_BLOCKS_OF_ANY_SHAPE  // a user's, in tephra.cuh
+TEPHRA_DEVICE int thread() {
+    return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
 }
-
-/// How many blocks of this shape the queue's multiprocessors can run at once.
-template <auto Kernel>
-int resident_blocks(const Queue& queue, const Launch& shape) {
-    thread_local cuda::OccupancyCache cache{};
-    return cache.resident_blocks(listed<Kernel>(), queue, shape);
+TEPHRA_DEVICE int thread_count() {
+    return static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
 }
-
-template <auto Kernel, class... Arguments>
-void launch(const Queue& queue, const Launch& shape, const Arguments&... arguments) {
-    cuda::launch_as(Kernel, listed<Kernel>(), queue, shape, arguments...);
-}
-
+#else
 TEPHRA_DEVICE int thread() {
     return static_cast<int>(threadIdx.x);
 }
 TEPHRA_DEVICE int thread_count() {
     return static_cast<int>(blockDim.x);
 }
+#endif
 TEPHRA_DEVICE Index block() {
     return blockIdx.x;
 }
@@ -119,7 +79,7 @@ constexpr unsigned all_lanes = 0xffffffffU;
 /// The warp's number in its block. The shuffle tells the compiler that a branch on it keeps the
 /// lanes together, so all must call.
 TEPHRA_DEVICE int warp() {
-    return __shfl_sync(all_lanes, static_cast<int>(threadIdx.x / warp_size), 0);
+    return __shfl_sync(all_lanes, static_cast<int>(static_cast<unsigned>(thread()) / warp_size), 0);
 }
 
 TEPHRA_DEVICE void sync_block() {
@@ -188,6 +148,10 @@ TEPHRA_DEVICE int warp_max(int value) {
         value = max(value, shuffle_xor(value, mask));
     return value;
 #endif
+}
+
+TEPHRA_DEVICE bool is_global(const void* address) {
+    return __isGlobal(address) != 0;
 }
 
 /// Starts a copy from global to shared memory. This thread has it after cp_async_wait_all.
@@ -323,8 +287,9 @@ TEPHRA_DEVICE void mma(double& c0, double& c1, double& c2, double& c3, const dou
 }
 
 /// Returns the total before. For integers only: the order of floating-point sums must not vary.
-template <std::integral T>
-TEPHRA_DEVICE T atomic_add(T& total, std::type_identity_t<T> amount) {
+template <class T>
+TEPHRA_DEVICE T atomic_add(T& total, NotDeduced<T> amount) {
+    static_assert(!std::is_same_v<T, float> && !std::is_same_v<T, double>);
     return atomicAdd(&total, amount);
 }
 
@@ -387,36 +352,6 @@ struct DependentLaunch {
     }
 #endif
 };
-
-/// 1 / x, where x and 1 / x are both normal: a division without its branch for the other cases.
-TEPHRA_DEVICE float reciprocal(float x) {
-    float r;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
-    return fmaf(r, fmaf(-x, r, 1), r);
-}
-
-TEPHRA_DEVICE double reciprocal(double x) {
-    double r;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
-    const double error = fma(-x, r, 1.0);
-    r = fma(r, fma(error, error, error), r);
-    return fma(r, fma(-x, r, 1.0), r);
-}
-
-/// 1 / sqrt(x) to within a unit in the last place, where x is normal and positive. It has no
-/// branch.
-TEPHRA_DEVICE float inverse_root(float x) {
-    float r;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
-    return fmaf(0.5F * r, fmaf(-x * r, r, 1), r);
-}
-
-TEPHRA_DEVICE double inverse_root(double x) {
-    double r;
-    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
-    const double error = fma(-x * r, r, 1.0);
-    return fma(fma(0.375, error, 0.5), r * error, r);
-}
 
 }  // namespace tephra::device
 

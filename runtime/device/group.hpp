@@ -64,7 +64,7 @@ struct GroupPerMember {
     /// The whole warp is past the end, and should return.
     bool idle;
 
-    static Index blocks(int count) { return ceil_div(count, per_block); }
+    static TEPHRA_HOST_DEVICE Index blocks(int count) { return ceil_div(count, per_block); }
 
     TEPHRA_DEVICE explicit GroupPerMember(int count) {
         const Index first = block() * per_block;

@@ -5,14 +5,42 @@
 
 #include "runtime/core/handles.hpp"
 #include "runtime/device/dispatch.hpp"
+#include "runtime/device/warp_size.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra::device {
 
-constexpr int warp_size = 32;
-
 /// The lanes of the groups into which most kernels divide a warp.
 using GroupSizes = Sizes<4, 8, 16, warp_size>;
+
+/// How many threads with this many registers a multiprocessor's four schedulers can hold.
+constexpr int threads_with(int registers) {
+    constexpr int register_file = 65536;
+    constexpr int warp_each = 4 * warp_size;
+    return register_file / round_up(registers, 8) / warp_each * warp_each;
+}
+
+/// The largest block whose threads can have this many registers. As a launch bound, with one block
+/// to fit, it sets the registers of a kernel whose blocks vary in size.
+constexpr int threads_that_fit(int registers) {
+    return lesser(threads_with(registers), 1024);
+}
+
+/// How many blocks fit on a multiprocessor if each thread has this many registers.
+constexpr int blocks_that_fit(int threads, int registers) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ != 900
+    constexpr int resident_blocks = 16;
+#else
+    constexpr int resident_blocks = 32;
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+    constexpr int resident_threads = 1024;
+#else
+    constexpr int resident_threads = 1536;  // the least of all GPUs since
+#endif
+    const int resident = lesser(greater(threads_with(registers), threads), resident_threads);
+    return lesser(resident / threads, resident_blocks);
+}
 
 /// When a kernel's blocks may start.
 enum class Start {

@@ -45,7 +45,7 @@ TEPHRA_HOST_DEVICE T multiplier_by_division(T entry, T pivot) {
 
 /// Equal rows cancel only if both meet the same products in the same order, which tensor cores and
 /// BLAS do not keep. So matrices that are promised to show equal rows go a column at a time.
-constexpr bool must_show_equal_rows(int m, int n) {
+TEPHRA_HOST_DEVICE constexpr bool must_show_equal_rows(int m, int n) {
     return m == n && n <= 32;
 }
 

@@ -42,7 +42,7 @@ into_kernel(IntoArgs task, Fused fused, int bytes_each) {
         if (row >= 0 && !work.shadow)
             fused.X[work.member](row, 0) = info == 0 ? x : nan_of<Scalar>();
     } else if (fused.determinants.given()) {
-        const auto whole = Group::product(steps.share(rows, corner));
+        const auto whole = Group::product(determinant_share(steps, rows, corner));
         if (reports) fused.determinants.store(work.member, whole);
     } else {
         const auto member = task[work.member];

@@ -131,6 +131,10 @@ inline int warp_max(int value, Site site = Site::current()) {
     return value;
 }
 
+inline bool is_global(const void* /*address*/) {
+    return true;
+}
+
 template <class T>
 void cp_async(T& target, const T& source) {
     emulator::cp_async(&target, &source, sizeof(T));
@@ -215,16 +219,5 @@ inline void pause(Site site = Site::current()) {
 inline void fence() {}
 
 struct DependentLaunch {};
-
-/// Outside its range the GPU's gives garbage, so this does too.
-template <class Real>
-Real reciprocal(Real x) {
-    return std::isnormal(x) && std::isnormal(1 / x) ? 1 / x : Real(NAN);
-}
-
-template <class Real>
-Real inverse_root(Real x) {
-    return std::isnormal(x) ? 1 / std::sqrt(x) : Real(NAN);
-}
 
 }  // namespace tephra::device

@@ -2,9 +2,8 @@
 // of the square on the diagonal, and the others any rows below it.
 #pragma once
 
-#include <cfloat>
-
 #include "runtime/device/shared_tile.hpp"
+#include "templates/device/cholesky/root.hpp"
 
 namespace tephra::device {
 
@@ -41,22 +40,15 @@ struct FactoredInnerBlock {
 template <class T, class Load>
 TEPHRA_DEVICE FactoredInnerBlock<T> factor_inner_block(int cols, Load load) {
     using Real = RealOf<T>;
-    constexpr Real least = std::is_same_v<Real, float> ? FLT_MIN : DBL_MIN;
-    constexpr Real most = std::is_same_v<Real, float> ? FLT_MAX : DBL_MAX;
     FactoredInnerBlock<T> done(load(), [](Real pivot) { return inverse_root(pivot); });
     bool ordinary = true;
     TEPHRA_UNROLL
     for (int k = 0; k < ib; ++k)
-        ordinary &= (done.pivots[k] >= least && done.pivots[k] <= most) || k >= cols;
+        ordinary &= (done.pivots[k] >= least_normal<Real> && done.pivots[k] <= most_finite<Real>) ||
+                    k >= cols;
     if (any_lane(!ordinary))
         done = {load(), [](Real pivot) { return pivot > 0 ? 1 / std::sqrt(pivot) : 0; }};
     return done;
-}
-
-/// L's diagonal entry. A pivot that is not positive stays, as in LAPACK.
-template <class T>
-TEPHRA_DEVICE T root_of(RealOf<T> pivot) {
-    return make_scalar<T>(pivot > 0 ? std::sqrt(pivot) : pivot);
 }
 
 }  // namespace tephra::device

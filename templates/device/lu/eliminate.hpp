@@ -27,8 +27,8 @@ TEPHRA_DEVICE_COLD int find_pivot_exactly(View a, int rows, int k, Workers team,
         best = Candidate::better(best, Candidate::of(a(row, k), row, k));
     }
     const auto best_of_warp = [](Candidate mine) {
-        return Group<warp_size>::reduce(mine,
-                                        [](auto x, auto y) { return Candidate::better(x, y); });
+        return Group<warp_size>::reduce(
+            mine, [](Candidate x, Candidate y) { return Candidate::better(x, y); });
     };
     best = team.reduce(best, Candidate{}, board, best_of_warp);
     sync_warp();  // the column has been read

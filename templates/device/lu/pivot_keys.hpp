@@ -3,6 +3,7 @@
 // winner is not moderate; the caller must then search by PivotCandidate.
 #pragma once
 
+#include "runtime/device/device.hpp"
 #include "templates/device/divide.hpp"
 
 namespace tephra::device {
@@ -33,5 +34,10 @@ struct PivotKeys {
                key < leading_bits(moderate_limit<Real>);
     }
 };
+
+/// The info of some steps, given a bit for each whose pivot was deficient. See merged_info.
+TEPHRA_DEVICE int info_of(unsigned deficient_steps, bool counts) {
+    return counts ? set_bits(deficient_steps) : first_set_bit(deficient_steps);
+}
 
 }  // namespace tephra::device

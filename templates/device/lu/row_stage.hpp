@@ -5,6 +5,7 @@
 
 #include "runtime/device/group_storage.hpp"
 #include "templates/device/lu/small_rows.hpp"
+#include "templates/device/small_orders.hpp"
 
 namespace tephra::device::small_lu {
 

@@ -10,7 +10,7 @@ namespace tephra::device::small_lu {
 /// By shuffles, straight from the registers of the lane that holds the pivot row.
 template <class Shape>
 class ByShuffles {
-    using Scalar = Shape::Scalar;
+    using Scalar = typename Shape::Scalar;
 
 public:
     static constexpr std::size_t shared_bytes = 0;
@@ -48,13 +48,14 @@ private:
 /// Through shared memory, which moves 16 bytes to an instruction where a shuffle moves 4.
 template <class Shape>
 class ByShared {
-    using Scalar = Shape::Scalar;
+    using Scalar = typename Shape::Scalar;
 
     struct alignas(16) Mailbox {
         Scalar row[Shape::columns];
         alignas(16) int keys[Shape::lanes];  // so that no wide load takes in both
     };
 
+public:
     /// An odd multiple of 16 bytes apart, the mailboxes of a warp start in different banks.
     union Slot {
         Mailbox mailbox;
@@ -63,9 +64,12 @@ class ByShared {
 
     using Storage = Slot[Shape::threads / Shape::lanes];
 
-public:
     static constexpr std::size_t shared_bytes = sizeof(Storage);
     static constexpr int entries_at_once = Shape::columns;
+
+    /// With a Storage at the start of the block's shared memory.
+    TEPHRA_DEVICE ByShared() : ByShared(shared<Storage>()[Shape::Group::index()]) {}
+    TEPHRA_DEVICE explicit ByShared(Slot& slot) : mailbox_(slot.mailbox) {}
 
     TEPHRA_DEVICE int max(int key) const {
         if constexpr (Shape::lanes == warp_size) {
@@ -98,14 +102,14 @@ public:
     }
 
 private:
-    Mailbox& mailbox_ = shared<Storage>()[Shape::Group::index()].mailbox;
+    Mailbox& mailbox_;
 };
 
 /// The one that is faster on the H100, for the kernels that are not built with both.
 template <class Shape>
-using UsualExchange = std::conditional_t<sizeof(typename Shape::Scalar) == 4 ||
-                                             (!is_complex<typename Shape::Scalar> &&
-                                              Shape::order == largest_small_order),
-                                         ByShuffles<Shape>, ByShared<Shape>>;
+using UsualExchange =
+    std::conditional_t<sizeof(typename Shape::Scalar) == 4 ||
+                           (!is_complex<typename Shape::Scalar> && Shape::order == warp_size),
+                       ByShuffles<Shape>, ByShared<Shape>>;
 
 }  // namespace tephra::device::small_lu

@@ -69,7 +69,7 @@ template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot find_pivot(Rows<Shape>& rows, int k, const Exchange& exchange,
                                unsigned& zero_steps) {
     using Keys = PivotKeys<typename Shape::Scalar>;
-    constexpr Keys code{largest_small_order - 1};
+    constexpr Keys code{warp_size - 1};
     int keys[Shape::rows];
     int best = Keys::none;
     TEPHRA_UNROLL
@@ -123,7 +123,7 @@ template <class Shape, class Exchange>
 TEPHRA_DEVICE Pivot take_diagonal(Rows<Shape>& rows, int k,
                                   RealOf<typename Shape::Scalar> tolerance,
                                   const Exchange& exchange, unsigned& deficient_steps) {
-    using Scalar = Shape::Scalar;
+    using Scalar = typename Shape::Scalar;
     static_assert(Shape::rows == 1);
     Scalar& entry = rows.entries[0][k];
     const Scalar pivot = shuffle(entry, Shape::home_lane(k));

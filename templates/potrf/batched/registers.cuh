@@ -3,24 +3,14 @@
 // from which all the lanes read it. The matrix comes and goes by way of that memory too, so that
 // both triangles move in whole lines.
 
-#include <cfloat>
-
 #include "runtime/vbatched/class_kernel.hpp"
 #include "templates/device/cholesky/fill.hpp"
-#include "templates/device/cholesky/inner_block.hpp"
+#include "templates/device/cholesky/group.hpp"
 #include "templates/device/cholesky/packed.hpp"
+#include "templates/device/cholesky/rows.hpp"
 
 namespace tephra::z::potrf_batched::kernels {
 namespace {
-
-/// 1 / sqrt(pivot) with no branch, or 0 if the pivot is infinite or not positive.
-TEPHRA_DEVICE Real column_scale(Real pivot) {
-    constexpr Real least = std::is_same_v<Real, float> ? FLT_MIN : DBL_MIN;
-    constexpr Real most = std::is_same_v<Real, float> ? FLT_MAX : DBL_MAX;
-    const Real lift = pivot < least ? 0x1p32F : 1;
-    const Real scale = device::inverse_root(pivot * (lift * lift)) * lift;
-    return pivot > 0 && pivot <= most ? scale : 0;
-}
 
 /// With two rows to a lane, a warp has twice the matrices, and the upper rows are half as long.
 /// Only a batch of OneSize has its matrices near enough to the memory's limit for teams to pay.
@@ -52,15 +42,7 @@ public:
         device::sync_warp();
 
         const int corner = Order - n;
-        int failed = 0;
-        TEPHRA_UNROLL
-        for (int k = 0; k < Order; ++k) {
-            if (k < corner) continue;
-            const Real pivot = finish_column(k);
-            if (failed == 0 && !(pivot > 0)) failed = k + 1 - corner;
-            device::sync_warp();
-            subtract_column(k);
-        }
+        const int failed = device::cholesky_of_rows(entries_, corner, Columns{{}, L_});
         take_roots(corner);
         device::sync_warp();
 
@@ -75,6 +57,14 @@ public:
     }
 
 private:
+    struct Columns : device::ColumnsOfGroup<lanes> {
+        static constexpr int length = Triangle::length;
+        const Triangle& L;
+
+        TEPHRA_DEVICE void put(int i, int k, Scalar entry) const { L(i, k) = entry; }
+        [[nodiscard]] TEPHRA_DEVICE auto run(int i, int k) const { return L.run(i, k); }
+    };
+
     static TEPHRA_DEVICE int row(int r) { return r * lanes + Group::lane(); }
 
     TEPHRA_DEVICE void load_rows() {
@@ -82,36 +72,6 @@ private:
         for (int j = 0; j < Order; ++j) {
             TEPHRA_UNROLL
             for (int r = j / lanes; r < rows; ++r) entries_[r][j] = L_(row(r), j);
-        }
-    }
-
-    /// The pivot itself stays on the diagonal for now.
-    TEPHRA_DEVICE Real finish_column(int k) {
-        const Real pivot =
-            device::shuffle(real(entries_[k / lanes][k]), Group::first_lane() + k % lanes);
-        const Real scale = column_scale(pivot);
-        TEPHRA_UNROLL
-        for (int r = k / lanes; r < rows; ++r) {
-            const Scalar entry = entries_[r][k];
-            entries_[r][k] = entry * scale;
-            if (row(r) >= k) L_(row(r), k) = row(r) == k ? entry : entries_[r][k];
-        }
-        return pivot;
-    }
-
-    TEPHRA_DEVICE void subtract_column(int k) {
-        constexpr int length = Triangle::length;
-        TEPHRA_UNROLL
-        for (int first = (k + 1) / length * length; first < Order; first += length) {
-            const auto column = L_.run(first, k);
-            TEPHRA_UNROLL
-            for (int item = 0; item < length * rows; ++item) {
-                const int j = first + item / rows;
-                const int r = item % rows;
-                if (j <= k || r < j / lanes) continue;
-                entries_[r][j] =
-                    subtract_product(entries_[r][j], entries_[r][k], conj(column[j - first]));
-            }
         }
     }
 
