@@ -98,6 +98,7 @@ internal_dep = declare_dependency(link_with: libtephra,
                                   include_directories: includes,
                                   dependencies: [host_dependencies, cuda_dependency])
 
+subdir('bindings/cuda')
 subdir('bindings/cxx')
 subdir('install')
 if not meson.is_subproject()

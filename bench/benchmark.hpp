@@ -98,6 +98,7 @@ struct Benchmark {
     int largest_batch = 1'000'000;           ///< of those that fill a GPU
     bool has_strided_form = false;
     bool takes_layouts = false;
+    bool needs_gpu = false;
 };
 
 inline std::vector<Benchmark>& registry() {

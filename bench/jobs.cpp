@@ -48,6 +48,7 @@ std::vector<const Benchmark*> chosen_benchmarks(const Options& options) {
     };
     std::vector<const Benchmark*> chosen;
     for (const Benchmark& benchmark : registry()) {
+        if (benchmark.needs_gpu && !test::backend_is("cuda")) continue;
         if (passes(options.routines, benchmark.routine) &&
             passes(options.precisions, {benchmark.precision}))
             chosen.push_back(&benchmark);
@@ -114,7 +115,8 @@ std::vector<Job> plan(const Options& options) {
         throw std::invalid_argument(
             "nothing to time: only dense LU, QR, gemm and gemv take rectangles, small_reduce stops "
             "at order 32, "
-            "mixed solvers have only some precisions, and a CPU by default takes no order "
+            "mixed solvers have only some precisions, in_kernel rows need a GPU, and a CPU by "
+            "default takes no order "
             "above 4096");
     return jobs;
 }

@@ -1,248 +1,264 @@
-// Stiff chemistry in many cells at once.
+// Stiff chemistry in many cells at once, all on the device.
 //
 // HIRES, from the Bari test set for initial value problems, follows eight species in a plant's
 // response to light. Each cell starts from its own state and takes its own steps, by the Rosenbrock
-// method RODAS3. A step costs one LU of order 8 and four solves, which Tephra does for all cells
-// together. Cell 0 starts from the published state, and is checked against the published answer.
+// method RODAS3. A step costs one LU of order 8 and four solves. The program does these in two
+// ways: by the library's batched calls between its own kernels, and within one kernel. Cell 0
+// starts from the published state, and is checked against the published answer.
 //
-// Usage: hires [cells]
+// For a GPU, compile it with nvcc -x cu --extended-lambda. Usage: hires [cells]
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
 
-#include "magma_v2.h"
+#include "tephra.cuh"
+#include "tephra.hpp"
+
+#ifdef __CUDACC__
+#define ANYWHERE __host__ __device__
+#else
+#define ANYWHERE
+#endif
 
 namespace {
 
+namespace thread = tephra::thread;
+
 // ---- The chemistry ----
 
-constexpr int species = 8;
-using State = std::array<double, species>;
-using Matrix = std::array<State, species>;  // by columns
+constexpr int n = 8;  // species
+using State = thread::Vector<double, n>;
+using Matrix = thread::Matrix<double, n>;
 
 constexpr double end_time = 321.8122;
-constexpr State published_start{1, 0, 0, 0, 0, 0, 0, 0.0057};
-constexpr State published_end{7.371312573e-4, 1.442485726e-4, 5.888729741e-5, 1.175651343e-3,
-                              2.386356199e-3, 6.238968253e-3, 2.849998395e-3, 2.850001605e-3};
+constexpr double published_end[n]{7.371312573e-4, 1.442485726e-4, 5.888729741e-5, 1.175651343e-3,
+                                  2.386356199e-3, 6.238968253e-3, 2.849998395e-3, 2.850001605e-3};
 
-State rates(const State& y) {
-    const double binding = 280 * y[5] * y[7];
-    return {-1.71 * y[0] + 0.43 * y[1] + 8.32 * y[2] + 0.0007,
-            1.71 * y[0] - 8.75 * y[1],
-            -10.03 * y[2] + 0.43 * y[3] + 0.035 * y[4],
-            8.32 * y[1] + 1.71 * y[2] - 1.12 * y[3],
-            -1.745 * y[4] + 0.43 * y[5] + 0.43 * y[6],
-            -binding + 0.69 * y[3] + 1.71 * y[4] - 0.43 * y[5] + 0.69 * y[6],
-            binding - 1.81 * y[6],
-            -binding + 1.81 * y[6]};
+ANYWHERE State rates(const State& y) {
+    const double binding = 280 * y(5) * y(7);
+    State f;
+    f(0) = -1.71 * y(0) + 0.43 * y(1) + 8.32 * y(2) + 0.0007;
+    f(1) = 1.71 * y(0) - 8.75 * y(1);
+    f(2) = -10.03 * y(2) + 0.43 * y(3) + 0.035 * y(4);
+    f(3) = 8.32 * y(1) + 1.71 * y(2) - 1.12 * y(3);
+    f(4) = -1.745 * y(4) + 0.43 * y(5) + 0.43 * y(6);
+    f(5) = -binding + 0.69 * y(3) + 1.71 * y(4) - 0.43 * y(5) + 0.69 * y(6);
+    f(6) = binding - 1.81 * y(6);
+    f(7) = -f(6);
+    return f;
 }
 
-Matrix jacobian(const State& y) {
-    const double by_y5 = 280 * y[7];
-    const double by_y7 = 280 * y[5];
-    return {{{-1.71, 1.71, 0, 0, 0, 0, 0, 0},
-             {0.43, -8.75, 0, 8.32, 0, 0, 0, 0},
-             {8.32, 0, -10.03, 1.71, 0, 0, 0, 0},
-             {0, 0, 0.43, -1.12, 0, 0.69, 0, 0},
-             {0, 0, 0.035, 0, -1.745, 1.71, 0, 0},
-             {0, 0, 0, 0, 0.43, -by_y5 - 0.43, by_y5, -by_y5},
-             {0, 0, 0, 0, 0.43, 0.69, -1.81, 1.81},
-             {0, 0, 0, 0, 0, -by_y7, by_y7, -by_y7}}};
+/// shift I - J, for the Jacobian J of the rates.
+ANYWHERE Matrix shifted_jacobian(const State& y, double shift) {
+    const double by_y5 = 280 * y(7);
+    const double by_y7 = 280 * y(5);
+    const double J[n][n]{
+        {-1.71, 0.43, 8.32, 0, 0, 0, 0, 0},   {1.71, -8.75, 0, 0, 0, 0, 0, 0},
+        {0, 0, -10.03, 0.43, 0.035, 0, 0, 0}, {0, 8.32, 1.71, -1.12, 0, 0, 0, 0},
+        {0, 0, 0, 0, -1.745, 0.43, 0.43, 0},  {0, 0, 0, 0.69, 1.71, -by_y5 - 0.43, 0.69, -by_y7},
+        {0, 0, 0, 0, 0, by_y5, -1.81, by_y7}, {0, 0, 0, 0, 0, -by_y5, 1.81, -by_y7}};
+    Matrix A;
+    A.for_each([&](int i, int j, double& entry) { entry = (i == j ? shift : 0) - J[i][j]; });
+    return A;
 }
 
-// ---- The linear algebra: everything that touches Tephra ----
+// ---- One cell's steps ----
 
-void check(magma_int_t code) {
-    if (code != MAGMA_SUCCESS) throw std::runtime_error(magma_strerror(code));
-}
-
-template <class T>
-class DeviceArray {
-public:
-    explicit DeviceArray(std::size_t size) { check(magma_malloc(&memory_, size * sizeof(T))); }
-    ~DeviceArray() { magma_free(memory_); }
-    DeviceArray(const DeviceArray&) = delete;
-    DeviceArray& operator=(const DeviceArray&) = delete;
-
-    [[nodiscard]] T* data() const { return static_cast<T*>(memory_); }
-
-private:
-    void* memory_ = nullptr;
-};
-
-class BatchSolver {
-public:
-    long long systems = 0;
-    double seconds = 0;  ///< in the factorisations and solves, without the copies
-
-    BatchSolver(std::size_t cells, magma_queue_t queue)
-        : count_(static_cast<int>(cells)),
-          queue_(queue),
-          A_(cells * n * n),
-          b_(cells * n),
-          pivots_(cells * n),
-          info_(cells),
-          A_array_(cells),
-          b_array_(cells),
-          pivots_array_(cells) {
-        magma_dset_pointer(A_array_.data(), A_.data(), n, 0, 0, n * n, count_, queue);
-        magma_dset_pointer(b_array_.data(), b_.data(), n, 0, 0, n, count_, queue);
-        magma_iset_pointer(pivots_array_.data(), pivots_.data(), n, 0, 0, n, count_, queue);
-    }
-
-    void factor(const std::vector<Matrix>& matrices) {
-        magma_dsetmatrix(n * n, count_, matrices[0][0].data(), n * n, A_.data(), n * n, queue_);
-        const double start = magma_wtime();
-        check(magma_dgetrf_batched(n, n, A_array_.data(), n, pivots_array_.data(), info_.data(),
-                                   count_, queue_));
-        seconds += magma_sync_wtime(queue_) - start;
-
-        std::vector<magma_int_t> info(count_);
-        magma_igetvector(count_, info_.data(), 1, info.data(), 1, queue_);
-        if (*std::ranges::max_element(info) > 0) throw std::runtime_error("a matrix is singular");
-    }
-
-    /// Overwrites each right-hand side with its solution.
-    void solve(std::vector<State>& vectors) {
-        magma_dsetmatrix(n, count_, vectors[0].data(), n, b_.data(), n, queue_);
-        const double start = magma_wtime();
-        check(magma_dgetrs_batched(MagmaNoTrans, n, 1, A_array_.data(), n, pivots_array_.data(),
-                                   b_array_.data(), n, count_, queue_));
-        seconds += magma_sync_wtime(queue_) - start;
-        magma_dgetmatrix(n, count_, b_.data(), n, vectors[0].data(), n, queue_);
-        systems += count_;
-    }
-
-private:
-    static constexpr int n = species;
-
-    int count_;
-    magma_queue_t queue_;
-    DeviceArray<double> A_, b_;
-    DeviceArray<magma_int_t> pivots_, info_;
-    DeviceArray<double*> A_array_, b_array_;
-    DeviceArray<magma_int_t*> pivots_array_;
-};
-
-// ---- The integrator ----
-
-// Stage s solves (I / (h gamma) - J) k_s = f(y + sum a_sj k_j) + sum c_sj k_j / h. The step is
-// sum m_j k_j, and the last stage alone estimates its error.
 constexpr int stages = 4;
-using Weights = std::array<double, stages>;
-constexpr double rodas_gamma = 0.5;
-constexpr std::array<Weights, stages> rodas_a{{{}, {}, {2}, {2, 0, 1}}};
-constexpr std::array<Weights, stages> rodas_c{{{}, {4}, {1, -1}, {1, -1, -8.0 / 3}}};
-constexpr Weights rodas_m{2, 0, 1, 1};
-
 constexpr double relative_tolerance = 1e-6;
 constexpr double absolute_tolerance = 1e-10;
 
-struct Cell {
-    State y = published_start;
-    double time_left = end_time;
+/// Stage s solves (2 I / h - J) k_s = f(y + sum a_sj k_j) + sum c_sj k_j / h. The step is
+/// 2 k_0 + k_2 + k_3, and the last stage alone estimates its error.
+struct alignas(32) Cell {
+    State y;
+    State k[stages];
+    double time_left = end_time;  ///< NaN after a failure
     double h = 1e-4;
-    std::array<State, stages> k{};
+    int steps = 0;
 
-    [[nodiscard]] State plus_stages(State sum, const Weights& weights, double scale = 1) const {
-        for (int s = 0; s < stages; ++s) {
-            if (weights[s] == 0) continue;
-            for (int i = 0; i < species; ++i) sum[i] += scale * weights[s] * k[s][i];
+    ANYWHERE explicit Cell(int number = 0) {
+        y(0) = 1 + 0.3 * std::sin(1.0 * number);
+        y(7) = 0.0057 * (number == 0 ? 1 : 1 + 0.3 * std::cos(1.7 * number));
+    }
+
+    [[nodiscard]] ANYWHERE Matrix step_matrix() const { return shifted_jacobian(y, 2 / h); }
+
+    /// Sets k[s] to the right-hand side of stage s.
+    ANYWHERE void start_stage(int s) {
+        constexpr double a[stages][stages]{{}, {}, {2}, {2, 0, 1}};
+        constexpr double c[stages][stages]{{}, {4}, {1, -1}, {1, -1, -8.0 / 3}};
+        State side = rates(plus_stages(y, s, a[s], 1));
+        k[s] = plus_stages(side, s, c[s], 1 / h);
+    }
+
+    /// Takes the step if it was accurate enough, and sizes the next. `info` is that of its LU.
+    ANYWHERE void conclude_step(int info) {
+        ++steps;
+        double squares = 0;
+        for (int i = 0; i < n; ++i) {
+            const double share =
+                k[stages - 1](i) / (absolute_tolerance + relative_tolerance * std::abs(y(i)));
+            squares += share * share;
+        }
+        const double error = std::sqrt(squares / n);
+        if (info != 0 || !std::isfinite(error)) time_left = NAN;
+        if (error <= 1) {
+            constexpr double weights[stages]{2, 0, 1, 1};
+            y = plus_stages(y, stages, weights, 1);
+            time_left -= h;
+        }
+        const double growth = std::fmin(std::fmax(0.9 / std::cbrt(error), 0.2), 5.0);
+        if (time_left > 0) h = std::fmin(time_left, h * growth);
+    }
+
+    [[nodiscard]] ANYWHERE State plus_stages(State sum, int count, const double* weights,
+                                             double scale) const {
+        for (int s = 0; s < count; ++s) {
+            for (int i = 0; i < n; ++i) sum(i) += scale * weights[s] * k[s](i);
         }
         return sum;
     }
-
-    [[nodiscard]] Matrix step_matrix() const {
-        Matrix matrix = jacobian(y);
-        for (int j = 0; j < species; ++j) {
-            for (double& entry : matrix[j]) entry = -entry;
-            matrix[j][j] += 1 / (h * rodas_gamma);
-        }
-        return matrix;
-    }
-
-    [[nodiscard]] State right_hand_side(int s) const {
-        return plus_stages(rates(plus_stages(y, rodas_a[s])), rodas_c[s], 1 / h);
-    }
-
-    /// Takes the step if it was accurate enough, and sizes the next.
-    void conclude_step() {
-        if (time_left == 0) return;  // it only keeps the others company
-        double error = 0;
-        for (int i = 0; i < species; ++i) {
-            error += std::pow(
-                k[stages - 1][i] / (absolute_tolerance + relative_tolerance * std::abs(y[i])), 2);
-        }
-        error = std::sqrt(error / species);
-        if (!std::isfinite(error)) throw std::runtime_error("the solution is not finite");
-        if (error <= 1) {
-            y = plus_stages(y, rodas_m);
-            time_left -= h;
-        }
-        if (time_left > 0)
-            h = std::min(time_left, h * std::clamp(0.9 / std::cbrt(error), 0.2, 5.0));
-    }
 };
 
-/// Returns the number of steps that the slowest cell took.
-int integrate(std::vector<Cell>& cells, BatchSolver& solver) {
-    std::vector<Matrix> matrices(cells.size());
-    std::vector<State> vectors(cells.size());
-    int steps = 0;
-    for (; std::ranges::any_of(cells, [](const Cell& cell) { return cell.time_left > 0; });
-         ++steps) {
-        std::ranges::transform(cells, matrices.begin(), &Cell::step_matrix);
-        solver.factor(matrices);
-        for (int s = 0; s < stages; ++s) {
-            std::ranges::transform(cells, vectors.begin(),
-                                   [&](const Cell& cell) { return cell.right_hand_side(s); });
-            solver.solve(vectors);
-            for (std::size_t c = 0; c < cells.size(); ++c) cells[c].k[s] = vectors[c];
-        }
-        std::ranges::for_each(cells, &Cell::conclude_step);
-    }
-    return steps;
+// ---- All the cells ----
+
+bool has_gpu() {
+    return std::string_view(tephra_backend_name()) == "cuda";
 }
 
-bool run(int count, magma_queue_t queue) {
-    std::vector<Cell> cells(count);
-    for (int c = 1; c < count; ++c) {
-        cells[c].y[0] *= 1 + 0.3 * std::sin(c);
-        cells[c].y[7] *= 1 + 0.3 * std::cos(1.7 * c);
+#ifdef __CUDACC__
+template <class Action>
+__global__ void cell_kernel(int count, Action action) {
+    const std::size_t c = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (c < static_cast<std::size_t>(count)) action(c);
+}
+#endif
+
+/// Calls action(c) for each cell, in a kernel if there is a GPU.
+template <class Action>
+void for_each_cell(int count, [[maybe_unused]] magma_queue_t queue, Action action) {
+    if (!has_gpu()) {
+#ifdef _OPENMP
+#pragma omp parallel for
+#endif
+        for (int c = 0; c < count; ++c) action(c);
+        return;
     }
+#ifdef __CUDACC__
+    constexpr int threads = 64;
+    cell_kernel<<<magma_ceildiv(count, threads), threads, 0, magma_queue_get_cuda_stream(queue)>>>(
+        count, action);
+    if (const cudaError_t error = cudaGetLastError())
+        throw std::runtime_error(cudaGetErrorString(error));
+#endif
+}
 
-    BatchSolver solver(cells.size(), queue);
-    const double start = magma_wtime();
-    const int steps = integrate(cells, solver);
-    const double seconds = magma_wtime() - start;
+/// Each thread takes its cell to the end, with the matrix in its registers.
+void integrate_fused(Cell* cells, int count, tephra::Queue& queue) {
+    for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) {
+        Cell cell = cells[c];
+        while (cell.time_left > 0) {
+            Matrix A = cell.step_matrix();
+            thread::Pivots<n> pivots;
+            const int info = thread::getrf(A, pivots);
+            for (int s = 0; s < stages; ++s) {
+                cell.start_stage(s);
+                thread::getrs(A, pivots, cell.k[s]);
+            }
+            cell.conclude_step(info);
+        }
+        cells[c] = cell;
+    });
+}
 
-    double error = 0;
-    for (int i = 0; i < species; ++i)
-        error = std::max(error, std::abs(cells[0].y[i] / published_end[i] - 1));
+/// The cells take each step together. Those that have finished keep the others company.
+void integrate_batched(Cell* cells, int count, tephra::Queue& queue) {
+    constexpr std::int64_t stride = std::int64_t{n} * n;
+    const std::size_t size = count;
+    tephra::Buffer<double> matrices(size * stride);
+    tephra::Buffer<int> swaps(size * n);
+    tephra::Buffer<int> infos(size);
+    tephra::Buffer<int> flag(1);
+    double* const A = matrices.data();
+    int* const info = infos.data();
+    int* const unfinished = flag.data();
+    const auto check = [](int code) {
+        if (code != MAGMA_SUCCESS) throw std::runtime_error(magma_strerror(code));
+    };
+    do {
+        for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) {
+            thread::store(cells[c].step_matrix(), A + c * stride);
+            if (c == 0) *unfinished = 0;
+        });
+        check(
+            tephra_dgetrf_batched_strided(n, n, A, n, stride, swaps.data(), n, info, count, queue));
+        for (int s = 0; s < stages; ++s) {
+            for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) { cells[c].start_stage(s); });
+            check(tephra_dgetrs_batched_strided(MagmaNoTrans, n, 1, A, n, stride, swaps.data(), n,
+                                                &cells[0].k[s](0), n, sizeof(Cell) / sizeof(double),
+                                                count, queue));
+        }
+        for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) {
+            if (cells[c].time_left > 0) cells[c].conclude_step(info[c]);
+            if (cells[c].time_left > 0) *unfinished = 1;
+        });
+    } while (flag.download(queue)[0] != 0);
+}
+
+struct Outcome {
+    double error = 0;  ///< of cell 0, relative to the published answer
+    double millions_per_second = 0;
+    int steps = 0;  ///< of the slowest cell
+};
+
+Outcome run(void (*integrate)(Cell*, int, tephra::Queue&), int count, tephra::Queue& queue) {
+    tephra::Buffer<Cell> buffer(count);
+    Cell* const cells = buffer.data();
+    const double start = magma_sync_wtime(queue);
+    for_each_cell(count, queue,
+                  [=] ANYWHERE(std::size_t c) { cells[c] = Cell(static_cast<int>(c)); });
+    integrate(cells, count, queue);
+    const double seconds = magma_sync_wtime(queue) - start;
+
+    Outcome outcome;
+    const std::vector<Cell> results = buffer.download(queue);
+    for (const Cell& cell : results) {
+        if (cell.time_left != 0)
+            throw std::runtime_error("a matrix is singular, or a solution is not finite");
+        outcome.steps = std::max(outcome.steps, cell.steps);
+        outcome.millions_per_second += stages * cell.steps / seconds / 1e6;
+    }
+    for (int i = 0; i < n; ++i)
+        outcome.error = std::max(outcome.error, std::abs(results[0].y(i) / published_end[i] - 1));
+    return outcome;
+}
+
+bool compare(int count) {
+    tephra::Queue queue;
+    const Outcome batched = run(integrate_batched, count, queue);
+    const Outcome fused = run(integrate_fused, count, queue);
+    const double error = std::max(batched.error, fused.error);
     const bool matches = error < 5e-5;
-    const double millions = static_cast<double>(solver.systems) / 1e6;
-    std::printf("HIRES: %d cells, %d steps to t = %.4f, in %.2f s\n", count, steps, end_time,
-                seconds);
+    std::printf("HIRES: %d cells, up to %d steps to t = %.4f\n", count, fused.steps, end_time);
     std::printf("device: %s (%s)\n", tephra_getdevice_name(), tephra_backend_name());
     std::printf("error:  %.1e relative to the published answer: %s\n", error,
                 matches ? "4 digits match" : "TOO LARGE");
-    std::printf(
-        "speed:  %.1f million systems solved per second in Tephra, %.1f with copies and "
-        "chemistry\n",
-        millions / solver.seconds, millions / seconds);
+    std::printf("speed:  %.1f million systems solved per second by batched calls, %.1f fused\n",
+                batched.millions_per_second, fused.millions_per_second);
     return matches;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    int cells = 2048;
+    int cells = 0;
     if (argc > 1) {
         const std::string_view text = argv[1];
         const auto [end, error] = std::from_chars(text.begin(), text.end(), cells);
@@ -252,16 +268,17 @@ int main(int argc, char** argv) {
         }
     }
 
+#ifndef __CUDACC__
+    setenv("TEPHRA_DEVICE", "cpu", 1);  // with no kernels of its own, it must stay on the host
+#endif
     if (magma_init() != MAGMA_SUCCESS) return 1;
-    magma_queue_t queue = nullptr;
-    magma_queue_create(0, &queue);
+    if (cells == 0) cells = has_gpu() ? 262144 : 2048;
     bool matches = false;
     try {
-        matches = run(cells, queue);
+        matches = compare(cells);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "hires: %s\n", error.what());
     }
-    magma_queue_destroy(queue);
     magma_finalize();
     return matches ? 0 : 1;
 }

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from generator.bundle import Bundle
 from generator.catalogue import catalogue_source
 from generator.family import family_files, family_plan, guarded_header
 from generator.needs import with_needs
@@ -66,6 +67,15 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("headers", nargs="*")
     command.set_defaults(run=_umbrella)
 
+    command = commands.add_parser("bundle", help="write a header with all that it includes")
+    command.add_argument("output", type=Path)
+    command.add_argument("frame", type=Path)
+    command.add_argument("header", type=Path)
+    command.add_argument("--search", type=Path, action="append", default=[], metavar="FOLDER")
+    command.add_argument("--without", action="append", default=[], metavar="HEADER")
+    command.add_argument("--depfile", type=Path)
+    command.set_defaults(run=_bundle)
+
     command = commands.add_parser("reference", help="write the API reference, in Markdown")
     command.add_argument("output", type=Path)
     command.add_argument("templates", type=Path, nargs="+")
@@ -111,9 +121,13 @@ def _expand(options: argparse.Namespace, built: Sequence[str]) -> None:
     template = Template(Path(os.path.relpath(options.template)))
     files = {options.folder / name: text for name, text in family_files(template, built).items()}
     _write_changed(files)
-    if options.depfile:
-        inputs = [*template.inputs, *sorted(Path(__file__).parent.glob("*.py"))]
-        options.depfile.write_text(f"{_for_make(files)}: {_for_make(inputs)}\n", encoding="utf-8")
+    _write_depfile(options.depfile, files, template.inputs)
+
+
+def _bundle(options: argparse.Namespace, _: Sequence[str]) -> None:
+    bundle = Bundle(options.search, options.without)
+    _write_changed({options.output: bundle.text(options.frame, options.header)})
+    _write_depfile(options.depfile, [options.output], bundle.inputs)
 
 
 def _umbrella(options: argparse.Namespace, _: Sequence[str]) -> None:
@@ -141,6 +155,12 @@ def _write_changed(files: Mapping[Path, str]) -> None:
         if not path.exists() or path.read_bytes() != text.encode():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
+
+
+def _write_depfile(path: Path | None, outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    if path:
+        needed = [*inputs, *sorted(Path(__file__).parent.glob("*.py"))]
+        path.write_text(f"{_for_make(outputs)}: {_for_make(needed)}\n", encoding="utf-8")
 
 
 def _for_make(paths: Iterable[Path]) -> str:

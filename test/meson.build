@@ -22,8 +22,18 @@ endif
 
 # Suites that have a precision are templates, as the routines are.
 routine_suites = family_tests
+suite_kernels = []
+suite_headers = [kernel_header]
 foreach plan : plans['test']
-  routine_suites += custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command']).to_list()
+  foreach output : custom_target(output: plan['outputs'], depfile: plan['stem'] + '.d', command: plan['command']).to_list()
+    if output.full_path().endswith('.cu')
+      suite_kernels += output
+    elif output.full_path().endswith('.hpp')
+      suite_headers += output
+    else
+      routine_suites += output
+    endif
+  endforeach
 endforeach
 
 subdir('emulator')
@@ -35,12 +45,12 @@ runtime_library = static_library('suites-runtime', runtime_suites, generated_hea
 all_suites = [runtime_library]
 quick_suites = []
 if routine_suites.length() > 0
-  all_suites += static_library('suites-routines', routine_suites, generated_headers,
+  all_suites += static_library('suites-routines', routine_suites, suite_headers, generated_headers,
                                cpp_pch: 'pch/suites.hpp',
                                include_directories: includes,
                                override_options: ['optimization=1'])
   foreach source : quick['suites']
-    quick_suites += source.full_path().endswith('.cpp') ? [all_suites[-1].extract_objects(source)] : []
+    quick_suites += all_suites[-1].extract_objects(source)
   endforeach
 endif
 
@@ -50,8 +60,20 @@ if all_families
                                override_options: ['optimization=0'])
 endif
 
+# With no toolkit, a suite's kernel files keep what runs on the host.
+own_kernels = []
+if suite_kernels.length() > 0
+  own_kernels += static_library('suites-kernels', have_cuda ? suite_kernels : as_cpp.process(suite_kernels),
+                                suite_headers, generated_headers,
+                                cuda_args: nvcc_args,
+                                link_language: 'cpp',
+                                include_directories: includes,
+                                override_options: nvcc_options + ['optimization=1'])
+endif
+
 test('cpu',
-     executable('tephra-test', link_whole: all_suites, dependencies: internal_dep, link_args: test_libs),
+     executable('tephra-test', link_whole: [all_suites, own_kernels], dependencies: internal_dep, link_args: test_libs,
+                link_language: 'cpp'),
      env: {'TEPHRA_DEVICE': 'cpu', 'TEPHRA_VIRTUAL_DEVICES': '8'}, timeout: 0)
 
 emulated_program = {'link_args': [sanitizers, test_libs], 'dependencies': [host_dependencies, cuda_dependency]}

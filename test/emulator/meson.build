@@ -28,7 +28,7 @@ foreach precision : ['s', 'd', 'c', 'z', 'ds', 'zc']
 endforeach
 quick = {}
 rest = {}
-foreach kind, sources : {'drivers': family_sources, 'kernels': family_kernels, 'suites': routine_suites}
+foreach kind, sources : {'drivers': family_sources, 'kernels': family_kernels + suite_kernels, 'suites': routine_suites}
   quick += {kind: []}
   rest += {kind: []}
   foreach source : sources
@@ -57,7 +57,7 @@ drivers = static_library('tephra-emulated-drivers', family_sources, generated_he
 quick_kernels = as_cpp.process(runtime_kernels, quick['kernels'])
 other_kernels = rest['kernels'].length() > 0 ? as_cpp.process(rest['kernels']) : []
 kernels = static_library('tephra-emulated-kernels',
-                         quick_kernels, other_kernels, generated_headers,
+                         quick_kernels, other_kernels, suite_headers, generated_headers,
                          cpp_args: [library_args, emulated_args],
                          cpp_pch: '../../runtime/pch/standard.hpp',
                          include_directories: includes,

@@ -32,7 +32,7 @@ def follow_the_tutorial(project):
 
 def keep_the_short_suites(project):
     """Most of a subset's cost is in the families' suites, which the main build has too."""
-    for suites in (project / "test/templates").glob("*.cpp"):
+    for suites in (project / "test/templates").glob("*.c*"):
         if suites.stem not in ("contract", "util", "getters"):
             suites.unlink()
 
@@ -45,7 +45,7 @@ def check_same_sources(subset, precisions, build):
 
     config = (build / "generated/magma_config.h").read_text()
     chosen = ["--precisions", ",".join(precisions)]
-    for suites in (ROOT / "test/templates").glob("*.cpp"):
+    for suites in (ROOT / "test/templates").glob("*.c*"):
         assert generate([*chosen, "expand", str(suites), str(subset / "all-suites")]) == 0
     for folder, twin in [("generated", "generated"), ("all-suites", "test")]:
         for precision in precisions:

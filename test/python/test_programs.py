@@ -64,7 +64,7 @@ def test_a_bad_setting_is_one_clear_line(program, setting, words):
 def test_the_demo_matches_the_published_answer(build):
     output = run(build / "examples/hires", 65).stdout
     assert float(re.search(r"error: +(\S+)", output)[1]) < 5e-5
-    assert re.search(r"device: \S.*\n(.*\n)*speed: .* systems solved per second", output)
+    assert re.search(r"device: \S.*\n(.*\n)*speed: .* systems solved per second .* fused", output)
     assert run(build / "examples/hires", "many", check=False).returncode == 2
 
 

@@ -33,7 +33,9 @@ modules = files(
 )
 py.install_sources(modules, subdir: 'tephra')
 
-package = [native]
+subdir('include')
+
+package = [native, packaged_header]
 foreach module : modules
   package += fs.copyfile(module)
 endforeach

@@ -35,3 +35,4 @@ def test_a_wheel_from_a_git_url_works_in_a_new_environment_and_has_types(tmp_pat
     ]
     (package,) = tmp_path.glob("venv/lib/*/site-packages/tephra")
     assert {"py.typed", "_native.pyi", "torch_crossovers.csv"} < {x.name for x in package.iterdir()}
+    assert (package / "include/tephra.cuh").is_file()
