@@ -168,6 +168,9 @@ void integrate_fused(Cell* cells, int count, tephra::Queue& queue) {
             Matrix A = cell.step_matrix();
             thread::Pivots<n> pivots;
             const int info = thread::getrf(A, pivots);
+#ifdef __CUDA_ARCH__
+#pragma unroll  // so that the stages stay in registers too
+#endif
             for (int s = 0; s < stages; ++s) {
                 cell.start_stage(s);
                 thread::getrs(A, pivots, cell.k[s]);

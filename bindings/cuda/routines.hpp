@@ -162,6 +162,7 @@ template <class Square, class... Workspace>
 /// Solves op(A) X = B with getrf's factors.
 template <Op Operation = Op::none, class Square, class Pivots, class Sides>
 TEPHRA_HOST_DEVICE int getrs(const Square& A, const Pivots& pivots, Sides& B) {
+    Square::Scope::template require_room<Square, Pivots, Sides>();
     const int bad = check<Square, Pivots, Sides>(is_square<Kind::general>(A),
                                                  goes_with<Kind::pivots>(pivots, A),
                                                  goes_with<Kind::general>(B, A));
@@ -256,10 +257,12 @@ TEPHRA_HOST_DEVICE int trsm(typename Sides::Scalar alpha, const Square& A, Sides
     return 0;
 }
 
-/// C = alpha op(A) op(B) + beta C. C is neither A nor B. If it is a Lower, only that part is done.
+/// C = alpha op(A) op(B) + beta C. C is neither A nor B. If it is a Lower, only that part is done,
+/// and its diagonal is made real.
 template <Op OpA = Op::none, Op OpB = Op::none, class Left, class Right, class Result>
 TEPHRA_HOST_DEVICE int gemm(typename Result::Scalar alpha, const Left& A, const Right& B,
                             typename Result::Scalar beta, Result& C) {
+    using T = typename Result::Scalar;
     constexpr bool plain_a = OpA == Op::none;
     constexpr bool plain_b = OpB == Op::none;
     static_assert(Left::kind == Kind::general && Right::kind == Kind::general,
@@ -270,14 +273,23 @@ TEPHRA_HOST_DEVICE int gemm(typename Result::Scalar alpha, const Left& A, const 
     static_assert((plain_a ? Left::most_rows : Left::most_cols) == Result::most_rows &&
                       (plain_b ? Right::most_cols : Right::most_rows) == Result::most_cols,
                   "C has the rows of op(A) and the columns of op(B)");
-    Result::Scope::template require_room<Left, Result>();
+    if constexpr (std::is_same_v<Left, Right>) {  // A may be B
+        Result::Scope::template require_room<Left, Result>();
+    } else {
+        Result::Scope::template require_room<Left, Right, Result>();
+    }
     const int depth = plain_a ? A.cols() : A.rows();
     const int bad = check<Left, Right, Result>(
         true, fits(A), fits(B) && (plain_b ? B.rows() : B.cols()) == depth, true,
         C.rows() == (plain_a ? A.rows() : A.cols()) && C.cols() == (plain_b ? B.cols() : B.rows()));
     if (bad != 0) return bad;
-    const Update<typename Result::Scalar> update{to_own(alpha), to_own(beta)};
+    const Update<T> update{to_own(alpha), to_own(beta)};
     Result::Scope::template multiply<OpA, OpB>(A, B, C, update);
+    if constexpr (Result::kind == Kind::lower && ScalarTraits<T>::complex) {
+        C.for_each([](int i, int j, T& entry) {
+            if (i == j) entry = T{to_own(entry).x, 0};
+        });
+    }
     return 0;
 }
 

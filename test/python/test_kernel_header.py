@@ -95,8 +95,24 @@ def test_nvcc_takes_the_toolkits_complex_types_and_a_users_operators(folder):
         + (HERE / "every_routine.cu").read_text(),
         "-arch=sm_90",
         "-cuda",
-        "-G",
     )
+
+
+@needs_nvcc
+def test_std_complex_in_a_kernel_is_an_error_without_the_flag_that_it_needs(folder):
+    (folder / "complex.cu").write_text(
+        """#include <complex>
+        #include <tephra.cuh>
+        __global__ void lu(std::complex<double>* a, int* info) {
+            tephra::thread::Matrix<std::complex<double>, 2> A;
+            tephra::thread::load(A, a);
+            *info = tephra::thread::getrf_nopiv(A);
+        }"""
+    )
+    command = ["nvcc", "-std=c++17", "-I.", "-c", "complex.cu"]
+    refused = run(*command, cwd=folder, check=False)
+    assert refused.returncode != 0 and "--expt-relaxed-constexpr" in refused.stderr
+    assert run(*command, "--expt-relaxed-constexpr", cwd=folder).stderr == ""
 
 
 @needs_nvcc

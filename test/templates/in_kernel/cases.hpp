@@ -71,8 +71,14 @@ void check_gemm(Harness& harness, const Place& place, int n, int form, Scalar al
                                   : Host::random(rows, cols, harness.random);
     };
     const Host A = operand(shape.a, shape.rows, shape.depth, alpha);
-    const Host B = operand(shape.b, shape.depth, shape.cols, alpha);
-    const Host C = operand(MagmaNoTrans, shape.rows, shape.cols, beta);
+    const bool hermitian = form == 2;
+    const Host B = hermitian ? A : operand(shape.b, shape.depth, shape.cols, alpha);
+    Host C = operand(MagmaNoTrans, shape.rows, shape.cols, beta);
+    if (hermitian) {
+        alpha = make_scalar<Scalar>(real(alpha));
+        beta = make_scalar<Scalar>(real(beta));
+        for (int k = 0; k < n; ++k) C(k, k) = make_scalar<Scalar>(real(C(k, k)));
+    }
     const Task task{.call = Call::gemm,
                     .n = n,
                     .form = form,
@@ -83,13 +89,14 @@ void check_gemm(Harness& harness, const Place& place, int n, int form, Scalar al
     BOOST_TEST(result.info == 0);
     const Dense<Wide> op_A = widen(A, shape.a);
     const Dense<Wide> op_B = widen(B, shape.b);
-    if (form != 2) {
+    if (!hermitian) {
         BOOST_TEST(product_ratio(alpha, op_A, op_B, beta, C, result.operands[2]) <= 1,
                    "form " << form);
         return;
     }
     BOOST_TEST(same_other_triangle(MagmaLower, C, result.operands[2]));
     for (int j = 0; j < n; ++j) {
+        BOOST_TEST(imag(result.operands[2](j, j)) == 0);
         const auto below = [&](const Host& X) {
             return Host::tabulate(n - j, 1, [&](int i, int) { return X(j + i, j); });
         };
