@@ -11,7 +11,8 @@ executable(have_cuda ? 'hires-cpu' : 'hires', 'hires.cpp', dependencies: tephra_
            build_by_default: get_option('tests') and not have_cuda)
 if have_cuda
   executable('hires', fs.copyfile('hires.cpp', 'hires.cu'), # Meson picks a compiler by suffix
-             cuda_args: [nvcc_args, '--extended-lambda', '-I' + meson.project_build_root()],
+             cuda_args: [nvcc_args, '--extended-lambda'],
+             include_directories: include_directories('..'), # for the header that nvcc_args names
              link_language: 'cpp',
              override_options: nvcc_options,
              dependencies: tephra_dep,

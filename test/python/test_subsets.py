@@ -57,6 +57,7 @@ def test_all_of_a_subsets_suites_link_and_pass_without_the_other_precisions(
     library = tmp_path / "libtephra.a"
     run("ar", "rcs", library, *objects_of(build, "libtephra.a", precisions), cwd=build)
     suites = objects_of(build, "test/libsuites-routines.a", precisions)
+    suites += objects_of(build, "test/libsuites-kernels.a", precisions)
     support = objects_of(build, "test/libsuites-runtime.a", precisions)
     suites += [name for name in support if "/support_" in name]
 
