@@ -187,7 +187,9 @@ def _python_jobs(options: argparse.Namespace) -> Iterator[list[Job]]:
 
 
 def _package_jobs(options: argparse.Namespace) -> Iterator[list[Job]]:
-    environment = {"PYTHONPATH": str(options.build.resolve() / "bindings/python"), **FEW_THREADS}
+    build = options.build.resolve()
+    environment = {"PYTHONPATH": str(build / "bindings/python"), "TEPHRA_BUILD": str(build)}
+    environment |= FEW_THREADS
     environment |= {"TEPHRA_TEST_GPU": "1"} if options.gpu else {}
     environment |= {"TEPHRA_TEST_ALL": "1"} if options.all else {}
     libraries = ["jax-cpu", "torch-cpu", "numpy-cpu"]
