@@ -52,7 +52,7 @@ struct BlockScope {
         const int n = pivots.rows();
         device::sync_block();
         const bool good =
-            first_step_that(n, [&](int k) { return !can_be_pivot(pivot(k), k, n); }) == 0;
+            first_step_that(n, [&](int k) { return !is_pivot(pivot(k), k, n - 1 - k); }) == 0;
         for_own(n, [&](int k) { pivots.entries()[k] = good ? pivot(k) : k + 1; });
         device::sync_block();
         return good;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bindings/cuda/scalars.hpp"
+#include "runtime/core/is_pivot.hpp"
 #include "runtime/matrix.hpp"
 
 namespace tephra::in_kernel {
@@ -112,14 +113,12 @@ struct Update {
     }
 };
 
-/// Whether step k of n, from 0, can have chosen this row, from 1.
-TEPHRA_HOST_DEVICE bool can_be_pivot(int row, int k, int n) {
-    return row > k && row <= n;
-}
-
 /// What a thread and a warp do alike, since each lane has its own entries.
 struct RegisterScope {
     static TEPHRA_HOST_DEVICE constexpr bool can_run() { return true; }
+
+    template <class... Operands>
+    static TEPHRA_HOST_DEVICE void require_room() {}
 
     template <class Operand, class T>
     static TEPHRA_HOST_DEVICE void load(Operand& A, InMemory<const T> source) {

@@ -61,9 +61,6 @@ template <class Operand>
 using OwnArray = OwnScalar<typename Operand::Scalar>[Operand::most_rows][Operand::most_cols];
 
 struct ThreadScope : RegisterScope {
-    template <class... Operands>
-    static TEPHRA_HOST_DEVICE void require_room() {}
-
     template <class Sides, class Change>
     static TEPHRA_HOST_DEVICE void change_if(bool wanted, Sides& B, Change change) {
         if (wanted) change(B);
@@ -73,7 +70,7 @@ struct ThreadScope : RegisterScope {
     static TEPHRA_HOST_DEVICE bool load_pivots(ThreadPivots<Order>& pivots, Pivot pivot) {
         bool good = true;
         TEPHRA_UNROLL
-        for (int k = 0; k < Order; ++k) good &= can_be_pivot(pivot(k), k, Order);
+        for (int k = 0; k < Order; ++k) good &= is_pivot(pivot(k), k, Order - 1 - k);
         TEPHRA_UNROLL
         for (int k = 0; k < Order; ++k) pivots.partners[k] = good ? pivot(k) - 1 : k;
         return good;

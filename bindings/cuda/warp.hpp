@@ -58,9 +58,6 @@ struct ColumnsByShared : device::ColumnsOfGroup<Lanes> {
 
 template <int Lanes>
 struct WarpScope : RegisterScope {
-    template <class... Operands>
-    static TEPHRA_DEVICE void require_room() {}
-
     /// A group that does not want the change must still keep its warp company.
     template <class Sides, class Change>
     static TEPHRA_DEVICE void change_if(bool wanted, Sides& B, Change change) {
@@ -73,7 +70,7 @@ struct WarpScope : RegisterScope {
     static TEPHRA_DEVICE bool load_pivots(WarpPivots<Order, Lanes>& pivots, Pivot pivot) {
         const int k = Group::lane();
         const int given = k < Order ? pivot(k) : 0;
-        const bool good = Group::votes(k < Order && !can_be_pivot(given, k, Order)) == 0;
+        const bool good = Group::votes(k < Order && !is_pivot(given, k, Order - 1 - k)) == 0;
         set(pivots, good ? given - 1 : k);
         return good;
     }

@@ -289,7 +289,7 @@ TEPHRA_DEVICE void mma(double& c0, double& c1, double& c2, double& c3, const dou
 /// Returns the total before. For integers only: the order of floating-point sums must not vary.
 template <class T>
 TEPHRA_DEVICE T atomic_add(T& total, NotDeduced<T> amount) {
-    static_assert(!std::is_same_v<T, float> && !std::is_same_v<T, double>);
+    static_assert(std::is_integral_v<T>);
     return atomicAdd(&total, amount);
 }
 
