@@ -13,6 +13,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -74,11 +75,25 @@ constexpr int stages = 4;
 constexpr double relative_tolerance = 1e-6;
 constexpr double absolute_tolerance = 1e-10;
 
+/// One cell's k_s, which are `stride` apart.
+struct Stages {
+    const State* k;
+    std::size_t stride;
+
+    [[nodiscard]] ANYWHERE State added_to(State sum, int count, const double* weights,
+                                          double scale) const {
+        for (int s = 0; s < count; ++s) {
+            for (int i = 0; i < n; ++i) sum(i) += scale * weights[s] * k[s * stride](i);
+        }
+        return sum;
+    }
+    [[nodiscard]] ANYWHERE const State& last() const { return k[(stages - 1) * stride]; }
+};
+
 /// Stage s solves (2 I / h - J) k_s = f(y + sum a_sj k_j) + sum c_sj k_j / h. The step is
 /// 2 k_0 + k_2 + k_3, and the last stage alone estimates its error.
-struct alignas(32) Cell {
+struct Cell {
     State y;
-    State k[stages];
     double time_left = end_time;  ///< NaN after a failure
     double h = 1e-4;
     int steps = 0;
@@ -90,40 +105,30 @@ struct alignas(32) Cell {
 
     [[nodiscard]] ANYWHERE Matrix step_matrix() const { return shifted_jacobian(y, 2 / h); }
 
-    /// Sets k[s] to the right-hand side of stage s.
-    ANYWHERE void start_stage(int s) {
-        constexpr double a[stages][stages]{{}, {}, {2}, {2, 0, 1}};
-        constexpr double c[stages][stages]{{}, {4}, {1, -1}, {1, -1, -8.0 / 3}};
-        State side = rates(plus_stages(y, s, a[s], 1));
-        k[s] = plus_stages(side, s, c[s], 1 / h);
+    [[nodiscard]] ANYWHERE State right_side(int s, Stages k) const {
+        static constexpr double a[stages][stages]{{}, {}, {2}, {2, 0, 1}};
+        static constexpr double c[stages][stages]{{}, {4}, {1, -1}, {1, -1, -8.0 / 3}};
+        return k.added_to(rates(k.added_to(y, s, a[s], 1)), s, c[s], 1 / h);
     }
 
     /// Takes the step if it was accurate enough, and sizes the next. `info` is that of its LU.
-    ANYWHERE void conclude_step(int info) {
+    ANYWHERE void conclude_step(Stages k, int info) {
         ++steps;
         double squares = 0;
         for (int i = 0; i < n; ++i) {
             const double share =
-                k[stages - 1](i) / (absolute_tolerance + relative_tolerance * std::abs(y(i)));
+                k.last()(i) / (absolute_tolerance + relative_tolerance * std::abs(y(i)));
             squares += share * share;
         }
         const double error = std::sqrt(squares / n);
         if (info != 0 || !std::isfinite(error)) time_left = NAN;
         if (error <= 1) {
             constexpr double weights[stages]{2, 0, 1, 1};
-            y = plus_stages(y, stages, weights, 1);
+            y = k.added_to(y, stages, weights, 1);
             time_left -= h;
         }
         const double growth = std::fmin(std::fmax(0.9 / std::cbrt(error), 0.2), 5.0);
         if (time_left > 0) h = std::fmin(time_left, h * growth);
-    }
-
-    [[nodiscard]] ANYWHERE State plus_stages(State sum, int count, const double* weights,
-                                             double scale) const {
-        for (int s = 0; s < count; ++s) {
-            for (int i = 0; i < n; ++i) sum(i) += scale * weights[s] * k[s](i);
-        }
-        return sum;
     }
 };
 
@@ -134,27 +139,39 @@ bool has_gpu() {
 }
 
 #ifdef __CUDACC__
-template <class Action>
-__global__ void cell_kernel(int count, Action action) {
-    const std::size_t c = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    if (c < static_cast<std::size_t>(count)) action(c);
+constexpr int threads = 64;
+
+/// The results go by way of shared memory, so that neighbouring threads write neighbouring words.
+/// If each wrote its own, forming the matrices would take longer than factoring and solving.
+template <class T, class Make>
+__global__ void fill_kernel(T* results, int count, Make make) {
+    constexpr int words = sizeof(T) / sizeof(double);
+    __shared__ double staged[threads][words | 1];
+    const int first = blockIdx.x * threads;
+    const int cells = min(threads, count - first);
+    if (const int t = threadIdx.x; t < cells) {
+        const T result = make(first + t);
+        memcpy(staged[t], &result, sizeof(T));
+    }
+    __syncthreads();
+    for (int w = threadIdx.x; w < cells * words; w += threads)
+        reinterpret_cast<double*>(results + first)[w] = staged[w / words][w % words];
 }
 #endif
 
-/// Calls action(c) for each cell, in a kernel if there is a GPU.
-template <class Action>
-void for_each_cell(int count, [[maybe_unused]] magma_queue_t queue, Action action) {
+/// Sets results[c] = make(c) for each cell, in a kernel if there is a GPU.
+template <class T, class Make>
+void fill(T* results, int count, [[maybe_unused]] magma_queue_t queue, Make make) {
     if (!has_gpu()) {
 #ifdef _OPENMP
 #pragma omp parallel for
 #endif
-        for (int c = 0; c < count; ++c) action(c);
+        for (int c = 0; c < count; ++c) results[c] = make(c);
         return;
     }
 #ifdef __CUDACC__
-    constexpr int threads = 64;
-    cell_kernel<<<magma_ceildiv(count, threads), threads, 0, magma_queue_get_cuda_stream(queue)>>>(
-        count, action);
+    fill_kernel<<<magma_ceildiv(count, threads), threads, 0, magma_queue_get_cuda_stream(queue)>>>(
+        results, count, make);
     if (const cudaError_t error = cudaGetLastError())
         throw std::runtime_error(cudaGetErrorString(error));
 #endif
@@ -162,55 +179,66 @@ void for_each_cell(int count, [[maybe_unused]] magma_queue_t queue, Action actio
 
 /// Each thread takes its cell to the end, with the matrix in its registers.
 void integrate_fused(Cell* cells, int count, tephra::Queue& queue) {
-    for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) {
+    fill(cells, count, queue, [=] ANYWHERE(int c) {
         Cell cell = cells[c];
         while (cell.time_left > 0) {
             Matrix A = cell.step_matrix();
             thread::Pivots<n> pivots;
             const int info = thread::getrf(A, pivots);
+            State k[stages];
 #ifdef __CUDA_ARCH__
 #pragma unroll  // so that the stages stay in registers too
 #endif
             for (int s = 0; s < stages; ++s) {
-                cell.start_stage(s);
-                thread::getrs(A, pivots, cell.k[s]);
+                k[s] = cell.right_side(s, {k, 1});
+                thread::getrs(A, pivots, k[s]);
             }
-            cell.conclude_step(info);
+            cell.conclude_step({k, 1}, info);
         }
-        cells[c] = cell;
+        return cell;
     });
 }
+
+struct ColumnMajor {
+    double entries[n * n];
+};
 
 /// The cells take each step together. Those that have finished keep the others company.
 void integrate_batched(Cell* cells, int count, tephra::Queue& queue) {
     constexpr std::int64_t stride = std::int64_t{n} * n;
     const std::size_t size = count;
-    tephra::Buffer<double> matrices(size * stride);
+    tephra::Buffer<ColumnMajor> matrices(size);
+    tephra::Buffer<State> all_stages(size * stages);
     tephra::Buffer<int> swaps(size * n);
     tephra::Buffer<int> infos(size);
     tephra::Buffer<int> flag(1);
-    double* const A = matrices.data();
+    double* const A = matrices.data()->entries;
+    State* const k = all_stages.data();
     int* const info = infos.data();
     int* const unfinished = flag.data();
     const auto check = [](int code) {
         if (code != MAGMA_SUCCESS) throw std::runtime_error(magma_strerror(code));
     };
     do {
-        for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) {
-            thread::store(cells[c].step_matrix(), A + c * stride);
+        fill(matrices.data(), count, queue, [=] ANYWHERE(int c) {
             if (c == 0) *unfinished = 0;
+            ColumnMajor matrix{};
+            thread::store(cells[c].step_matrix(), matrix.entries);
+            return matrix;
         });
         check(
             tephra_dgetrf_batched_strided(n, n, A, n, stride, swaps.data(), n, info, count, queue));
         for (int s = 0; s < stages; ++s) {
-            for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) { cells[c].start_stage(s); });
+            fill(k + s * size, count, queue,
+                 [=] ANYWHERE(int c) { return cells[c].right_side(s, {k + c, size}); });
             check(tephra_dgetrs_batched_strided(MagmaNoTrans, n, 1, A, n, stride, swaps.data(), n,
-                                                &cells[0].k[s](0), n, sizeof(Cell) / sizeof(double),
-                                                count, queue));
+                                                &k[s * size](0), n, n, count, queue));
         }
-        for_each_cell(count, queue, [=] ANYWHERE(std::size_t c) {
-            if (cells[c].time_left > 0) cells[c].conclude_step(info[c]);
-            if (cells[c].time_left > 0) *unfinished = 1;
+        fill(cells, count, queue, [=] ANYWHERE(int c) {
+            Cell cell = cells[c];
+            if (cell.time_left > 0) cell.conclude_step({k + c, size}, info[c]);
+            if (cell.time_left > 0) *unfinished = 1;
+            return cell;
         });
     } while (flag.download(queue)[0] != 0);
 }
@@ -225,8 +253,7 @@ Outcome run(void (*integrate)(Cell*, int, tephra::Queue&), int count, tephra::Qu
     tephra::Buffer<Cell> buffer(count);
     Cell* const cells = buffer.data();
     const double start = magma_sync_wtime(queue);
-    for_each_cell(count, queue,
-                  [=] ANYWHERE(std::size_t c) { cells[c] = Cell(static_cast<int>(c)); });
+    fill(cells, count, queue, [] ANYWHERE(int c) { return Cell(c); });
     integrate(cells, count, queue);
     const double seconds = magma_sync_wtime(queue) - start;
 

@@ -106,4 +106,26 @@ struct Matrix {
     static TEPHRA_HOST_DEVICE constexpr bool by_rows() { return false; }
 };
 
+/// A matrix as it is stored, or its transpose.
+template <class T>
+struct Oriented {
+    Matrix<T> stored;
+    bool transposed = false;
+
+    TEPHRA_HOST_DEVICE T& operator()(Index i, Index j) const {
+        return stored(transposed ? j : i, transposed ? i : j);
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented from(Index i, Index j) const {
+        return {stored.from(transposed ? j : i, transposed ? i : j), transposed};
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented transpose() const { return {stored, !transposed}; }
+
+    /// The same entries, for loops that should not ask which way round they are.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> strided() const {
+        return {stored.data, transposed ? stored.ld : 1, transposed ? 1 : stored.ld};
+    }
+};
+
 }  // namespace tephra

@@ -4,6 +4,7 @@
 #include "bindings/cuda/block_operands.hpp"
 #include "templates/device/lu/slab_lu.hpp"
 #include "templates/device/trsm/on_chip.hpp"
+#include "templates/device/trsm/sweep.hpp"
 
 namespace tephra::in_kernel {
 
@@ -81,11 +82,13 @@ struct BlockScope {
     template <class Square>
     static TEPHRA_DEVICE int potrf(Square& A) {
         const auto L = A.tile();
-        int in_first_thread = 0;
+        int& shared_info = reinterpret_cast<int&>(*L.scales);  // which are used up by then
         device::sync_block();
         device::StaircaseCholesky<OwnScalar<typename Square::Scalar>>(L, A.rows())
-            .factor(in_first_thread);
-        return first_step_that(A.rows(), [&](int k) { return !(real(L(k, k)) > 0); });
+            .factor(shared_info);
+        const int info = shared_info;
+        device::sync_block();
+        return info;
     }
 
     template <bool Undo, int Order, class Sides>
@@ -107,12 +110,18 @@ struct BlockScope {
         using Own = OwnScalar<typename Sides::Scalar>;
         const int n = A.rows();
         const auto X = B.tile();
-        const auto unknown = [&](int k, int j) -> Own& {
-            return Form::right ? X(j, Form::place(k, n)) : X(Form::place(k, n), j);
-        };
+        const auto triangle = Form::triangle(A);
         device::sync_block();
-        device::substitute_on_chip<Form::unit, Own>(Form::triangle(A), n, unknown,
-                                                    Form::right ? B.rows() : B.cols());
+        if constexpr (!Form::right && Sides::most_cols == 1) {
+            device::sweep<Own>(device::Computed(triangle), n, Form::unit,
+                               Form::reversed ? X.upside_down(n) : X);
+        } else {
+            const auto unknown = [&](int k, int j) -> Own& {
+                return Form::right ? X(j, Form::place(k, n)) : X(Form::place(k, n), j);
+            };
+            device::substitute_on_chip<Form::unit, Own>(triangle, n, unknown,
+                                                        Form::right ? B.rows() : B.cols());
+        }
     }
 
     template <Op OpA, Op OpB, class Left, class Right, class Result, class T>

@@ -31,10 +31,11 @@ TEPHRA_DEVICE void require_shared_memory() {
                   "sm_120; 200, 136, 136, 96 on sm_80; and 232, 168, 168, 112 on sm_90 and sm_100");
 }
 
+/// Measured in d on an H100, from order 48 to 128.
 TEPHRA_HOST_DEVICE constexpr int threads_for_order(int order) {
-    if (order <= 32) return 32;
+    if (order <= 56) return 32;
     if (order <= 72) return 64;
-    return order <= 104 ? 128 : 256;
+    return order <= 128 ? 128 : 256;
 }
 
 template <class T, int Rows, int Cols, Kind ItsKind, int Bytes>

@@ -53,16 +53,10 @@ struct Shape {
     static TEPHRA_HOST_DEVICE constexpr int cols() { return Cols; }
 };
 
-/// A user's matrix, as the one that is stored by columns or as its transpose.
+/// A user's matrix, whose entries may stand for their conjugates.
 template <class T>
-struct InMemory {
-    Matrix<T> stored;
-    bool transposed;
+struct InMemory : Oriented<T> {
     bool conjugated;
-
-    TEPHRA_HOST_DEVICE T& operator()(int i, int j) const {
-        return transposed ? stored(j, i) : stored(i, j);
-    }
 
     template <class Scalar>
     [[nodiscard]] TEPHRA_HOST_DEVICE Scalar passed(const Scalar& entry) const {

@@ -60,7 +60,7 @@ TEPHRA_HOST_DEVICE int check_transfer(const Operand& A, InMemory<T> memory) {
 template <class T>
 TEPHRA_HOST_DEVICE InMemory<T> in_memory(T* data, int ld, Uplo uplo, Layout layout) {
     const bool upper = uplo == Uplo::upper;
-    return {{data, ld}, upper != (layout == Layout::row_major), upper};
+    return {{{data, ld}, upper != (layout == Layout::row_major)}, upper};
 }
 
 template <class Operand>

@@ -35,8 +35,9 @@ struct ScalarTraits {
 template <class T>
 using OwnScalar = typename ScalarTraits<T>::Own;
 
+/// By value: from memory, nvcc's memcpy would load a byte at a time.
 template <class T>
-TEPHRA_HOST_DEVICE OwnScalar<T> to_own(const T& value) {
+TEPHRA_HOST_DEVICE OwnScalar<T> to_own(T value) {
     OwnScalar<T> own;
     memcpy(&own, &value, sizeof(T));
     return own;

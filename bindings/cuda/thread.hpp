@@ -3,6 +3,7 @@
 
 #include "bindings/cuda/routines.hpp"
 #include "templates/device/cholesky/rows.hpp"
+#include "templates/device/computed.hpp"
 #include "templates/device/lu/one_thread.hpp"
 #include "templates/device/trsm/one_thread.hpp"
 
@@ -53,7 +54,9 @@ struct ColumnsOfThread {
     static TEPHRA_HOST_DEVICE int lane() { return 0; }
     static TEPHRA_HOST_DEVICE void sync() {}
     static TEPHRA_HOST_DEVICE RealOf<T> from_lane(RealOf<T> value, int /*lane*/) { return value; }
-    TEPHRA_HOST_DEVICE void put(int i, int k, T entry) const { entries[i][k] = entry; }
+    TEPHRA_HOST_DEVICE void put(int i, int k, T entry, T /*scaled*/) const {
+        if (i == k) entries[k][k] = entry;
+    }
     [[nodiscard]] TEPHRA_HOST_DEVICE const T* run(int i, int k) const { return &entries[i][k]; }
 };
 
@@ -122,12 +125,15 @@ struct ThreadScope : RegisterScope {
     static TEPHRA_HOST_DEVICE void solve(const Square& A, Sides& B) {
         using T = typename Sides::Scalar;
         constexpr int n = Square::most_rows;
-        OwnScalar<T> x[n][Form::right ? Sides::most_rows : Sides::most_cols];
+        OwnScalar<T> x[Form::right ? Sides::most_rows : Sides::most_cols][n];
         const auto unknown = [&](int i, int j) -> OwnScalar<T>& {
-            return Form::right ? x[Form::place(j, n)][i] : x[Form::place(i, n)][j];
+            return Form::right ? x[i][Form::place(j, n)] : x[j][Form::place(i, n)];
         };
         B.for_each([&](int i, int j, const T& entry) { unknown(i, j) = to_own(entry); });
-        device::substitute_in_thread<Form::unit>(Form::triangle(A), x);
+        const auto triangle = Form::triangle(A);
+        TEPHRA_UNROLL
+        for (auto& side : x)
+            device::substitute_in_thread(device::Computed(triangle), Form::unit, side);
         B.for_each([&](int i, int j, T& entry) { entry = from_own<T>(unknown(i, j)); });
     }
 

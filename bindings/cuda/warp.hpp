@@ -5,8 +5,10 @@
 #include "runtime/device/shared_tile.hpp"
 #include "templates/device/cholesky/group.hpp"
 #include "templates/device/cholesky/rows.hpp"
+#include "templates/device/computed.hpp"
 #include "templates/device/lu/small_steps.hpp"
 #include "templates/device/lu/source_row.hpp"
+#include "templates/device/trsm/one_group.hpp"
 #include "templates/device/trsm/one_thread.hpp"
 
 namespace tephra::in_kernel {
@@ -34,23 +36,29 @@ struct WarpLuShape {
 template <class T, int Order, int Lanes>
 struct ColumnsByShuffles : device::ColumnsOfGroup<Lanes> {
     static constexpr int length = 1;
-    T (&row)[Order];
+    RealOf<T>& own_pivot;
+    const T (&row)[Order];
 
     static TEPHRA_DEVICE void sync() {}
-    TEPHRA_DEVICE void put(int /*i*/, int k, T entry) const { row[k] = entry; }
+    TEPHRA_DEVICE void put(int i, int k, T entry, T /*scaled*/) const {
+        if (i == k) own_pivot = real(entry);
+    }
     [[nodiscard]] TEPHRA_DEVICE device::AlignedVector<T, 1> run(int i, int k) const {
         return {{device::shuffle_within<Lanes>(row[k], i)}};
     }
 };
 
 /// Two columns take turns, so that a step needs one barrier.
-template <class T, int Order, int Lanes>
+template <class T, int Lanes>
 struct ColumnsByShared : device::ColumnsOfGroup<Lanes> {
     static constexpr int length = device::per_access<T>;
-    T (&row)[Order];
+    RealOf<T>& own_pivot;
     device::SharedTile<T> columns;
 
-    TEPHRA_DEVICE void put(int i, int k, T entry) const { columns(k % 2, i) = row[k] = entry; }
+    TEPHRA_DEVICE void put(int i, int k, T entry, T scaled) const {
+        columns(k % 2, i) = scaled;
+        if (i == k) own_pivot = real(entry);
+    }
     [[nodiscard]] TEPHRA_DEVICE auto run(int i, int k) const {
         return columns.template run<length>(k % 2, i);
     }
@@ -58,6 +66,18 @@ struct ColumnsByShared : device::ColumnsOfGroup<Lanes> {
 
 template <int Lanes>
 struct WarpScope : RegisterScope {
+    /// See PackedTriangle::store for what a triangle gains by streaming.
+    template <class Operand, class T>
+    static TEPHRA_DEVICE void store(const Operand& A, InMemory<T> target) {
+        if (Operand::kind != Kind::lower ||
+            !(alignof(T) == sizeof(T) && device::is_global(target.stored.data)))
+            return RegisterScope::store(A, target);
+        const_cast<Operand&>(A).for_each([&](int i, int j, const T& entry) {
+            device::store_streaming(reinterpret_cast<OwnScalar<T>*>(&target(i, j)),
+                                    to_own(target.passed(entry)));
+        });
+    }
+
     /// A group that does not want the change must still keep its warp company.
     template <class Sides, class Change>
     static TEPHRA_DEVICE void change_if(bool wanted, Sides& B, Change change) {
@@ -102,14 +122,15 @@ struct WarpScope : RegisterScope {
         Own rows[1][n];
         TEPHRA_UNROLL
         for (int j = 0; j < n; ++j) rows[0][j] = to_own(A[j]);
-        const int info = device::cholesky_of_rows(rows, 0, columns_for<T>(rows[0], workspace...));
-        const Own root = device::root_of<Own>(real(diagonal_of(rows[0])));
+        RealOf<Own> pivot = 1;
+        device::cholesky_of_rows(rows, 0, columns_for(pivot, rows[0], workspace...));
+        const Own root = device::root_of<Own>(pivot);
         TEPHRA_UNROLL
         for (int j = 0; j < n; ++j) {
             const Own entry = rows[0][j];
             A[j] = from_own<T>(j == Group::lane() ? root : entry);
         }
-        return info;
+        return device::first_set_bit(Group::votes(!(pivot > 0)) >> Group::first_lane());
     }
 
     template <bool Undo, int Order, class Sides>
@@ -196,18 +217,18 @@ private:
         return Exchange(reinterpret_cast<typename Exchange::Slot&>(workspace));
     }
 
-    template <class T, int Order>
-    static TEPHRA_DEVICE ColumnsByShuffles<OwnScalar<T>, Order, Lanes> columns_for(
-        OwnScalar<T> (&row)[Order]) {
-        return {{}, row};
+    template <class Own, int Order>
+    static TEPHRA_DEVICE ColumnsByShuffles<Own, Order, Lanes> columns_for(RealOf<Own>& pivot,
+                                                                          const Own (&row)[Order]) {
+        return {{}, pivot, row};
     }
 
-    template <class T, int Order>
-    static TEPHRA_DEVICE ColumnsByShared<OwnScalar<T>, Order, Lanes> columns_for(
-        OwnScalar<T> (&row)[Order], WarpWorkspace<T, Lanes>& workspace) {
+    template <class Own, int Order, class T>
+    static TEPHRA_DEVICE ColumnsByShared<Own, Lanes> columns_for(
+        RealOf<Own>& pivot, const Own (& /*row*/)[Order], WarpWorkspace<T, Lanes>& workspace) {
         constexpr int pitch = WarpWorkspace<T, Lanes>::column_bytes / sizeof(T);
         device::sync_warp();  // its last use is over
-        return {{}, row, {reinterpret_cast<OwnScalar<T>*>(&workspace), pitch}};
+        return {{}, pivot, {reinterpret_cast<Own*>(&workspace), pitch}};
     }
 
     /// Leaves each row of the factors in the lane in which it started.
@@ -231,22 +252,30 @@ private:
     static TEPHRA_DEVICE void solve_own_row(const Square& A, Sides& B) {
         using T = typename Sides::Scalar;
         constexpr int n = Square::most_rows;
-        OwnScalar<T> x[n][1];
+        OwnScalar<T> x[n];
         TEPHRA_UNROLL
-        for (int k = 0; k < n; ++k) x[k][0] = to_own(B[Form::place(k, n)]);
-        device::substitute_in_thread<Form::unit>(Form::triangle(A), x);
+        for (int k = 0; k < n; ++k) x[k] = to_own(B[Form::place(k, n)]);
+        const auto triangle = Form::triangle(A);
+        device::substitute_in_thread(device::Computed(triangle), Form::unit, x);
         TEPHRA_UNROLL
-        for (int k = 0; k < n; ++k) B[Form::place(k, n)] = from_own<T>(x[k][0]);
+        for (int k = 0; k < n; ++k) B[Form::place(k, n)] = from_own<T>(x[k]);
     }
 
     /// divide(x) divides by this lane's entry of the diagonal.
     template <class Form, class Square, class Sides, class Divide>
     static TEPHRA_DEVICE void solve_columns(const Square& A, Sides& B, Divide divide) {
+        using T = typename Sides::Scalar;
+        constexpr int n = Square::most_rows;
+        OwnScalar<T> row[n];
         TEPHRA_UNROLL
-        for (auto& entry : B.entries) {
-            const auto x = Form::transposed ? by_sums<Form>(A, to_own(entry), divide)
-                                            : by_sweep<Form>(A, to_own(entry), divide);
-            entry = from_own<typename Sides::Scalar>(x);
+        for (int k = 0; k < n; ++k) row[k] = conj_if(Form::conjugated, to_own(A[k]));
+        TEPHRA_UNROLL
+        for (T& entry : B.entries) {
+            const OwnScalar<T> x = to_own(entry);
+            entry =
+                from_own<T>(Form::transposed ? by_sums<Form>(row, x, divide)
+                                             : device::substitute_in_group<Lanes, !Form::reversed>(
+                                                   row, n, x, divide));
         }
     }
 
@@ -256,26 +285,13 @@ private:
         return Group::lane() < n ? Form::place(Group::lane(), n) : n;
     }
 
-    template <class Form, class Square, class Own, class Divide>
-    static TEPHRA_DEVICE Own by_sweep(const Square& A, Own x, Divide divide) {
-        constexpr int n = Square::most_rows;
-        TEPHRA_UNROLL
-        for (int step = 0; step < n - 1; ++step) {
-            const int k = Form::place(step, n);
-            const Own known = device::shuffle_within<Lanes>(divide(x), k);
-            if (own_step<Form>(n) > step) x = subtract_product(x, to_own(A[k]), known);
-        }
-        return divide(x);
-    }
-
     /// A transposed triangle has its rows across the lanes, so each unknown takes a sum over them.
-    template <class Form, class Square, class Own, class Divide>
-    static TEPHRA_DEVICE Own by_sums(const Square& A, Own x, Divide divide) {
-        constexpr int n = Square::most_rows;
+    template <class Form, class Own, int n, class Divide>
+    static TEPHRA_DEVICE Own by_sums(const Own (&row)[n], Own x, Divide divide) {
         const auto add = [](Own a, Own b) { return a + b; };
         TEPHRA_UNROLL
         for (int step = 0; step < n; ++step) {
-            const Own entry = conj_if(Form::conjugated, to_own(A[Form::place(step, n)]));
+            const Own entry = row[Form::place(step, n)];
             const Own term = own_step<Form>(n) < step ? device::multiply(entry, x) : Own{};
             const Own sum = step == 0 ? term : Group::reduce(term, add);
             if (own_step<Form>(n) == step) x = divide(x - sum);

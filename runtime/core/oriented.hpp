@@ -8,30 +8,11 @@
 
 namespace tephra {
 
-/// A matrix as it is stored, or its transpose.
+/// The stored triangle that A shows as the lower one.
 template <class T>
-struct Oriented {
-    Matrix<T> stored;
-    bool transposed = false;
-
-    TEPHRA_HOST_DEVICE T& operator()(Index i, Index j) const {
-        return stored(transposed ? j : i, transposed ? i : j);
-    }
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented from(Index i, Index j) const {
-        return {stored.from(transposed ? j : i, transposed ? i : j), transposed};
-    }
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE Oriented transpose() const { return {stored, !transposed}; }
-
-    /// The same entries, for loops that should not ask which way round they are.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Strided<T> strided() const {
-        return {stored.data, transposed ? stored.ld : 1, transposed ? 1 : stored.ld};
-    }
-
-    /// The stored triangle that this shows as the lower one.
-    [[nodiscard]] magma_uplo_t uplo() const { return transposed ? MagmaUpper : MagmaLower; }
-};
+magma_uplo_t uplo_of(Oriented<T> A) {
+    return A.transposed ? MagmaUpper : MagmaLower;
+}
 
 template <class T>
 Oriented<T> as_lower(magma_uplo_t uplo, T* data, int ld) {

@@ -41,7 +41,8 @@ namespace tephra::device {
 
 #ifdef TEPHRA_BLOCKS_OF_ANY_SHAPE  // a user's, in tephra.cuh
 TEPHRA_DEVICE int thread() {
-    return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
+    const unsigned number = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+    return static_cast<int>(number % 1024);  // it is less anyway, but now nvcc knows its sign
 }
 TEPHRA_DEVICE int thread_count() {
     return static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
@@ -235,7 +236,11 @@ TEPHRA_DEVICE int opaque(int value) {
 /// A store to global memory, whose line the caches should give up first.
 template <class T>
 TEPHRA_DEVICE void store_streaming(T* target, T value) {
-    __stcs(target, value);
+    using Bits = std::conditional_t<sizeof(T) == 4, float,
+                                    std::conditional_t<sizeof(T) == 8, double, double2>>;
+    Bits bits;
+    memcpy(&bits, &value, sizeof(T));
+    __stcs(reinterpret_cast<Bits*>(target), bits);
 }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800

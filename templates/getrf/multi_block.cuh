@@ -198,7 +198,7 @@ private:
                 for (int k = 0; k < ib; ++k) all &= channels[k * row_step].try_receive(x[k], tag_);
                 if (all) break;
             }
-            device::solve_inner_block(shared_.top.from(0, j), true, x);
+            device::substitute_in_thread(shared_.top.from(0, j), true, x);
             TEPHRA_UNROLL
             for (int k = 0; k < ib; ++k) shared_.top(k, c) = x[k];
         });

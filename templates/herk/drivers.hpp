@@ -12,8 +12,8 @@ constexpr magma_trans_t adjoint = is_complex<Scalar> ? MagmaConjTrans : MagmaTra
 
 void by_vendor(const Update& update, const Queue& queue) {
     const auto& [C, X, n, k, alpha, beta] = update;
-    blas::rank_update(C.uplo(), X.transposed ? adjoint : MagmaNoTrans, n, k, alpha, X.stored, beta,
-                      C.stored, queue);
+    blas::rank_update(uplo_of(C), X.transposed ? adjoint : MagmaNoTrans, n, k, alpha, X.stored,
+                      beta, C.stored, queue);
 }
 
 /// A rectangle whose corner is C(0, 0), and `count` - 1 more, each `step` further down the

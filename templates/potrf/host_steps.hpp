@@ -11,7 +11,7 @@ namespace {
 /// B = B L^-H, for the n x n triangle L.
 void solve_rows(View L, int n, View B, int rows) {
     const Scalar one = MAGMA_Z_ONE;
-    blasf77_ztrsm(L.transposed ? MagmaLeftStr : MagmaRightStr, lapack_uplo_const(L.uplo()),
+    blasf77_ztrsm(L.transposed ? MagmaLeftStr : MagmaRightStr, lapack_uplo_const(uplo_of(L)),
                   MagmaConjTransStr, MagmaNonUnitStr, L.transposed ? &n : &rows,
                   L.transposed ? &rows : &n, &one, L.stored.data, &L.stored.ld, B.stored.data,
                   &B.stored.ld);
@@ -22,7 +22,7 @@ void update(const Update& whole) {
     const Real minus_one = -1;
     for (Index group = 0; group < whole.groups(); ++group) {
         const auto [C, L, rows, cols, depth, order, down, across] = whole.part(group);
-        blasf77_zherk(lapack_uplo_const(C.uplo()),
+        blasf77_zherk(lapack_uplo_const(uplo_of(C)),
                       C.transposed ? MagmaConjTransStr : MagmaNoTransStr, &cols, &depth, &minus_one,
                       L.stored.data, &L.stored.ld, &one, C.stored.data, &C.stored.ld);
         if (rows > cols)

@@ -37,8 +37,8 @@ void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue) {
         L = tight;
     }
     constexpr magma_trans_t adjoint = is_complex<Scalar> ? MagmaConjTrans : MagmaTrans;
-    blas::solve(L.uplo(), L.transposed ? adjoint : MagmaNoTrans, n, cols, L.stored, B, queue);
-    blas::solve(L.uplo(), L.transposed ? MagmaNoTrans : adjoint, n, cols, L.stored, B, queue);
+    blas::solve(uplo_of(L), L.transposed ? adjoint : MagmaNoTrans, n, cols, L.stored, B, queue);
+    blas::solve(uplo_of(L), L.transposed ? MagmaNoTrans : adjoint, n, cols, L.stored, B, queue);
 }
 
 ArgumentList check_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, int ldda,

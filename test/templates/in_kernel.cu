@@ -20,6 +20,7 @@ struct Task {
     int form = 0;  ///< which of the call's template arguments
     bool row_major = false;
     bool upper = false;      ///< for posv
+    bool vector = false;     ///< for getrs: B has one column
     bool workspace = false;  ///< for a warp
     int threads = 64;
     Scalar alpha{};

@@ -74,10 +74,10 @@ block_kernel([[maybe_unused]] InKernelTask task) {
 
 template <Call Routine>
 void launch_call(const InKernelTask& task, const Queue& queue) {
-    const bool taken = dispatch(task.n, device::GroupSizes{}, [&]<class Order>(Order) {
+    const bool taken = dispatch(task.n, Sizes<8, 13, 16, 24, 32>{}, [&]<class Order>(Order) {
         if (task.n != Order::value) return false;
-        constexpr int groups = warp_threads / Order::value;
         using Workspace = warp::Matrix<Scalar, Order::value>::Workspace;
+        constexpr int groups = warp_threads / Workspace::threads;
         const device::Launch launch{.blocks = ceil_div(task.count, groups),
                                     .threads = warp_threads,
                                     .shared_bytes = groups * sizeof(Workspace)};
@@ -85,7 +85,7 @@ void launch_call(const InKernelTask& task, const Queue& queue) {
         return true;
     });
     if (taken) return;
-    dispatch(task.n, Sizes<64, 96, largest_in_kernel>{}, [&]<class Order>(Order) {
+    dispatch(task.n, Sizes<48, 64, 96, largest_in_kernel>{}, [&]<class Order>(Order) {
         using Shared = InBlock<Routine, Order::value>;
         if (sizeof(Shared) > device::shared_budget(queue, 1))
             throw std::invalid_argument("this order does not fit in the GPU's shared memory");

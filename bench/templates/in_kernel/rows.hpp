@@ -52,7 +52,7 @@ private:
 const Registration in_kernel_$name$_rows([] {
     Benchmark rows =
         rows_of<InKernel<InKernelCall::$name$>>("in_kernel_$name$", largest_in_kernel, {});
-    rows.sizes = {{8}, {16}, {32}, {48}, {64}, {96}, {128}};
+    rows.sizes = {{8}, {13}, {16}, {24}, {32}, {41}, {48}, {53}, {64}, {81}, {96}, {111}, {128}};
     rows.largest_order = largest_in_kernel;
     rows.largest_batch = Benchmark{}.largest_batch;
     rows.square = true;

@@ -3,7 +3,8 @@
 //
 // A finished column reaches the other lanes through some Columns, which have
 //   lanes, lane(), from_lane(value, lane), sync()    as ColumnsOfGroup has
-//   put(i, k, entry)                                 for the lane that has row i
+//   put(i, k, entry, scaled)                         for the lane that has row i, which may be
+//                                                    above k. It keeps `entry` if that is the pivot
 //   run(i, k)                                        `length` entries of column k, from row i down
 #pragma once
 
@@ -11,7 +12,7 @@
 
 namespace tephra::device {
 
-/// The pivot itself is put on the diagonal, and returned.
+/// Returns the pivot.
 template <class T, int Rows, int Order, class Columns>
 TEPHRA_HOST_DEVICE RealOf<T> finish_column(T (&entries)[Rows][Order], int k, const Columns& L) {
     constexpr int lanes = Columns::lanes;
@@ -22,7 +23,7 @@ TEPHRA_HOST_DEVICE RealOf<T> finish_column(T (&entries)[Rows][Order], int k, con
         const int i = r * lanes + L.lane();
         const T entry = entries[r][k];
         entries[r][k] = entry * scale;
-        if (i >= k) L.put(i, k, i == k ? entry : entries[r][k]);
+        L.put(i, k, entry, entries[r][k]);
     }
     return pivot;
 }

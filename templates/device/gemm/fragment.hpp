@@ -145,8 +145,8 @@ private:
     int rows_left_;
 };
 
-template <class T>
-TEPHRA_DEVICE void subtract_by_fma(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B) {
+template <class T, class Right>
+TEPHRA_DEVICE void subtract_by_fma(FragmentC<T>& C, const FragmentA<T>& A, Right B) {
     using Layout = FragmentLayout<T>;
     constexpr int length = per_access<T>;
     TEPHRA_UNROLL
@@ -166,9 +166,9 @@ TEPHRA_DEVICE void subtract_by_fma(FragmentC<T>& C, const FragmentA<T>& A, Share
 /// As one real product: (re, im) of C is (re, im) of A times [re, im; -im, re] of B. That leaves
 /// each entry's parts in neighbouring registers, as loads and stores need them. With
 /// subtract_by_mma, which parts them, LU and trsm in z spill and take 10 to 30% longer on an H100.
-template <class T>
-TEPHRA_DEVICE void subtract_by_interleaved_mma(FragmentC<T>& C, const FragmentA<T>& A,
-                                               SharedTile<T> B, int height) {
+template <class T, class Right>
+TEPHRA_DEVICE void subtract_by_interleaved_mma(FragmentC<T>& C, const FragmentA<T>& A, Right B,
+                                               int height) {
     using Layout = FragmentLayout<T>;
     const bool imaginary = (lane() & 4) != 0;
     auto& c = C.entries;
@@ -188,9 +188,10 @@ TEPHRA_DEVICE void subtract_by_interleaved_mma(FragmentC<T>& C, const FragmentA<
     }
 }
 
-/// C -= A B, where B is an inner block square. Rows from `height` on may be left out.
-template <class T>
-TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A, SharedTile<T> B,
+/// C -= A B, where B is an inner block square of a SharedTile or a Computed. Rows from `height` on
+/// may be left out.
+template <class T, class Right>
+TEPHRA_DEVICE void subtract_tile_product(FragmentC<T>& C, const FragmentA<T>& A, Right B,
                                          int height = tile_rows) {
     using Layout = FragmentLayout<T>;
     if constexpr (!by_mma<T>) {

@@ -1,9 +1,11 @@
 // Right-looking LU of a slab by its block, an inner block of columns at a time.
 #pragma once
 
+#include "runtime/device/arena.hpp"
+#include "templates/device/gemm/fragment.hpp"
 #include "templates/device/lu/panel.hpp"
 #include "templates/device/lu/unpivoted.hpp"
-#include "templates/device/trsm/triangle.hpp"
+#include "templates/device/trsm/one_thread.hpp"
 
 namespace tephra::device {
 
@@ -78,7 +80,7 @@ TEPHRA_DEVICE void swap_and_solve(SharedTile<T> rows, int j, int cols, bool with
             TEPHRA_UNROLL
             for (int i = 0; i < ib; ++i) top[i] = column(i, 0);
         }
-        if (item < to_solve) solve_inner_block(rows.from(0, j), true, top);
+        if (item < to_solve) substitute_in_thread(rows.from(0, j), true, top);
         TEPHRA_UNROLL
         for (int i = 0; i < ib; ++i) column(i, 0) = top[i];
     }

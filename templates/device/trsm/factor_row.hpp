@@ -4,6 +4,7 @@
 
 #include "runtime/device/group.hpp"
 #include "runtime/scalar.hpp"
+#include "templates/device/trsm/one_group.hpp"
 #include "templates/device/trsm/row_tile.hpp"
 
 namespace tephra::device {
@@ -50,12 +51,12 @@ public:
 
     template <class Divide>
     [[nodiscard]] TEPHRA_DEVICE T forward(T x, Divide divide) const {
-        return sweep<true>(x, divide);
+        return substitute_in_group<Lanes, true>(row_, n_, x, divide);
     }
 
     template <class Divide>
     [[nodiscard]] TEPHRA_DEVICE T backward(T x, Divide divide) const {
-        return sweep<false>(x, divide);
+        return substitute_in_group<Lanes, false>(row_, n_, x, divide);
     }
 
 private:
@@ -63,20 +64,6 @@ private:
 
     [[nodiscard]] TEPHRA_DEVICE int own_row() const {
         return Group::lane() < n_ ? Group::lane() : 0;
-    }
-
-    template <bool Lower, class Divide>
-    [[nodiscard]] TEPHRA_DEVICE T sweep(T x, Divide divide) const {
-        const int lane = Group::lane();
-        TEPHRA_UNROLL
-        for (int step = 0; step < Lanes - 1; ++step) {
-            const int k = Lower ? step : Lanes - 1 - step;
-            if (k >= n_) continue;
-            // With shuffle_within, ptxas waits for a Cholesky factor's diagonal to load the rest.
-            const T known = shuffle(divide(x), Group::first_lane() + k);
-            if (Lower ? lane > k : lane < k) x = subtract_product(x, row_[k], known);
-        }
-        return divide(x);
     }
 
     int n_;

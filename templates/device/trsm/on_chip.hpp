@@ -17,13 +17,13 @@ TEPHRA_DEVICE void substitute_on_chip(const Triangle& L, int n, const Sides& X, 
         const auto square = [&](int i, int k) { return i < depth ? L(first + i, first + k) : T{}; };
         TEPHRA_NO_UNROLL
         for (int j = thread(); j < cols; j += thread_count()) {
-            T x[ib][1];
+            T x[ib];
             TEPHRA_UNROLL
-            for (int i = 0; i < ib; ++i) x[i][0] = i < depth ? X(first + i, j) : T{};
-            substitute_in_thread<Unit>(square, x);
+            for (int i = 0; i < ib; ++i) x[i] = i < depth ? X(first + i, j) : T{};
+            substitute_in_thread(Computed(square), Unit, x);
             TEPHRA_UNROLL
             for (int i = 0; i < ib; ++i) {
-                if (i < depth) X(first + i, j) = x[i][0];
+                if (i < depth) X(first + i, j) = x[i];
             }
         }
         sync_block();

@@ -15,22 +15,23 @@ public:
     /// Reads the first `count` entries.
     template <class View>
     TEPHRA_DEVICE void load(View row, int count) {
-        const T* entry = row.data;
         TEPHRA_UNROLL
-        for (int k = 0; k < Length; ++k, entry += row.distance(0, 1))
-            entries_[k] = k < count ? *entry : T{};
+        for (int k = 0; k < Length; ++k, row = row.from(0, 1))
+            entries_[k] = k < count ? row(0, 0) : T{};
     }
 
     /// Of row i of an order n triangle, for a whole warp whose lanes have neighbouring rows. A row
     /// past the last gets zeros.
-    template <class View>
+    template <bool Tiled, class View>
     TEPHRA_DEVICE void load_in_warp(View L, int n, int i, int first, bool tiled) {
         if (!tiled) return load(L.from(lesser(i, n - 1), first), i < n ? i - first : 0);
-        const int top = i - lane();
-        if (top >= n) return;
-        RowTile<T, warp_size, Length>::load(entries_, L.from(top, first), [&](int row) {
-            return row < n - top ? top - first + row : 0;
-        });
+        if constexpr (Tiled) {
+            const int top = i - lane();
+            if (top >= n) return;
+            RowTile<T, warp_size, Length>::load(entries_, L.from(top, first), [&](int row) {
+                return row < n - top ? top - first + row : 0;
+            });
+        }
     }
 
     /// The first warp solves for x's entries from `first` on, as far as its pieces reach.
@@ -81,16 +82,17 @@ constexpr int sweep_length = sizeof(T) == 16 ? 8 : 16;
 template <class T, int Length = sweep_length<T>, bool Tiled = false, class View>
 TEPHRA_DEVICE void sweep(View L, int n, bool unit, SharedTile<T> x) {
     const bool first_warp = warp() == 0;
-    const bool tiled = Tiled && L.by_rows();
+    bool tiled = false;
+    if constexpr (Tiled) tiled = L.by_rows();
     const int end = tiled ? n + lane() : n;  // a warp goes through its tile together
     RowPiece<T, Length> piece;
     for (int first = 0; first < n; first += Length) {
         const int mine = first + thread();
-        piece.load_in_warp(L, n, mine, first, tiled);
+        piece.template load_in_warp<Tiled>(L, n, mine, first, tiled);
         if (first_warp) piece.solve(L, n, first, unit, x);
         sync_block();
         for (int i = first_warp ? mine + thread_count() : mine; i < end; i += thread_count()) {
-            if (i != mine && tiled) piece.load_in_warp(L, n, i, first, true);
+            if (i != mine && tiled) piece.template load_in_warp<Tiled>(L, n, i, first, true);
             if (i != mine && !tiled) piece.load(L.from(i, first), Length);
             if (!tiled || i < n) x(i, 0) = piece.reduce(x(i, 0), x.from(first, 0));
         }

@@ -3,24 +3,12 @@
 
 #include "runtime/device/arena.hpp"
 #include "runtime/device/transfer.hpp"
-#include "templates/device/divide.hpp"
 #include "templates/device/gemm/fragment.hpp"
+#include "templates/device/trsm/one_thread.hpp"
 
 namespace tephra::device {
 
-/// x = L^-1 x by one thread, for the lower triangle of an inner block square.
-template <class T>
-TEPHRA_DEVICE void solve_inner_block(SharedTile<T> L, bool unit, T (&x)[ib]) {
-    TEPHRA_UNROLL
-    for (int i = 0; i < ib; ++i) {
-        const auto row = L.run(i, 0);
-        TEPHRA_UNROLL
-        for (int k = 0; k < i; ++k) x[i] = subtract_product(x[i], row[k], x[k]);
-        if (!unit) x[i] = ExactDivisor<T>(row[i])(x[i]);
-    }
-}
-
-/// The same for the first n rows of a slab's first column.
+/// x = L^-1 x by one thread, where x is the first n rows of a slab's first column.
 template <class T>
 TEPHRA_DEVICE void solve_column(SharedTile<T> L, bool unit, SharedTile<T> column, int n) {
     TEPHRA_NO_UNROLL
@@ -40,7 +28,7 @@ TEPHRA_DEVICE void solve_column(SharedTile<T> L, bool unit, SharedTile<T> column
                 for (int k = 0; k < ib; ++k) x[i] = subtract_product(x[i], row[k], known[k]);
             }
         }
-        solve_inner_block(L.from(first, first), unit, x);
+        substitute_in_thread(L.from(first, first), unit, x);
         TEPHRA_UNROLL
         for (int i = 0; i < ib; ++i) column(first + i, 0) = x[i];
     }

@@ -61,7 +61,9 @@ private:
         static constexpr int length = Triangle::length;
         const Triangle& L;
 
-        TEPHRA_DEVICE void put(int i, int k, Scalar entry) const { L(i, k) = entry; }
+        TEPHRA_DEVICE void put(int i, int k, Scalar entry, Scalar scaled) const {
+            if (i >= k) L(i, k) = i == k ? entry : scaled;
+        }
         [[nodiscard]] TEPHRA_DEVICE auto run(int i, int k) const { return L.run(i, k); }
     };
 

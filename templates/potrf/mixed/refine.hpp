@@ -114,7 +114,7 @@ private:
         c::potrf::solve(L_, n, corrections_, nrhs, queue_);
         entrywise({n, nrhs}, Correct{X, corrections_, shifts, first}, queue_);
         copy_block(R_, B, n, nrhs, queue_);
-        z::blas::subtract_hermitian(A.uplo(), n, nrhs, A.stored, X, R_, queue_);
+        z::blas::subtract_hermitian(uplo_of(A), n, nrhs, A.stored, X, R_, queue_);
     }
 
     /// The worst column's |r| / (|A| |x|) in unit roundoffs, by the worse of two norms.

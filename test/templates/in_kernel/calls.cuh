@@ -103,15 +103,18 @@ struct Member {
         return info;
     }
 
+    template <int Columns>
     TEPHRA_HOST_DEVICE int given_factors() {
         const auto A = loaded<Matrix<N, N>>(0);
-        auto B = loaded<Matrix<N, nrhs>>(1);
+        auto B = loaded<Matrix<N, Columns>>(1);
         auto pivots = where.template make<Pivots>(task.n, 1);
         const int bad = load(pivots, task.pivots + b * task.ld);
         if (task.form == 0) getrs(A, pivots, B);
-        if (task.form == 1) getrs<Op::transpose>(A, pivots, B);
         if (task.form == 2) getrs<Op::adjoint>(A, pivots, B);
-        if (task.form == 3) getrs_nopiv<Op::adjoint>(A, B);
+        if constexpr (Columns > 1) {
+            if (task.form == 1) getrs<Op::transpose>(A, pivots, B);
+            if (task.form == 3) getrs_nopiv<Op::adjoint>(A, B);
+        }
         save(B, 1);
         return bad;
     }
@@ -156,7 +159,8 @@ struct Member {
     template <bool EveryCall>
     TEPHRA_HOST_DEVICE int call() {
         if constexpr (EveryCall) {
-            if (task.call == Call::getrs) return given_factors();
+            if (task.call == Call::getrs)
+                return task.vector ? given_factors<1>() : given_factors<nrhs>();
             if (task.call == Call::trsm) return triangular(loaded<Matrix<N, N>>(0));
             if (task.call == Call::gemm) return products();
         }

@@ -213,6 +213,22 @@ BOOST_AUTO_TEST_CASE(getrs_takes_lapacks_factors_with_each_operation) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(getrs_takes_a_vector) {
+    for_each_place(true, [&](const Place& place, int n) {
+        for (const int form : {0, 2}) {
+            for (Task task : settings(Call::getrs, n)) {
+                task.form = form;
+                task.vector = true;
+                const Problem problem{{Host::random(n, n, random), Host::random(n, 1, random)}};
+                const Problem result = run(place, task, {after_lapacks_lu(problem)})[0];
+                BOOST_TEST(result.info == 0);
+                BOOST_TEST(solve_ratio(operations[form], problem.operands[0], problem.operands[1],
+                                       result.operands[1]) < ratio_limit);
+            }
+        }
+    });
+}
+
 BOOST_AUTO_TEST_CASE(pivots_that_no_lu_gives_are_refused) {
     for_each_place(true, [&](const Place& place, int n) {
         std::vector problems(4, after_lapacks_lu(system_of(Host::random(n, n, random))));
