@@ -25,6 +25,7 @@ orders=(--precision s,d --size 4,8,16,24,32,48,64,128,256,512 --alone)
 run layouts --routine "$plain" "${orders[@]}" --strided
 run layouts --routine "${plain//batched/into}" "${orders[@]}"
 run layouts --routine "${plain//batched/into}" "${orders[@]}" --row-major
+run kernels --routine in_kernel_getrf,in_kernel_gesv,in_kernel_potrf --precision d
 run fused --routine gesv_fused,getri_fused,gedet_fused,potrf_fused --size 4,8,16,32,64,128
 run batches --routine queue_per_call,tuning_lookup,tuning_getter --precision d
 run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-3

@@ -20,7 +20,9 @@ _TABLE = re.compile(r"(<!-- figures (\w+) (\w+) -->\n).*?(<!-- end -->)", re.S)
 # The runs of ./dev bench-python, which have no floors, and their peers.
 _FROM_PYTHON = {"python": "python-h100.csv", "host": "python-cpu.csv"}
 _COLUMNS = {"PyTorch": "torch_ms", "JAX": "jax_ms", "NumPy": "numpy_ms"}
-_PEERS = ("NVIDIA", "MAGMA", *_COLUMNS)
+# The peers that were timed in runs of their own.
+_RECORDED = {"MAGMA": "magma", "cuSolverDx": "cusolverdx"}
+_PEERS = ("NVIDIA", *_RECORDED, *_COLUMNS)
 
 # For the plot: the routines that have a peer at each order.
 _PLOTTED = (
@@ -61,10 +63,14 @@ def read_rows(folder: Path) -> list[Row]:
     def key(record: dict[str, str]) -> tuple[str, str, str]:
         return record["routine"], record["precision"], record["shape"]
 
-    magma = {key(record): record["magma_ms"] for record in records("magma-h100.csv")}
+    recorded = {
+        peer: {key(record): record[f"{name}_ms"] for record in records(f"{name}-h100.csv")}
+        for peer, name in _RECORDED.items()
+    }
     rows = []
     for record in records("h100.csv"):
-        cells = {"NVIDIA": record["vendor_ms"], "MAGMA": magma.get(key(record), "")}
+        cells = {peer: own.get(key(record), "") for peer, own in recorded.items()}
+        cells["NVIDIA"] = record["vendor_ms"]
         peers = {name: float(cell) for name, cell in cells.items() if cell not in ("", "WRONG")}
         times = float(record["tephra_ms"]), float(record["floor_ms"])
         rows.append(Row(record["run"], *key(record), *times, peers))

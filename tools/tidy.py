@@ -79,7 +79,9 @@ def main() -> int:
     CLEAN_RUNS.mkdir(parents=True, exist_ok=True)
 
     def tidy(run: Run) -> bool:
-        text = _output("c++", "-E", "-CC", "-dD", *run.flags, str(run.file), cwd=build)
+        text = _output(
+            "c++", "-E", "-fdirectives-only", "-CC", *run.flags, str(run.file), cwd=build
+        )
         clean_run = CLEAN_RUNS / hashlib.sha256(settings + repr(run).encode() + text).hexdigest()
         if clean_run.exists():
             return True

@@ -1,11 +1,9 @@
 // Right-looking LU of a slab by its block, an inner block of columns at a time.
 #pragma once
 
-#include "runtime/device/arena.hpp"
-#include "templates/device/gemm/fragment.hpp"
 #include "templates/device/lu/panel.hpp"
 #include "templates/device/lu/unpivoted.hpp"
-#include "templates/device/trsm/one_thread.hpp"
+#include "templates/device/trsm/triangle.hpp"
 
 namespace tephra::device {
 

@@ -1,7 +1,7 @@
 // Right-looking Cholesky up to order 32. A group of lanes takes each matrix, and each lane keeps a
 // few rows of it in registers, as far as the diagonal. A finished column goes to shared memory,
 // from which all the lanes read it. The matrix comes and goes by way of that memory too, so that
-// both triangles move in whole lines.
+// both triangles move in whole lines, unless the lanes can read whole lines themselves.
 
 #include "runtime/vbatched/class_kernel.hpp"
 #include "templates/device/cholesky/fill.hpp"
@@ -35,13 +35,14 @@ public:
     /// All the groups of a warp have the same n. One that is not wanted stores nothing.
     TEPHRA_DEVICE void factor(const PotrfArgs& task, Index b, int n, bool wanted) {
         const Oriented<Scalar> A = task[b];
-        L_.start_load(task.input(b, A), n);
-        device::cp_async_wait_all();
-        device::sync_warp();
-        load_rows();
-        device::sync_warp();
-
+        const Oriented<Scalar> source = task.input(b, A);
         const int corner = Order - n;
+        if (reads_whole_lines && !source.transposed) {
+            load_directly(source.stored, corner);
+        } else {
+            load_through_shared(source, n);
+        }
+
         const int failed = device::cholesky_of_rows(entries_, corner, Columns{{}, L_});
         take_roots(corner);
         device::sync_warp();
@@ -57,6 +58,8 @@ public:
     }
 
 private:
+    static constexpr bool reads_whole_lines = OneSize && lanes * sizeof(Scalar) >= 128;
+
     struct Columns : device::ColumnsOfGroup<lanes> {
         static constexpr int length = Triangle::length;
         const Triangle& L;
@@ -69,12 +72,28 @@ private:
 
     static TEPHRA_DEVICE int row(int r) { return r * lanes + Group::lane(); }
 
-    TEPHRA_DEVICE void load_rows() {
+    TEPHRA_DEVICE void load_directly(Matrix<Scalar> A, int corner) {
+        const Scalar* column = A.data + A.distance(Group::lane() - corner, -corner);
+        TEPHRA_UNROLL
+        for (int j = 0; j < Order; ++j, column += A.ld) {
+            TEPHRA_UNROLL
+            for (int r = j / lanes; r < rows; ++r) {
+                const bool there = j >= corner && (r > j / lanes || row(r) >= j);
+                entries_[r][j] = there ? column[r * lanes] : Scalar{};
+            }
+        }
+    }
+
+    TEPHRA_DEVICE void load_through_shared(Oriented<Scalar> A, int n) {
+        L_.start_load(A, n);
+        device::cp_async_wait_all();
+        device::sync_warp();
         TEPHRA_UNROLL
         for (int j = 0; j < Order; ++j) {
             TEPHRA_UNROLL
             for (int r = j / lanes; r < rows; ++r) entries_[r][j] = L_(row(r), j);
         }
+        device::sync_warp();
     }
 
     TEPHRA_DEVICE void take_roots(int corner) const {
