@@ -35,7 +35,7 @@ TEPHRA_DEVICE void require_shared_memory() {
 TEPHRA_HOST_DEVICE constexpr int threads_for_order(int order) {
     if (order <= 56) return 32;
     if (order <= 72) return 64;
-    return order <= 128 ? 128 : 256;
+    return order <= 104 ? 128 : 256;
 }
 
 template <class T, int Rows, int Cols, Kind ItsKind, int Bytes>

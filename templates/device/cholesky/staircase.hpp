@@ -3,7 +3,9 @@
 #pragma once
 
 #include "runtime/device/arena.hpp"
+#include "runtime/device/transfer.hpp"
 #include "templates/device/cholesky/inner_block.hpp"
+#include "templates/device/computed.hpp"
 #include "templates/device/gemm/fragment.hpp"
 
 namespace tephra::device {
@@ -17,15 +19,13 @@ struct Staircase {
     TEPHRA_HOST_DEVICE Staircase(SharedArena& arena, int n)
         : order(round_up(n, ib)),
           panels(arena.slab<T>(order * (order / ib + 1) / 2, ib)),
-          adjoint(arena.slab<T>(ib, order)),
           pivots(arena.array<RealOf<T>>(order)),
           scales(arena.array<Reals>(1)) {}
 
     /// What that takes from the arena.
     static TEPHRA_HOST_DEVICE constexpr int bytes(int n) {
         const int order = round_up(n, ib);
-        const int entries = order * (order / ib + 1) / 2 * SharedTile<T>::pitch_for(ib) +
-                            ib * SharedTile<T>::pitch_for(order);
+        const int entries = order * (order / ib + 1) / 2 * SharedTile<T>::pitch_for(ib);
         return static_cast<int>(entries * sizeof(T) + (order + ib) * sizeof(RealOf<T>));
     }
 
@@ -39,8 +39,7 @@ struct Staircase {
     }
 
     int order;
-    SharedTile<T> panels;   ///< one below another
-    SharedTile<T> adjoint;  ///< of the latest panel
+    SharedTile<T> panels;  ///< one below another
     RealOf<T>* pivots;
     Reals* scales;  ///< of the latest panel's columns
 };
@@ -67,28 +66,31 @@ public:
     TEPHRA_DEVICE void factor(int& info) const {
         TEPHRA_NO_UNROLL
         for (int j = 0; j < n_; j += ib) {
-            if (warp_ == 0) factor_top_rows(j);
+            // The first warp looks ahead, while the others finish the update by the last panel.
+            if (warp_ == 0) {
+                if (j > 0) update_tile(j - ib, j, j);
+                sync_warp();
+                factor_top_rows(j);
+            }
+            if (j > 0) update_other_tiles(j);
             sync_block();
             if (n_ - j > warp_size) solve_other_rows(j);
-            update(j);
         }
         if (warp_ == 0) take_roots(info);
         sync_block();
     }
 
 private:
-    /// The warps take turns at the tiles of the panels from column `first` on, and call
-    /// visit(i, j) with the corner of each.
+    /// Some warps take turns at the tiles of the panels from column `first` on, but for the first
+    /// few that are `skipped`. They call visit(i, j) with the corner of each.
     template <class Visit>
-    TEPHRA_DEVICE void for_own_tiles(int first, Visit visit) const {
-        int wait = warp_;
+    TEPHRA_DEVICE void for_own_tiles(int first, int skipped, ThreadGroup warps, Visit visit) const {
+        int down = (skipped + warps.rank) * tile_rows;
         TEPHRA_NO_UNROLL
         for (int j = first; j < n_; j += ib) {
             TEPHRA_NO_UNROLL
-            for (int i = j; i < n_; i += tile_rows) {
-                if (wait == 0) visit(i, j);
-                wait = (wait == 0 ? warp_count() : wait) - 1;
-            }
+            for (; down < n_ - j; down += warps.size * tile_rows) visit(j + down, j);
+            down -= (n_ - j + tile_rows - 1) & -tile_rows;
         }
     }
 
@@ -97,7 +99,7 @@ private:
     TEPHRA_DEVICE void transfer_stored(Matrix<Stored> stored, Move move) const {
         constexpr int down = Upper ? warp_size / ib : 0;
         constexpr int right = Upper ? 0 : 1;
-        for_own_tiles(0, [&](int top, int left) {
+        for_own_tiles(0, 0, {warp_count(), warp_}, [&](int top, int left) {
             const int i = top + (Upper ? lane() / ib : lane());
             const int j = left + (Upper ? lane() % ib : 0);
             const SharedTile<T> smem = shared_.panel(left).from(i - left, j - left);
@@ -109,18 +111,12 @@ private:
         });
     }
 
-    TEPHRA_DEVICE void publish(int j, int i, const Row& row) const {
-        shared_.panel(j).run(i, 0) = row;
-        TEPHRA_UNROLL
-        for (int k = 0; k < ib; ++k) shared_.adjoint(k, i) = conj(row[k]);
-    }
-
     TEPHRA_DEVICE void factor_top_rows(int j) const {
         const int i = lane();
         const bool present = i < n_ - j;
         const auto done = factor_inner_block<T>(
             n_ - j, [&] { return present ? shared_.panel(j).run(i, 0) : Row{}; });
-        if (present) publish(j, i, done.row);
+        if (present) shared_.panel(j).run(i, 0) = done.row;
         if (i != 0) return;
         reinterpret_cast<Reals&>(shared_.pivots[j]) = done.pivots;
         *shared_.scales = done.scales;
@@ -134,29 +130,39 @@ private:
             Row row = shared_.panel(j).run(i, 0);
             TEPHRA_UNROLL
             for (int k = 0; k < ib; ++k) {
-                const Row above = shared_.adjoint.run(k, 0);
-                row[k] = row[k] * scales[k];
+                const Row above = shared_.panel(j).run(k, 0);
                 TEPHRA_UNROLL
-                for (int c = k + 1; c < ib; ++c)
-                    row[c] = subtract_product(row[c], row[k], above[c]);
+                for (int c = 0; c < k; ++c)
+                    row[k] = subtract_product(row[k], row[c], conj(above[c]));
+                row[k] = row[k] * scales[k];
             }
-            publish(j, i, row);
+            shared_.panel(j).run(i, 0) = row;
         }
         sync_block();
     }
 
-    /// Takes the panel at column k from all the others. Ends with a barrier.
-    TEPHRA_DEVICE void update(int k) const {
-        for_own_tiles(k + ib, [&](int i, int j) {
-            const SharedTile<T> C = shared_.panel(j).from(i - j, 0);
-            FragmentA<T> left;
-            FragmentC<T> tile;
-            left.load(shared_.panel(k).from(i - k, 0), n_ - i);
-            tile.load(C, n_ - i);
-            subtract_tile_product(tile, left, shared_.adjoint.from(0, j - k), n_ - i);
-            tile.store(C, n_ - i);
-        });
-        sync_block();
+    /// Takes the panel at column k from the tile at (i, j).
+    TEPHRA_DEVICE void update_tile(int k, int i, int j) const {
+        constexpr int length = per_access<T>;
+        const SharedTile<T> rows = shared_.panel(k).from(j - k, 0);
+        const auto adjoint = [&](int row, int column) {
+            return conj(rows.template run<length>(column, row & -length)[row & (length - 1)]);
+        };
+        const SharedTile<T> C = shared_.panel(j).from(i - j, 0);
+        FragmentA<T> left;
+        FragmentC<T> tile;
+        left.load(shared_.panel(k).from(i - k, 0), n_ - i);
+        tile.load(C, n_ - i);
+        subtract_tile_product(tile, left, Computed(adjoint), n_ - i);
+        tile.store(C, n_ - i);
+    }
+
+    /// Takes the panel before column `first` from all later ones, but for their first tile.
+    TEPHRA_DEVICE void update_other_tiles(int first) const {
+        const int busy = warp_count() > 1 ? 1 : 0;
+        if (warp_ < busy) return;
+        for_own_tiles(first, 1, {warp_count() - busy, warp_ - busy},
+                      [&](int i, int j) { update_tile(first - ib, i, j); });
     }
 
     TEPHRA_DEVICE void take_roots(int& info) const {
