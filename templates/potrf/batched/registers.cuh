@@ -79,7 +79,7 @@ private:
             TEPHRA_UNROLL
             for (int r = j / lanes; r < rows; ++r) {
                 const bool there = j >= corner && (r > j / lanes || row(r) >= j);
-                entries_[r][j] = there ? column[r * lanes] : Scalar{};
+                entries_[r][j] = there ? column[Index{r} * lanes] : Scalar{};
             }
         }
     }
