@@ -58,6 +58,9 @@ public:
     std::function<void()> vendor;  ///< cuBLAS or cuSOLVER on a GPU, LAPACK on a CPU; may be empty
     std::function<void()> magma;   ///< may be empty
 
+    /// Calls the vendor's routine for one matrix on each of so many members. May be empty.
+    std::function<void(int members)> vendor_loop;
+
     /// The least that any method must move and compute.
     double bytes = 0;
     double flops = 0;

@@ -25,6 +25,7 @@ runtime_sources = files(
   'cpu/team.cpp',
   'device/launch.cpp',
   'distributed/device_queues.cpp',
+  'distributed/staged_copies.cpp',
   'tuning/cells.cpp',
   'tuning/csv.cpp',
   'tuning/file.cpp',

@@ -57,12 +57,20 @@ Progress factor_left_looking(const GetrfArgs& task, device::Occupancy wanted, co
 void factor_panel(const GetrfArgs& task, const Queue& queue);
 
 /// For a panel that is no wider than it is tall, and fits in all the multiprocessors' shared
-/// memory. Each block takes up to `most_rows`.
-Progress factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue);
+/// memory. Each block takes up to `most_rows`. Returns whether it could.
+bool factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue);
+
+/// The same by a cluster of up to `most_blocks`, each of which takes more rows if it must.
+bool factor_in_clusters(const GetrfArgs& task, int most_rows, int most_blocks, const Queue& queue);
 
 /// The same without pivoting, for any height. Its top square goes to factor_left_looking.
 Progress factor_multi_block_nopiv(const GetrfArgs& task, device::Occupancy for_square,
                                   const Queue& queue);
+
+/// Without pivoting: finishes the first `steps` rows and columns, which are all or a multiple
+/// of 64. Blocks take squares of that order, or of 32 if shared memory is short. Takes scratch
+/// memory.
+void factor_by_squares(const GetrfArgs& task, int steps, int order, const Queue& queue);
 
 /// Applies a factored panel, whose first entry is (first, first) of its matrix, to the columns on
 /// its right: swaps, solve and update. If there are rows below its diagonal, its width must be a
@@ -142,6 +150,11 @@ int call_gesv(const EntryPoint& entry, const Batch<Scalar>& A, Starts<int> pivot
 
 //% include "getrf/multi_block.cuh"
 //% include "getrf/below.cuh"
+
+//% output kernels "squares"
+#include "generated/getrf_kernels.hpp"
+
+//% include "getrf/squares.cuh"
 
 //% output kernels "apply"
 #include "generated/getrf_kernels.hpp"

@@ -17,6 +17,9 @@ namespace tephra::z::herk {
 /// The most rows that the skinny kernel takes.
 constexpr int largest_skinny = 32;
 
+/// The most rows or columns that a group of lanes takes. Deeper members would leave room for few.
+constexpr int largest_in_groups = 64;
+
 /// C = alpha X X^H + beta C, on and below the diagonal. X is n x k.
 ///
 /// An upper triangle is a transposed C, and A^H A has a transposed X. Each of those conjugates the
@@ -149,6 +152,9 @@ void add_shares(const Update& update, const SplitKWorkspace& shares, const Queue
 
 void update_by_entries(const UniformUpdates& updates, const Queue& queue);
 
+/// With so many lanes to each member. Returns whether their shared memory holds its operands.
+bool update_by_groups(const UniformUpdates& updates, int lanes, const Queue& queue);
+
 // For members of many sizes.
 
 void sort(const Updates& updates, const FaultReporter& report, const ClassLimits& limits,
@@ -180,6 +186,7 @@ void with_split_k(const Update& update, Index count, const Queue& queue, Multipl
 //% include "herk/split_k.cuh"
 //% include "herk/skinny.cuh"
 //% include "herk/entries.cuh"
+//% include "herk/groups.cuh"
 //% include "herk/vbatched.cuh"
 
 //% output host

@@ -12,8 +12,10 @@
 //% unit "potrf/host_matrix.cpp"
 // Several devices, and matrices that they cannot hold.
 //% unit "potrf/mgpu.cpp"
-// Products in half precision.
+// Products in half precision; of floats that are split into two halves; and the scaling for both.
 //% unit "potrf/half.cu"
+//% unit "potrf/split.cu"
+//% unit "potrf/scaled.cu"
 // Solvers that refine to double accuracy.
 //% unit "potrf/mixed.cu"
 // Batches, of one size or of many.

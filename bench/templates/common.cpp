@@ -36,6 +36,14 @@ inline double factoring_fmas(int m, int n) {
 test::Dense<Scalar> download(const test::DeviceArray<Scalar>& array, Index first, int m, int n,
                              int ld, magma_queue_t queue);
 
+/// The right-hand sides that are checked: all of a few, and three of many.
+inline test::Dense<Scalar> some_columns(const test::Dense<Scalar>& B) {
+    if (B.rows <= 512 && B.cols <= 16) return B;
+    return test::Dense<Scalar>::tabulate(B.rows, std::min(B.cols, 3), [&](int i, int j) {
+        return B(i, (B.cols - 1) * (2 - j) / 2);
+    });
+}
+
 /// Whether some columns of the factors are right. No pivots stand for no swaps.
 bool factors_are_right(const test::Dense<Scalar>& A, const test::Dense<Scalar>& LU,
                        std::vector<int> pivots);

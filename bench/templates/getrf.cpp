@@ -7,6 +7,7 @@
 
 #include "generated/getrf.hpp"
 #include "bench/common.hpp"
+#include "bench/cusolver.hpp"
 #include "bench/lapack_peer.hpp"
 #include "generated/cpu.hpp"
 #include "magma_lapack.h"
@@ -50,6 +51,7 @@ public:
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cublas(); };
         if (backend_is("cuda") && m_ != n_) vendor = nullptr;  // it takes only squares
+        if (backend_is("cuda")) vendor_loop = [this](int members) { by_cusolver(members); };
 #endif
 
         const double entries = 1.0 * m_ * n_ * count_;
@@ -156,6 +158,26 @@ private:
             cublasZgetrsBatched(handle, CUBLAS_OP_N, n_, nrhs_, A_array_.data(), ld_, pivots,
                                 B_array_.data(), ld_, &bad_argument, count_);
     }
+
+    /// Its workspace is made in the first call, which is not timed.
+    void by_cusolver(int members) {
+        auto* const handle = cusolver_handle();
+        if (!work_) {
+            int entries = 0;
+            cusolverDnZgetrf_bufferSize(handle, m_, n_, A_.data(), ld_, &entries);
+            work_.emplace(entries);
+        }
+        for (Index b = 0; b < members; ++b) {
+            Scalar* const A = A_.data() + b * ld_ * n_;
+            int* const pivots = pivoting_ ? pivots_.data() + b * steps_ : nullptr;
+            if (factors_)
+                cusolverDnZgetrf(handle, m_, n_, A, ld_, work_->data(), pivots, info_.data() + b);
+            if (solves_) {
+                cusolverDnZgetrs(handle, CUBLAS_OP_N, n_, nrhs_, A, ld_, pivots,
+                                 B_.data() + b * ld_ * nrhs_, ld_, info_.data() + b);
+            }
+        }
+    }
 #endif
 
     void by_lapack() const {
@@ -176,9 +198,10 @@ private:
         };
         const Dense<Scalar> A = member(original_A_, n_);
         if (info_.download(b, 1, queue_)[0] != 0) return false;
-        if (solves_)
-            return solve_ratio(MagmaNoTrans, A, member(original_B_, nrhs_), member(B_, nrhs_)) <
-                   ratio_limit;
+        if (solves_) {
+            return solve_ratio(MagmaNoTrans, A, some_columns(member(original_B_, nrhs_)),
+                               some_columns(member(B_, nrhs_))) < ratio_limit;
+        }
         return factors_are_right(A, member(A_, n_),
                                  pivots_.download(b * steps_, pivoting_ ? steps_ : 0, queue_));
     }
@@ -202,6 +225,7 @@ private:
     DeviceArray<Scalar*> A_array_{info_.size()};
     DeviceArray<Scalar*> B_array_{info_.size()};
     DeviceArray<int*> pivots_array_{info_.size()};
+    std::optional<DeviceArray<Scalar>> work_;
 };
 
 auto maker(LuProblem::Steps steps, bool pivoting = true) {

@@ -131,25 +131,41 @@ public:
         if ((by_vendor_ ? vendor_.info(queue_) : info_) != 0) return false;
         const long double tolerance =
             way_.roundoff + ratio_limit * std::sqrt(n_) * std::numeric_limits<Real>::epsilon() / 2;
-        std::vector<std::vector<Wide>> rows;
-        for (int i = (n_ - 1) % (n_ / samples + 1); i < n_; i += n_ / samples + 1) {
-            const std::vector<Wide> a = row_of(original_, i);
-            const std::vector<Wide> own = rows.emplace_back(row_of(A_, i));
-            for (const std::vector<Wide>& other : rows) {
-                Wide residual = a[other.size() - 1];
-                long double terms = 0;
-                for (std::size_t k = 0; k < other.size(); ++k) {
-                    residual -= own[k] * std::conj(other[k]);
-                    terms += std::sqrt(std::norm(own[k] * other[k]));
-                }
-                if (!(std::abs(residual) <= tolerance * terms)) return false;
-            }
-        }
-        return true;
+        bool within = true;
+        for_each_crossing(
+            16, [&](const Crossing& at) { within &= at.residual <= tolerance * at.terms; });
+        return within;
     }
 
 protected:
-    static constexpr int samples = 16;
+    struct Crossing {
+        long double residual;
+        long double terms;     ///< the sum of their sizes
+        long double diagonal;  ///< sqrt(A(i, i) A(j, j))
+    };
+
+    template <class Visit>
+    void for_each_crossing(int samples, Visit visit) const {
+        std::vector<std::vector<Wide>> rows;
+        std::vector<long double> diagonal;
+        for (int i = (n_ - 1) % (n_ / samples + 1); i < n_; i += n_ / samples + 1) {
+            const std::vector<Wide> a = row_of(original_, i);
+            const std::vector<Wide> own = rows.emplace_back(row_of(A_, i));
+            diagonal.push_back(a.back().real());
+            for (std::size_t r = 0; r < rows.size(); ++r) {
+                const std::vector<Wide>& other = rows[r];
+                Wide residual = a[other.size() - 1];
+                long double terms = 0;
+                for (std::size_t k = 0; k < other.size(); ++k) {
+                    const Wide term = own[k] * std::conj(other[k]);
+                    residual -= term;
+                    terms += std::sqrt(std::norm(term));
+                }
+                visit(
+                    Crossing{std::abs(residual), terms, std::sqrt(diagonal[r] * diagonal.back())});
+            }
+        }
+    }
 
     /// Of the lower triangle, or of the transpose of the upper.
     [[nodiscard]] std::vector<Wide> row_of(const DeviceArray<Scalar>& array, int i) const {
@@ -209,3 +225,6 @@ const Registration half_rows(rows_of("shpotrf_native",
 }  // namespace tephra::z::timed
 
 //% include "potrf/devices.hpp"
+//% if precision in ["s", "c"]
+//% include "potrf/split.hpp"
+//% endif

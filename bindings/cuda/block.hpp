@@ -112,7 +112,7 @@ struct BlockScope {
         const auto X = B.tile();
         const auto triangle = Form::triangle(A);
         device::sync_block();
-        if (n == 0) return;
+        if (n == 0 || B.cols() == 0) return;
         if constexpr (!Form::right && Sides::most_cols == 1) {
             device::sweep<Own>(device::Computed(triangle), n, Form::unit,
                                Form::reversed ? X.upside_down(n) : X);

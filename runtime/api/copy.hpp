@@ -27,20 +27,24 @@ void copy_vector(const CopyCall& call, int n, int element_bytes, const void* src
 void copy_matrix(const CopyCall& call, int m, int n, int element_bytes, const void* src, int ldsrc,
                  void* dst, int lddst, magma_queue_t queue) noexcept;
 
-/// Only enqueues.
+/// Of views that are both transposed, or both not.
 template <class T>
-void copy_block(Matrix<T> target, Matrix<T> source, int rows, int cols, const Queue& queue) {
-    if (rows == 0 || cols == 0) return;
-    backend().copy({target.data, target.ld * sizeof(T), source.data, source.ld * sizeof(T),
-                    rows * sizeof(T), static_cast<std::size_t>(cols)},
-                   queue.stream);
+Copy copy_of(Oriented<T> target, Oriented<T> source, int rows, int cols) {
+    if (source.transposed) std::swap(rows, cols);
+    return {target.stored.data, target.stored.ld * sizeof(T),
+            source.stored.data, source.stored.ld * sizeof(T),
+            rows * sizeof(T),   static_cast<std::size_t>(cols)};
 }
 
-/// The same for views that are both transposed, or both not.
+/// Only enqueues.
 template <class T>
 void copy_view(Oriented<T> target, Oriented<T> source, int rows, int cols, const Queue& queue) {
-    if (source.transposed) std::swap(rows, cols);
-    copy_block(target.stored, source.stored, rows, cols, queue);
+    if (rows > 0 && cols > 0) backend().copy(copy_of(target, source, rows, cols), queue.stream);
+}
+
+template <class T>
+void copy_block(Matrix<T> target, Matrix<T> source, int rows, int cols, const Queue& queue) {
+    copy_view<T>({target}, {source}, rows, cols, queue);
 }
 
 /// Copies to the host, and waits for the queue.

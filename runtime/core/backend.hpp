@@ -100,6 +100,9 @@ public:
     virtual void release(Memory memory, void* pointer) = 0;
     virtual bool is_device_pointer(const void* pointer) = 0;
 
+    /// Whether this is host memory that copies cannot reach at full speed.
+    virtual bool is_pageable(const void* /*pointer*/) { return runs_kernels(); }
+
     /// Device memory that lives between two points of a stream. Neither call blocks.
     virtual void* allocate_scratch(std::size_t bytes, Stream stream) = 0;
     virtual void release_scratch(void* pointer, Stream stream) = 0;

@@ -40,7 +40,7 @@ TEPHRA_HOST_DEVICE Half to_half(float value) {
     return {static_cast<std::uint16_t>(bits | ((bits_of(value) >> 16) & Half::sign))};
 }
 
-inline float to_float(Half value) {
+TEPHRA_HOST_DEVICE float to_float(Half value) {
     constexpr int one = 1 << Half::digits;
     const int exponent = static_cast<int>(value.bits & Half::infinity) / one;
     const int fraction = value.bits % one;

@@ -198,6 +198,10 @@ public:
                attribute_of<unsigned>(pointer, CU_POINTER_ATTRIBUTE_IS_MANAGED) != 0;
     }
 
+    bool is_pageable(const void* pointer) override {
+        return attribute_of<unsigned>(pointer, CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == 0;
+    }
+
     void* allocate_scratch(std::size_t bytes, Stream stream) override {
         return cuda::allocate_scratch(bytes, stream);
     }

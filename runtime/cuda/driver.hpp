@@ -40,6 +40,7 @@ struct Driver {
     TEPHRA_FROM_DRIVER(cuMemHostAlloc);
     TEPHRA_FROM_DRIVER(cuMemPoolCreate);
     TEPHRA_FROM_DRIVER(cuMemsetD32Async);
+    TEPHRA_FROM_DRIVER(cuOccupancyMaxActiveClusters);
     TEPHRA_FROM_DRIVER(cuPointerGetAttributes);
     TEPHRA_FROM_DRIVER(cuStreamGetCtx);
     TEPHRA_FROM_DRIVER(cuStreamIsCapturing);

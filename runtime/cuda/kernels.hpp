@@ -16,7 +16,8 @@ cuda::Kernel listed() {
     return {reinterpret_cast<const void*>(Kernel), &loaded};
 }
 
-/// How many blocks of this shape the queue's multiprocessors can run at once.
+/// How many blocks of this shape the queue's multiprocessors can run at once. It is 0 for clusters
+/// that the device or the build has no means for.
 template <auto Kernel>
 int resident_blocks(const Queue& queue, const Launch& shape) {
     thread_local cuda::OccupancyCache cache{};

@@ -11,17 +11,19 @@
 namespace tephra::cuda {
 namespace {
 
-LoadedKernel look_up(const void* symbol, unsigned long long context_id) {
+LoadedKernel look_up(const void* symbol, unsigned long long context_id, device::Start start) {
     require_loaded(symbol);
     CUfunction function = nullptr;
     check(cudaGetFuncBySymbol(&function, symbol));
 
-    // Only code that was compiled for sm_90 or later has a DependentLaunch that waits.
     int architecture = 0;
     check(driver().cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
+    if (start == device::Start::clustered && architecture >= 90)
+        check(driver().cuFuncSetAttribute(function,
+                                          CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
     return {.context_id = context_id,
             .function = function,
-            .has_dependent_launch = architecture >= 90,
+            .is_for_sm_90 = architecture >= 90,
             .has_all_shared_memory = false};
 }
 
@@ -30,7 +32,7 @@ const LoadedKernel& prepare(const Kernel& kernel, const Queue& queue, const devi
     LoadedKernel& loaded = *kernel.loaded;
     const unsigned long long context_id = require_context();
     if (loaded.function == nullptr || loaded.context_id != context_id)
-        loaded = look_up(kernel.symbol, context_id);
+        loaded = look_up(kernel.symbol, context_id, shape.start);
 
     constexpr std::size_t shared_without_asking = std::size_t{48} * 1024;
     if (shape.shared_bytes > shared_without_asking && !loaded.has_all_shared_memory) {
@@ -43,12 +45,9 @@ const LoadedKernel& prepare(const Kernel& kernel, const Queue& queue, const devi
     return loaded;
 }
 
-}  // namespace
-
-void launch(const Kernel& kernel, const Queue& queue, const device::Launch& shape,
-            void** arguments) {
-    const LoadedKernel& loaded = prepare(kernel, queue, shape);
-    CUlaunchAttribute attribute{};
+/// It points to `attribute`.
+CUlaunchConfig configure(const LoadedKernel& loaded, const Queue& queue,
+                         const device::Launch& shape, CUlaunchAttribute& attribute) {
     CUlaunchConfig config{.gridDimX = static_cast<unsigned>(shape.blocks),
                           .gridDimY = static_cast<unsigned>(shape.blocks_y),
                           .gridDimZ = 1,
@@ -62,28 +61,58 @@ void launch(const Kernel& kernel, const Queue& queue, const device::Launch& shap
     if (shape.start == device::Start::cooperative) {
         attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
         config.numAttrs = attribute.value.cooperative = 1;
-    } else if (shape.start == device::Start::dependent && loaded.has_dependent_launch) {
+    } else if (shape.start == device::Start::clustered) {
+        attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+        attribute.value.clusterDim = {config.gridDimX, 1, 1};
+        config.numAttrs = 1;
+    } else if (shape.start == device::Start::dependent && loaded.is_for_sm_90) {
         attribute.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
         config.numAttrs = attribute.value.programmaticStreamSerializationAllowed = 1;
     }
+    return config;
+}
+
+int count_resident(const Kernel& kernel, const Queue& queue, const device::Launch& shape) {
+    const LoadedKernel& loaded = prepare(kernel, queue, shape);
+    int count = 0;
+    if (shape.start != device::Start::clustered) {
+        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, kernel.symbol, shape.threads,
+                                                            shape.shared_bytes));
+        return count;
+    }
+    CUlaunchAttribute attribute{};
+    const CUlaunchConfig config = configure(loaded, queue, shape, attribute);
+    const bool can = loaded.is_for_sm_90 && driver().cuOccupancyMaxActiveClusters(
+                                                &count, loaded.function, &config) == CUDA_SUCCESS;
+    return can ? count : 0;
+}
+
+}  // namespace
+
+void launch(const Kernel& kernel, const Queue& queue, const device::Launch& shape,
+            void** arguments) {
+    const LoadedKernel& loaded = prepare(kernel, queue, shape);
+    CUlaunchAttribute attribute{};
+    const CUlaunchConfig config = configure(loaded, queue, shape, attribute);
     check(driver().cuLaunchKernelEx(&config, loaded.function, arguments, nullptr));
 }
 
 int OccupancyCache::resident_blocks(const Kernel& kernel, const Queue& queue,
                                     const device::Launch& shape) {
+    const Index cluster = shape.start == device::Start::clustered ? shape.blocks : 0;
+    // A cluster's answer is for the whole of a context, which may have only part of the device.
+    const unsigned long long context_id = cluster > 0 ? require_context() : 0;
     auto* answer = std::ranges::find_if(answers_, [&](const Answer& known) {
         return known.device == queue.device && known.threads == shape.threads &&
-               known.shared_bytes == shape.shared_bytes;
+               known.shared_bytes == shape.shared_bytes && known.cluster == cluster &&
+               known.context_id == context_id;
     });
     if (answer == answers_.end()) {
-        prepare(kernel, queue, shape);
-        int each = 0;
-        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel.symbol, shape.threads,
-                                                            shape.shared_bytes));
+        const int count = count_resident(kernel, queue, shape);
         answer = &answers_[asked_++ % answers_.size()];
-        *answer = {queue.device, shape.threads, shape.shared_bytes, each};
+        *answer = {queue.device, shape.threads, shape.shared_bytes, cluster, context_id, count};
     }
-    return answer->each * multiprocessors();
+    return answer->count * (cluster > 0 ? static_cast<int>(cluster) : multiprocessors());
 }
 
 }  // namespace tephra::cuda

@@ -15,7 +15,7 @@ namespace tephra::cuda {
 struct LoadedKernel {
     unsigned long long context_id;
     CUfunc_st* function;
-    bool has_dependent_launch;
+    bool is_for_sm_90;  ///< or later: only such code has clusters, and a DependentLaunch that waits
     bool has_all_shared_memory;
 };
 
@@ -47,10 +47,12 @@ private:
         int device;
         int threads;
         std::size_t shared_bytes;
-        int each;
+        Index cluster;
+        unsigned long long context_id;
+        int count;  ///< of blocks on a multiprocessor, or of clusters
     };
 
-    std::array<Answer, 16> answers_;
+    std::array<Answer, 64> answers_;
     std::size_t asked_;
 };
 

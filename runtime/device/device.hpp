@@ -345,6 +345,69 @@ TEPHRA_DEVICE void fence() {
     __threadfence();
 }
 
+// Messages between the blocks of a cluster, which go straight to the receiver's shared memory.
+// They need Start::clustered. A barrier is a word at the same place in every block's shared memory.
+// It counts the bytes that arrive, in rounds, and a block may send for a round once the receiver
+// has awaited the one before.
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+constexpr bool has_clusters = false;
+#else
+constexpr bool has_clusters = true;
+#endif
+
+TEPHRA_DEVICE unsigned shared_address(const void* place) {
+    return static_cast<unsigned>(__cvta_generic_to_shared(place));
+}
+
+/// Every thread of the cluster calls, before the first message.
+template <int Count>
+TEPHRA_DEVICE void start_barriers(Word (&barriers)[Count]) {
+    if (thread() < Count)
+        asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(shared_address(barriers + thread()))
+                     : "memory");
+    asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+/// Sets that block's counterpart of `place`, which has 4, 8 or 16 bytes.
+template <class T>
+TEPHRA_DEVICE void send_to_block(int block, T& place, T value, Word& barrier) {
+    unsigned addresses[] = {shared_address(&place), shared_address(&barrier)};
+    for (unsigned& address : addresses)
+        asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block));
+    unsigned words[4] = {};
+    memcpy(words, &value, sizeof(T));
+#define TEPHRA_SEND(vector, operands)                                                          \
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes" vector           \
+                 ".b32 [%0], " operands ", [%1];" ::"r"(addresses[0]),                         \
+                 "r"(addresses[1]), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]) \
+                 : "memory")
+    if constexpr (sizeof(T) == 4) TEPHRA_SEND("", "%2");
+    if constexpr (sizeof(T) == 8) TEPHRA_SEND(".v2", "{%2, %3}");
+    if constexpr (sizeof(T) == 16) TEPHRA_SEND(".v4", "{%2, %3, %4, %5}");
+#undef TEPHRA_SEND
+}
+
+/// One thread calls in each round.
+TEPHRA_DEVICE void expect_bytes(Word& barrier, int bytes) {
+    asm volatile(
+        "mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(&barrier)),
+        "r"(bytes)
+        : "memory");
+}
+
+/// Rounds count from 0. If another warp of this block sends too, a barrier must come between.
+TEPHRA_DEVICE void await_bytes(Word& barrier, unsigned round) {
+    for (int done = 0; done == 0;) {
+        asm volatile(
+            "{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2;"
+            " selp.b32 %0, 1, 0, done; }"
+            : "=r"(done)
+            : "r"(shared_address(&barrier)), "r"(round % 2)
+            : "memory");
+    }
+}
+
 /// Lives throughout each kernel of a run whose members are independent, and all but the first of
 /// which have Start::dependent. The next one fills the room that this one's last blocks leave.
 struct DependentLaunch {

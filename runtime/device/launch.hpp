@@ -47,6 +47,7 @@ enum class Start {
     in_order,     ///< once the queue's earlier work is done
     ticketed,     ///< the same, for blocks that draw tickets and wait for those with earlier ones
     cooperative,  ///< then, and all at once, so that they can wait for each other
+    clustered,    ///< then, and those along x at once, as a cluster
     dependent,    ///< while the kernel before it still runs: see DependentLaunch
 };
 

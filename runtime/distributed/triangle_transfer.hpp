@@ -6,6 +6,7 @@
 
 #include "runtime/api/copy.hpp"
 #include "runtime/distributed/cyclic.hpp"
+#include "runtime/distributed/staged_copies.hpp"
 
 namespace tephra {
 
@@ -20,9 +21,9 @@ public:
     static Index buffer_entries(int n) { return Index{width} * n; }
 
     /// The buffer must outlive the copies. They do not make the host wait if it and the matrix are
-    /// pinned.
-    TriangleTransfer(Oriented<T> host, int block, T* buffer)
-        : host_(host), blocks_{block, 1}, buffer_(buffer) {}
+    /// pinned. For `ring_bytes`, see StagedCopies.
+    TriangleTransfer(Oriented<T> host, int block, T* buffer, std::size_t ring_bytes)
+        : host_(host), blocks_{block, 1}, buffer_(buffer), copies_(host.stored.data, ring_bytes) {}
 
     /// Before this part of the diagonal is first uploaded.
     void pack(Range span) const {
@@ -33,7 +34,8 @@ public:
     }
 
     /// After its download is finished.
-    void unpack(Range span) const {
+    void unpack(Range span) {
+        copies_.finish();
         for_each_square(span, [&](Range square) {
             copy_triangle(host_.from(square.begin, square.begin), buffered(square), square.size());
         });
@@ -42,15 +44,15 @@ public:
     // These two only enqueue. They take the triangle's entries in `rows` and `cols`, whose corner
     // is the device's (0, 0) and is not above the diagonal.
 
-    void upload(Oriented<T> device, Range rows, Range cols, const Queue& queue) const {
+    void upload(Oriented<T> device, Range rows, Range cols, const Queue& queue) {
         for_each_piece(device, rows, cols, [&](Oriented<T> far, Oriented<T> near, int m, int n) {
-            copy_view(far, near, m, n, queue);
+            copies_.upload(copy_of(far, near, m, n), queue);
         });
     }
 
-    void download(Oriented<T> device, Range rows, Range cols, const Queue& queue) const {
+    void download(Oriented<T> device, Range rows, Range cols, const Queue& queue) {
         for_each_piece(device, rows, cols, [&](Oriented<T> far, Oriented<T> near, int m, int n) {
-            copy_view(near, far, m, n, queue);
+            copies_.download(copy_of(near, far, m, n), queue);
         });
     }
 
@@ -102,6 +104,7 @@ private:
     Oriented<T> host_;
     Cyclic blocks_;
     T* buffer_;
+    StagedCopies copies_;
 };
 
 }  // namespace tephra

@@ -1,30 +1,35 @@
 // Products of halves, summed in single precision: by tensor cores on a GPU, and elsewhere by the
 // host's sgemm on widened copies, so that the accuracy is the same everywhere.
 
-//% precisions s
+//% precisions none
 //% output interface
 #include "runtime/core/half.hpp"
-#include "generated/blas_vendor.hpp"
+#include "runtime/queue.hpp"
+#include "templates/blas/vendor_gemm.hpp"
 
-namespace tephra::z::blas {
+namespace tephra {
 
 /// C -= op(A) op(B).
 void subtract_halves(const Gemm<Half, float>& gemm, const Queue& queue);
 
-}  // namespace tephra::z::blas
+}  // namespace tephra
 
 //% output host
 #include <vector>
 
 #include "generated/blas_half.hpp"
+#include "magma_lapack.h"
 #include "runtime/core/entrywise.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
 #endif
 
-namespace tephra::z::blas {
+namespace tephra {
 namespace {
+
+constexpr float one = 1;
+constexpr float minus_one = -1;
 
 /// A tight copy of the matrix whose op is rows x cols.
 struct Widened {
@@ -42,10 +47,11 @@ struct Widened {
 
 void subtract_widened(const Gemm<Half, float>& g) {
     for (Index b = 0; b < g.count; ++b) {
-        Widened A(g.A.from(b * g.in_stride, 0), g.trans_a, g.m, g.k);
-        Widened B(g.B.from(b * g.in_stride, 0), g.trans_b, g.k, g.n);
-        subtract_on_host({g.trans_a, g.trans_b, g.m, g.n, g.k, A.matrix(), B.matrix(),
-                          g.C.from(b * g.out_stride, 0)});
+        Widened A(g.A.from(b * g.a_stride, 0), g.trans_a, g.m, g.k);
+        Widened B(g.B.from(b * g.b_stride, 0), g.trans_b, g.k, g.n);
+        blasf77_sgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
+                      &g.k, &minus_one, A.entries.data(), &A.ld, B.entries.data(), &B.ld, &one,
+                      g.C.data + b * g.c_stride, &g.C.ld);
     }
 }
 
@@ -54,17 +60,15 @@ void subtract_widened(const Gemm<Half, float>& g) {
 void subtract_halves(const Gemm<Half, float>& g, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
-        const float one = 1;
-        const float minus_one = -1;
         return cuda::check(cublasGemmStridedBatchedEx(
             cuda::blas_handle<Half>(queue), cublas_trans_const(g.trans_a),
             cublas_trans_const(g.trans_b), g.m, g.n, g.k, &minus_one, g.A.data, CUDA_R_16F, g.A.ld,
-            g.in_stride, g.B.data, CUDA_R_16F, g.B.ld, g.in_stride, &one, g.C.data, CUDA_R_32F,
-            g.C.ld, g.out_stride, g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+            g.a_stride, g.B.data, CUDA_R_16F, g.B.ld, g.b_stride, &one, g.C.data, CUDA_R_32F,
+            g.C.ld, g.c_stride, g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 #endif
     backend().run_on_host([g] { subtract_widened(g); }, {g.A.data, g.B.data, g.C.data},
                           queue.stream);
 }
 
-}  // namespace tephra::z::blas
+}  // namespace tephra

@@ -28,7 +28,7 @@ struct Multiply {
     template <int Order>
     static TEPHRA_DEVICE void apply(const device::LaneSolver<Scalar, Diagonal>& staged,
                                     const Substitution& how, Scalar alpha, int column) {
-        auto x = load_column<Order>(staged, how, alpha, column);
+        auto x = staged.template load_column<Order>(how, alpha, column);
         x.multiply_upper(staged.factors, how.n, [&](int k, Scalar entry) {
             return how.unit ? entry : device::multiply(staged.diagonal[k], entry);
         });

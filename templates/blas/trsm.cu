@@ -25,6 +25,10 @@ void triangle_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
 void lu_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
 void cholesky_by_columns(const TrsmArgs& task, int blocks, const Queue& queue);
 
+/// The same for PackedOrders. Returns false if most lanes would have no column, or if shared memory
+/// is short.
+bool triangle_packed(const TrsmArgs& task, const Queue& queue);
+
 // The same with a lane to each row of the factors, which is faster for a few right-hand sides.
 
 void lu_by_rows(const TrsmArgs& task, const Queue& queue);
@@ -43,6 +47,14 @@ int largest_in_slabs(const Queue& queue);
 /// For any order, with a block to each right-hand side where it lies. B must be X, by columns.
 void cholesky_in_place(const TrsmArgs& task, int warps, const Queue& queue);
 
+// With many blocks to each member. These take scratch memory.
+
+/// With a thread to each row of each right-hand side.
+void by_sweeps(const TrsmArgs& task, const Queue& queue);
+
+/// With a block to each square of X: of that order, or of 32 if shared memory is short.
+void triangle_by_squares(const TrsmArgs& task, int order, const Queue& queue);
+
 }  // namespace tephra::z::trsm::kernels
 
 //% output interface
@@ -55,8 +67,8 @@ namespace tephra::z::trsm {
 /// By the triangle's order. A way that cannot take the call gives way to slabs. vendor is slabs
 /// with the vendor's gemm between the halves. On a CPU, smallsq is loops on OpenMP's threads, and
 /// the others are vendor.
-enum class Variant { slabs, smallsq, vendor };
-inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "vendor"};
+enum class Variant { slabs, smallsq, vendor, packed };
+inline constexpr std::array<std::string_view, 4> variants{"slabs", "smallsq", "vendor", "packed"};
 inline constinit tuning::Parameter variant({"trsm_batched", precision, "variant", variants});
 
 inline Variant variant_for(int n, const Queue& queue) {
@@ -94,6 +106,19 @@ inline bool takes_tiles(const TrsmArgs& task, const Queue& queue) {
 inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
 inline constinit tuning::Parameter small_blocks({"trsm_batched", precision, "trays",
                                                  small_block_counts});
+
+/// By the same: the most right-hand sides, of all members together, for which many blocks share
+/// each member. sweeps comes first, and squares takes no single column. getrs and potrs follow
+/// these too.
+inline constexpr std::array<std::string_view, 6> sweep_counts{"0", "1", "4", "16", "64", "256"};
+inline constinit tuning::Parameter sweeps({"trsm_batched", precision, "sweeps", sweep_counts});
+inline constexpr std::array<std::string_view, 7> square_counts{"0",    "64",    "256",     "1024",
+                                                               "4096", "16384", "16777216"};
+inline constinit tuning::Parameter squares({"trsm_batched", precision, "squares", square_counts});
+
+/// By that number of right-hand sides: the order of those squares.
+inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
+inline constinit tuning::Parameter square({"trsm_batched", precision, "square", square_orders});
 
 /// In BLAS's terms and order.
 struct Request {
@@ -149,6 +174,13 @@ int leaf_order(int wanted, const Queue& queue);
 /// With one triangle, in one step.
 void solve_leaf(const TrsmArgs& task, int slab_warps, const Queue& queue);
 
+/// How many blocks share each member, if the tables choose that and a GPU has scratch memory.
+enum class ManyBlocks { no, sweeps, squares };
+ManyBlocks many_blocks_for(const TrsmArgs& task, const Queue& queue);
+
+/// For an alpha that is not 0. Squares make no swaps.
+void solve_by_many_blocks(const TrsmArgs& task, ManyBlocks way, const Queue& queue);
+
 /// In place and without pivots, by loops on the host's threads.
 void solve_on_host(const TrsmArgs& task);
 
@@ -187,7 +219,7 @@ int largest_in_slabs(const Queue& queue) {
 }  // namespace tephra::z::trsm::kernels
 
 //% endfor
-//% for name in ["in_place", "small"]
+//% for name in ["in_place", "small", "packed", "sweeps", "squares"]
 //% output kernels name
 #include "generated/blas_trsm_kernels.hpp"
 

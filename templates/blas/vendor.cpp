@@ -60,8 +60,8 @@ const Scalar minus_one = MAGMA_Z_NEG_ONE;
 void multiply_on_host(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta) {
     for (Index b = 0; b < g.count; ++b) {
         blasf77_zgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
-                      &g.k, &alpha, g.A.data + b * g.in_stride, &g.A.ld, g.B.data + b * g.in_stride,
-                      &g.B.ld, &beta, g.C.data + b * g.out_stride, &g.C.ld);
+                      &g.k, &alpha, g.A.data + b * g.a_stride, &g.A.ld, g.B.data + b * g.b_stride,
+                      &g.B.ld, &beta, g.C.data + b * g.c_stride, &g.C.ld);
     }
 }
 
@@ -96,8 +96,8 @@ void multiply(const Gemm<Scalar, Scalar>& g, Scalar alpha, Scalar beta, const Qu
                                            g.A.ld, g.B.data, g.B.ld, &beta, g.C.data, g.C.ld));
         }
         return cuda::check(cublasZgemmStridedBatched(
-            handle, op_a, op_b, g.m, g.n, g.k, &alpha, g.A.data, g.A.ld, g.in_stride, g.B.data,
-            g.B.ld, g.in_stride, &beta, g.C.data, g.C.ld, g.out_stride, g.count));
+            handle, op_a, op_b, g.m, g.n, g.k, &alpha, g.A.data, g.A.ld, g.a_stride, g.B.data,
+            g.B.ld, g.b_stride, &beta, g.C.data, g.C.ld, g.c_stride, g.count));
     }
 #endif
     backend().run_on_host([=] { multiply_on_host(g, alpha, beta); }, {g.A.data, g.B.data, g.C.data},

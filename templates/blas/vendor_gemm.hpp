@@ -18,8 +18,9 @@ struct Gemm {
     Matrix<In> B;
     Matrix<Out> C;
     int count = 1;
-    Index in_stride = 0;  ///< from one product's A to the next's, and B likewise
-    Index out_stride = 0;
+    Index a_stride = 0;  ///< from one product's A to the next's
+    Index b_stride = 0;
+    Index c_stride = 0;
 
     /// A B^H, for views that are all transposed or all not. Each further product's A and B are
     /// `step` rows lower, and its C as many rows lower and columns to the right.
@@ -30,8 +31,8 @@ struct Gemm {
                         ? Gemm{adjoint, MagmaNoTrans, n, m, k, B.stored, A.stored, C.stored}
                         : Gemm{MagmaNoTrans, adjoint, m, n, k, A.stored, B.stored, C.stored};
         gemm.count = count;
-        gemm.in_stride = C.transposed ? A.stored.distance(0, step) : step;
-        gemm.out_stride = C.stored.distance(step, step);
+        gemm.a_stride = gemm.b_stride = C.transposed ? A.stored.distance(0, step) : step;
+        gemm.c_stride = C.stored.distance(step, step);
         return gemm;
     }
 };

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/device/dispatch.hpp"
+#include "runtime/scalar.hpp"
 #include "runtime/views.hpp"
 
 namespace tephra {
@@ -17,6 +18,17 @@ constexpr int small_lu_threads = 128;
 
 /// The same for the kernels that keep a vector in each lane's registers.
 using VectorOrders = Sizes<4, 8, 16, 24, largest_small_order>;
+
+/// The same for those whose groups are packed. Longer vectors would not fit in the registers, nor
+/// their code in the instruction cache.
+template <class T>
+using PackedOrders = std::conditional_t<is_complex<T>, Sizes<36, 40>, Sizes<36, 40, 48>>;
+
+/// Whether a family's table has chosen its way named packed, and that can take the order.
+template <class T, class Variant>
+constexpr bool takes_packed(Variant chosen, int order) {
+    return chosen == Variant::packed && order <= PackedOrders<T>::values.back();
+}
 
 /// The lanes for a matrix of order n, with a row or a column to each.
 constexpr int lanes_for_order(int n) {

@@ -58,12 +58,31 @@ struct PanelSteps {
     }
 };
 
+/// Without pivoting, one launch finishes some rows and columns. A product takes them from the rest.
+void factor_by_squares(BlockedLU blocked) {
+    const GetrfArgs& task = blocked.task;
+    const Queue& queue = blocked.steps.queue;
+    const int diagonal = std::min(task.A.rows, task.A.cols);
+    for (int first = 0, steps = 0; first < diagonal; first += steps) {
+        const GetrfArgs rest = task.part(first, task.A.cols - first);
+        steps = std::min(nopiv_stride.number(queue.device, diagonal - first), diagonal - first);
+        kernels::factor_by_squares(rest, steps, nopiv_square.number(queue.device, diagonal - first),
+                                   queue);
+        const int below = rest.A.rows - steps;
+        const int right = rest.A.cols - steps;
+        if (below == 0 || right == 0) return;
+        blocked.steps.update({rest.A.block(steps, 0, below, steps)},
+                             rest.A.block(0, steps, steps, right),
+                             rest.A.block(steps, steps, below, right));
+    }
+}
+
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, const Queue& queue) {
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
     if (takes_many_blocks(task.A, queue)) {
         variant.took("multi_block");
-        factor_with_look_ahead(blocked);
+        (task.pivoting() ? factor_with_look_ahead : factor_by_squares)(blocked);
         return Progress::factored;
     }
     Progress progress = Progress::none;
@@ -133,6 +152,12 @@ Progress factor(const GetrfArgs& task, const Queue& queue, const Product& produc
 bool solve_on_chip([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]] const Queue& queue) {
     bool fits = false;
     const auto by_kernel = [&] {
+        const trsm::ManyBlocks way = trsm::many_blocks_for(task, queue);
+        if (way != trsm::ManyBlocks::no) {
+            fits = way == trsm::ManyBlocks::sweeps;
+            if (fits) trsm::solve_by_many_blocks(task, way, queue);
+            return;
+        }
         fits = task.n <= solve_leaf_order(task.n, task.count, queue);
         if (fits) solve_by_kernel(task, queue);
     };
@@ -142,17 +167,21 @@ bool solve_on_chip([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]] const
 
 void solve(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B, Skip skip,
            const Queue& queue, const Product& product) {
-    bool solved = B.empty() || solve_on_chip(TrsmArgs::with_lu(LU.trans, {LU.stored}, pivots,
-                                                               RightSides::of({B}, {B}, skip)),
-                                             queue);
+    const auto task =
+        TrsmArgs::with_lu(LU.trans, {LU.stored}, pivots, RightSides::of({B}, {B}, skip));
+    bool solved = B.empty() || solve_on_chip(task, queue);
     run_step([] {}, [&] { solved = solved || host_batches::solve_lu(LU, pivots, B, skip, queue); });
     if (solved) return;
 
-    const int leaf = solve_leaf_order(B.rows, B.count, queue);
     const Steps steps{queue, pivots, skip, product};
     if (!LU.transposed()) steps.swap_rows(B, 0, B.rows);
-    steps.solve(LU, MagmaLower, B, leaf);
-    steps.solve(LU, MagmaUpper, B, leaf);
+    if (trsm::many_blocks_for(task, queue) == trsm::ManyBlocks::squares) {
+        trsm::solve_by_many_blocks(task, trsm::ManyBlocks::squares, queue);
+    } else {
+        const int leaf = solve_leaf_order(B.rows, B.count, queue);
+        steps.solve(LU, MagmaLower, B, leaf);
+        steps.solve(LU, MagmaUpper, B, leaf);
+    }
     if (LU.transposed()) steps.swap_rows(B, 0, B.rows, /*undo=*/true);
 }
 

@@ -57,6 +57,9 @@ int per_block(int n, int blocks, const Queue& queue);
 
 namespace kernels {
 
+/// For PackedOrders. Returns whether shared memory holds a matrix.
+bool invert_packed(const GetriArgs& task, const Queue& queue);
+
 /// Returns whether shared memory holds a slab.
 bool invert_by_slabs(const GetriArgs& task, int warps, const Queue& queue);
 
@@ -76,8 +79,8 @@ namespace tephra::z::getri {
 
 /// By n. A way that cannot take the order gives way to slabs, and that to solves, which is also the
 /// way of a CPU.
-enum class Variant { slabs, smallsq, solves };
-inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "solves"};
+enum class Variant { slabs, smallsq, solves, packed };
+inline constexpr std::array<std::string_view, 4> variants{"slabs", "smallsq", "solves", "packed"};
 inline constinit tuning::Parameter variant({"getri_batched", precision, "variant", variants});
 
 /// By n: the warps of a block that has a slab.
@@ -108,6 +111,11 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 
 //% include "getrf/inverse/tiny.cuh"
 //% include "getrf/inverse/small.cuh"
+
+//% output kernels "packed"
+#include "generated/getrf_inverse_kernels.hpp"
+
+//% include "getrf/inverse/packed.cuh"
 
 //% output host
 #include "generated/blas_trsm.hpp"
@@ -153,6 +161,8 @@ void invert(const GetriArgs& task, const Queue& queue) {
             variant.took(Variant::smallsq);
             return small::invert(task, small_blocks.number(queue.device, n), queue);
         }
+        if (takes_packed<Scalar>(chosen, n) && kernels::invert_packed(task, queue))
+            return variant.took(chosen);
         if (chosen != Variant::solves &&
             kernels::invert_by_slabs(task, warps.number(queue.device, n), queue))
             return variant.took(Variant::slabs);

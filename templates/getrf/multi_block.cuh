@@ -5,20 +5,17 @@
 // an inner block of columns, the owners of the pivot rows send the rest of them, and every block
 // solves for the same U and updates its own rows.
 
+#include <optional>
+
 #include "runtime/core/scratch.hpp"
-#include "runtime/device/block_channel.hpp"
 #include "runtime/device/group.hpp"
 #include "templates/device/lu/unpivoted.hpp"
 #include "templates/device/trsm/triangle.hpp"
 
+//% include "getrf/exchanges.cuh"
+
 namespace tephra::z::getrf::kernels {
 namespace {
-
-using device::BlockChannel;
-using device::ib;
-using SharedTile = device::SharedTile<Scalar>;
-using Candidate = PivotCandidate<Real>;
-using Row = device::AlignedVector<Scalar, ib>;
 
 constexpr int most_threads = 512;
 
@@ -35,36 +32,6 @@ TEPHRA_DEVICE int winning_lane(Candidate mine) {
     return device::first_set_bit(leaders) - 1;
 }
 
-/// A block's best row for one step. It has two, for odd and even steps: no block can be further
-/// ahead of another than that.
-struct alignas(32) SentCandidate {
-    BlockChannel<Candidate> candidate;
-    BlockChannel<Scalar> row[ib];
-};
-
-/// The global memory through which the blocks of one member talk. It starts as zeros.
-struct PivotExchange {
-    SentCandidate* candidates;
-    BlockChannel<Scalar>* pivot_rows;  ///< an inner block of entries for each column
-
-    static TEPHRA_HOST_DEVICE Index places(Index blocks, int cols) {
-        constexpr Index per_column = ib * sizeof(*pivot_rows);
-        return 2 * blocks + ceil_div(cols * per_column, sizeof(SentCandidate));
-    }
-
-    TEPHRA_DEVICE PivotExchange(SentCandidate* all_groups, int cols)
-        : candidates(all_groups + device::block_y() * places(device::block_count(), cols)),
-          pivot_rows(
-              reinterpret_cast<BlockChannel<Scalar>*>(candidates + 2 * device::block_count())) {}
-};
-
-/// A warp's best row.
-struct PivotCandidate {
-    Row row;
-    Candidate candidate;
-    int thread;
-};
-
 struct Choice {
     int position;
     int holder;  ///< the thread, or -1 in the other blocks
@@ -73,25 +40,24 @@ struct Choice {
 struct PanelStorage {
     SharedTile rows;
     SharedTile top;  ///< the current inner block's pivot rows
-    PivotCandidate* candidates;
+    BestRow* candidates;
     Choice* choices;
 
     TEPHRA_HOST_DEVICE PanelStorage(device::SharedArena& arena, int threads, int cols)
         : rows(arena.slab<Scalar>(threads, cols)),
           top(arena.slab<Scalar>(ib, cols)),
-          candidates(arena.array<PivotCandidate>(threads / device::warp_size)),
+          candidates(arena.array<BestRow>(threads / device::warp_size)),
           choices(arena.array<Choice>(ib)) {}
 };
 
+template <class Exchange>
 class MultiBlockPanel {
 public:
-    /// `tag` counts the steps of this launch.
-    TEPHRA_DEVICE MultiBlockPanel(const Member& panel, int first, PivotExchange exchange,
-                                  unsigned& tag, device::SharedArena arena)
+    TEPHRA_DEVICE MultiBlockPanel(const Member& panel, int first, Exchange& exchange,
+                                  device::SharedArena arena)
         : panel_(panel),
           first_(first),
           exchange_(exchange),
-          tag_(tag),
           shared_(arena, device::thread_count(), panel.n) {}
 
     /// Returns the first step, from 1, whose pivot is zero; or 0.
@@ -132,7 +98,7 @@ private:
             position_ >= step ? Candidate::of(row[k], position_, step) : Candidate{};
         if (device::lane() == winning_lane(mine))
             shared_.candidates[warp_] = {row, mine, device::thread()};
-        ++tag_;
+        exchange_.next_step();
         device::sync_block();
         if (warp_ == 0) choose_pivot(j, k);
         device::sync_block();
@@ -149,18 +115,14 @@ private:
     TEPHRA_DEVICE void choose_pivot(int j, int k) const {
         const int lane = device::lane();
         const int own_block = static_cast<int>(device::block());
-        const int blocks = static_cast<int>(device::block_count());
-        SentCandidate* const sent = exchange_.candidates + (tag_ % 2 == 0 ? 0 : blocks);
-        const PivotCandidate& own = shared_.candidates[winning_lane(
+        const BestRow& own = shared_.candidates[winning_lane(
             lane < device::warp_count() ? shared_.candidates[lane].candidate : Candidate{})];
-        if (lane < ib) sent[own_block].row[lane].send(own.row[lane], tag_);
-        if (lane == ib) sent[own_block].candidate.send(own.candidate, tag_);
-        device::sync_warp();
+        exchange_.publish(own);
 
         Candidate best;
         int winner = 0;
-        for (int other = lane; other < blocks; other += device::warp_size) {
-            const Candidate theirs = sent[other].candidate.receive(tag_);
+        for (int other = lane; other < block_count(); other += device::warp_size) {
+            const Candidate theirs = exchange_.candidate(other);
             if (theirs.beats(best)) {
                 best = theirs;
                 winner = other;
@@ -173,35 +135,27 @@ private:
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             if (own_block == 0) panel_.pivots[first_ + j + k] = first_ + best.row + 1;
         }
-        if (lane < ib) shared_.top(k, j + lane) = sent[winner].row[lane].receive(tag_);
+        if (lane < ib) shared_.top(k, j + lane) = exchange_.entry(winner, lane);
     }
 
     /// Puts U for the inner block at column j in the top slab. A thread takes each column.
     TEPHRA_DEVICE void solve_for_top(int j) const {
-        const auto for_each_column = [&](auto visit) {
-            for (int c = j + ib + device::thread(); c < panel_.n; c += device::thread_count())
-                visit(c, exchange_.pivot_rows + c);
-        };
-        const Index row_step = panel_.n;
-        for_each_column([&](int c, BlockChannel<Scalar>* channels) {
-            for (int k = 0; k < ib; ++k) {
-                const int holder = shared_.choices[k].holder;
-                if (holder >= 0) channels[k * row_step].send(shared_.rows(holder, c), tag_);
-            }
-        });
+        const int right = j + ib;
+        exchange_.start_rows(panel_.n - right);
+        for (int k = warp_; k < ib; k += device::warp_count()) {
+            const int holder = shared_.choices[k].holder;
+            for (int c = right + device::lane(); holder >= 0 && c < panel_.n;
+                 c += device::warp_size)
+                exchange_.send(shared_.top, k, c, shared_.rows(holder, c));
+        }
         device::sync_block();
-        for_each_column([&](int c, const BlockChannel<Scalar>* channels) {
+        for (int c = right + device::thread(); c < panel_.n; c += device::thread_count()) {
             Scalar x[ib];
-            for (;; device::pause()) {
-                bool all = true;
-                TEPHRA_UNROLL
-                for (int k = 0; k < ib; ++k) all &= channels[k * row_step].try_receive(x[k], tag_);
-                if (all) break;
-            }
+            exchange_.receive(shared_.top, c, x);
             device::substitute_in_thread(shared_.top.from(0, j), true, x);
             TEPHRA_UNROLL
             for (int k = 0; k < ib; ++k) shared_.top(k, c) = x[k];
-        });
+        }
     }
 
     /// They are final. What stays of them in the slab is dead, and may be computed with.
@@ -225,54 +179,79 @@ private:
 
     Member panel_;
     int first_;
-    PivotExchange exchange_;
-    unsigned& tag_;
+    Exchange& exchange_;
     PanelStorage shared_;
     int warp_ = device::warp();
     int position_ = -1;
     int first_zero_ = 0;
 };
 
+template <class Exchange>
 TEPHRA_KERNEL(most_threads, 1)
-multi_block_kernel(GetrfArgs task, SentCandidate* workspace) {
-    const PivotExchange exchange(workspace, task.A.cols);
-    unsigned tag = 0;
-    for (Index member = device::block_y(); member < task.A.count;
-         member += device::block_count_y()) {
-        const int first_zero = MultiBlockPanel(task[member], task.first, exchange, tag,
-                                               device::SharedArena::of_block())
-                                   .factor();
-        if (device::block() == 0 && device::thread() == 0) task.report(member, first_zero);
-        device::sync_block();
+multi_block_kernel(GetrfArgs task, char* workspace) {
+    if constexpr (Exchange::available) {
+        auto arena = device::SharedArena::of_block();
+        Exchange exchange(workspace, arena.array<char>(Exchange::shared_bytes), task.A.cols);
+        for (Index member = device::block_y(); member < task.A.count;
+             member += device::block_count_y()) {
+            const int first_zero =
+                MultiBlockPanel(task[member], task.first, exchange, arena).factor();
+            if (device::block() == 0 && device::thread() == 0) task.report(member, first_zero);
+            device::sync_block();
+        }
     }
+}
+
+template <class Exchange>
+std::size_t bytes_for(int threads, int cols) {
+    return Exchange::shared_bytes + device::SharedArena::bytes_for<PanelStorage>(threads, cols);
+}
+
+/// The most rows, up to `wanted`, that a block can hold.
+template <class Exchange>
+int rows_that_fit(int wanted, int cols, const Queue& queue) {
+    int rows = lesser(most_threads, wanted);
+    while (rows > 0 && bytes_for<Exchange>(rows, cols) > device::shared_budget(queue, 1))
+        rows -= device::warp_size;
+    return rows;
+}
+
+template <class Exchange>
+bool launch_blocks(const GetrfArgs& task, int threads, const Queue& queue) {
+    constexpr auto kernel = multi_block_kernel<Exchange>;
+    device::Launch launch{.blocks = ceil_div(task.A.rows, threads),
+                          .threads = threads,
+                          .shared_bytes = bytes_for<Exchange>(threads, task.A.cols),
+                          .start = Exchange::start};
+    launch.blocks_y =
+        lesser<Index>(task.A.count, device::resident_blocks<kernel>(queue, launch) / launch.blocks);
+    if (launch.blocks_y == 0) return false;
+
+    const std::size_t bytes = launch.blocks_y * Exchange::global_bytes(launch.blocks, task.A.cols);
+    std::optional<Scratch<char>> workspace;
+    if (bytes > 0) {
+        if (workspace.emplace(bytes, queue, std::nothrow).data() == nullptr) return false;
+        device::fill_with_zeros(workspace->data(), bytes, queue);
+    }
+    device::launch<kernel>(queue, launch, task, workspace ? workspace->data() : nullptr);
+    return true;
 }
 
 }  // namespace
 
-Progress factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue) {
+bool factor_in_clusters(const GetrfArgs& task, int most_rows, int most_blocks, const Queue& queue) {
     const int m = task.A.rows;
-    const auto bytes = [&](int threads) {
-        return device::SharedArena::bytes_for<PanelStorage>(threads, task.A.cols);
-    };
-    int threads = lesser(most_threads, most_rows);
-    while (threads > 0 && bytes(threads) > device::shared_budget(queue, 1))
-        threads -= device::warp_size;
-    if (threads == 0) return Progress::none;
+    const Index blocks =
+        lesser<Index>(ceil_div(m, most_rows), lesser(most_blocks, ClusterExchange::most_blocks));
+    if (blocks == 0) return false;
+    const int threads = round_up(static_cast<int>(ceil_div(m, blocks)), device::warp_size);
+    return rows_that_fit<ClusterExchange>(threads, task.A.cols, queue) == threads &&
+           launch_blocks<ClusterExchange>(task, threads, queue);
+}
 
-    device::Launch launch{.blocks = ceil_div(m, threads),
-                          .threads = threads,
-                          .shared_bytes = bytes(threads),
-                          .start = device::Start::cooperative};
-    launch.blocks_y = lesser<Index>(
-        task.A.count, device::resident_blocks<multi_block_kernel>(queue, launch) / launch.blocks);
-    if (launch.blocks_y == 0) return Progress::none;
-
-    const std::size_t places = launch.blocks_y * PivotExchange::places(launch.blocks, task.A.cols);
-    const Scratch<SentCandidate> workspace(places, queue, std::nothrow);
-    if (workspace.data() == nullptr) return Progress::none;
-    device::fill_with_zeros(workspace.data(), places * sizeof(SentCandidate), queue);
-    device::launch<multi_block_kernel>(queue, launch, task, workspace.data());
-    return Progress::factored;
+bool factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue) {
+    const int threads = rows_that_fit<GlobalExchange>(most_rows, task.A.cols, queue);
+    return threads > 0 && launch_blocks<GlobalExchange>(task, threads, queue);
 }
 
 }  // namespace tephra::z::getrf::kernels

@@ -60,6 +60,21 @@ inline constinit tuning::Parameter native_triangle({"getrf_native", precision, "
 inline constexpr std::array<std::string_view, 4> row_counts{"512", "64", "128", "256"};
 inline constinit tuning::Parameter native_rows({"getrf_native", precision, "rows", row_counts});
 
+/// By m: the most blocks of a cluster that may share such a panel, or 0 for no clusters.
+inline constexpr std::array<std::string_view, 5> cluster_sizes{"0", "2", "4", "8", "16"};
+inline constinit tuning::Parameter native_cluster({"getrf_native", precision, "cluster",
+                                                   cluster_sizes});
+
+/// For such a batch without pivoting, by the steps that remain: how many one launch takes, and the
+/// order of the squares that its blocks take.
+inline constexpr std::array<std::string_view, 6> nopiv_strides{"1024", "64",   "512",
+                                                               "2048", "4096", "8192"};
+inline constinit tuning::Parameter nopiv_stride({"getrf_nopiv_gpu", precision, "stride",
+                                                 nopiv_strides});
+inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
+inline constinit tuning::Parameter nopiv_square({"getrf_nopiv_gpu", precision, "square",
+                                                 square_orders});
+
 /// By n: the order at which a solve's recursion stops splitting.
 inline constexpr std::array<std::string_view, 4> orders{"32", "16", "8", "2048"};
 inline constinit tuning::Parameter triangle_width({"getrs_batched", precision, "triangle", orders});

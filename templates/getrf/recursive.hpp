@@ -29,21 +29,28 @@ struct Steps {
 
     /// A wider panel, if a kernel can hold it.
     [[nodiscard]] bool factor_on_chip(const GetrfArgs& panel) const {
-        Progress progress = Progress::none;
+        const int m = panel.A.rows;
+        const auto by_one_block = [&] {
+            return variant_for(m, queue) != Variant::right_looking &&
+                   factor_left_looking(panel, queue) != Progress::none;
+        };
+        bool done = false;
         const auto by_kernel = [&] {
-            if (variant_for(panel.A.rows, queue) != Variant::right_looking)
-                progress = factor_left_looking(panel, queue);
-            if (progress != Progress::none) return;
-            if (pivots.given()) {
-                const int most_rows = native_rows.number(queue.device, panel.A.rows);
-                progress = kernels::factor_multi_block(panel, most_rows, queue);
-            } else {
-                const device::Occupancy for_square = occupancy_for(panel.A.cols, queue);
-                progress = kernels::factor_multi_block_nopiv(panel, for_square, queue);
+            if (!pivots.given()) {
+                done = by_one_block() ||
+                       kernels::factor_multi_block_nopiv(panel, occupancy_for(panel.A.cols, queue),
+                                                         queue) != Progress::none;
+                return;
             }
+            const int most_rows = native_rows.number(queue.device, m);
+            const int most_blocks =
+                is_short_batch(panel.A, queue) ? native_cluster.number(queue.device, m) : 0;
+            done = kernels::factor_in_clusters(panel, most_rows, most_blocks, queue);
+            if (done) return native_cluster.took("cluster");
+            done = by_one_block() || kernels::factor_multi_block(panel, most_rows, queue);
         };
         run_step(by_kernel, [] {});
-        return progress != Progress::none;
+        return done;
     }
 
     void swap_rows(const Batch<Scalar>& B, int begin, int end, bool undo = false) const {

@@ -33,8 +33,9 @@ void multiply(const Update& update, Rectangle rectangle, Oriented<Scalar> C, int
                                     .B = from(cols.begin),
                                     .C = C.stored,
                                     .count = count,
-                                    .in_stride = X.strided().distance(step, 0),
-                                    .out_stride = C.stored.distance(step, step)};
+                                    .a_stride = X.strided().distance(step, 0),
+                                    .b_stride = X.strided().distance(step, 0),
+                                    .c_stride = C.stored.distance(step, step)};
     blas::multiply(gemm, make_scalar<Scalar>(update.alpha), make_scalar<Scalar>(update.beta),
                    queue);
 }
@@ -103,6 +104,9 @@ void update_batch(const Updates& updates, const Queue& queue) {
     const int largest_small = small.number(queue.device, n);
     const auto by_kernels = [&] {
         const auto uniform = UniformUpdates::of(updates);
+        const int group = lanes.number(queue.device, n);
+        if (group > 0 && kernels::update_by_groups(uniform, group, queue))
+            return lanes.took("groups");
         if (n <= largest_small) return kernels::update_by_entries(uniform, queue);
         batch_by_squares(uniform, square.number(queue.device, n), queue);
     };

@@ -32,6 +32,10 @@ inline constinit tuning::Parameter square({"herk", precision, "square", square_o
 inline constexpr std::array<std::string_view, 4> triangle_orders{"128", "64", "256", "512"};
 inline constinit tuning::Parameter triangle({"herk", precision, "triangle", triangle_orders});
 
+/// By n: the lanes that take each member of a batch, or 0 to leave it to the other ways.
+inline constexpr std::array<std::string_view, 5> lane_counts{"0", "4", "8", "16", "32"};
+inline constinit tuning::Parameter lanes({"herk_batched", precision, "lanes", lane_counts});
+
 /// The largest order at which a batch gets a thread for each entry, or on a CPU for each member.
 inline constexpr std::array<std::string_view, 4> small_orders{"12", "0", "8", "16"};
 inline constinit tuning::Parameter small({"herk_batched", precision, "small", small_orders});

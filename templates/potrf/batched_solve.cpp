@@ -52,6 +52,10 @@ namespace tephra::z::potrf_batched {
 namespace {
 
 [[maybe_unused]] bool solve_by_kernel(const TrsmArgs& task, const Queue& queue) {
+    if (const auto way = trsm::many_blocks_for(task, queue); way != trsm::ManyBlocks::no) {
+        trsm::solve_by_many_blocks(task, way, queue);
+        return true;
+    }
     const int n = task.n;
     const bool is_small = n <= largest_small_order;
     const int fewest = is_small ? min_columns.number(queue.device, n) : 0;

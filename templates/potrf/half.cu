@@ -1,8 +1,4 @@
 // Cholesky in single precision whose products take half-precision copies of the factor.
-//
-// Row i of L is no longer than sqrt(A(i, i)). So if rows and columns are scaled until each of those
-// roots is just within half precision's range, no entry can overflow, and those that underflow are
-// too small beside their row to matter. The scales are powers of two, and change no digit.
 
 //% precisions s
 //% output interface "kernels"
@@ -13,42 +9,7 @@ namespace tephra::z::shpotrf {
 
 using potrf::View;
 
-// Actions for runtime/core/entrywise.hpp.
-
-/// Brings the root of a diagonal entry to between 2^13 and 2^14. That leaves two binades for
-/// rounding errors, and the failures that overflow are in rows whose minors are not positive.
-struct ChooseScale {
-    View A;
-    float* scales;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index /*j*/) const {
-        const float entry = A(i, i);
-        const bool usable = entry > 0 && std::isfinite(entry);
-        scales[i] = usable ? std::ldexp(1.0F, 13 - std::ilogb(std::sqrt(entry))) : 1;
-    }
-};
-
-struct Scale {
-    View A;
-    const float* scales;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
-        A(i, j) = A(i, j) * scales[i] * scales[j];
-    }
-};
-
-/// A row of the factor has its scale once. A pivot that failed is no root, and has it twice.
-struct Unscale {
-    View L;
-    const float* scales;
-    int info;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
-        const float entry = L(i, j) / scales[i];
-        L(i, j) = i == j && i + 1 == info ? entry / scales[i] : entry;
-    }
-};
-
+/// An action for runtime/core/entrywise.hpp.
 struct Narrow {
     Oriented<Half> target;
     View source;
@@ -79,16 +40,13 @@ int factor(potrf::Task task, const Queue& queue);
 #include "generated/potrf_half_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
 
-TEPHRA_ENTRYWISE(tephra::z::shpotrf::ChooseScale);
-TEPHRA_ENTRYWISE(tephra::z::shpotrf::Scale);
-TEPHRA_ENTRYWISE(tephra::z::shpotrf::Unscale);
 TEPHRA_ENTRYWISE(tephra::z::shpotrf::Narrow);
 
 //% output host
 #include "generated/blas_half.hpp"
 #include "generated/potrf_half.hpp"
+#include "generated/potrf_scaled.hpp"
 #include "runtime/core/entrywise.hpp"
-#include "runtime/core/scratch.hpp"
 #include "runtime/core/single.hpp"
 
 namespace tephra::z::shpotrf {
@@ -97,19 +55,14 @@ namespace {
 using potrf::Task;
 
 /// Keeps two panels in half precision: one for the update, and the one that is being factored.
-class HalfMultiplier final : public potrf::Multiplier {
+class HalfMultiplier final : public potrf::ScaledMultiplier {
 public:
     HalfMultiplier(const Task& task, const Queue& queue)
-        : rows_(round_up(task.n, alignment)),
+        : ScaledMultiplier(task.n, queue),
+          rows_(round_up(task.n, alignment)),
           width_(potrf::panel_at(task, 0, queue).size()),
           room_(round_up(width_, alignment)),
-          scales_(task.n, queue),
           panels_(2 * Index{room_} * rows_, queue) {}
-
-    void start(const Task& task, const Queue& queue) const override {
-        entrywise({task.n, 1}, ChooseScale{task.A, scales_.data()}, queue);
-        entrywise(triangle_of(task), Scale{task.A, scales_.data()}, queue);
-    }
 
     void take(const Task& task, Range columns, const Queue& queue) const override {
         const Narrow narrow{copy_from(task, columns.begin).from(columns.end, 0),
@@ -119,22 +72,10 @@ public:
 
     void subtract(const Task& task, const potrf::Product& product,
                   const Queue& queue) const override {
-        blas::subtract_halves(product.as_gemm(task.A, copy_from(task, product.inner.begin)), queue);
-    }
-
-    void finish(const Task& task, int info, const Queue& queue) const {
-        entrywise(triangle_of(task), Unscale{task.A, scales_.data(), info}, queue);
-        backend().synchronize(queue.stream);
+        subtract_halves(product.as_gemm(task.A, copy_from(task, product.inner.begin)), queue);
     }
 
 private:
-    /// In entries. Tensor cores want columns that start on 16 bytes, and caches more.
-    static constexpr int alignment = 64;
-
-    static Entries triangle_of(const Task& task) {
-        return Entries::lower_triangle(task.n, task.A.transposed);
-    }
-
     /// The copy of a column and of the rest of its panel, which lies as A does.
     [[nodiscard]] Oriented<Half> copy_from(const Task& task, int column) const {
         Half* const panel = panels_.data() + column / width_ % 2 * Index{room_} * rows_;
@@ -144,7 +85,6 @@ private:
     int rows_;
     int width_;
     int room_;
-    Scratch<float> scales_;
     Scratch<Half> panels_;
 };
 
@@ -154,11 +94,7 @@ int factor(Task task, const Queue& queue) {
     if (task.nb == 0) task.nb = stride.number(queue.device, task.n);
     if (task.recnb == 0) task.recnb = leaf.number(queue.device, task.n);
     if (!potrf::has_products(task, queue)) return potrf::factor(task, queue);
-
-    const HalfMultiplier multiplier(task, queue);
-    const int info = potrf::factor(task, queue, multiplier);
-    multiplier.finish(task, info, queue);
-    return info;
+    return HalfMultiplier(task, queue).factor(task, queue);
 }
 
 /// magma_spotrf_native with most of its products in half precision, summed in single. Entry (i, j)

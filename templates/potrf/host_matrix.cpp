@@ -21,7 +21,7 @@ int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
     const View copy{room, A.transposed};
     const Range all{0, n};
     std::vector<Scalar> squares(TriangleTransfer<Scalar>::buffer_entries(n));
-    const TriangleTransfer transfer(A, columns_in_a_copy, squares.data());
+    TriangleTransfer transfer(A, columns_in_a_copy, squares.data(), ring_bytes(queue.device, n));
     backend().synchronize(queue.stream);  // its earlier work may be what fills A
     transfer.pack(all);
     try {

@@ -14,6 +14,16 @@ inline constexpr std::array<std::string_view, 7> streamed_blocks{"1024", "32",  
                                                                  "256",  "512", "2048"};
 inline constinit tuning::Parameter streamed_block({"potrf_m", precision, "nb", streamed_blocks});
 
+/// By n: the KiB of pinned memory through which a pageable matrix passes, or 0 to leave its copies
+/// to CUDA. Pinning takes longer than it saves for a small one.
+inline constexpr std::array<std::string_view, 6> ring_sizes{"0",    "64",    "4096",
+                                                            "8192", "16384", "32768"};
+inline constinit tuning::Parameter staging({"potrf_m", precision, "staging", ring_sizes});
+
+inline std::size_t ring_bytes(int device, int n) {
+    return std::size_t{1024} * staging.number(device, n);
+}
+
 /// In entries. The blocks are multiples of it, so that columns start where gemm likes.
 constexpr int alignment = 32;
 

@@ -101,6 +101,7 @@ TEPHRA_ENTRYWISE(tephra::zc::posv::Correct);
 
 //% output host
 #include "generated/potrf_mixed_kernels.hpp"
+#include "generated/potrf_split.hpp"
 #include "runtime/core/single.hpp"
 
 //% include "potrf/mixed/refine.hpp"
@@ -165,7 +166,7 @@ extern "C" magma_int_t magma_zcposv_gpu(magma_uplo_t uplo, magma_int_t n, magma_
         if (n == 0) return 0;
 
         const auto factor = [&](Oriented<LowScalar> A) {
-            return c::potrf::factor({A, n, c::potrf::faster_mode(n, queue)}, queue);
+            return c::potrf_split::factor(A, n, queue);
         };
         const auto attempt = [&] { return Refinement(system, dworkd, dworks, queue).run(factor); };
         return solve_or_fall_back(system, attempt, z::potrf::faster_mode(n, queue), *iter, queue);

@@ -3,7 +3,9 @@
 // The block of square (i, j) takes from it the products of the finished squares to its left, as
 // they appear. On the diagonal it then factors; elsewhere it solves with square (j, j). No block
 // waits for the whole grid, so the chain of diagonal squares runs ahead while the rest fill the
-// device. Squares are handed out by ticket, so that a block waits only for those that have started.
+// device.
+
+#include "runtime/device/square_progress.hpp"
 
 namespace tephra::z::potrf::kernels {
 namespace {
@@ -54,63 +56,8 @@ struct Squares {
     }
 };
 
-/// The next ticket, and for each row of squares how many of them are finished.
-class Progress {
-public:
-    /// `word` is in shared memory. The first `given` rows were finished before the launch.
-    TEPHRA_DEVICE Progress(Counter* counters, int given, int& word)
-        : tickets_(counters[0]), finished_(counters + 1), given_(given), word_(word) {}
-
-    TEPHRA_DEVICE int draw_ticket() {
-        return by_first_thread([&] { return static_cast<int>(device::atomic_add(tickets_, 1)); });
-    }
-
-    /// Waits until two rows each have `needed` squares, and returns how many they both have.
-    TEPHRA_DEVICE int await(int row, int other_row, int needed) {
-        return by_first_thread([&] {
-            const int in_row = await_row(row, needed);
-            return row == other_row ? in_row : lesser(in_row, await_row(other_row, needed));
-        });
-    }
-
-    TEPHRA_DEVICE void announce(int row, int squares) {
-        device::sync_block();
-        if (device::thread() == 0) device::store_release(finished_[row], squares);
-    }
-
-private:
-    [[nodiscard]] TEPHRA_DEVICE int await_row(int row, int needed) const {
-        if (row < given_) return row + 1;
-        for (;; device::pause()) {
-            const auto finished = static_cast<int>(device::load_acquire(finished_[row]));
-            if (finished >= needed) return finished;
-        }
-    }
-
-    /// The first barrier keeps the word until all have read the one before.
-    template <class Find>
-    TEPHRA_DEVICE int by_first_thread(Find find) {
-        device::sync_block();
-        if (device::thread() == 0) word_ = find();
-        device::sync_block();
-        return word_;
-    }
-
-    Counter& tickets_;
-    Counter* finished_;
-    int given_;
-    int& word_;
-};
-
 template <int Order>
-struct PanelStorage : device::CholeskyStorage<Scalar, Order> {
-    TEPHRA_HOST_DEVICE explicit PanelStorage(device::SharedArena& arena)
-        : device::CholeskyStorage<Scalar, Order>(arena), word(arena.array<int>(1)) {}
-
-    static std::size_t bytes() { return device::SharedArena::bytes_for<PanelStorage>(); }
-
-    int* word;
-};
+using PanelStorage = device::CholeskyStorage<Scalar, Order>;
 
 template <int Order, bool Factored>
 TEPHRA_KERNEL(device::square_threads, BlockTile<Order>::blocks)
@@ -118,7 +65,7 @@ panel_kernel(Squares<Order, Factored> squares, Counter* counters) {
     auto arena = device::SharedArena::of_block();
     const PanelStorage<Order> shared(arena);
     const Panel& panel = squares.panel;
-    Progress progress(counters, Factored ? squares.across : 0, *shared.word);
+    device::SquareProgress progress(counters, Factored ? squares.across : 0, *shared.word);
 
     const auto [i, j] = squares.place(progress.draw_ticket());
     const bool on_diagonal = !Factored && i == j;

@@ -18,6 +18,7 @@ ArgumentList check_system(magma_uplo_t uplo, int n, int nrhs, const Scalar* dA, 
 //% output host
 #include <optional>
 
+#include "generated/blas_trsm.hpp"
 #include "generated/blas_vendor.hpp"
 #include "generated/potrf_solve.hpp"
 #include "runtime/core/entrywise.hpp"
@@ -28,6 +29,12 @@ namespace tephra::z::potrf {
 
 void solve(View L, int n, Matrix<Scalar> B, int cols, const Queue& queue) {
     if (n == 0 || cols == 0) return;
+
+    const Operand<Scalar> sides{batch_of_one(B.data, n, cols, B.ld)};
+    const auto task = TrsmArgs::with_cholesky(
+        uplo_of(L), {batch_of_one(L.stored.data, n, n, L.stored.ld)}, RightSides::of(sides, sides));
+    if (const auto way = trsm::many_blocks_for(task, queue); way != trsm::ManyBlocks::no)
+        return trsm::solve_by_many_blocks(task, way, queue);
 
     // Such a triangle is a sliver of its array, so a tight copy costs little.
     std::optional<Scratch<Scalar>> copy;

@@ -26,7 +26,8 @@ void launch_function(const Queue& queue, const Launch& shape, void (*kernel)(Par
     static_assert((std::is_trivially_copyable_v<Parameters> && ...));
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "too many bytes of kernel arguments");
     emulator::Grid grid{shape.blocks, shape.blocks_y, shape.threads, shape.shared_bytes};
-    if (shape.start == Start::cooperative) grid.resident = shape.blocks * shape.blocks_y;
+    if (shape.start == Start::cooperative || shape.start == Start::clustered)
+        grid.resident = shape.blocks * shape.blocks_y;
     if (shape.start == Start::ticketed || shape.start == Start::dependent)
         grid.resident = emulator::multiprocessors;
     emulator::check_limits(grid);
@@ -217,6 +218,57 @@ inline void pause(Site site = Site::current()) {
     emulator::pause(site);
 }
 inline void fence() {}
+
+constexpr bool has_clusters = true;
+
+/// What a barrier's word holds.
+struct ByteCount {
+    int missing;
+    short rounds;  ///< finished, modulo 2
+    short expected;
+
+    template <class Change>
+    static void update(void* word, Change change) {
+        ByteCount count{};
+        std::memcpy(&count, word, sizeof count);
+        change(count);
+        if (count.expected != 0 && count.missing == 0)
+            count = {0, static_cast<short>(1 - count.rounds), 0};
+        std::memcpy(word, &count, sizeof count);
+    }
+};
+
+template <int Count>
+void start_barriers(Word (&barriers)[Count], Site site = Site::current()) {
+    if (thread() < Count) barriers[thread()] = 0;
+    sync_block(site);
+    for (int other = 0; other < block_count(); ++other) {
+        for (Word& barrier : barriers) {
+            // Until then, it holds poison.
+            while (*static_cast<Word*>(emulator::counterpart(other, &barrier)) == ~Word{0})
+                pause(site);
+        }
+    }
+}
+
+template <class T>
+void send_to_block(int block, T& place, T value, Word& barrier) {
+    static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
+    *static_cast<T*>(emulator::counterpart(block, &place)) = value;
+    ByteCount::update(emulator::counterpart(block, &barrier),
+                      [](ByteCount& count) { count.missing -= static_cast<int>(sizeof(T)); });
+}
+
+inline void expect_bytes(Word& barrier, int bytes) {
+    ByteCount::update(&barrier, [&](ByteCount& count) {
+        count.missing += bytes;
+        count.expected = 1;
+    });
+}
+
+inline void await_bytes(Word& barrier, unsigned round, Site site = Site::current()) {
+    while (std::bit_cast<ByteCount>(barrier).rounds == static_cast<int>(round % 2)) pause(site);
+}
 
 struct DependentLaunch {};
 

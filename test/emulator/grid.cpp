@@ -27,7 +27,14 @@ namespace {
 constexpr int warp_size = 32;
 constexpr int most_threads = 1024;
 
-enum class Stop { finished, at_warp_meeting, at_block_barrier, paused, short_of_shared_memory };
+enum class Stop {
+    finished,
+    at_warp_meeting,
+    at_block_barrier,
+    paused,
+    short_of_shared_memory,
+    past_its_cluster
+};
 
 struct LateCopy {
     void* target;
@@ -153,6 +160,8 @@ void run_thread_to_meeting(int t) {
     }
     if (thread.stop == Stop::short_of_shared_memory)
         fault([] { return "the kernel uses more shared memory than its launch gave"; });
+    if (thread.stop == Stop::past_its_cluster)
+        fault([] { return "the kernel reaches a block of its cluster that is not running"; });
 }
 
 void run_warp_to_barrier(int warp) {
@@ -254,6 +263,16 @@ const Place& place() {
 void* shared_memory(std::size_t bytes) {
     if (bytes > running().shared.size()) stop(Stop::short_of_shared_memory, {});
     return running().shared.data();
+}
+
+void* counterpart(int block, const void* place) {
+    const Processor& own = running();
+    for (Processor& other : machine().processors) {
+        if (other.busy && other.place.block == block && other.place.block_y == own.place.block_y)
+            return other.shared.data() + (static_cast<const char*>(place) - own.shared.data());
+    }
+    stop(Stop::past_its_cluster, {});
+    __builtin_unreachable();
 }
 
 bool meet_block(const std::source_location& site, bool vote) {

@@ -49,6 +49,9 @@ struct Place {
 const Place& place();
 void* shared_memory(std::size_t bytes);
 
+/// The same place in the shared memory of another block along x, which must be running.
+void* counterpart(int block, const void* place);
+
 /// Returns whether any thread voted.
 bool meet_block(const std::source_location& site, bool vote = false);
 

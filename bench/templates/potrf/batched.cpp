@@ -35,7 +35,8 @@ public:
         vendor = [this] { by_lapack(); };
 #ifdef MAGMA_HAVE_CUDA
         if (backend_is("cuda")) vendor = [this] { by_cusolver(); };
-        if (backend_is("cuda") && (call == Call::factor_varied || nrhs_ > 1)) vendor = nullptr;
+        if (backend_is("cuda")) vendor_loop = [this](int members) { one_by_one(members); };
+        if (backend_is("cuda") && call == Call::factor_varied) vendor = nullptr;
 #endif
 
         for (const int n : sizes_.n) {
@@ -105,13 +106,44 @@ private:
 #ifdef MAGMA_HAVE_CUDA
     void by_cusolver() const {
         const cublasFillMode_t fill = cublas_uplo_const(size_.uplo);
-        if (solves_) {
+        if (solves_ && nrhs_ > 1) {  // cuSOLVER's takes one
+            const Scalar one = MAGMA_Z_ONE;
+            for (const bool first : {true, false}) {
+                const bool plain = first == (size_.uplo == MagmaLower);
+                cublasZtrsmBatched(magma_queue_get_cublas_handle(queue_), CUBLAS_SIDE_LEFT, fill,
+                                   plain ? CUBLAS_OP_N : CUBLAS_OP_C, CUBLAS_DIAG_NON_UNIT,
+                                   size_.rows, nrhs_, &one, A_.pointers.data(), size_.ld,
+                                   B_.pointers.data(), size_.ld, size_.batch);
+            }
+        } else if (solves_) {
             cusolverDnZpotrsBatched(cusolver_handle(), fill, size_.rows, 1, A_.pointers.data(),
                                     size_.ld, B_.pointers.data(), size_.ld, info_.data(),
                                     size_.batch);
         } else {
             cusolverDnZpotrfBatched(cusolver_handle(), fill, size_.rows, A_.pointers.data(),
                                     size_.ld, info_.data(), size_.batch);
+        }
+    }
+
+    /// Its workspace is made in the first call, which is not timed.
+    void one_by_one(int members) {
+        auto* const handle = cusolver_handle();
+        const cublasFillMode_t fill = cublas_uplo_const(size_.uplo);
+        if (!work_) {
+            int entries = 0;
+            cusolverDnZpotrf_bufferSize(handle, fill, size_.rows, A_.entries.data(), size_.ld,
+                                        &entries);
+            work_.emplace(entries);
+        }
+        for (int b = 0; b < members; ++b) {
+            Scalar* const A = A_.entries.data() + A_.starts[b];
+            if (solves_) {
+                cusolverDnZpotrs(handle, fill, size_.rows, nrhs_, A, size_.ld,
+                                 B_.entries.data() + B_.starts[b], size_.ld, info_.data() + b);
+            } else {
+                cusolverDnZpotrf(handle, fill, sizes_.n[b], A, sizes_.ld[b], work_->data(),
+                                 static_cast<int>(work_->size()), info_.data() + b);
+            }
         }
     }
 #endif
@@ -141,7 +173,7 @@ private:
         };
         if (!solves_) return cholesky_ratio(size_.uplo, of_A(original_A_), of_A(A_.entries), n);
         return solve_ratio(MagmaNoTrans, hermitian(size_.uplo, of_A(original_A_)),
-                           of_B(original_B_), of_B(B_.entries));
+                           some_columns(of_B(original_B_)), some_columns(of_B(B_.entries)));
     }
 
     /// MAGMA writes one entry past the batch's.
@@ -165,6 +197,7 @@ private:
     Packed<Scalar> B_{size_.batch, [this](int b) { return Index{sizes_.ld[b]} * nrhs_; }, queue_};
     DeviceArray<Scalar> original_A_{A_.entries.size()};
     DeviceArray<Scalar> original_B_{B_.entries.size()};
+    std::optional<DeviceArray<Scalar>> work_;
 };
 
 Benchmark rows_of(const char* routine, Call call, std::vector<tuning::Parameter*> parameters) {

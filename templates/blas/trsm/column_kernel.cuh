@@ -15,18 +15,6 @@ using Staged = device::LaneSolver<Scalar, typename Operation::Diagonal>;
 template <class Operation>
 constexpr bool has_two_triangles = Operation::factors != Factors::triangle;
 
-/// For an Operation with one triangle.
-template <int Order, class Solver>
-TEPHRA_DEVICE device::Vector<Scalar, Order> load_column(const Solver& staged,
-                                                        const Substitution& how, Scalar alpha,
-                                                        int column) {
-    device::Vector<Scalar, Order> x;
-    TEPHRA_UNROLL
-    for (int i = 0; i < Order; ++i)
-        x.entries[i] = i < how.n ? how.entering(scaled_by(alpha, staged.X(i, column))) : Scalar{};
-    return x;
-}
-
 /// The smallest orders are bound by their instructions, and need fewer for right-hand sides that
 /// are InPlace, and with two triangles by columns too.
 template <class Shape, class Operation, bool InPlace>

@@ -141,6 +141,8 @@ void solve(const Request& request, const Queue& queue) {
     const TrsmArgs task = request.systems();
     if (task.alpha == Scalar{})
         return update_without_vendor(task, {{}, {0, task.n}, task.alpha}, queue);
+    if (const ManyBlocks way = many_blocks_for(task, queue); way != ManyBlocks::no)
+        return solve_by_many_blocks(task, way, queue);
     if (!suits_the_vendor(task, queue) || !VendorUpdates::can_take(request, queue))
         return solve_without_vendor(task, queue);
     variant.took(Variant::vendor);

@@ -36,6 +36,8 @@ void solve_into(const Request& options, const Operand<Scalar>& A, const Operand<
                      queue);
     }
     const TrsmArgs task = options.systems(StridedBatch<Scalar>::of(A), RightSides::of(B, X));
+    if (const ManyBlocks way = many_blocks_for(task, queue); way != ManyBlocks::no)
+        return solve_by_many_blocks(task, way, queue);
     const bool vendors = suits_the_vendor(task, queue);
     const bool halves = task.n > leaf_for(task, queue);
     // gemv adds in an order that depends on the layout.

@@ -1,8 +1,10 @@
-// The steps at which halving a triangle stops. LU takes them too.
+// The solves that need no halving of a triangle, and at which it stops. LU and Cholesky take them
+// too.
 
 #include <algorithm>
 
 #include "generated/blas_trsm.hpp"
+#include "runtime/core/scratch.hpp"
 
 namespace tephra::z::trsm {
 
@@ -15,12 +17,46 @@ int leaf_order(int wanted, [[maybe_unused]] const Queue& queue) {
 void solve_leaf(const TrsmArgs& task, [[maybe_unused]] int slab_warps,
                 [[maybe_unused]] const Queue& queue) {
     const auto by_kernel = [&] {
-        if (takes_smallsq(variant_for(task.n, queue), task.n))
+        const Variant chosen = variant_for(task.n, queue);
+        if (takes_packed<Scalar>(chosen, task.n) && kernels::triangle_packed(task, queue))
+            return variant.took(chosen);
+        if (takes_smallsq(chosen, task.n))
             return kernels::triangle_by_columns(task, small_blocks.number(queue.device, task.n),
                                                 queue);
         kernels::triangle_by_slabs(task, slab_warps, takes_tiles(task, queue), queue);
     };
     run_step(by_kernel, [&] { solve_on_host(task); });
+}
+
+ManyBlocks many_blocks_for([[maybe_unused]] const TrsmArgs& task,
+                           [[maybe_unused]] const Queue& queue) {
+    ManyBlocks way = ManyBlocks::no;
+    const auto on_device = [&] {
+        if (task.n <= largest_small_order) return;
+        const Index sides = Index{task.count} * task.cols;
+        if (sides <= sweeps.number(queue.device, task.n)) {
+            if (can_take_scratch(queue, (1 + 4 * sides * task.n) * 2 * sizeof(Scalar)))
+                way = ManyBlocks::sweeps;
+        } else if (task.cols > 1 && sides <= squares.number(queue.device, task.n)) {
+            if (can_take_scratch(queue, (1 + sides) * sizeof(Index))) way = ManyBlocks::squares;
+        }
+    };
+    run_step(on_device, [] {});
+    return way;
+}
+
+void solve_by_many_blocks([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]] ManyBlocks way,
+                          [[maybe_unused]] const Queue& queue) {
+    const auto by_kernels = [&] {
+        variant.took(way == ManyBlocks::sweeps ? "sweeps" : "squares");
+        if (way == ManyBlocks::sweeps) return kernels::by_sweeps(task, queue);
+        const int order = square.number(queue.device, task.count * task.cols);
+        if (task.factors == Factors::triangle)
+            return kernels::triangle_by_squares(task, order, queue);
+        kernels::triangle_by_squares(task.first_triangle(), order, queue);
+        kernels::triangle_by_squares(task.second_triangle(), order, queue);
+    };
+    run_step(by_kernels, [] {});
 }
 
 }  // namespace tephra::z::trsm

@@ -12,12 +12,7 @@ struct Solve {
     template <int Order>
     static TEPHRA_DEVICE void apply(const device::LaneSolver<Scalar>& staged,
                                     const Substitution& how, Scalar alpha, int column) {
-        auto x = load_column<Order>(staged, how, alpha, column);
-        x.solve_upper(staged.factors, how.n, [&](int k, Scalar entry) {
-            if (!how.unit) entry = staged.diagonal[k](entry);
-            staged.X(k, column) = how.leaving(entry);
-            return entry;
-        });
+        staged.solve_with_triangle<Order>(how, alpha, column);
     }
 };
 

@@ -1,49 +1,27 @@
-// Cholesky of a square, and the solve that goes with it. Both go by inner blocks of columns: a
-// thread works through eight entries of a row, and then the block takes their product from the
-// rest.
+// Cholesky of a square that is in a block's registers, and the solve that goes with it.
 #pragma once
 
-#include "runtime/device/arena.hpp"
 #include "templates/device/cholesky/inner_block.hpp"
-#include "templates/device/gemm/block_tile.hpp"
+#include "templates/device/trsm/square.hpp"
 
 namespace tephra::device {
 
-/// The parts of the slab serve in turn: first as the ring of BlockTile::subtract, and then as
-/// these.
-template <class T, int Order>
-struct CholeskyStorage {
-    TEPHRA_HOST_DEVICE explicit CholeskyStorage(SharedArena& arena)
-        : slab(arena.slab<T>(greater(BlockTile<T, Order>::ring_rows, Order + 2 * ib), Order)),
-          diagonal(arena.array<RealOf<T>>(Order)) {}
+/// The inverse of an entry of L's diagonal. While a square is factored, it holds the pivot.
+template <class T>
+struct RealFactor {
+    RealOf<T> value;
 
-    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> triangle() const { return slab; }
-    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> raw() const { return slab.from(Order, 0); }
-    [[nodiscard]] TEPHRA_DEVICE SharedTile<T> finished() const { return slab.from(Order + ib, 0); }
-
-    SharedTile<T> slab;
-    RealOf<T>* diagonal;  ///< the pivots of a factorisation, or the inverses of a solve
+    TEPHRA_DEVICE T operator()(T entry) const { return entry * value; }
 };
 
-namespace cholesky_steps {
+template <class T, int Order>
+using CholeskyStorage = SquareStorage<T, Order, RealFactor<T>>;
+
+namespace square_steps {
 
 /// The rows below an inner block's diagonal square that one warp takes. Its first lanes take the
 /// square.
 constexpr int rows_below = warp_size - ib;
-
-template <class T>
-TEPHRA_DEVICE AlignedVector<T, ib> load_row(SharedTile<T> columns, int i) {
-    AlignedVector<T, ib> row;
-    TEPHRA_UNROLL
-    for (int k = 0; k < ib; ++k) row[k] = columns(k, i);
-    return row;
-}
-
-template <class T>
-TEPHRA_DEVICE void store_row(SharedTile<T> columns, int i, const AlignedVector<T, ib>& row) {
-    TEPHRA_UNROLL
-    for (int k = 0; k < ib; ++k) columns(k, i) = row[k];
-}
 
 /// One warp's share of the inner block that starts at `first`, of a square of order n.
 template <class T, int Order>
@@ -58,24 +36,7 @@ TEPHRA_DEVICE void factor_columns(const CholeskyStorage<T, Order>& shared, int n
         reinterpret_cast<AlignedVector<RealOf<T>, ib>&>(shared.diagonal[first]) = done.pivots;
 }
 
-/// The loop of both routines. finish(first) turns the raw inner block into the finished one, and
-/// returns the inner block of L that goes with it.
-template <class T, int Order, class Finish>
-TEPHRA_DEVICE void by_inner_blocks(BlockTile<T, Order>& C, Strided<T> target,
-                                   const CholeskyStorage<T, Order>& shared, Finish finish) {
-    ColumnWalk<T, Order> output(target, C.region());
-    TEPHRA_NO_UNROLL
-    for (int first = 0; first < C.region().cols; first += ib) {
-        C.spill(first, shared.raw());
-        sync_block();
-        const SharedTile<T> L = finish(first);
-        sync_block();
-        C.subtract_inner_block(shared.finished(), L, first + ib);
-        output.store(shared.finished());
-    }
-}
-
-}  // namespace cholesky_steps
+}  // namespace square_steps
 
 /// The block stores L, where L L^H is the matrix whose lower triangle is in C, and spoils C.
 ///
@@ -84,22 +45,22 @@ TEPHRA_DEVICE void by_inner_blocks(BlockTile<T, Order>& C, Strided<T> target,
 template <class T, int Order>
 TEPHRA_DEVICE int cholesky(BlockTile<T, Order>& C, Strided<T> L,
                            const CholeskyStorage<T, Order>& shared) {
-    using namespace cholesky_steps;
+    using namespace square_steps;
     static_assert(ib + square_threads / warp_size * rows_below >= Order);
     const int n = C.region().cols;
     const int own_warp = warp();
-    by_inner_blocks(C, L, shared, [&](int first) {
+    by_inner_blocks<true>(C, L, shared, [&](int first) {
         if (own_warp == 0 || first + ib + own_warp * rows_below < n)
             factor_columns(shared, n, first, own_warp);
         return shared.finished();
     });
     sync_block();
-    if (const int k = thread(); k < n) L(k, k) = root_of<T>(shared.diagonal[k]);
+    if (const int k = thread(); k < n) L(k, k) = root_of<T>(shared.diagonal[k].value);
     int failed = 0;
     TEPHRA_UNROLL
     for (int first = Order - warp_size; first >= 0; first -= warp_size) {
         const int k = first + lane();
-        const unsigned bad = ballot(k < n && !(shared.diagonal[k] > 0));
+        const unsigned bad = ballot(k < n && !(shared.diagonal[k].value > 0));
         if (bad != 0) failed = first + first_set_bit(bad);
     }
     return failed;
@@ -109,34 +70,9 @@ TEPHRA_DEVICE int cholesky(BlockTile<T, Order>& C, Strided<T> L,
 template <class T, int Order>
 TEPHRA_DEVICE void solve_from_right(BlockTile<T, Order>& C, Strided<T> L, Strided<T> X,
                                     const CholeskyStorage<T, Order>& shared) {
-    using namespace cholesky_steps;
-    const int n = C.region().cols;
-    ColumnWalk<T, Order> from_L(L, {n, n, true});
-    TEPHRA_NO_UNROLL
-    for (int k = 0; k < n; k += ib) from_L.start_load(shared.triangle().from(k, 0));
-    if (const int k = thread(); k < n) {
+    solve_from_right<true>(C, L, X, shared, [&](int k) {
         const auto root = real(L(k, k));
-        shared.diagonal[k] = root > 0 ? 1 / root : 0;
-    }
-    cp_async_wait_all();
-
-    by_inner_blocks(C, X, shared, [&](int first) {
-        const SharedTile<T> columns = shared.triangle().from(first, 0);
-        if (const int i = thread(); i < C.region().rows) {
-            const auto inverses =
-                reinterpret_cast<AlignedVector<RealOf<T>, ib>&>(shared.diagonal[first]);
-            AlignedVector<T, ib> row = load_row(shared.raw(), i);
-            TEPHRA_UNROLL
-            for (int k = 0; k < ib; ++k) {
-                const AlignedVector<T, ib> l = columns.run(k, first);
-                row[k] = row[k] * inverses[k];
-                TEPHRA_UNROLL
-                for (int j = k + 1; j < ib; ++j)
-                    row[j] = subtract_product(row[j], row[k], conj(l[j]));
-            }
-            store_row(shared.finished(), i, row);
-        }
-        return columns;
+        return RealFactor<T>{root > 0 ? 1 / root : 0};
     });
 }
 

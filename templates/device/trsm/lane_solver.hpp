@@ -26,6 +26,27 @@ struct LaneSolver {
           diagonal(arena.array<Diagonal>(n)),
           rows(arena.array<int>(two_triangles ? n : 0)) {}
 
+    /// For work with one triangle.
+    template <int Order>
+    [[nodiscard]] TEPHRA_DEVICE Vector<T, Order> load_column(const Substitution& how, T alpha,
+                                                             int column) const {
+        Vector<T, Order> x;
+        TEPHRA_UNROLL
+        for (int i = 0; i < Order; ++i)
+            x.entries[i] = i < how.n ? how.entering(scaled_by(alpha, X(i, column))) : T{};
+        return x;
+    }
+
+    /// Overwrites a column of X.
+    template <int Order>
+    TEPHRA_DEVICE void solve_with_triangle(const Substitution& how, T alpha, int column) const {
+        load_column<Order>(how, alpha, column).solve_upper(factors, how.n, [&](int k, T entry) {
+            if (!how.unit) entry = diagonal[k](entry);
+            X(k, column) = how.leaving(entry);
+            return entry;
+        });
+    }
+
     /// Overwrites a column of X, by both triangles and the swaps.
     template <int Order>
     TEPHRA_DEVICE void solve_with_both(const Substitution& how, int column) const {

@@ -17,13 +17,11 @@ template <int Order>
 struct Storage : device::CholeskyStorage<Scalar, Order> {
     TEPHRA_HOST_DEVICE explicit Storage(device::SharedArena& arena)
         : device::CholeskyStorage<Scalar, Order>(arena),
-          scheduler(arena.array<device::TileScheduler>(1)),
-          word(arena.array<int>(1)) {}
+          scheduler(arena.array<device::TileScheduler>(1)) {}
 
     static std::size_t bytes() { return device::SharedArena::bytes_for<Storage>(); }
 
     device::TileScheduler* scheduler;
-    int* word;
 };
 
 /// Counts a matrix's finished squares. None is finished before all the columns on its left, and the

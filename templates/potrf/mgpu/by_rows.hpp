@@ -15,7 +15,7 @@ struct ByRows {
     Range slab;   ///< the rows that the devices have. Those before are finished, on the host.
     int columns;  ///< up to the slab's end
     int pitch;    ///< the columns that a slot has room for
-    const TriangleTransfer<Scalar>* transfer = nullptr;  ///< if the matrix is the host's
+    TriangleTransfer<Scalar>* transfer = nullptr;  ///< if the matrix is the host's
 
     /// What need not wait for this round's work: most of the next block's rows are finished.
     void open(const Worker& worker, const Worker& leader, const Round& round) const {

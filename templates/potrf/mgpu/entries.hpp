@@ -65,7 +65,7 @@ void require_events(int position, magma_event_t events[][5], int devices) {
 }
 
 /// Leaves the triangle of a finished panel on the host.
-void copy_factor(Team& team, ByRows plan, const TriangleTransfer<Scalar>& transfer) {
+void copy_factor(Team& team, ByRows plan, TriangleTransfer<Scalar> transfer) {
     const Range square{0, plan.columns};
     plan.transfer = &transfer;
     team.each([&](const Worker& worker) { plan.download(worker, square, square); });
@@ -151,7 +151,7 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
         const int failed = factor_in_rounds(team, plan, k);
         if (to_host) {
             const View corner = as_lower(uplo, &Matrix<Scalar>{A, lda}(off_i, off_j), lda);
-            copy_factor(team, plan, {corner, nb, squares.data()});
+            copy_factor(team, plan, {corner, nb, squares.data(), 0});
         }
         return failed;
     });

@@ -63,7 +63,7 @@ public:
           squares_(Memory::pinned, TriangleTransfer<Scalar>::buffer_entries(n)),
           team_({first_device, first_device + wanted.devices}, n),
           slabs_(n, wanted, least_room(team_)),
-          transfer_(A, slabs_.layout.block, squares_.data()) {
+          transfer_(A, slabs_.layout.block, squares_.data(), ring_bytes(first_device, n)) {
         team_.each([&](Worker& worker) { worker.slots = worker.allocate(slabs_.entries); });
     }
 

@@ -1,0 +1,122 @@
+// LU without pivoting in one launch, with a block for each square, as in potrf/panel.cuh.
+//
+// A block takes from its square the products of the finished squares on its left and above it, as
+// they appear. On the diagonal it then factors, and elsewhere it solves with the square there. A
+// square of U is worked on as one below the diagonal of the transpose.
+
+#include "runtime/core/scratch.hpp"
+#include "runtime/device/square_progress.hpp"
+#include "templates/device/lu/slab_lu.hpp"
+#include "templates/device/trsm/square.hpp"
+
+namespace tephra::z::getrf::kernels {
+namespace {
+
+template <int Order>
+using Storage = device::SquareStorage<Scalar, Order, device::DivisorOrOne<Scalar>>;
+
+/// Step j has the square (j, j), those below it and those on its right.
+struct Squares {
+    int down;
+    int across;
+
+    struct Place {
+        int i, j;
+        bool transposed;
+    };
+
+    [[nodiscard]] Index in_steps(Index steps) const { return steps * (down + across - steps); }
+    [[nodiscard]] TEPHRA_HOST_DEVICE int lines() const { return down + across; }
+
+    /// The squares nearest to the diagonal come first, since the next step waits for them.
+    [[nodiscard]] TEPHRA_DEVICE Place place(int ticket) const {
+        int j = 0;
+        for (; ticket >= down + across - 2 * j - 1; ++j) ticket -= down + across - 2 * j - 1;
+        const int pairs = lesser(down, across) - j - 1;
+        if (ticket > 2 * pairs) return {j + ticket - pairs, j, across > down};
+        return {j + (ticket + 1) / 2, j, ticket > 0 && ticket % 2 == 0};
+    }
+};
+
+/// Returns the square's info in the first thread.
+template <int Order>
+TEPHRA_DEVICE int factor_square(device::BlockTile<Scalar, Order>& own, Matrix<Scalar> target,
+                                device::SharedTile<Scalar> slab) {
+    const int rows = own.region().rows;
+    const int cols = own.region().cols;
+    own.for_each([&](Scalar entry, int i, int j) { slab(i, j) = entry; });
+    device::sync_block();
+    device::PivotLog<Scalar> log(nullptr, 0, 0);
+    device::factor_slab<device::UnpivotedPanels>(slab, rows, 0, cols, false, {}, log);
+    device::store(target, slab, rows, cols);
+    return log.info();
+}
+
+/// A member's rows of squares are its first lines of progress, and its columns the others.
+template <int Order>
+TEPHRA_KERNEL(device::square_threads, device::BlockTile<Scalar, Order>::blocks)
+squares_kernel(GetrfArgs task, Squares squares, device::Word* counters) {
+    auto arena = device::SharedArena::of_block();
+    const Storage<Order> shared(arena);
+    device::SquareProgress progress(counters, 0, *shared.word);
+    const int ticket = progress.draw_ticket();
+    const int member = ticket % task.A.count;
+
+    const auto [i, j, transposed] = squares.place(ticket / task.A.count);
+    const Strided<Scalar> A = Oriented<Scalar>{task.A[member], transposed}.strided();
+    const Strided<Scalar> U = A.transpose().from(j * Order, 0);
+    const int row = member * squares.lines() + (transposed ? squares.down + i : i);
+    const int column = member * squares.lines() + (transposed ? j : squares.down + j);
+    device::BlockTile<Scalar, Order> own(
+        {lesser(Order, (transposed ? task.A.cols : task.A.rows) - i * Order),
+         lesser(Order, (transposed ? task.A.rows : task.A.cols) - j * Order)});
+    own.load(A.from(i * Order, j * Order));
+    for (int k = 0; k < j;) {
+        const int ready = lesser(progress.await(row, column, k + 1), j);
+        own.template subtract<false>(A.from(i * Order, k * Order), U.from(0, k * Order),
+                                     (ready - k) * Order, shared.slab);
+        k = ready;
+    }
+
+    if (i == j) {
+        const int info = factor_square(own, task.A[member].from(j * Order, j * Order), shared.slab);
+        if (device::thread() == 0)
+            report_part(task.info[member], task.earlier_steps + j * Order, info);
+        progress.announce(column, j + 1);
+    } else {
+        progress.await(column, column, j + 1);
+        // As in LAPACK, a zero pivot divides nothing.
+        const auto diagonal_for = [&, unit = transposed, first = j * Order](int k) {
+            const Scalar pivot = U(k, first + k);
+            return device::DivisorOrOne<Scalar>{device::ExactDivisor<Scalar>(pivot),
+                                                unit || pivot == Scalar{}};
+        };
+        device::solve_from_right<false>(own, U.from(0, j * Order), A.from(i * Order, j * Order),
+                                        shared, diagonal_for);
+    }
+    progress.announce(row, j + 1);
+}
+
+template <int Order>
+void launch_squares(const GetrfArgs& task, int steps, const Queue& queue) {
+    const Squares squares{static_cast<int>(ceil_div(task.A.rows, Order)),
+                          static_cast<int>(ceil_div(task.A.cols, Order))};
+    const Index words = 1 + Index{task.A.count} * squares.lines();
+    const Scratch<device::Word> counters(words, queue);
+    device::fill_with_zeros(counters.data(), words * sizeof(device::Word), queue);
+    const device::Launch launch{.blocks = task.A.count * squares.in_steps(ceil_div(steps, Order)),
+                                .threads = device::square_threads,
+                                .shared_bytes = Storage<Order>::bytes(),
+                                .start = device::Start::ticketed};
+    device::launch<squares_kernel<Order>>(queue, launch, task, squares, counters.data());
+}
+
+}  // namespace
+
+void factor_by_squares(const GetrfArgs& task, int steps, int order, const Queue& queue) {
+    if (Storage<64>::bytes() > device::shared_budget(queue, 1)) order = 32;
+    dispatch(order, device::SquareOrders{},
+             [&]<class Order>(Order) { launch_squares<Order::value>(task, steps, queue); });
+}
+
+}  // namespace tephra::z::getrf::kernels
