@@ -23,9 +23,33 @@ void set_operands(Size& size, const Benchmark& benchmark, const Options& options
     if (options.transposed && (updates || benchmark.transposes)) size.transposed = true;
 }
 
+/// Batches up to a full one, which has 2^27 entries on a GPU. A solve has one right-hand side in
+/// each, and more in those of 1, 16 and full.
+std::vector<Size> grid_for(const Benchmark& benchmark, const Options& options) {
+    const Index most_entries = test::backend_is("cuda") ? 1 << 27 : 1 << 21;
+    std::vector<Size> orders = options.sizes;
+    if (orders.empty()) orders = {{16}, {64}, {256}, {1024}, {4096}};
+    std::vector<Size> cells;
+    for (const Size order : orders) {
+        const int n = order.rows;
+        const auto full = static_cast<int>(std::max<Index>(most_entries / n / n, 1));
+        std::set<int> batches{full};
+        for (int batch = 1; batch <= 256 && batch < full; batch *= 4) batches.insert(batch);
+        for (const int batch : batches) {
+            const bool more_sides =
+                benchmark.solves && (batch == 1 || batch == 16 || batch == full);
+            for (const int nrhs : std::set{1, 4, 16, 64, 256, 1024, n}) {
+                if (nrhs == 1 || (more_sides && nrhs <= n)) cells.push_back({n, n, batch, nrhs});
+            }
+        }
+    }
+    return cells;
+}
+
 /// Those of the sizes asked for that the routine takes, with each band asked for.
 std::vector<Size> sizes_for(const Benchmark& benchmark, const Options& options) {
     std::vector<Size> sizes = options.sizes.empty() ? default_sizes(benchmark) : options.sizes;
+    if (options.grid) sizes = grid_for(benchmark, options);
     const bool square =
         benchmark.square || benchmark.solves || benchmark.hermitian || benchmark.banded;
     std::erase_if(sizes, [&](Size size) {

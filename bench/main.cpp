@@ -28,13 +28,13 @@ public:
             const std::string shape = describe(jobs[done]);
             report_.progress(done, jobs.size(),
                              benchmark->precision + benchmark->routine + " " + shape);
-            run(*benchmark, *benchmark->make(size, context_), shape);
+            run(*benchmark, *benchmark->make(size, context_), size.batch, shape);
         }
         return report_.all_correct();
     }
 
 private:
-    void run(const Benchmark& benchmark, Problem& problem, const std::string& shape) {
+    void run(const Benchmark& benchmark, Problem& problem, int members, const std::string& shape) {
         const auto time = [&](const std::function<void()>& call) {
             const double seconds =
                 median_seconds(call, options_.repeats, [&] { problem.restore(); });
@@ -53,7 +53,9 @@ private:
                 shape + (remark.empty() ? "" : " " + remark),
                 "",
                 ours,
-                time_peer(problem.vendor),
+                options_.grid && problem.vendor_loop && !options_.alone
+                    ? better_vendor(problem, members)
+                    : time_peer(problem.vendor),
                 time_peer(problem.magma),
                 floor};
         report_.add(row);
@@ -66,6 +68,25 @@ private:
                 report_.add(row);
             }
         }
+    }
+
+    /// The vendor's batched routine or a loop over its single one. Either can take seconds where
+    /// the other takes milliseconds, so a first run says which to time: the loop's, of a few
+    /// members.
+    [[nodiscard]] Timing better_vendor(Problem& problem, int members) const {
+        const auto restore = [&] { problem.restore(); };
+        const int few = std::min(members, 4);
+        const double loop =
+            median_seconds([&] { problem.vendor_loop(few); }, 1, restore) * members / few;
+        double batched = seconds_of(problem.vendor, restore);
+        constexpr double longest_start = 0.2;  // of a routine's first call
+        if (batched < loop + longest_start)
+            batched = std::min(batched, seconds_of(problem.vendor, restore));
+
+        const std::function<void()> all = [&] { problem.vendor_loop(members); };
+        const double seconds =
+            median_seconds(batched < loop ? problem.vendor : all, options_.repeats, restore);
+        return {seconds, problem.correct()};
     }
 
     /// All before the first row: a GPU lowers its clock for a moment after a large gemm.

@@ -18,6 +18,8 @@ constexpr const char* usage =
   --size LIST        orders, ranges, ranges in steps, and rows x columns, such as
                      8,24-32,64-512/64,512x32 (default: each routine's own)
   --sweep            the sizes 1-300,320-1024/64,1280-2048/256
+  --grid             orders to 4096 against batch counts, or for a solve against right-hand
+                     sides too, beside a loop over the vendor's single routine as well
   --band LIST        kl = ku as for --size, and kl:ku, such as 1-8,16-128/16,10:0
                      (default: each row's own, or 4); without --size, at order 1024
   --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
@@ -84,10 +86,11 @@ std::set<std::string> routines() {
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 13> table{{
+    constexpr std::array<option, 14> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
+        {"grid", no_argument, nullptr, 'g'},
         {"band", required_argument, nullptr, 'l'},
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
@@ -105,6 +108,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'r': options.routines = items_among("--routine", value, routines()); break;
             case 's': options.sizes = sizes_in(value); break;
             case 'w': options.sizes = sizes_in(sweep); break;
+            case 'g': options.grid = true; break;
             case 'l': options.bands = bands_in(value); break;
             case 'x': options.mix = mix_named(value); break;
             case 'o': options.odd_ld = true; break;

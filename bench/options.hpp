@@ -28,6 +28,7 @@ struct Options {
     bool row_major = false;
     bool transposed = false;
     int repeats = 7;
+    bool grid = false;
     bool variants = false;
     bool alone = false;
     std::string magma;

@@ -144,6 +144,14 @@ public:
     virtual void take(const Task& /*task*/, Range /*columns*/, const Queue& /*queue*/) const {}
 
     virtual void subtract(const Task& task, const Product& product, const Queue& queue) const;
+
+    /// The order of the triangles on the diagonal that `subtract` is to leave, in an update of so
+    /// many columns.
+    [[nodiscard]] virtual int triangle_order(int cols, const Queue& queue) const;
+
+    /// The update within those, whose first column is `first`.
+    virtual void subtract_triangles(const Update& update, int first, Range inner, const Task& task,
+                                    const Queue& queue) const;
 };
 
 /// The columns of the panel that starts at `first`.

@@ -196,7 +196,7 @@ const Registration skinny_rows(rows_of("herk_small_reduce", Call::small_reduce, 
                                        {&herk::blocks}));
 const Registration batched_rows(rows_of("herk_batched", Call::batched,
                                         {{8}, {16}, {32}, {64}, {128}, {256}},
-                                        {&herk::small, &herk::square}));
+                                        {&herk::lanes, &herk::small, &herk::square}));
 
 }  // namespace
 }  // namespace tephra::z::timed

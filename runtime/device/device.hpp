@@ -168,7 +168,22 @@ TEPHRA_DEVICE void cp_async(T& target, const T& source) {
 #endif
 }
 
-/// The same with no branch. A source that is not wanted is not read, and may be any address.
+/// The same for a source whose line the L2 cache should give up first.
+template <class T>
+TEPHRA_DEVICE void cp_async_streaming(T& target, const T& source) {
+#if __CUDA_ARCH__ >= 800
+    Word policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.ca.shared.global.L2::cache_hint [%0], [%1], %2, %3;" ::"r"(
+                     static_cast<unsigned>(__cvta_generic_to_shared(&target))),
+                 "l"(__cvta_generic_to_global(&source)), "n"(sizeof(T)), "l"(policy)
+                 : "memory");
+#else
+    target = source;
+#endif
+}
+
+/// As cp_async, with no branch. A source that is not wanted is not read, and may be any address.
 template <class T>
 TEPHRA_DEVICE void cp_async_if(T& target, const T* source, bool wanted) {
 #if __CUDA_ARCH__ >= 800

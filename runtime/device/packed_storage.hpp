@@ -17,10 +17,10 @@ struct PackedLaunch {
     /// The fewest groups that nearly fill their warps, or else those that come nearest to it.
     template <class Storage, class... Sizes>
     static PackedLaunch of(Index items, int lanes, const Queue& queue, Sizes... sizes) {
+        constexpr int sharing = 3;  // so that some blocks load while others compute
         const int bytes = GroupLaunch::of<Storage>(items, lanes, sizes...).bytes_each;
-        const int most = lesser(
-            most_packed_threads / lanes,
-            static_cast<int>(shared_budget(queue, getenv("SH") ? atoi(getenv("SH")) : 3) / bytes));
+        const int most = lesser(most_packed_threads / lanes,
+                                static_cast<int>(shared_budget(queue, sharing) / bytes));
         const auto busy = [&](int count) {
             return 1.0 * count * lanes / round_up(count * lanes, warp_size);
         };

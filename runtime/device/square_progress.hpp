@@ -17,20 +17,31 @@ public:
         : tickets_(counters[0]), finished_(counters + 1), given_(given), word_(word) {}
 
     TEPHRA_DEVICE int draw_ticket() {
-        return by_first_thread([&] { return static_cast<int>(atomic_add(tickets_, 1)); });
-    }
-
-    /// Waits until two lines each have `needed` squares, and returns how many they both have.
-    TEPHRA_DEVICE int await(int line, int other_line, int needed) {
-        return by_first_thread([&] {
-            const int in_line = await_line(line, needed);
-            return line == other_line ? in_line : lesser(in_line, await_line(other_line, needed));
-        });
-    }
-
-    TEPHRA_DEVICE void announce(int line, int squares) {
+        if (thread() == 0) word_ = static_cast<int>(atomic_add(tickets_, 1));
         sync_block();
-        if (thread() == 0) store_release(finished_[line], squares);
+        return word_;
+    }
+
+    /// Waits until two lines each have `needed` squares, and returns how many they both have. Its
+    /// first barrier keeps the word until all have read the one before.
+    TEPHRA_DEVICE int await(int line, int other_line, int needed) {
+        sync_block();
+        if (warp() == 0) {
+            const int own = lane() == 0 ? line : other_line;
+            const int found =
+                lane() < (line == other_line ? 1 : 2) ? await_line(own, needed) : INT32_MAX;
+            const int other = shuffle(found, 1);
+            if (lane() == 0) word_ = lesser(found, other);
+        }
+        sync_block();
+        return word_;
+    }
+
+    /// For two lines, which may be the same.
+    TEPHRA_DEVICE void announce(int line, int other_line, int squares) {
+        sync_block();
+        if (thread() < (line == other_line ? 1 : 2))
+            store_release(finished_[thread() == 0 ? line : other_line], squares);
     }
 
 private:
@@ -40,15 +51,6 @@ private:
             const auto finished = static_cast<int>(load_acquire(finished_[line]));
             if (finished >= needed) return finished;
         }
-    }
-
-    /// The first barrier keeps the word until all have read the one before.
-    template <class Find>
-    TEPHRA_DEVICE int by_first_thread(Find find) {
-        sync_block();
-        if (thread() == 0) word_ = find();
-        sync_block();
-        return word_;
     }
 
     Word& tickets_;

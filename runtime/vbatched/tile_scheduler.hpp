@@ -83,10 +83,16 @@ private:
             if (down <= 0) continue;
 
             // Every diagonal square goes first, to be finished by the time that others need it.
+            // Then a member's others are neighbours, so that they find what they share in the
+            // cache.
             const Word squares = static_cast<Word>(down) * bin.count;
-            if (const Word item = ticket - passed_; item < squares) {
-                return {problems.member(bin.start + static_cast<int>(item % bin.count)),
-                        j + static_cast<int>(item / bin.count), j};
+            const Word item = ticket - passed_;
+            if (item < static_cast<Word>(bin.count))
+                return {problems.member(bin.start + static_cast<int>(item)), j, j};
+            if (item < squares) {
+                const Word below = item - bin.count;
+                return {problems.member(bin.start + static_cast<int>(below / (down - 1))),
+                        j + 1 + static_cast<int>(below % (down - 1)), j};
             }
             passed_ += squares;
         }

@@ -9,8 +9,8 @@
 
 namespace tephra {
 
-/// C -= op(A) op(B).
-void subtract_halves(const Gemm<Half, float>& gemm, const Queue& queue);
+/// C = beta C - op(A) op(B).
+void subtract_halves(const Gemm<Half, float>& gemm, float beta, const Queue& queue);
 
 }  // namespace tephra
 
@@ -28,7 +28,6 @@ void subtract_halves(const Gemm<Half, float>& gemm, const Queue& queue);
 namespace tephra {
 namespace {
 
-constexpr float one = 1;
 constexpr float minus_one = -1;
 
 /// A tight copy of the matrix whose op is rows x cols.
@@ -45,29 +44,29 @@ struct Widened {
     std::vector<float> entries;
 };
 
-void subtract_widened(const Gemm<Half, float>& g) {
+void subtract_widened(const Gemm<Half, float>& g, float beta) {
     for (Index b = 0; b < g.count; ++b) {
         Widened A(g.A.from(b * g.a_stride, 0), g.trans_a, g.m, g.k);
         Widened B(g.B.from(b * g.b_stride, 0), g.trans_b, g.k, g.n);
         blasf77_sgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
-                      &g.k, &minus_one, A.entries.data(), &A.ld, B.entries.data(), &B.ld, &one,
+                      &g.k, &minus_one, A.entries.data(), &A.ld, B.entries.data(), &B.ld, &beta,
                       g.C.data + b * g.c_stride, &g.C.ld);
     }
 }
 
 }  // namespace
 
-void subtract_halves(const Gemm<Half, float>& g, const Queue& queue) {
+void subtract_halves(const Gemm<Half, float>& g, float beta, const Queue& queue) {
 #ifdef MAGMA_HAVE_CUDA
     if (cuda::in_use()) {
         return cuda::check(cublasGemmStridedBatchedEx(
             cuda::blas_handle<Half>(queue), cublas_trans_const(g.trans_a),
             cublas_trans_const(g.trans_b), g.m, g.n, g.k, &minus_one, g.A.data, CUDA_R_16F, g.A.ld,
-            g.a_stride, g.B.data, CUDA_R_16F, g.B.ld, g.b_stride, &one, g.C.data, CUDA_R_32F,
+            g.a_stride, g.B.data, CUDA_R_16F, g.B.ld, g.b_stride, &beta, g.C.data, CUDA_R_32F,
             g.C.ld, g.c_stride, g.count, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     }
 #endif
-    backend().run_on_host([g] { subtract_widened(g); }, {g.A.data, g.B.data, g.C.data},
+    backend().run_on_host([=] { subtract_widened(g, beta); }, {g.A.data, g.B.data, g.C.data},
                           queue.stream);
 }
 

@@ -112,11 +112,15 @@ inline constinit tuning::Parameter small_blocks({"trsm_batched", precision, "tra
 /// these too.
 inline constexpr std::array<std::string_view, 6> sweep_counts{"0", "1", "4", "16", "64", "256"};
 inline constinit tuning::Parameter sweeps({"trsm_batched", precision, "sweeps", sweep_counts});
-inline constexpr std::array<std::string_view, 7> square_counts{"0",    "64",    "256",     "1024",
-                                                               "4096", "16384", "16777216"};
+inline constexpr std::array<std::string_view, 5> square_counts{"0", "64", "256", "1024", "4096"};
 inline constinit tuning::Parameter squares({"trsm_batched", precision, "squares", square_counts});
 
-/// By that number of right-hand sides: the order of those squares.
+/// By n: the fewest right-hand sides of one member for which any batch takes squares, or 0 for
+/// never.
+inline constexpr std::array<std::string_view, 5> column_counts{"0", "64", "96", "128", "256"};
+inline constinit tuning::Parameter wide({"trsm_batched", precision, "wide", column_counts});
+
+/// By the right-hand sides of all members: the order of those squares.
 inline constexpr std::array<std::string_view, 2> square_orders{"64", "32"};
 inline constinit tuning::Parameter square({"trsm_batched", precision, "square", square_orders});
 

@@ -59,15 +59,19 @@ struct PanelSteps {
 };
 
 /// Without pivoting, one launch finishes some rows and columns. A product takes them from the rest.
-void factor_by_squares(BlockedLU blocked) {
+[[maybe_unused]] void factor_by_squares(BlockedLU blocked) {
     const GetrfArgs& task = blocked.task;
     const Queue& queue = blocked.steps.queue;
     const int diagonal = std::min(task.A.rows, task.A.cols);
     for (int first = 0, steps = 0; first < diagonal; first += steps) {
         const GetrfArgs rest = task.part(first, task.A.cols - first);
         steps = std::min(nopiv_stride.number(queue.device, diagonal - first), diagonal - first);
-        kernels::factor_by_squares(rest, steps, nopiv_square.number(queue.device, diagonal - first),
-                                   queue);
+        kernels::factor_by_squares(
+            rest, steps,
+            nopiv_square.number(
+                queue.device,
+                static_cast<int>(std::min<Index>(Index{diagonal - first} * task.A.count, INT_MAX))),
+            queue);
         const int below = rest.A.rows - steps;
         const int right = rest.A.cols - steps;
         if (below == 0 || right == 0) return;
@@ -80,8 +84,8 @@ void factor_by_squares(BlockedLU blocked) {
 /// The table's choice, or the first of the more general ones that takes this shape.
 Progress factor_by_kernels(const GetrfArgs& task, const BlockedLU& blocked, const Queue& queue) {
     const Variant choice = variant_for(std::max(task.A.rows, task.A.cols), queue);
-    if (takes_many_blocks(task.A, queue)) {
-        variant.took("multi_block");
+    if (task.pivoting() ? takes_many_blocks(task.A, queue) : takes_squares(task.A, queue)) {
+        variant.took(task.pivoting() ? "multi_block" : "squares");
         (task.pivoting() ? factor_with_look_ahead : factor_by_squares)(blocked);
         return Progress::factored;
     }

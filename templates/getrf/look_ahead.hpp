@@ -26,7 +26,9 @@ namespace {
         const int rest = panel_end(next);
         side.join();
         ahead.apply(done, next, A.column_range(next, rest - next));
-        if (getenv("LATE")) side.join();
+        // A cluster needs whole multiprocessors side by side, which it finds before the bulk
+        // starts.
+        if (native_cluster.number(queue.device, A.rows - next) > 0) side.join();
         if (rest > next) ahead.factor_columns(next, rest);
         bulk.apply(done, next, A.column_range(rest, A.cols - rest));
         bulk.steps.swap_rows(A.column_range(0, done), done, next);

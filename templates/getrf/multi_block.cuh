@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "runtime/core/scratch.hpp"
-#include "runtime/device/group.hpp"
+#include "templates/device/lu/slab_transfer.hpp"
 #include "templates/device/lu/unpivoted.hpp"
 #include "templates/device/trsm/triangle.hpp"
 
@@ -17,65 +17,46 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
+/// A block with fewer rows than threads has the others for its updates.
+constexpr int fewest_threads = 256;
 constexpr int most_threads = 512;
-
-/// The first lane that holds the best of the warp's candidates. Their leading bits usually tell.
-TEPHRA_DEVICE int winning_lane(Candidate mine) {
-    const int key = mine.magnitude < 0 ? -1 : device::leading_bits(mine.magnitude);
-    const int best_key = device::warp_max(key);
-    unsigned leaders = device::ballot(key == best_key);
-    if ((leaders & (leaders - 1)) != 0 && best_key >= 0) [[unlikely]] {
-        const Candidate best = device::Group<device::warp_size>::reduce(
-            mine, [](Candidate x, Candidate y) { return Candidate::better(x, y); });
-        leaders = device::ballot(key == best_key && mine.row == best.row);
-    }
-    return device::first_set_bit(leaders) - 1;
-}
-
-struct Choice {
-    int position;
-    int holder;  ///< the thread, or -1 in the other blocks
-};
 
 struct PanelStorage {
     SharedTile rows;
     SharedTile top;  ///< the current inner block's pivot rows
-    BestRow* candidates;
-    Choice* choices;
+    BestRow* best;   ///< of each warp
+    int* holders;    ///< the thread that has each pivot row, or -1 in the other blocks
 
-    TEPHRA_HOST_DEVICE PanelStorage(device::SharedArena& arena, int threads, int cols)
-        : rows(arena.slab<Scalar>(threads, cols)),
+    TEPHRA_HOST_DEVICE PanelStorage(device::SharedArena& arena, int height, int cols)
+        : rows(arena.slab<Scalar>(height, cols)),
           top(arena.slab<Scalar>(ib, cols)),
-          candidates(arena.array<BestRow>(threads / device::warp_size)),
-          choices(arena.array<Choice>(ib)) {}
+          best(arena.array<BestRow>(height / device::warp_size)),
+          holders(arena.array<int>(ib)) {}
 };
 
 template <class Exchange>
 class MultiBlockPanel {
 public:
-    TEPHRA_DEVICE MultiBlockPanel(const Member& panel, int first, Exchange& exchange,
+    /// Each block has `share` rows, which is whole warps.
+    TEPHRA_DEVICE MultiBlockPanel(const Member& panel, int first, int share, Exchange& exchange,
                                   device::SharedArena arena)
         : panel_(panel),
           first_(first),
+          share_(share),
           exchange_(exchange),
-          shared_(arena, device::thread_count(), panel.n) {}
+          shared_(arena, share, panel.n) {}
 
-    /// Returns the first step, from 1, whose pivot is zero; or 0.
+    /// Returns in the first thread the first step, from 1, whose pivot is zero; or 0.
     TEPHRA_DEVICE int factor() {
-        const int top = static_cast<int>(device::block()) * device::thread_count();
-        const int height = lesser(device::thread_count(), panel_.m - top);
+        const int top = static_cast<int>(device::block()) * share_;
+        const int height = lesser(share_, panel_.m - top);
         position_ = device::thread() < height ? top + device::thread() : -1;
-        device::start_load(shared_.rows, panel_.a.from(top, 0), height, panel_.n);
+        device::start_slab(shared_.rows, panel_.a.from(top, 0), height, panel_.n);
         device::await_loads();
 
         for (int j = 0; j < panel_.n; j += ib) {
             const int steps = lesser(ib, panel_.n - j);
-            Row row = shared_.rows.run(device::thread(), j);
-            TEPHRA_UNROLL
-            for (int k = 0; k < ib; ++k) {
-                if (k < steps) take_step(row, j, k);
-            }
-            shared_.rows.run(device::thread(), j) = row;
+            factor_inner_block(j, steps);
             const int right = j + ib;
             if (right < panel_.n) solve_for_top(j);
             device::sync_block();
@@ -92,50 +73,47 @@ public:
     }
 
 private:
-    TEPHRA_DEVICE void take_step(Row& row, int j, int k) {
-        const int step = j + k;
-        const Candidate mine =
-            position_ >= step ? Candidate::of(row[k], position_, step) : Candidate{};
-        if (device::lane() == winning_lane(mine))
-            shared_.candidates[warp_] = {row, mine, device::thread()};
-        exchange_.next_step();
-        device::sync_block();
-        if (warp_ == 0) choose_pivot(j, k);
-        device::sync_block();
+    /// Ends with a barrier.
+    TEPHRA_DEVICE void factor_inner_block(int j, int steps) {
+        const bool holds = warp_ * device::warp_size < share_;
+        Row row{};
+        if (holds) row = shared_.rows.run(device::thread(), j);
+        if (device::thread() < ib) shared_.holders[device::thread()] = -1;
+        int pivot = 0;
+        TEPHRA_UNROLL
+        for (int k = 0; k < ib; ++k) {
+            if (k == steps) break;
+            const int step = j + k;
+            if (holds && device::lane() == winning_lane({row[k], position_}, step))
+                shared_.best[warp_] = {row, position_};
+            exchange_.next_step();
+            device::sync_block();
+            if (warp_ == 0)
+                exchange_.publish(best_of(shared_.best, share_ / device::warp_size, k, step), k,
+                                  step);
+            device::sync_block();
+            if (!holds) continue;
 
-        const Row above = shared_.top.run(k, j);
-        position_ = after_swap(position_, step, shared_.choices[k].position);
-        if (above[k] == Scalar{} && first_zero_ == 0) first_zero_ = step + 1;
-        if (position_ <= step) return;
-        row[k] = device::multiplier_for(row[k], above[k]);
-        device::subtract_multiple(row, k, above);
-    }
-
-    /// The first warp posts the block's best row, and fetches the best of all.
-    TEPHRA_DEVICE void choose_pivot(int j, int k) const {
-        const int lane = device::lane();
-        const int own_block = static_cast<int>(device::block());
-        const BestRow& own = shared_.candidates[winning_lane(
-            lane < device::warp_count() ? shared_.candidates[lane].candidate : Candidate{})];
-        exchange_.publish(own);
-
-        Candidate best;
-        int winner = 0;
-        for (int other = lane; other < block_count(); other += device::warp_size) {
-            const Candidate theirs = exchange_.candidate(other);
-            if (theirs.beats(best)) {
-                best = theirs;
-                winner = other;
+            const BestRow& winner = exchange_.winner(k, step);
+            const Row above = winner.row;
+            position_ = after_swap(position_, step, winner.position);
+            if (position_ > step) {
+                row[k] = device::multiplier_for(row[k], above[k]);
+                device::subtract_multiple(row, k, above);
             }
+            if (device::thread() == k) {
+                shared_.top.run(k, j) = above;
+                pivot = winner.position;
+            }
+            if (above[k] == Scalar{} && first_zero_ == 0) first_zero_ = step + 1;
         }
-        const int leader = winning_lane(best);
-        winner = device::shuffle(winner, leader);
-        if (lane == leader) {
-            shared_.choices[k] = {best.row, winner == own_block ? own.thread : -1};
-            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
-            if (own_block == 0) panel_.pivots[first_ + j + k] = first_ + best.row + 1;
-        }
-        if (lane < ib) shared_.top(k, j + lane) = exchange_.entry(winner, lane);
+        if (holds) shared_.rows.run(device::thread(), j) = row;
+        if (position_ >= j && position_ < j + steps)
+            shared_.holders[position_ - j] = device::thread();
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
+        if (device::block() == 0 && device::thread() < steps)
+            panel_.pivots[first_ + j + device::thread()] = first_ + pivot + 1;
+        device::sync_block();
     }
 
     /// Puts U for the inner block at column j in the top slab. A thread takes each column.
@@ -143,7 +121,7 @@ private:
         const int right = j + ib;
         exchange_.start_rows(panel_.n - right);
         for (int k = warp_; k < ib; k += device::warp_count()) {
-            const int holder = shared_.choices[k].holder;
+            const int holder = shared_.holders[k];
             for (int c = right + device::lane(); holder >= 0 && c < panel_.n;
                  c += device::warp_size)
                 exchange_.send(shared_.top, k, c, shared_.rows(holder, c));
@@ -161,7 +139,7 @@ private:
     /// They are final. What stays of them in the slab is dead, and may be computed with.
     TEPHRA_DEVICE void store_pivot_rows(int j, int steps) const {
         const int k = device::thread() % ib;
-        const int holder = k < steps ? shared_.choices[k].holder : -1;
+        const int holder = k < steps ? shared_.holders[k] : -1;
         if (holder < 0) return;
         for (int c = device::thread() / ib; c < panel_.n; c += device::thread_count() / ib)
             panel_.a(j + k, c) = c < j + ib ? shared_.rows(holder, c) : shared_.top(k, c);
@@ -179,6 +157,7 @@ private:
 
     Member panel_;
     int first_;
+    int share_;
     Exchange& exchange_;
     PanelStorage shared_;
     int warp_ = device::warp();
@@ -188,14 +167,14 @@ private:
 
 template <class Exchange>
 TEPHRA_KERNEL(most_threads, 1)
-multi_block_kernel(GetrfArgs task, char* workspace) {
+multi_block_kernel(GetrfArgs task, int share, char* workspace) {
     if constexpr (Exchange::available) {
         auto arena = device::SharedArena::of_block();
         Exchange exchange(workspace, arena.array<char>(Exchange::shared_bytes), task.A.cols);
         for (Index member = device::block_y(); member < task.A.count;
              member += device::block_count_y()) {
             const int first_zero =
-                MultiBlockPanel(task[member], task.first, exchange, arena).factor();
+                MultiBlockPanel(task[member], task.first, share, exchange, arena).factor();
             if (device::block() == 0 && device::thread() == 0) task.report(member, first_zero);
             device::sync_block();
         }
@@ -203,8 +182,8 @@ multi_block_kernel(GetrfArgs task, char* workspace) {
 }
 
 template <class Exchange>
-std::size_t bytes_for(int threads, int cols) {
-    return Exchange::shared_bytes + device::SharedArena::bytes_for<PanelStorage>(threads, cols);
+std::size_t bytes_for(int share, int cols) {
+    return Exchange::shared_bytes + device::SharedArena::bytes_for<PanelStorage>(share, cols);
 }
 
 /// The most rows, up to `wanted`, that a block can hold.
@@ -217,11 +196,11 @@ int rows_that_fit(int wanted, int cols, const Queue& queue) {
 }
 
 template <class Exchange>
-bool launch_blocks(const GetrfArgs& task, int threads, const Queue& queue) {
+bool launch_blocks(const GetrfArgs& task, int share, const Queue& queue) {
     constexpr auto kernel = multi_block_kernel<Exchange>;
-    device::Launch launch{.blocks = ceil_div(task.A.rows, threads),
-                          .threads = threads,
-                          .shared_bytes = bytes_for<Exchange>(threads, task.A.cols),
+    device::Launch launch{.blocks = ceil_div(task.A.rows, share),
+                          .threads = greater(share, fewest_threads),
+                          .shared_bytes = bytes_for<Exchange>(share, task.A.cols),
                           .start = Exchange::start};
     launch.blocks_y =
         lesser<Index>(task.A.count, device::resident_blocks<kernel>(queue, launch) / launch.blocks);
@@ -233,7 +212,7 @@ bool launch_blocks(const GetrfArgs& task, int threads, const Queue& queue) {
         if (workspace.emplace(bytes, queue, std::nothrow).data() == nullptr) return false;
         device::fill_with_zeros(workspace->data(), bytes, queue);
     }
-    device::launch<kernel>(queue, launch, task, workspace ? workspace->data() : nullptr);
+    device::launch<kernel>(queue, launch, task, share, workspace ? workspace->data() : nullptr);
     return true;
 }
 
@@ -244,14 +223,14 @@ bool factor_in_clusters(const GetrfArgs& task, int most_rows, int most_blocks, c
     const Index blocks =
         lesser<Index>(ceil_div(m, most_rows), lesser(most_blocks, ClusterExchange::most_blocks));
     if (blocks == 0) return false;
-    const int threads = round_up(static_cast<int>(ceil_div(m, blocks)), device::warp_size);
-    return rows_that_fit<ClusterExchange>(threads, task.A.cols, queue) == threads &&
-           launch_blocks<ClusterExchange>(task, threads, queue);
+    const int share = round_up(static_cast<int>(ceil_div(m, blocks)), device::warp_size);
+    return rows_that_fit<ClusterExchange>(share, task.A.cols, queue) == share &&
+           launch_blocks<ClusterExchange>(task, share, queue);
 }
 
 bool factor_multi_block(const GetrfArgs& task, int most_rows, const Queue& queue) {
-    const int threads = rows_that_fit<GlobalExchange>(most_rows, task.A.cols, queue);
-    return threads > 0 && launch_blocks<GlobalExchange>(task, threads, queue);
+    const int share = rows_that_fit<GlobalExchange>(most_rows, task.A.cols, queue);
+    return share > 0 && launch_blocks<GlobalExchange>(task, share, queue);
 }
 
 }  // namespace tephra::z::getrf::kernels

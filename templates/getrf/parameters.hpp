@@ -65,8 +65,14 @@ inline constexpr std::array<std::string_view, 5> cluster_sizes{"0", "2", "4", "8
 inline constinit tuning::Parameter native_cluster({"getrf_native", precision, "cluster",
                                                    cluster_sizes});
 
-/// For such a batch without pivoting, by the steps that remain: how many one launch takes, and the
-/// order of the squares that its blocks take.
+/// Without pivoting, by max(m, n): the largest batch that has a block for each square.
+inline constexpr std::array<std::string_view, 7> nopiv_counts{"0",  "1",   "4",       "16",
+                                                              "64", "256", "16777216"};
+inline constinit tuning::Parameter nopiv_batch({"getrf_nopiv_gpu", precision, "batch",
+                                                nopiv_counts});
+
+/// For such a batch: how many steps one launch takes, by those that remain; and the order of the
+/// squares, by those times the batch's count.
 inline constexpr std::array<std::string_view, 6> nopiv_strides{"1024", "64",   "512",
                                                                "2048", "4096", "8192"};
 inline constinit tuning::Parameter nopiv_stride({"getrf_nopiv_gpu", precision, "stride",

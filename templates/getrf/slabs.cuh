@@ -6,6 +6,7 @@
 // so no swap is ever made in global memory.
 
 #include "templates/device/lu/slab_lu.hpp"
+#include "templates/device/lu/slab_transfer.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -19,7 +20,7 @@ constexpr int rows_per_warp = most_panel_rows * device::warp_size;
 constexpr int most_warps = device::PivotBoard<Scalar>::most_warps;
 constexpr int most_threads = most_warps * device::warp_size;
 
-using AnyPanels = device::Panels<most_panel_rows, true>;
+using AnyPanels = device::SpeculativePanels<most_panel_rows>;
 
 /// Up to this height one warp holds a panel at two rows to a lane. A kernel that stops there needs
 /// fewer registers, and more of its blocks fit.
@@ -33,12 +34,20 @@ constexpr int registers_for(int panel_rows) {
 struct SlabsStorage {
     SharedTile slab;
     device::SlabPivots<Scalar> pivots;
-    SharedTile stage;  ///< only if there are several slabs
+
+    // Only if there are several slabs. The second is for the end, and takes the first one's room.
+    SharedTile stage{};
+    short* sources = nullptr;  ///< where each row was before the later swaps
 
     TEPHRA_HOST_DEVICE SlabsStorage(device::SharedArena& arena, int m, int n, int width)
-        : slab(arena.slab<Scalar>(m, width)),
-          pivots(arena, lesser(m, n)),
-          stage(width < n ? device::triangle_stage<Scalar>(arena) : slab) {}
+        : slab(arena.slab<Scalar>(m, width)), pivots(arena, lesser(m, n), m) {
+        if (width >= n) return;
+        constexpr int depth = device::strip_depth<Scalar>;
+        constexpr int pitch = SharedTile::pitch_for(depth);
+        constexpr int per_row = pitch * sizeof(Scalar) / sizeof(short);
+        stage = arena.rows<Scalar>(greater(depth, (m + per_row - 1) / per_row), pitch);
+        sources = reinterpret_cast<short*>(stage.data);
+    }
 };
 
 TEPHRA_HOST_DEVICE std::size_t slabs_bytes(int m, int n, int width) {
@@ -89,15 +98,18 @@ struct EarlierSwaps {
 template <class View>
 TEPHRA_DEVICE void swap_stored_slabs(View a, int m, int steps, Slabs slabs,
                                      const SlabsStorage& shared) {
-    for (int later = slabs.start_of(steps - 1); later > 0; later -= slabs.width) {
+    short* const source = shared.sources;
+    for (int later = slabs.start_of(steps - 1), end = steps; later > 0;
+         end = later, later -= slabs.width) {
         const int width = lesser(slabs.width, later);
         const View below = a.from(later, later - width);
-        device::start_load(shared.slab.from(later, 0), below, m - later, width);
+        device::start_slab(shared.slab.from(later, 0), below, m - later, width);
+        for (int i = later + device::thread(); i < m; i += device::thread_count())
+            source[i] = static_cast<short>(
+                shared.pivots.source(end == steps || i < end ? i : source[i], later, end));
         device::await_loads();
-        for (int j = device::thread(); j < width; j += device::thread_count())
-            shared.pivots.swap(shared.slab.from(0, j), later, steps);
-        device::sync_block();
-        device::store(below, shared.slab.from(later, 0), m - later, width);
+        device::store_slab(below, shared.slab, m - later, width, INT32_MAX,
+                           [&](int i) { return source[later + i]; });
         device::sync_block();
     }
 }
@@ -112,9 +124,7 @@ TEPHRA_DEVICE int factor_by_slabs(const lu::Member<Scalar, View>& member, View s
 
     for (int begin = 0, cols = 0; begin < n; begin += cols) {
         cols = lesser(slabs.left_in(begin), n - begin);
-        // Without pivoting, c would spill what it kept of this load's offsets.
-        device::start_load(shared.slab, source.from(0, begin),
-                           Panels::pivoting ? m : device::opaque(m), cols);
+        device::start_slab(shared.slab, source.from(0, begin), m, cols);
         const device::Trapezoid<View> done{a, m, lesser(begin, m), true};
         if (begin == 0) {
             device::await_loads();
@@ -125,7 +135,8 @@ TEPHRA_DEVICE int factor_by_slabs(const lu::Member<Scalar, View>& member, View s
             device::substitute(done, shared.slab, cols, shared.stage);
         }
         device::factor_slab<Panels>(shared.slab, m, begin, cols, false, shared.pivots, log);
-        device::store(a.from(0, begin), shared.slab, m, cols);
+        device::store_slab(a.from(0, begin), shared.slab, m, cols,
+                           begin + cols < n ? begin : INT32_MAX, [](int i) { return i; });
         device::sync_block();
     }
     if constexpr (Panels::pivoting) swap_stored_slabs(a, m, lesser(m, n), slabs, shared);

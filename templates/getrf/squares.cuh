@@ -6,8 +6,7 @@
 
 #include "runtime/core/scratch.hpp"
 #include "runtime/device/square_progress.hpp"
-#include "templates/device/lu/slab_lu.hpp"
-#include "templates/device/trsm/square.hpp"
+#include "templates/device/lu/square.hpp"
 
 namespace tephra::z::getrf::kernels {
 namespace {
@@ -38,20 +37,6 @@ struct Squares {
     }
 };
 
-/// Returns the square's info in the first thread.
-template <int Order>
-TEPHRA_DEVICE int factor_square(device::BlockTile<Scalar, Order>& own, Matrix<Scalar> target,
-                                device::SharedTile<Scalar> slab) {
-    const int rows = own.region().rows;
-    const int cols = own.region().cols;
-    own.for_each([&](Scalar entry, int i, int j) { slab(i, j) = entry; });
-    device::sync_block();
-    device::PivotLog<Scalar> log(nullptr, 0, 0);
-    device::factor_slab<device::UnpivotedPanels>(slab, rows, 0, cols, false, {}, log);
-    device::store(target, slab, rows, cols);
-    return log.info();
-}
-
 /// A member's rows of squares are its first lines of progress, and its columns the others.
 template <int Order>
 TEPHRA_KERNEL(device::square_threads, device::BlockTile<Scalar, Order>::blocks)
@@ -79,10 +64,9 @@ squares_kernel(GetrfArgs task, Squares squares, device::Word* counters) {
     }
 
     if (i == j) {
-        const int info = factor_square(own, task.A[member].from(j * Order, j * Order), shared.slab);
+        const int info = device::unpivoted_lu(own, A.from(j * Order, j * Order), shared);
         if (device::thread() == 0)
             report_part(task.info[member], task.earlier_steps + j * Order, info);
-        progress.announce(column, j + 1);
     } else {
         progress.await(column, column, j + 1);
         // As in LAPACK, a zero pivot divides nothing.
@@ -94,7 +78,7 @@ squares_kernel(GetrfArgs task, Squares squares, device::Word* counters) {
         device::solve_from_right<false>(own, U.from(0, j * Order), A.from(i * Order, j * Order),
                                         shared, diagonal_for);
     }
-    progress.announce(row, j + 1);
+    progress.announce(row, i == j ? column : row, j + 1);
 }
 
 template <int Order>

@@ -55,6 +55,15 @@ void Multiplier::subtract(const Task& task, const Product& product, const Queue&
     blas::subtract(product.as_gemm(task.A, task.A.from(0, product.inner.begin)), queue);
 }
 
+int Multiplier::triangle_order(int cols, const Queue& queue) const {
+    return triangle.number(queue.device, cols);
+}
+
+void Multiplier::subtract_triangles(const Update& update, int /*first*/, Range /*inner*/,
+                                    const Task& /*task*/, const Queue& queue) const {
+    update_step(update, queue);
+}
+
 Range panel_at(const Task& task, int first, const Queue& queue) {
     // The bytes of a larger diagonal block would not fit the int that asks for them.
     constexpr int widest_on_host = 8192;

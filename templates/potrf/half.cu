@@ -72,7 +72,7 @@ public:
 
     void subtract(const Task& task, const potrf::Product& product,
                   const Queue& queue) const override {
-        subtract_halves(product.as_gemm(task.A, copy_from(task, product.inner.begin)), queue);
+        subtract_halves(product.as_gemm(task.A, copy_from(task, product.inner.begin)), 1, queue);
     }
 
 private:

@@ -16,8 +16,8 @@ inline constinit tuning::Parameter streamed_block({"potrf_m", precision, "nb", s
 
 /// By n: the KiB of pinned memory through which a pageable matrix passes, or 0 to leave its copies
 /// to CUDA. Pinning takes longer than it saves for a small one.
-inline constexpr std::array<std::string_view, 6> ring_sizes{"0",    "64",    "4096",
-                                                            "8192", "16384", "32768"};
+inline constexpr std::array<std::string_view, 6> ring_sizes{"0",     "64",    "8192",
+                                                            "16384", "32768", "65536"};
 inline constinit tuning::Parameter staging({"potrf_m", precision, "staging", ring_sizes});
 
 inline std::size_t ring_bytes(int device, int n) {

@@ -107,7 +107,6 @@ TEPHRA_ENTRYWISE(tephra::zc::posv::Correct);
 //% include "potrf/mixed/refine.hpp"
 //% if not complex
 #include "generated/potrf_half.hpp"
-#include "runtime/core/buffer.hpp"
 //% endif
 
 namespace tephra::zc::posv {
@@ -126,8 +125,8 @@ int solve_by_halves(const System& system, magma_mode_t mode, int& iter, const Qu
         return c::shpotrf::factor({A, system.n, mode}, queue);
     };
     const auto attempt = [&] {
-        const Buffer<double> residuals(Memory::device, Index{system.n} * std::max(system.nrhs, 1));
-        const Buffer<float> low(Memory::device, system.n * (Index{system.n} + system.nrhs));
+        const Scratch<double> residuals(Index{system.n} * std::max(system.nrhs, 1), queue);
+        const Scratch<float> low(system.n * (Index{system.n} + system.nrhs), queue);
         return Refinement(system, residuals.data(), low.data(), queue).run(factor);
     };
     return solve_or_fall_back(system, attempt, mode, iter, queue);

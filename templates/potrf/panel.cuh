@@ -85,7 +85,7 @@ panel_kernel(Squares<Order, Factored> squares, Counter* counters) {
         progress.await(j, j, j + 1);
         device::solve_from_right(own, squares.at(j, j), squares.at(i, j), shared);
     }
-    progress.announce(i, j + 1);
+    progress.announce(i, i, j + 1);
 }
 
 template <int Order, bool Factored>

@@ -52,6 +52,19 @@ struct Split {
     }
 };
 
+/// Another. Adds squares that lie side by side to the stored triangles on the diagonal of an order
+/// n C.
+struct AddTriangles {
+    View C;
+    Matrix<Scalar> squares;
+    int n;
+
+    TEPHRA_HOST_DEVICE void operator()(Index i, Index j) const {
+        const Index row = j - static_cast<int>(j) % squares.ld + i;
+        if (row < n && (C.transposed ? row <= j : row >= j)) C.stored(row, j) += squares(i, j);
+    }
+};
+
 }  // namespace tephra::z::potrf_split
 
 //% output interface
@@ -73,9 +86,11 @@ int factor(potrf::View A, int n, const Queue& queue);
 #include "runtime/device/entrywise.hpp"
 
 TEPHRA_ENTRYWISE(tephra::z::potrf_split::Split);
+TEPHRA_ENTRYWISE(tephra::z::potrf_split::AddTriangles);
 
 //% output host
 #include <algorithm>
+#include <utility>
 
 #include "generated/blas_half.hpp"
 #include "generated/potrf_scaled.hpp"
@@ -96,10 +111,13 @@ public:
         : ScaledMultiplier(task.n, queue),
           rows_(round_up(task.n, alignment)),
           width_(task.nb),
-          piece_(std::min({task.nb, task.recnb, getenv("DEEP") ? atoi(getenv("DEEP")) : deepest})),
-          halves_(2 * panel_entries(), queue, std::nothrow) {}
+          piece_(std::min({task.nb, task.recnb, deepest})),
+          halves_(2 * panel_entries(), queue, std::nothrow),
+          squares_(Index{order} * task.n, queue, std::nothrow) {}
 
-    [[nodiscard]] bool has_room() const { return halves_.data() != nullptr; }
+    [[nodiscard]] bool has_room() const {
+        return halves_.data() != nullptr && squares_.data() != nullptr;
+    }
 
     void take(const Task& task, Range columns, const Queue& queue) const override {
         for_each_piece(columns, [&](Range piece) {
@@ -113,33 +131,66 @@ public:
 
     void subtract(const Task& task, const potrf::Product& product,
                   const Queue& queue) const override {
+        const View C = task.A.from(product.rows.begin, product.cols.begin);
+        multiply(task, product, {C.stored, C.stored.distance(product.step, product.step), 1},
+                 queue);
+    }
+
+    [[nodiscard]] int triangle_order(int /*cols*/, const Queue& /*queue*/) const override {
+        return order;
+    }
+
+    /// Whole squares are quicker than a kernel of floats, but must not touch the other triangle.
+    void subtract_triangles(const potrf::Update& update, int first, Range inner, const Task& task,
+                            const Queue& queue) const override {
+        const Matrix<Scalar> squares = Matrix<Scalar>{squares_.data(), order}.from(0, first);
+        const auto take = [&](Range span, int count) {
+            if (span.empty() || count == 0) return;
+            multiply(task, {span, span, inner, count, order},
+                     {squares.from(0, span.begin - first), Index{order} * order, 0}, queue);
+        };
+        const int whole = update.cols / order;
+        take({first, first + order}, whole);
+        take({first + whole * order, first + update.cols}, 1);
+        entrywise({order, update.cols}, AddTriangles{update.C, squares, update.cols}, queue);
+    }
+
+private:
+    /// The most columns in one call. With 1024 the error can be four times that of floats.
+    static constexpr int deepest = 512;
+    static constexpr int order = 256;  ///< of the squares on the diagonal
+
+    /// Where products go, and what they keep of what is there.
+    struct Target {
+        Matrix<Scalar> first;
+        Index stride;
+        float beta;
+    };
+
+    void multiply(const Task& task, const potrf::Product& product, Target target,
+                  const Queue& queue) const {
         // As they are stored.
         const bool transposed = task.A.transposed;
         const Range rows = transposed ? product.cols : product.rows;
         const Range cols = transposed ? product.rows : product.cols;
-        const Matrix<float> C{reinterpret_cast<float*>(&task.A.stored(rows.begin, cols.begin)),
-                              task.A.stored.ld * parts};
         for_each_piece(product.inner, [&](Range piece) {
             const auto [left, right] = copies_of(task, piece.begin);
-            subtract_halves({.trans_a = transposed ? MagmaTrans : MagmaNoTrans,
-                             .trans_b = transposed ? MagmaNoTrans : MagmaTrans,
-                             .m = rows.size() * parts,
-                             .n = cols.size(),
-                             .k = piece.size() * parts * products,
-                             .A = left.from(Index{rows.begin} * parts, 0).stored,
-                             .B = right.from(cols.begin, 0).stored,
-                             .C = C,
-                             .count = product.count,
-                             .a_stride = left.strided().distance(product.step * parts, 0),
-                             .b_stride = right.strided().distance(product.step, 0),
-                             .c_stride = C.distance(product.step * parts, product.step)},
-                            queue);
+            subtract_halves(
+                {.trans_a = transposed ? MagmaTrans : MagmaNoTrans,
+                 .trans_b = transposed ? MagmaNoTrans : MagmaTrans,
+                 .m = rows.size() * parts,
+                 .n = cols.size(),
+                 .k = piece.size() * parts * products,
+                 .A = left.from(Index{rows.begin} * parts, 0).stored,
+                 .B = right.from(cols.begin, 0).stored,
+                 .C = {reinterpret_cast<float*>(target.first.data), target.first.ld * parts},
+                 .count = product.count,
+                 .a_stride = left.strided().distance(product.step * parts, 0),
+                 .b_stride = right.strided().distance(product.step, 0),
+                 .c_stride = target.stride * parts},
+                std::exchange(target.beta, 1.0F), queue);
         });
     }
-
-private:
-    /// The most columns in one call. With more, the error exceeds that of floats.
-    static constexpr int deepest = 512;
 
     struct Copies {
         Oriented<Half> left;
@@ -169,6 +220,7 @@ private:
     int width_;
     int piece_;
     Scratch<Half> halves_;
+    Scratch<Scalar> squares_;  ///< side by side, each in the columns of its triangle
 };
 
 }  // namespace

@@ -57,15 +57,14 @@ struct Steps {
         const View& A = task.A;
         Update update{A.from(cols.begin, cols.begin), A.from(cols.begin, inner.begin),
                       task.n - cols.begin, cols.size(), inner.size()};
-        if (multiplier != nullptr) {
-            update.rows = update.cols;
-            update.group = triangle.number(queue.device, cols.size());
-            subtract({{cols.end, task.n}, cols, inner});
-            for_each_rectangle(cols, update.group, [&](Range i, Range j, int count, int step) {
-                subtract({i, j, inner, count, step});
-            });
-        }
-        update_step(update, queue);
+        if (multiplier == nullptr) return update_step(update, queue);
+        update.rows = update.cols;
+        update.group = multiplier->triangle_order(cols.size(), queue);
+        subtract({{cols.end, task.n}, cols, inner});
+        for_each_rectangle(cols, update.group, [&](Range i, Range j, int count, int step) {
+            subtract({i, j, inner, count, step});
+        });
+        multiplier->subtract_triangles(update, cols.begin, inner, task, queue);
     }
 
     void subtract(const Product& product) const {

@@ -141,6 +141,10 @@ void cp_async(T& target, const T& source) {
     emulator::cp_async(&target, &source, sizeof(T));
 }
 template <class T>
+void cp_async_streaming(T& target, const T& source) {
+    cp_async(target, source);
+}
+template <class T>
 void cp_async_if(T& target, const T* source, bool wanted) {
     if (wanted) cp_async(target, *source);
 }

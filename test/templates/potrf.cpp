@@ -2,6 +2,7 @@
 
 //% unit "potrf/mgpu.cpp"
 //% unit "potrf/half.cpp"
+//% unit "potrf/split.cpp"
 //% unit "potrf/mixed.cpp"
 
 #include "magma_lapack.h"

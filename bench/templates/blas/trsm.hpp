@@ -75,7 +75,8 @@ const Registration trsm_rows([] {
     Benchmark rows =
         rows_of<TrsmProblem>("trsm_batched", 512,
                              {&trsm::variant, &trsm::max_batch, &trsm::warps, &trsm::triangle,
-                              &trsm::vector_triangle, &trsm::by_rows, &trsm::small_blocks});
+                              &trsm::vector_triangle, &trsm::by_rows, &trsm::small_blocks,
+                              &trsm::sweeps, &trsm::squares, &trsm::wide, &trsm::square});
     rows.solves = rows.hermitian = rows.transposes = rows.has_strided_form = true;
     rows.usual_nrhs = as_the_order;
     return rows;

@@ -127,8 +127,11 @@ Benchmark rows_of(const char* routine, bool pivoting) {
                     return std::make_unique<SingleProblem>(size, context, pivoting);
                 },
             .gemm_flops_per_second = gemm_flops_per_second,
-            .parameters = {&getrf::native_stride, &getrf::native_width, &getrf::native_rows,
-                           &getrf::native_triangle},
+            .parameters =
+                pivoting
+                    ? std::vector{&getrf::native_stride, &getrf::native_width, &getrf::native_rows,
+                                  &getrf::native_triangle, &getrf::native_cluster}
+                    : std::vector{&getrf::nopiv_batch, &getrf::nopiv_stride, &getrf::nopiv_square},
             .members = Members::one};
 }
 

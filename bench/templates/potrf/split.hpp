@@ -26,8 +26,7 @@ public:
             scales[i] = std::polar(hardness == Hardness::graded ? std::pow(1e6, drawn(i, 2)) : 1,
                                    is_complex<Scalar> ? 3 * drawn(i, 3) : 0);
         }
-        const double jitter = (getenv("JIT") ? atof(getenv("JIT")) : 8) * std::sqrt(n_) *
-                              std::numeric_limits<Real>::epsilon();
+        const double jitter = 8 * std::sqrt(n_) * std::numeric_limits<Real>::epsilon();
         const auto entry = [&](int i, int j) {
             if (hardness == Hardness::ill_conditioned)
                 return (std::min(i, j) + 1.0) / (std::max(i, j) + 1);

@@ -2,6 +2,7 @@
 // too.
 
 #include <algorithm>
+#include <climits>
 
 #include "generated/blas_trsm.hpp"
 #include "runtime/core/scratch.hpp"
@@ -34,10 +35,12 @@ ManyBlocks many_blocks_for([[maybe_unused]] const TrsmArgs& task,
     const auto on_device = [&] {
         if (task.n <= largest_small_order) return;
         const Index sides = Index{task.count} * task.cols;
+        const int fewest = wide.number(queue.device, task.n);
+        const bool is_wide = fewest > 0 && task.cols >= fewest;
         if (sides <= sweeps.number(queue.device, task.n)) {
             if (can_take_scratch(queue, (1 + 4 * sides * task.n) * 2 * sizeof(Scalar)))
                 way = ManyBlocks::sweeps;
-        } else if (task.cols > 1 && sides <= squares.number(queue.device, task.n)) {
+        } else if (is_wide || (task.cols > 1 && sides <= squares.number(queue.device, task.n))) {
             if (can_take_scratch(queue, (1 + sides) * sizeof(Index))) way = ManyBlocks::squares;
         }
     };
@@ -50,7 +53,8 @@ void solve_by_many_blocks([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]
     const auto by_kernels = [&] {
         variant.took(way == ManyBlocks::sweeps ? "sweeps" : "squares");
         if (way == ManyBlocks::sweeps) return kernels::by_sweeps(task, queue);
-        const int order = square.number(queue.device, task.count * task.cols);
+        const int order = square.number(queue.device, static_cast<int>(std::min<Index>(
+                                                          Index{task.count} * task.cols, INT_MAX)));
         if (task.factors == Factors::triangle)
             return kernels::triangle_by_squares(task, order, queue);
         kernels::triangle_by_squares(task.first_triangle(), order, queue);

@@ -45,7 +45,7 @@ squares_kernel(Triangles triangles, RightSides sides, int across, device::Word* 
         const device::ExactDivisor<Scalar> divide(conj_if(Conjugates, L(k, top + k)));
         return device::DivisorOrOne<Scalar>{divide, triangles.unit};
     });
-    progress.announce(strip, step + 1);
+    progress.announce(strip, strip, step + 1);
 }
 
 template <int Order, bool Conjugates>

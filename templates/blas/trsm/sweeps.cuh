@@ -58,13 +58,14 @@ public:
     template <class Divide>
     TEPHRA_DEVICE Scalar solve(Scalar entry, Divide divide) const {
         const SharedTile row = tile_at(top_).from(device::lane(), 0);
+        Scalar own{};
         TEPHRA_UNROLL
-        for (int k = 0; k < warp_size - 1; ++k) {
-            const Scalar less =
-                subtract_product(entry, row(0, k), device::shuffle(divide(entry), k));
-            entry = device::lane() > k ? less : entry;
+        for (int k = 0; k < warp_size; ++k) {
+            const Scalar quotient = divide(entry);
+            own = device::lane() == k ? quotient : own;
+            entry = subtract_product(entry, row(0, k), device::shuffle(quotient, k));
         }
-        return divide(entry);
+        return own;
     }
 
     /// Starts to load the tile at this column, in the place of the last but one. Then waits for the
@@ -113,6 +114,20 @@ private:
     SharedTile tiles_;
 };
 
+/// With an ExactDivisor's results. Ordinary numbers need none of its scaling, which is half the
+/// chain.
+TEPHRA_DEVICE Scalar solve_and_divide(const WarpRows& rows, Scalar entry, Scalar diagonal,
+                                      bool has_row) {
+    const Scalar quick = rows.solve(entry, [=,
+                                            factor = device::inverse(diagonal)](Scalar dividend) {
+        const Scalar quotient = device::multiply(dividend, factor);
+        return subtract_product(quotient, subtract_product(-dividend, -quotient, diagonal), factor);
+    });
+    if (!device::any_lane(has_row && !(is_moderate(diagonal) && std::isfinite(abs1(quick)))))
+        return quick;
+    return rows.solve(entry, device::ExactDivisor<Scalar>(diagonal));
+}
+
 /// The row that LU's swaps bring to row i. No row that they move down is ever swapped with one
 /// above it again.
 TEPHRA_DEVICE int source_of(const int* pivots, int i) {
@@ -158,7 +173,7 @@ sweeps_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Word
     const Strided<Scalar> L =
         backward ? triangles.backward(triangles.L[member]) : triangles.L[member];
     const bool unit = backward ? triangles.unit_upper() : triangles.unit;
-    const device::ExactDivisor<Scalar> divide(L(i, i));
+    const Scalar diagonal = L(i, i);
     const int own_warp = device::warp();
     const int top = first_row + own_warp * warp_size;
     const WarpRows rows(L, n, top, shared.tiles.from(own_warp * 2 * warp_size, 0));
@@ -175,7 +190,7 @@ sweeps_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Word
         Scalar* const piece = shared.pieces + (first & warp_size);
         if (first == top) {
             entry = unit ? rows.solve(entry, [](Scalar value) { return value; })
-                         : rows.solve(entry, divide);
+                         : solve_and_divide(rows, entry, diagonal, has_row);
             piece[device::lane()] = entry;
             if (has_row) entries[i].send(entry, tag);
         } else if (first < first_row && own_warp == 0) {

@@ -50,7 +50,9 @@ public:
     }
 
     TEPHRA_DEVICE void load(Strided<T> source) {
-        for_each([&](T& entry, int i, int j) { entry = source(i, j); });
+        walk<inner_blocks>(source, 0, [&](int o, int r, int c, const T* gmem, bool there) {
+            if (there) entries_[o][r][c] = *gmem;
+        });
     }
 
     /// Sets target(i, j) = finish(entry, old(i, j), i, j) within the region, with zeros for an
@@ -81,6 +83,18 @@ public:
             for (int item = 0; item < 2 * rows; ++item)
                 columns(pair_ + item / rows, row(item % rows)) =
                     entries_[o][item % rows][item / rows];
+        }
+    }
+
+    /// The same for the inner block of rows from `first` on.
+    TEPHRA_DEVICE void spill_rows(int first, SharedTile<T> slab) const {
+        TEPHRA_UNROLL
+        for (int r = 0; r < rows; ++r) {
+            if (static_cast<unsigned>(row(r) - first) >= ib) continue;
+            TEPHRA_UNROLL
+            for (int item = 0; item < 2 * inner_blocks; ++item)
+                slab(row(r) - first, first_column(item / 2) + pair_ + item % 2) =
+                    entries_[item / 2][r][item % 2];
         }
     }
 

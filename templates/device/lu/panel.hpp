@@ -6,46 +6,9 @@
 #pragma once
 
 #include "runtime/device/shared_tile.hpp"
-#include "templates/device/lu/eliminate.hpp"
-#include "templates/device/lu/pivot_keys.hpp"
+#include "templates/device/lu/speculative_panel.hpp"
 
 namespace tephra::device {
-
-/// The net effect of a panel's swaps, in a form with no chain of dependent steps. Rows count from
-/// the panel's top. A row that lands below the top inner block can only have come from within it.
-struct alignas(16) Moves {
-    short source[ib];  ///< of the row that lands in top row k
-    short target[ib];  ///< of the row that was top row k
-
-    /// Moves the rows of a slab's first column, but leaves the top ones in `top` for the caller to
-    /// store.
-    template <class T>
-    TEPHRA_DEVICE void gather(SharedTile<T> column, T (&top)[ib]) const {
-        const Moves moves = *this;
-        T displaced[ib];
-        TEPHRA_UNROLL
-        for (int k = 0; k < ib; ++k) {
-            top[k] = column(moves.source[k], 0);
-            displaced[k] = column(k, 0);
-        }
-        TEPHRA_UNROLL
-        for (int k = 0; k < ib; ++k) column(moves.target[k], 0) = displaced[k];
-    }
-
-    template <class T>
-    TEPHRA_DEVICE void apply(SharedTile<T> column) const {
-        T top[ib];
-        gather(column, top);
-        TEPHRA_UNROLL
-        for (int k = 0; k < ib; ++k) column(k, 0) = top[k];
-    }
-};
-
-/// What the panel's steps tell its first threads.
-struct PanelOutcome {
-    int pivot = 0;            ///< in thread k, the row that step k chose
-    unsigned zero_steps = 0;  ///< bit k, if its pivot was zero
-};
 
 template <class T, int Rows, class Workers>
 class RegisterPanel {
@@ -88,7 +51,7 @@ private:
     static constexpr int absent = -1;
     using Row = AlignedVector<T, ib>;
 
-    [[nodiscard]] TEPHRA_DEVICE int home(int r) const { return thread() + r * holders_; }
+    [[nodiscard]] TEPHRA_DEVICE int home(int r) const { return thread_ + r * holders_; }
 
     [[nodiscard]] TEPHRA_DEVICE int position_mask() const {
         if constexpr (alone) return Rows * warp_size - 1;
@@ -176,6 +139,7 @@ private:
 
     SharedTile<T> panel_;
     int height_;
+    int thread_ = alone ? thread() : opaque(thread());  ///< see SpeculativePanel::lane_
     Workers team_;
     int holders_ = warp_size;
     bool holds_ = true;
@@ -194,11 +158,13 @@ struct Panels {
     /// Every warp of the block calls. The outcome is for the first.
     template <class T>
     static TEPHRA_DEVICE PanelOutcome factor(SharedTile<T> panel, int height, int steps,
-                                             Moves& moves, PivotBoard<T>& board) {
+                                             Moves& moves, PivotBoard<T>& board,
+                                             PostedRow<T>* posted) {
         constexpr int per_warp = Rows * warp_size;
         if (height > per_warp) {
             if constexpr (Rows < MostRows) {
-                return Panels<MostRows, Tall, 2 * Rows>::factor(panel, height, steps, moves, board);
+                return Panels<MostRows, Tall, 2 * Rows>::factor(panel, height, steps, moves, board,
+                                                                posted);
             } else if constexpr (Tall) {
                 return RegisterPanel<T, Rows, WholeBlock>(panel, height, board)
                     .factor(steps, moves);
@@ -206,6 +172,39 @@ struct Panels {
         }
         if (warp() > 0) return {};
         return RegisterPanel<T, Rows, FirstWarp>(panel, height, board).factor(steps, moves);
+    }
+};
+
+/// The same for a kernel whose blocks may be tall. It speculates first, with the form that is the
+/// fastest for the height on an H100, and needs room for PostedRows.
+template <int MostRows>
+struct SpeculativePanels {
+    static constexpr bool pivoting = true;
+
+    template <class T>
+    static TEPHRA_DEVICE PanelOutcome factor(SharedTile<T> panel, int height, int steps,
+                                             Moves& moves, PivotBoard<T>& board,
+                                             PostedRow<T>* posted) {
+        PanelOutcome outcome;
+        const auto holds = [&](auto form) {
+            return form.factor(panel, height, steps, moves, posted, outcome);
+        };
+        constexpr int alone = MostRows / 2;
+        bool held = true;
+        if (height <= alone * warp_size) {
+            if (warp() == 0)
+                held = height <= warp_size ? holds(SpeculativePanel<T, 1, FirstWarp>{})
+                                           : holds(SpeculativePanel<T, alone, FirstWarp>{});
+            held = !any_in_block(!held);
+        } else if (height <= lesser(thread_count(), 8 * warp_size)) {
+            held = holds(SpeculativePanel<T, 1, WholeBlock>{});
+        } else if (MostRows == 2 || height <= 2 * thread_count()) {
+            held = holds(SpeculativePanel<T, 2, WholeBlock>{});
+        } else {
+            held = holds(SpeculativePanel<T, MostRows, WholeBlock>{});
+        }
+        if (held) return outcome;
+        return RegisterPanel<T, MostRows, WholeBlock>(panel, height, board).factor(steps, moves);
     }
 };
 

@@ -17,11 +17,11 @@ public:
 
     /// Factors the inner block of columns from step k of the panel on: see Panels::factor.
     template <class Panels>
-    TEPHRA_DEVICE void factor(SharedTile<T> panel, int k, int height, int steps, Moves* moves,
-                              PivotBoard<T>* board) {
+    TEPHRA_DEVICE void factor(SharedTile<T> panel, int k, int height, int steps, Moves& moves,
+                              PivotBoard<T>& board, PostedRow<T>* posted) {
         unsigned deficient_steps = 0;
         if constexpr (Panels::pivoting) {
-            const PanelOutcome outcome = Panels::factor(panel, height, steps, *moves, *board);
+            const PanelOutcome outcome = Panels::factor(panel, height, steps, moves, board, posted);
             // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             if (thread() < steps) pivots_[first_ + k + thread()] = first_ + k + outcome.pivot + 1;
             deficient_steps = outcome.zero_steps;
@@ -46,15 +46,24 @@ private:
 /// The shared memory that factor_slab needs besides the slab, for `steps` steps in all.
 template <class T>
 struct SlabPivots {
-    PivotBoard<T>* board = nullptr;
-    Moves* moves = nullptr;  ///< for each inner block of steps
+    PivotBoard<T>* board;
+    PostedRow<T>* posted;
+    Moves* moves;  ///< for each inner block of steps
 
-    /// For a slab that is not pivoted.
-    SlabPivots() = default;
-
-    TEPHRA_HOST_DEVICE SlabPivots(SharedArena& arena, int steps)
+    /// SpeculativePanels need the slab's rows too.
+    TEPHRA_HOST_DEVICE SlabPivots(SharedArena& arena, int steps, int rows = 0)
         : board(arena.array<PivotBoard<T>>(1)),
+          posted(arena.array<PostedRow<T>>(
+              2 * lesser((rows + warp_size - 1) / warp_size, PivotBoard<T>::most_warps))),
           moves(arena.array<Moves>(round_up(steps, ib) / ib)) {}
+
+    /// The row that the swaps of the steps from `begin` up to `end` bring to this one.
+    [[nodiscard]] TEPHRA_DEVICE int source(int row, int begin, int end) const {
+        TEPHRA_NO_UNROLL
+        for (int k = (end - 1) / ib * ib; k >= begin; k -= ib)
+            row = k + moves[k / ib].source_of(row - k);
+        return row;
+    }
 
     /// One thread makes the swaps of the steps from `begin` up to `end` in a slab's first column.
     TEPHRA_DEVICE void swap(SharedTile<T> column, int begin, int end) const {
@@ -67,7 +76,7 @@ struct SlabPivots {
 /// right. These go to the first threads, so that few warps have to solve.
 template <bool Pivoting, class T>
 TEPHRA_DEVICE void swap_and_solve(SharedTile<T> rows, int j, int cols, bool with_spare,
-                                  const Moves* moves) {
+                                  const Moves& moves) {
     const int on_right = cols - lesser(cols, j + ib);
     const int to_solve = with_spare ? on_right + 1 : on_right;
     for (int item = thread(); item < (Pivoting ? to_solve + j : to_solve); item += thread_count()) {
@@ -76,7 +85,7 @@ TEPHRA_DEVICE void swap_and_solve(SharedTile<T> rows, int j, int cols, bool with
         const SharedTile<T> column = rows.from(0, index);
         T top[ib];
         if constexpr (Pivoting) {
-            moves->gather(column, top);
+            moves.gather(column, top);
         } else {
             TEPHRA_UNROLL
             for (int i = 0; i < ib; ++i) top[i] = column(i, 0);
@@ -111,9 +120,10 @@ TEPHRA_DEVICE void factor_slab(SharedTile<T> slab, int m, int begin, int cols, b
         const int k = begin + j;
         const int height = m - k;
         const SharedTile<T> rows = slab.from(k, 0);
-        Moves* const moves = Panels::pivoting ? pivots.moves + k / ib : nullptr;
+        Moves& moves = pivots.moves[k / ib];
         const int steps = lesser(ib, lesser(cols - j, height));
-        log.template factor<Panels>(rows.from(0, j), k, height, steps, moves, pivots.board);
+        log.template factor<Panels>(rows.from(0, j), k, height, steps, moves, *pivots.board,
+                                    pivots.posted);
         sync_block();
 
         swap_and_solve<Panels::pivoting>(rows, j, cols, with_spare, moves);

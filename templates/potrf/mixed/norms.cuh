@@ -5,7 +5,7 @@ namespace {
 
 using device::warp_size;
 
-constexpr int warps = 8;
+constexpr int warps = 32;
 constexpr int threads = warps * warp_size;
 
 /// Every lane gets the warp's.

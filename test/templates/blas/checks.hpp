@@ -23,7 +23,8 @@ void check_answer(const Routine& routine, const Shape& shape, const Member& prob
         BOOST_TEST(same_values(run(routine, shape, {problem}, queue)[0].C, answer), shape);
     };
     const bool is_small = std::max(shape.m, shape.n) <= 32;
-    for_each_choice_of(routine, check, is_small ? MayGiveWay{} : MayGiveWay{"smallsq"});
+    for_each_choice_of(routine, check,
+                       is_small ? MayGiveWay{"packed"} : MayGiveWay{"smallsq", "packed"});
 }
 
 /// For a name that shares its kernels with one that has the whole contract.

@@ -1,6 +1,6 @@
 // op(A) X = alpha B or X op(A) = alpha B, for a triangle A. C is B, and then X.
 
-#include "generated/blas_trsm.hpp"
+//% include "contract/many_blocks.hpp"
 
 namespace tephra::z::testing {
 namespace {
@@ -86,6 +86,7 @@ struct ManyTrsms : Fixture {
     ManyTrsms() { may_fall_back = true; }
 
     tuning::Force no_batch_is_short{trsm::max_batch, "0"};
+    NoManyBlocks no_many_blocks;
 };
 
 BOOST_FIXTURE_TEST_SUITE(trsm_into_$precision$, ManyTrsms)
@@ -203,6 +204,16 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
     check_geometry(trsms, "slabs", trsm::max_batch, {{9, 7}}, queue);
 }
 
+BOOST_AUTO_TEST_CASE(packed_groups) {
+    const tuning::Force variant(trsm::variant, "packed");
+    Random random(5);
+    for (const auto& [order, nrhs] : {std::pair{33, 33}, {36, 19}, {37, 75}, {40, 70}, {48, 47}})
+        check_shape(trsms, with_triangle(any_orientation(trsms, random), order, nrhs), up_to(23, 4),
+                    queue);
+    contract::check_layouts(strided_trsms, trsms_into,
+                            with_triangle(any_orientation(trsms, random), 34, 30), queue);
+}
+
 BOOST_AUTO_TEST_CASE(split_by_gemm) {
     const tuning::Force triangle(trsm::triangle, "32");
     const tuning::Force vector_triangle(trsm::vector_triangle, "32");
@@ -254,6 +265,53 @@ BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     check_shape(magma_one_trsm, with_triangle(left, 3000, 1), 1, queue);
     const tuning::Force as_tall_as_fits(trsm::triangle, "2048");
     check_shape(magma_one_trsm, with_triangle(right, 3000, 9), 1, queue);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(trsm_many_blocks_$precision$, Fixture)
+BOOST_AUTO_TEST_CASE(every_orientation) {
+    for_each_way_of_many_blocks([&](std::string_view way) {
+        const bool sweeps = way == "sweeps";
+        for (int round = 0; const Shape& shape : orientations(trsms)) {
+            const int nrhs = sweeps ? 1 + round % 2 : round % 4 == 0 ? 67 : 5;
+            const int order = up_to(290, sweeps ? 125 : 60) + round++ % 13;
+            check_shape(trsms, with_triangle(shape, order, nrhs), up_to(3, 1), queue);
+        }
+    });
+}
+
+BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
+    Random random(1);
+    for_each_way_of_many_blocks([&](std::string_view /*way*/) {
+        const Shape shape = with_triangle(any_orientation(trsms, random), up_to(200, 67), 2);
+        contract::check_layouts(strided_trsms, trsms_into, shape, queue);
+    });
+}
+
+/// Each unknown is exactly 3, until a zero on the diagonal.
+BOOST_AUTO_TEST_CASE(any_diagonal_is_divided_by) {
+    const int n = 140;
+    const auto diagonal = [](int k) {
+        const std::array sizes{Real(49), Limits::min() / 256, Real(0.125) / Limits::min(),
+                               Real(-7)};
+        return make_scalar<Scalar>(k == n - 3 ? 0 : sizes[k < 64 ? 0 : k % 4]);
+    };
+    const Entries A =
+        Entries::tabulate(n, n, [&](int i, int j) { return i == j ? diagonal(i) : Scalar{}; });
+    const Entries B = Entries::tabulate(n, 2, [&](int i, int) { return diagonal(i) * Real(3); });
+    for_each_way_of_many_blocks([&](std::string_view /*way*/) {
+        const Entries X =
+            run(trsms, {.m = n, .n = 2, .alpha = MAGMA_Z_ONE}, {{.A = A, .C = B}}, queue)[0].C;
+        for (int i = 0; i < n - 3; ++i)
+            BOOST_TEST((X(i, 1) == make_scalar<Scalar>(3)), "row " << i);
+        BOOST_TEST(!is_finite(X));
+    });
+}
+
+BOOST_AUTO_TEST_CASE(more_blocks_than_are_resident, *only_on({"cuda"}) * unsanitized()) {
+    for_each_way_of_many_blocks([&](std::string_view way) {
+        check_shape(trsms, with_triangle({}, 1100, way == "sweeps" ? 80 : 1300), 3, queue);
+    });
 }
 BOOST_AUTO_TEST_SUITE_END()
 

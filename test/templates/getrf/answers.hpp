@@ -9,11 +9,15 @@
 #include "test/support/against_lapack.hpp"
 #include "test/support/residuals.hpp"
 
+//% include "contract/many_blocks.hpp"
+
 namespace tephra::z::testing {
 
 /// Tests' batches are so small that they would otherwise spread over the device.
 struct AsInAFullBatch : Fixture {
     tuning::Force no_batch_is_short{getrf::max_batch, "0"};
+    tuning::Force no_squares{getrf::nopiv_batch, "0"};
+    NoManyBlocks no_many_blocks;
 };
 
 /// LAPACK's factors. OpenBLAS mishandles the ends of the range, so it is given the matrix scaled

@@ -94,6 +94,13 @@ BOOST_AUTO_TEST_CASE(info_may_be_null) {
     check_random(without_info, {5, 5}, 2, random, queue);
 }
 
+BOOST_AUTO_TEST_CASE(packed_groups) {
+    Random random(5);
+    const tuning::Force way(getri::variant, "packed");
+    for (const int n : {2, 33, 36, 37, 40, 41, 48})
+        check_random(inverting, {n, n}, up_to(23, 4), random, queue);
+}
+
 BOOST_AUTO_TEST_CASE(each_geometry) {
     Random random(3);
     const tuning::Force way(getri::variant, "slabs");

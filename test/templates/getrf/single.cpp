@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "test/support/definite.hpp"
 #include "test/support/gpu.hpp"
 
 //% include "getrf/answers.hpp"
@@ -17,6 +18,18 @@ struct AsIfLarge : Fixture {
     tuning::Force stride{getrf::native_stride, "32"};
     tuning::Force rows{getrf::native_rows, "64"};
     tuning::Force triangle{getrf::native_triangle, "32"};
+    tuning::Force cluster{getrf::native_cluster, "0"};
+    tuning::Force squares{getrf::nopiv_batch, "64"};
+    tuning::Force steps{getrf::nopiv_stride, "64"};
+};
+
+struct InClusters : AsIfLarge {
+    tuning::Force clusters{getrf::native_cluster, "4"};
+};
+
+/// For the solves by sweeps, which take scratch memory.
+struct BySweeps : Fixture {
+    tuning::Force sweeps{trsm::sweeps, "256"};
 };
 
 namespace {
@@ -146,7 +159,82 @@ BOOST_AUTO_TEST_CASE(threads_whose_panels_compete, *only_on({"cuda"}) * unsaniti
 }
 BOOST_AUTO_TEST_SUITE_END()
 
+BOOST_FIXTURE_TEST_SUITE(getrf_clusters_$precision$, InClusters)
+BOOST_AUTO_TEST_CASE(replays_from_a_graph, *only_on({"cuda"})) {
+    contract::check_graph(multi_block_getrf, {100, 70}, queue);
+}
+
+BOOST_AUTO_TEST_CASE(ties_and_hard_matrices) {
+    Random random(1);
+    check_ties_at(multi_block_getrf, 150, random, queue);
+    contract::check_hard_batch(multi_block_getrf, {100, 19}, random, queue);
+}
+
+/// The size of a cluster changes no bit.
+BOOST_AUTO_TEST_CASE(every_size_of_cluster, *only_on({"cuda", "emulated"})) {
+    Random random(2);
+    const Shape shape{up_to(1000, 150), 43};
+    const std::vector<Member> problems =
+        random_problems(multi_block_getrf, shape, up_to(19, 2), random);
+    std::optional<Member> first;
+    for (const char* blocks : {"0", "2", "4", "16"}) {
+        const tuning::Force size(getrf::native_cluster, blocks);
+        const Member output = run(multi_block_getrf, shape, problems, queue).back();
+        verify_factors(shape, problems.back(), output);
+        BOOST_TEST(identical(output, first ? *first : first.emplace(output)), blocks);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_log_names_clusters, *only_on({"emulated"})) {
+    Random random(3);
+    BOOST_TEST(contains(logged([&] { check_random(getrf_native, {70, 33}, 1, random, queue); }),
+                        "took cluster"));
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(getrs_many_blocks_$precision$, Fixture)
+BOOST_AUTO_TEST_CASE(each_transpose) {
+    Random random(1);
+    for_each_way_of_many_blocks([&](std::string_view way) {
+        const int n = up_to(401, way == "sweeps" ? 133 : 69);
+        for (const magma_trans_t trans : {MagmaNoTrans, MagmaTrans, MagmaConjTrans})
+            check_random(without_variants(getrs_batched), {n, n, 2, trans}, up_to(3, 1), random,
+                         queue);
+        contract::check_hard_batch(without_variants(gesv_batched), {35, 35, 2}, random, queue);
+    });
+}
+
+BOOST_FIXTURE_TEST_CASE(replays_from_a_graph, BySweeps, *only_on({"cuda"})) {
+    contract::check_graph(without_variants(getrs_batched), {150, 150, 2}, queue);
+}
+
+BOOST_FIXTURE_TEST_CASE(each_allocation_fails, BySweeps, *only_on({"emulated"})) {
+    may_fall_back = true;
+    contract::check_failing_allocations(without_variants(getrs_batched), {34, 34, 1}, *this);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
 BOOST_FIXTURE_TEST_SUITE(getrf_single_$precision$, Fixture)
+BOOST_FIXTURE_TEST_CASE(without_pivoting_by_squares, AsIfLarge) {
+    Random random(7);
+    for_each_choice({&getrf::nopiv_square}, [&] {
+        for (const Shape& shape :
+             {Shape{33, 33}, Shape{131, 70}, Shape{41, 135}, Shape{up_to(400, 77), up_to(395, 75)}})
+            check_random(getrf_nopiv_gpu, shape, 1, random, queue);
+
+        // A zero pivot divides nothing, and the steps after it are still taken.
+        Exact A = staircase<Scalar>(100);
+        BOOST_TEST(same_values(run(getrf_nopiv_gpu, {100, 100}, {problem_of(A)}, queue)[0].A,
+                               Exact(100, 100, MAGMA_Z_ONE)));
+        A(69, 69) -= MAGMA_Z_ONE;
+        const Member singular = run(getrf_nopiv_gpu, {100, 100}, {problem_of(A)}, queue)[0];
+        BOOST_TEST(singular.info == 70);
+        BOOST_TEST(same_values(singular.A, Exact::tabulate(100, 100, [](int i, int j) {
+                                   return make_scalar<Scalar>(i == 69 && j == 69 ? 0 : 1);
+                               })));
+    });
+}
+
 //% for routine in ["getrf_native", "getrf_gpu", "getrf_nopiv_gpu", "getrs_gpu", "gesv_gpu"]
 BOOST_AUTO_TEST_CASE($routine$_arguments) {
     contract::each_bad_argument($routine$, *this);

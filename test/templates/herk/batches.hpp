@@ -48,7 +48,22 @@ BOOST_AUTO_TEST_CASE(every_orientation) {
 }
 
 BOOST_AUTO_TEST_CASE(special_values) {
-    for (const int n : {6, 35}) check_special_values(magma_batch, n, queue);
+    for (const char* lanes : {"0", "16"}) {
+        const tuning::Force force(herk::lanes, lanes);
+        for (const int n : {6, 35}) check_special_values(magma_batch, n, queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(every_size_of_group) {
+    Random random(2);
+    for (int turn = 0; const char* lanes : {"0", "4", "8", "16", "32"}) {
+        const tuning::Force force(herk::lanes, lanes);
+        for (const Options& options : usual_options) {
+            const int n = 1 + 7 * turn++ % 41;
+            check_random(magmablas_batch(options), {n, n, 1 + turn % 11}, up_to(37, 3), random,
+                         queue);
+        }
+    }
 }
 
 BOOST_AUTO_TEST_CASE(more_blocks_than_fit_along_y, *only_on({"cuda"}) * unsanitized()) {

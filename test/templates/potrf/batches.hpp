@@ -1,11 +1,14 @@
 // Batches, of one size and of many. The lower triangle meets the whole contract, and the upper one
 // the parts that reach every kernel.
 
+//% include "contract/many_blocks.hpp"
+
 namespace tephra::z::testing {
 
 /// Tests' batches are so small that they would otherwise spread over the device.
 struct OneBlockEach : Fixture {
     tuning::Force no_batch_is_short{potrf_batched::max_batch, "0"};
+    NoManyBlocks no_many_blocks;
 };
 
 namespace {
@@ -149,7 +152,7 @@ BOOST_AUTO_TEST_CASE(a_few_matrices_in_a_graph, *only_on({"cuda"})) {
 }
 BOOST_AUTO_TEST_SUITE_END()
 
-BOOST_FIXTURE_TEST_SUITE(potrs_batched_$precision$, Fixture)
+BOOST_FIXTURE_TEST_SUITE(potrs_batched_$precision$, OneBlockEach)
 TEPHRA_CONTRACT_CALLS(potrs_batch(MagmaLower))
 TEPHRA_CONTRACT_SHAPES(potrs_batch(MagmaLower))
 TEPHRA_CONTRACT_SIZES(potrs_batch(MagmaLower))
@@ -174,6 +177,17 @@ BOOST_AUTO_TEST_CASE(a_lane_to_each_right_hand_side) {
         check_random(potrs_batch(MagmaLower), {14, 14, 20}, 9, random, queue);
     });
     check_trials(posv_batch(MagmaUpper), MagmaUpper, 5, queue);
+}
+
+BOOST_AUTO_TEST_CASE(many_blocks_to_each_member) {
+    Random random(4);
+    for_each_way_of_many_blocks([&](std::string_view /*way*/) {
+        const int n = up_to(401, 133);
+        for (const magma_uplo_t uplo : triangles)
+            check_random(potrs_batch(uplo), {n, n, 2}, up_to(3, 1), random, queue);
+        check_random(potrs_gpu({MagmaUpper}), {70, 70, 3}, 1, random, queue);
+        check_trials(posv_batch(MagmaLower), MagmaLower, 35, queue);
+    });
 }
 
 BOOST_AUTO_TEST_CASE(more_rows_than_a_slab_holds, *only_on({"cuda"}) * unsanitized()) {

@@ -9,6 +9,8 @@
 #include "generated/potrf_half.hpp"
 //% endif
 
+#include "generated/potrf_split.hpp"
+
 namespace tephra::zc::testing {
 namespace {
 
@@ -126,6 +128,7 @@ struct InPanels : Fixture {
     tuning::Force stride{c::shpotrf::stride, "128"};
     //% endif
     tuning::Force low_stride{c::potrf::stride, "128"};
+    tuning::Force split_stride{c::potrf_split::stride, "128"};
 };
 
 BOOST_FIXTURE_TEST_SUITE(potrf_mixed_$precision$, InPanels)

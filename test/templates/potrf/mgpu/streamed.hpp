@@ -69,6 +69,20 @@ struct SmallSlabs : DevicesFixture {
 
 BOOST_FIXTURE_TEST_SUITE(potrf_m_$precision$, SmallSlabs, *needs_devices())
 
+/// The ring is so small that it goes round many times, in one slab and in several.
+BOOST_AUTO_TEST_CASE(a_pageable_matrix_passes_through_pinned_memory) {
+    Random random(9);
+    const tuning::Force ring(potrf::staging, "64");
+    const tuning::Force block(potrf::public_nb, "32");
+    const int n = up_to(700, 170);
+    for (const magma_uplo_t uplo : triangles) {
+        const Square A = random_triangle(uplo, n, random);
+        check_streamed(uplo, A, uplo == MagmaLower ? 0 : 1, false);
+        const ScopedVariable limit = limited_to(bytes_for(least_rows + 32, n));
+        check_streamed(uplo, A, uplo == MagmaLower ? device_counts.back() : 1, false);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_matrix_that_fits) {
     Random random(1);
     int turn = 0;

@@ -1,0 +1,94 @@
+// Cholesky with each float split into two halves.
+
+//% precisions s, c
+#include "generated/potrf_split.hpp"
+
+//% include "potrf/choices.hpp"
+
+namespace tephra::z::testing {
+namespace {
+
+constexpr std::array triangles{MagmaLower, MagmaUpper};
+
+/// Halves alone would be a hundred times further off.
+Routine split(magma_uplo_t uplo) {
+    const auto verify = [uplo](const Shape& shape, const Member& problem, const Member& output) {
+        BOOST_TEST(output.info == 0);
+        BOOST_TEST(same_other_triangle(uplo, problem.A, output.A));
+        const long double error = cholesky_error(uplo, problem.A, output.A, shape.n).scaled;
+        BOOST_TEST(in_roundoffs<Scalar>(error, std::sqrt(std::max(shape.n, 100))) < 4);
+    };
+    const auto call = [](const HostArguments& a) {
+        return tephra_zpotrf_split(a.rest.uplo, a.n, a.A, a.lda, a.info);
+    };
+    return with_choices({uplo}, {.name = "tephra_zpotrf_split",
+                                 .signature = {Argument::uplo, Argument::n, Argument::A,
+                                               Argument::lda, Argument::info},
+                                 .call = on_host(call),
+                                 .verify = verify});
+}
+
+}  // namespace
+
+struct InSplitPanels : Fixture {
+    tuning::Force stride{potrf_split::stride, "128"};
+    tuning::Force leaf{potrf_split::leaf, "128"};
+};
+
+BOOST_FIXTURE_TEST_SUITE(potrf_split_$precision$, InSplitPanels)
+
+BOOST_AUTO_TEST_CASE(bad_arguments_and_empty_problems) {
+    contract::each_bad_argument(split(MagmaLower), *this);
+    contract::empty_problems(split(MagmaUpper), *this);
+}
+
+BOOST_AUTO_TEST_CASE(graded_and_ill_conditioned) {
+    Random random(1);
+    const int n = up_to(300, 150);
+    const Square ill = with_condition<Scalar>(n, 1e5, random);
+    const auto wild = [](int k) { return std::exp2(static_cast<float>(k * 37 % 101) - 48.5F); };
+    for (const magma_uplo_t uplo : triangles) {
+        for (const Square& A : {ill, graded(definite(Square::random(n, n, random)), wild)}) {
+            const Member problem = problem_of(triangle(uplo, A));
+            split(uplo).verify({n, n}, problem, factor_by(split(uplo), problem.A, queue));
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_staircase_gives_ones_or_its_first_bad_minor) {
+    const int n = 150;
+    for (const magma_uplo_t uplo : triangles) {
+        Square A = staircase<Scalar>(n);
+        BOOST_TEST(same_values(hermitian(uplo, factor_by(split(uplo), A, queue).A),
+                               Square(n, n, MAGMA_Z_ONE)));
+
+        // The last row overflows a half, and must not spoil the minors before it.
+        A(n - 1, 0) = A(0, n - 1) = make_scalar<Scalar>(1e6F);
+        BOOST_TEST(factor_by(split(uplo), A, queue).info == n);
+        A(139, 139) -= make_scalar<Scalar>(4);
+        const Member broken = factor_by(split(uplo), A, queue);
+        BOOST_TEST(broken.info == 140);
+        BOOST_TEST(real(broken.A(139, 139)) == -3);
+        BOOST_TEST(cholesky_error(uplo, A, broken.A, 139).scaled == 0);
+    }
+}
+
+/// With several leaves to a panel, and several calls to a leaf.
+BOOST_AUTO_TEST_CASE(each_width, *only_on({"cuda", "cpu"}) * unsanitized()) {
+    Random random(2);
+    const tuning::Force stride(potrf_split::stride, "1024");
+    for (int turn = 0; const char* width : {"256", "1024"}) {
+        const tuning::Force leaf(potrf_split::leaf, width);
+        check_random(split(triangles[turn++]), {1701, 1701}, 1, random, queue);
+    }
+}
+
+BOOST_FIXTURE_TEST_CASE(the_tables_choices, Fixture, *unsanitized()) {
+    Random random(3);
+    const int n = backend_is("cuda") ? 4201 : up_to(700, 70);
+    check_random(split(MagmaLower), {n, n}, 1, random, queue);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace tephra::z::testing
