@@ -38,10 +38,12 @@ run widths --routine gbtrf_batched --precision d --size 256 --batch 4000 --band 
 run one --repeats 3 --routine potrf_native,shpotrf_native,herk
 run one --repeats 3 --routine getrf_native,getrf_nopiv_gpu --size 1024,2048,4096,8192,16384
 run one --repeats 3 --routine getrf_native --precision d --size 32768
-run one --repeats 3 --routine posv_mixed,shposv_native --precision d
+run one --repeats 3 --routine posv_mixed,shposv_native,potrf_split
+run errors --repeats 1 --routine potrf_split_graded,potrf_split_ill_conditioned,potrf_split_barely_definite
+run few --routine getrs_batched,potrs_batched,trsm_batched --size 1500,4096 --batch 1 --nrhs 1 --loop
 run one --repeats 3 --routine potrf_gpu,potrf_mgpu,potrf_mgpu_right,potrf_m,potrf_m_pageable \
     --precision d --size 16384
 TEPHRA_VIRTUAL_DEVICES=4 MAGMA_NUM_GPUS=4 run virtual --repeats 3 --routine potrf_mgpu --precision d --size 32768
 TEPHRA_DEVICE_MEMORY_LIMIT=5G run streamed --repeats 1 --routine potrf_m --precision d --size 49152
-
+run grid --repeats 3 --routine getrf_batched,potrf_batched,getrs_batched,potrs_batched --precision d --grid
 run sweep --repeats 3 --routine getrf_batched --precision d --odd-ld --size 1-130,136-320/8,384-1024/128

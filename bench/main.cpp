@@ -53,7 +53,7 @@ private:
                 shape + (remark.empty() ? "" : " " + remark),
                 "",
                 ours,
-                options_.grid && problem.vendor_loop && !options_.alone
+                options_.loop && problem.vendor_loop && !options_.alone
                     ? better_vendor(problem, members)
                     : time_peer(problem.vendor),
                 time_peer(problem.magma),

@@ -19,7 +19,9 @@ constexpr const char* usage =
                      8,24-32,64-512/64,512x32 (default: each routine's own)
   --sweep            the sizes 1-300,320-1024/64,1280-2048/256
   --grid             orders to 4096 against batch counts, or for a solve against right-hand
-                     sides too, beside a loop over the vendor's single routine as well
+                     sides too, with --loop
+  --loop             the peer of batched LU, Cholesky, their solves and trsm is the faster of
+                     the vendor's batched routine and a loop over its single one
   --band LIST        kl = ku as for --size, and kl:ku, such as 1-8,16-128/16,10:0
                      (default: each row's own, or 4); without --size, at order 1024
   --nrhs N           right-hand sides of a solve (default: each row's own, or 1)
@@ -86,11 +88,12 @@ std::set<std::string> routines() {
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
-    constexpr std::array<option, 14> table{{
+    constexpr std::array<option, 15> table{{
         {"routine", required_argument, nullptr, 'r'},
         {"size", required_argument, nullptr, 's'},
         {"sweep", no_argument, nullptr, 'w'},
         {"grid", no_argument, nullptr, 'g'},
+        {"loop", no_argument, nullptr, 'L'},
         {"band", required_argument, nullptr, 'l'},
         {"mix", required_argument, nullptr, 'x'},
         {"odd-ld", no_argument, nullptr, 'o'},
@@ -108,7 +111,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'r': options.routines = items_among("--routine", value, routines()); break;
             case 's': options.sizes = sizes_in(value); break;
             case 'w': options.sizes = sizes_in(sweep); break;
-            case 'g': options.grid = true; break;
+            case 'g': options.grid = options.loop = true; break;
+            case 'L': options.loop = true; break;
             case 'l': options.bands = bands_in(value); break;
             case 'x': options.mix = mix_named(value); break;
             case 'o': options.odd_ld = true; break;

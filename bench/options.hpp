@@ -29,6 +29,7 @@ struct Options {
     bool transposed = false;
     int repeats = 7;
     bool grid = false;
+    bool loop = false;
     bool variants = false;
     bool alone = false;
     std::string magma;

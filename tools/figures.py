@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from tools import plot_sweep
+from tools import plot_grid, plot_sweep
 
 _TABLE = re.compile(r"(<!-- figures (\w+) (\w+) -->\n).*?(<!-- end -->)", re.S)
 
@@ -189,6 +189,15 @@ def draw_sweep(rows: Sequence[Row], path: Path) -> None:
     plot_sweep.draw(curves, path)
 
 
+def draw_grid(rows: Sequence[Row], path: Path) -> None:
+    cells = []
+    for row in (row for row in rows if row.run == "grid" and row.precision == "d"):
+        order, batch, *sides = map(int, re.findall(r"\d+", row.shape))
+        speedup = row.speedup or math.nan
+        cells.append(plot_grid.Cell(row.routine, order, batch, sides[0] if sides else 1, speedup))
+    plot_grid.draw(cells, path)
+
+
 def main() -> None:
     docs = Path(sys.argv[1])
     rows = read_rows(docs / "figures")
@@ -196,6 +205,7 @@ def main() -> None:
         page.write_text(with_tables(page.read_text(encoding="utf-8"), rows), encoding="utf-8")
     draw_speedups(rows, docs / "figures/speedups.svg")
     draw_sweep(rows, docs / "figures/sweep.svg")
+    draw_grid(rows, docs / "figures/grid.svg")
 
 
 if __name__ == "__main__":

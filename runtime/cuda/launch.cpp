@@ -100,17 +100,16 @@ void launch(const Kernel& kernel, const Queue& queue, const device::Launch& shap
 int OccupancyCache::resident_blocks(const Kernel& kernel, const Queue& queue,
                                     const device::Launch& shape) {
     const Index cluster = shape.start == device::Start::clustered ? shape.blocks : 0;
-    // A cluster's answer is for the whole of a context, which may have only part of the device.
-    const unsigned long long context_id = cluster > 0 ? require_context() : 0;
+    // The answer for clusters is the whole device's, of which a green context has only a part.
+    if (cluster > 0 && multiprocessors() < device::multiprocessors(queue)) return 0;
     auto* answer = std::ranges::find_if(answers_, [&](const Answer& known) {
         return known.device == queue.device && known.threads == shape.threads &&
-               known.shared_bytes == shape.shared_bytes && known.cluster == cluster &&
-               known.context_id == context_id;
+               known.shared_bytes == shape.shared_bytes && known.cluster == cluster;
     });
     if (answer == answers_.end()) {
         const int count = count_resident(kernel, queue, shape);
         answer = &answers_[asked_++ % answers_.size()];
-        *answer = {queue.device, shape.threads, shape.shared_bytes, cluster, context_id, count};
+        *answer = {queue.device, shape.threads, shape.shared_bytes, cluster, count};
     }
     return answer->count * (cluster > 0 ? static_cast<int>(cluster) : multiprocessors());
 }

@@ -48,7 +48,6 @@ private:
         int threads;
         std::size_t shared_bytes;
         Index cluster;
-        unsigned long long context_id;
         int count;  ///< of blocks on a multiprocessor, or of clusters
     };
 

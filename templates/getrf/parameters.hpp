@@ -65,7 +65,7 @@ inline constexpr std::array<std::string_view, 5> cluster_sizes{"0", "2", "4", "8
 inline constinit tuning::Parameter native_cluster({"getrf_native", precision, "cluster",
                                                    cluster_sizes});
 
-/// Without pivoting, by max(m, n): the largest batch that has a block for each square.
+/// Without pivoting, by min(m, n): the largest batch that has a block for each square.
 inline constexpr std::array<std::string_view, 7> nopiv_counts{"0",  "1",   "4",       "16",
                                                               "64", "256", "16777216"};
 inline constinit tuning::Parameter nopiv_batch({"getrf_nopiv_gpu", precision, "batch",

@@ -1,6 +1,7 @@
 // LU by recursive halving, written once for both back ends. It takes any size.
 
 #include <algorithm>
+#include <climits>
 
 namespace tephra::z::getrf {
 namespace {
@@ -42,9 +43,10 @@ struct Steps {
                                                          queue) != Progress::none;
                 return;
             }
-            const int most_rows = native_rows.number(queue.device, m);
-            const int most_blocks =
-                is_short_batch(panel.A, queue) ? native_cluster.number(queue.device, m) : 0;
+            // A long batch fills the device anyway, and is fastest with the fewest blocks.
+            const bool is_short = is_short_batch(panel.A, queue);
+            const int most_rows = is_short ? native_rows.number(queue.device, m) : INT_MAX;
+            const int most_blocks = is_short ? native_cluster.number(queue.device, m) : 0;
             done = kernels::factor_in_clusters(panel, most_rows, most_blocks, queue);
             if (done) return native_cluster.took("cluster");
             done = by_one_block() || kernels::factor_multi_block(panel, most_rows, queue);

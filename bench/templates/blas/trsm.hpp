@@ -17,6 +17,9 @@ public:
                     B_.ld, count_);
         set_strided(tephra_ztrsm_batched_strided, MagmaLeft, size.uplo, trans_, MagmaNonUnit, m_,
                     size.nrhs, alpha, A_[0], A_.ld, A_.stride(), B_[0], B_.ld, B_.stride(), count_);
+#ifdef MAGMA_HAVE_CUDA
+        if (backend_is("cuda")) vendor_loop = [this](int members) { one_by_one(members); };
+#endif
         count_triangular_work(A_, B_);
     }
 
@@ -39,6 +42,14 @@ private:
         cublasZtrsmBatched(handle, CUBLAS_SIDE_LEFT, cublas_uplo_const(size_.uplo),
                            cublas_trans_const(trans_), CUBLAS_DIAG_NON_UNIT, m_, B_.cols, &alpha,
                            A_.pointers(), A_.ld, B_.pointers(), B_.ld, count_);
+    }
+
+    void one_by_one(int members) const {
+        for (Index b = 0; b < members; ++b) {
+            cublasZtrsm(magma_queue_get_cublas_handle(queue_), CUBLAS_SIDE_LEFT,
+                        cublas_uplo_const(size_.uplo), cublas_trans_const(trans_),
+                        CUBLAS_DIAG_NON_UNIT, m_, B_.cols, &alpha, A_[b], A_.ld, B_[b], B_.ld);
+        }
     }
 #endif
 

@@ -277,6 +277,7 @@ BOOST_AUTO_TEST_CASE(in_a_green_context, *only_on({"cuda"}) * unsanitized()) {
     gpu::with_green_queue([&](magma_queue_t green) {
         contract::check_huge_batch(getrf_batched, {3000, 34}, 24, green);
         check_random(getrf_batched, {16'384, 40}, 1, random, green);
+        check_random(getrf_batched, {1500, 140}, 1, random, green);
         gpu::in_context_of(green,
                            [&] { check_random(getrf_gpu, {8192, 140}, 1, random, nullptr); });
     });

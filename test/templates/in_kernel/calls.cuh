@@ -106,7 +106,13 @@ struct Member {
     template <int Columns>
     TEPHRA_HOST_DEVICE int given_factors() {
         const auto A = loaded<Matrix<N, N>>(0);
+        [[maybe_unused]] auto before_B = where;
         auto B = loaded<Matrix<N, Columns>>(1);
+        if constexpr (Columns == 1 && N > device::warp_size) {
+            // A block's solve for no columns must leave their storage alone, which is B's.
+            auto none = before_B.template make<Matrix<N, 1>>(task.n, 0);
+            trsm<Side::left, Uplo::lower, Op::none, Diag::unit>(entry(MAGMA_Z_ONE), A, none);
+        }
         auto pivots = where.template make<Pivots>(task.n, 1);
         const int bad = load(pivots, task.pivots + b * task.ld);
         if (task.form == 0) getrs(A, pivots, B);
