@@ -48,7 +48,8 @@ struct Steps {
             const int most_rows = is_short ? native_rows.number(queue.device, m) : INT_MAX;
             const int most_blocks = is_short ? native_cluster.number(queue.device, m) : 0;
             done = kernels::factor_in_clusters(panel, most_rows, most_blocks, queue);
-            if (done) return native_cluster.took("cluster");
+            if (done) return;
+            if (most_blocks > 0) native_cluster.took("0");
             done = by_one_block() || kernels::factor_multi_block(panel, most_rows, queue);
         };
         run_step(by_kernel, [] {});

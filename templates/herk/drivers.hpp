@@ -105,8 +105,8 @@ void update_batch(const Updates& updates, const Queue& queue) {
     const auto by_kernels = [&] {
         const auto uniform = UniformUpdates::of(updates);
         const int group = lanes.number(queue.device, n);
-        if (group > 0 && kernels::update_by_groups(uniform, group, queue))
-            return lanes.took("groups");
+        if (group > 0 && kernels::update_by_groups(uniform, group, queue)) return;
+        if (group > 0) lanes.took("0");
         if (n <= largest_small) return kernels::update_by_entries(uniform, queue);
         batch_by_squares(uniform, square.number(queue.device, n), queue);
     };

@@ -130,8 +130,9 @@ int leaf_for(const TrsmArgs& task, const Queue& queue) {
 }
 
 void solve_without_vendor(const TrsmArgs& task, const Queue& queue) {
-    variant.took(takes_smallsq(variant_for(task.n, queue), task.n) ? Variant::smallsq
-                                                                   : Variant::slabs);
+    const Variant chosen = variant_for(task.n, queue);
+    if (!takes_packed<Scalar>(chosen, task.n))  // which a leaf reports
+        variant.took(takes_smallsq(chosen, task.n) ? Variant::smallsq : Variant::slabs);
     solve_by_halves(
         task, leaf_for(task, queue),
         [&](const Update& update) { update_without_vendor(task, update, queue); }, queue);

@@ -19,8 +19,10 @@ void solve_leaf(const TrsmArgs& task, [[maybe_unused]] int slab_warps,
                 [[maybe_unused]] const Queue& queue) {
     const auto by_kernel = [&] {
         const Variant chosen = variant_for(task.n, queue);
-        if (takes_packed<Scalar>(chosen, task.n) && kernels::triangle_packed(task, queue))
-            return variant.took(chosen);
+        if (takes_packed<Scalar>(chosen, task.n)) {
+            if (kernels::triangle_packed(task, queue)) return variant.took(chosen);
+            variant.took(Variant::slabs);
+        }
         if (takes_smallsq(chosen, task.n))
             return kernels::triangle_by_columns(task, small_blocks.number(queue.device, task.n),
                                                 queue);
@@ -51,6 +53,7 @@ ManyBlocks many_blocks_for([[maybe_unused]] const TrsmArgs& task,
 void solve_by_many_blocks([[maybe_unused]] const TrsmArgs& task, [[maybe_unused]] ManyBlocks way,
                           [[maybe_unused]] const Queue& queue) {
     const auto by_kernels = [&] {
+        variant_for(task.n, queue);  // for the log, which says that this gives way
         variant.took(way == ManyBlocks::sweeps ? "sweeps" : "squares");
         if (way == ManyBlocks::sweeps) return kernels::by_sweeps(task, queue);
         const int order = square.number(queue.device, static_cast<int>(std::min<Index>(

@@ -55,7 +55,7 @@ private:
 
     [[nodiscard]] TEPHRA_DEVICE int position_mask() const {
         if constexpr (alone) return Rows * warp_size - 1;
-        return (2 << highest_bit(height_ - 1)) - 1;
+        return (2 << highest_bit((height_ - 1) | 1)) - 1;
     }
 
     /// Loads the rows, takes steps until the keys cannot name a pivot, and stores the rows. Returns

@@ -162,27 +162,32 @@ BOOST_AUTO_TEST_CASE(a_subnormal_diagonal_is_divided_by) {
 }
 
 BOOST_AUTO_TEST_CASE(a_zero_on_the_diagonal_spares_the_earlier_unknowns) {
-    for_each_choice_of(trsms, [&] {
-        for (const int order : {13, up_to(400, 35)}) {
-            const Shape shape{1, order, 0, MagmaNoTrans, MagmaNoTrans, MagmaRight, MagmaUpper};
-            const Entries A = Entries::tabulate(order, order, [](int i, int j) {
-                return make_scalar<Scalar>(i == j && i != 1 ? 1 : 0);
-            });
-            const Entries X =
-                run(trsms, shape, {{.A = A, .C = Entries(1, order, MAGMA_Z_ONE)}}, queue)[0].C;
-            BOOST_TEST((X(0, 0) == shape.alpha));
-            BOOST_TEST(!is_finite(X));
-        }
-    });
+    for_each_choice_of(
+        trsms,
+        [&] {
+            for (const int order : {13, up_to(400, 35)}) {
+                const Shape shape{1, order, 0, MagmaNoTrans, MagmaNoTrans, MagmaRight, MagmaUpper};
+                const Entries A = Entries::tabulate(order, order, [](int i, int j) {
+                    return make_scalar<Scalar>(i == j && i != 1 ? 1 : 0);
+                });
+                const Entries X =
+                    run(trsms, shape, {{.A = A, .C = Entries(1, order, MAGMA_Z_ONE)}}, queue)[0].C;
+                BOOST_TEST((X(0, 0) == shape.alpha));
+                BOOST_TEST(!is_finite(X));
+            }
+        },
+        {"packed"});
 }
 
 BOOST_AUTO_TEST_CASE(one_right_hand_side) {
-    for_each_choice_of(trsms, [&] {
-        for (const Shape& shape : orientations(trsms)) {
-            for (const int order : {6, up_to(150, 35)})
-                check_shape(trsms, with_triangle(shape, order, 1), 2, queue);
-        }
-    });
+    for_each_choice_of(trsms,
+                       [&] {
+                           for (const Shape& shape : orientations(trsms)) {
+                               for (const int order : {6, up_to(150, 35)})
+                                   check_shape(trsms, with_triangle(shape, order, 1), 2, queue);
+                           }
+                       },
+                       {"packed"});
 }
 
 BOOST_AUTO_TEST_CASE(tiles_change_no_bit) {
@@ -231,7 +236,8 @@ BOOST_AUTO_TEST_CASE(split_by_gemm) {
 BOOST_AUTO_TEST_CASE(ill_conditioned_huge_and_tiny) {
     Random random(1);
     const auto check_scaled = [&](int order, Real scale) {
-        const Shape shape = with_triangle(any_orientation(trsms, random), order, 3);
+        const Shape shape =
+            with_triangle(any_orientation(trsms, random), order, order > 32 ? 19 : 3);
         Member problem = trsms.pose(shape, random);
         const bool unit = shape.diag == MagmaUnit;
         for (int j = 0; j < order; ++j) {

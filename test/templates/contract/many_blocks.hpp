@@ -18,7 +18,7 @@ void for_each_way_of_many_blocks(Check check) {
     const auto check_as = [&](const char* way) {
         BOOST_TEST_CONTEXT(way) {
             const std::string log = logged([&] { check(std::string_view(way)); });
-            BOOST_TEST(contains(log, std::string("took ") + way) == !backend_is("cpu"));
+            BOOST_TEST(contains(log, std::string("gives way to ") + way) == !backend_is("cpu"));
         }
     };
     {

@@ -185,10 +185,15 @@ BOOST_AUTO_TEST_CASE(every_size_of_cluster, *only_on({"cuda", "emulated"})) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(the_log_names_clusters, *only_on({"emulated"})) {
+/// The emulator's clusters have up to four blocks.
+BOOST_AUTO_TEST_CASE(a_cluster_that_is_too_large_gives_way, *only_on({"emulated"})) {
     Random random(3);
-    BOOST_TEST(contains(logged([&] { check_random(getrf_native, {70, 33}, 1, random, queue); }),
-                        "took cluster"));
+    const tuning::Force size(getrf::native_cluster, "8");
+    for (const int m : {250, 260}) {
+        const std::string log =
+            logged([&] { check_random(getrf_native, {m, 9}, 1, random, queue); });
+        BOOST_TEST(contains(log, "8 gives way to 0") == (m > 256));
+    }
 }
 BOOST_AUTO_TEST_SUITE_END()
 
