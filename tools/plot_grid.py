@@ -55,7 +55,8 @@ def draw(cells: Sequence[Cell], path: Path) -> None:
     solves = list(dict.fromkeys(cell.routine for cell in cells if cell.sides > 1))
     counts = {1: "one matrix", 16: "16 matrices", _FULL: "a full batch"}
     figure = Figure(figsize=(11, 10), layout="constrained")
-    top, bottom = figure.subfigures(2, 1).flat
+    halves = figure.add_gridspec(2, 1)
+    top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
 
     for axes, routine in zip(top.subplots(2, 2).flat, routines, strict=False):
         _heat_map(axes, [c for c in cells if c.routine == routine and c.sides == 1], count_of)

@@ -18,12 +18,17 @@ void subtract_halves(const Gemm<Half, float>& gemm, float beta, const Queue& que
 #include <vector>
 
 #include "generated/blas_half.hpp"
-#include "magma_lapack.h"
 #include "runtime/core/entrywise.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "runtime/cuda/blas.hpp"
 #endif
+
+// A build with c and without s has no declaration of it in magma_lapack.h.
+// NOLINTNEXTLINE(readability-identifier-naming): Fortran's name
+extern "C" void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*,
+                       const float*, const int*, const float*, const int*, const float*, float*,
+                       const int*);
 
 namespace tephra {
 namespace {
@@ -48,9 +53,9 @@ void subtract_widened(const Gemm<Half, float>& g, float beta) {
     for (Index b = 0; b < g.count; ++b) {
         Widened A(g.A.from(b * g.a_stride, 0), g.trans_a, g.m, g.k);
         Widened B(g.B.from(b * g.b_stride, 0), g.trans_b, g.k, g.n);
-        blasf77_sgemm(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n,
-                      &g.k, &minus_one, A.entries.data(), &A.ld, B.entries.data(), &B.ld, &beta,
-                      g.C.data + b * g.c_stride, &g.C.ld);
+        sgemm_(lapack_trans_const(g.trans_a), lapack_trans_const(g.trans_b), &g.m, &g.n, &g.k,
+               &minus_one, A.entries.data(), &A.ld, B.entries.data(), &B.ld, &beta,
+               g.C.data + b * g.c_stride, &g.C.ld);
     }
 }
 
