@@ -57,6 +57,7 @@ void StagedCopies::for_each_part(const Copy& copy, const Queue& queue, Move move
 
             InFlight& own = in_flight_.emplace_back(
                 InFlight{begin, begin + bytes, OwnedEvent(backend().create_event(false)), {}});
+            // NOLINTNEXTLINE(bugprone-unchecked-optional-access): both callers have checked
             own.to_host = move(part, ring_->data() + begin);
             backend().record(own.done.get(), queue.stream);
         }

@@ -86,11 +86,11 @@ public:
         return (2 * blocks + ceil_div(cols * per_column, sizeof(Sent))) * sizeof(Sent);
     }
 
-    TEPHRA_DEVICE GlobalExchange(char* global, char* shared, int cols)
+    TEPHRA_DEVICE GlobalExchange(char* global, void* shared, int cols)
         : sent_(reinterpret_cast<Sent*>(global +
                                         device::block_y() * global_bytes(block_count(), cols))),
           pivot_rows_(reinterpret_cast<BlockChannel<Scalar>*>(sent_ + 2 * device::block_count())),
-          winner_(*reinterpret_cast<BestRow*>(shared)),
+          winner_(*static_cast<BestRow*>(shared)),
           cols_(cols) {}
 
     TEPHRA_DEVICE void next_step() { ++tag_; }
@@ -178,8 +178,8 @@ public:
 
     static std::size_t global_bytes(Index /*blocks*/, int /*cols*/) { return 0; }
 
-    TEPHRA_DEVICE ClusterExchange(char* /*global*/, char* shared, int /*cols*/)
-        : inbox_(*reinterpret_cast<Inbox*>(shared)) {
+    TEPHRA_DEVICE ClusterExchange(char* /*global*/, void* shared, int /*cols*/)
+        : inbox_(*static_cast<Inbox*>(shared)) {
         device::start_barriers(inbox_.barriers);
     }
 

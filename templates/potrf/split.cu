@@ -156,8 +156,9 @@ public:
     }
 
 private:
-    /// The most columns in one call. With 1024 the error can be four times that of floats.
-    static constexpr int deepest = 512;
+    /// The most columns in one call. With twice as many, the error can be four times that of
+    /// floats.
+    static constexpr int deepest = 512 / parts;
     static constexpr int order = 256;  ///< of the squares on the diagonal
 
     /// Where products go, and what they keep of what is there.

@@ -83,10 +83,9 @@ public:
             }
             // Each lane takes a stored row, from one of its entries up to another.
             const int begin = by_rows && first == top_ ? lane : 0;
-            const int end = by_rows           ? height_
-                            : lane >= height_ ? 0
-                            : first == top_   ? lane + 1
-                                              : warp_size;
+            int end = first == top_ ? lane + 1 : warp_size;
+            if (lane >= height_) end = 0;
+            if (by_rows) end = height_;
             gmem = gmem.from(lane, 0);
             TEPHRA_UNROLL_BY(8)
             for (int k = 0; k < warp_size; ++k, gmem = gmem.from(0, 1))
@@ -137,6 +136,38 @@ TEPHRA_DEVICE int source_of(const int* pivots, int i) {
     return row - 1;
 }
 
+/// The block solves for its rows of an order n triangle, from `first_row` on. Each thread passes
+/// its entry of the right-hand side, and gets that of the solution. `entries` has a channel for
+/// each row.
+TEPHRA_DEVICE Scalar solve_rows(Strided<Scalar> L, int n, bool unit, int first_row, Scalar entry,
+                                Channel* entries, const SweepStorage& shared) {
+    const bool has_row = device::thread() < n - first_row;
+    const int i = has_row ? first_row + device::thread() : n - 1;
+    const Scalar diagonal = L(i, i);
+    const int own_warp = device::warp();
+    const int top = first_row + own_warp * warp_size;
+    const WarpRows rows(L, n, top, shared.tiles.from(own_warp * 2 * warp_size, 0));
+
+    const int end = first_row + lesser(device::thread_count(), n - first_row);
+    for (int first = 0; first < end; first += warp_size) {
+        Scalar* const piece = shared.pieces + (first & warp_size);
+        if (first == top) {
+            entry = unit ? rows.solve(entry, [](Scalar value) { return value; })
+                         : solve_and_divide(rows, entry, diagonal, has_row);
+            piece[device::lane()] = entry;
+            if (has_row) entries[i].send(entry, tag);
+        } else if (first < first_row && own_warp == 0) {
+            piece[device::lane()] = entries[first + device::lane()].receive(tag);
+        }
+        if (first + warp_size == top) WarpRows::finish();
+        device::sync_block();
+        if (first >= top) continue;
+        entry = rows.reduce(entry, first, piece);
+        if (first + warp_size < top) rows.fetch(first + 2 * warp_size);
+    }
+    return entry;
+}
+
 /// Each system has a channel for each row of each triangle.
 TEPHRA_KERNEL(most_warps* warp_size)
 sweeps_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Word* tickets,
@@ -170,38 +201,18 @@ sweeps_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Word
     const bool swaps = ipiv != nullptr && backward != triangles.swaps_first();
     const int swapped = swaps ? source_of(ipiv, natural) : natural;
 
-    const Strided<Scalar> L =
-        backward ? triangles.backward(triangles.L[member]) : triangles.L[member];
-    const bool unit = backward ? triangles.unit_upper() : triangles.unit;
-    const Scalar diagonal = L(i, i);
-    const int own_warp = device::warp();
-    const int top = first_row + own_warp * warp_size;
-    const WarpRows rows(L, n, top, shared.tiles.from(own_warp * 2 * warp_size, 0));
-
-    Channel* const forward_entries = channels + Index{2} * n * system;
-    Channel* const entries = backward ? forward_entries + n : forward_entries;
-    Scalar entry = backward
-                       ? conj_if(triangles.is_cholesky(), forward_entries[natural].receive(tag))
-                       : triangles.entering(
-                             scaled_by(sides.alpha, sides.B[member](swapped, system % sides.cols)));
-
-    const int end = first_row + lesser(device::thread_count(), n - first_row);
-    for (int first = 0; first < end; first += warp_size) {
-        Scalar* const piece = shared.pieces + (first & warp_size);
-        if (first == top) {
-            entry = unit ? rows.solve(entry, [](Scalar value) { return value; })
-                         : solve_and_divide(rows, entry, diagonal, has_row);
-            piece[device::lane()] = entry;
-            if (has_row) entries[i].send(entry, tag);
-        } else if (first < first_row && own_warp == 0) {
-            piece[device::lane()] = entries[first + device::lane()].receive(tag);
-        }
-        if (first + warp_size == top) WarpRows::finish();
-        device::sync_block();
-        if (first >= top) continue;
-        entry = rows.reduce(entry, first, piece);
-        if (first + warp_size < top) rows.fetch(first + 2 * warp_size);
+    Channel* const entries = channels + Index{2} * n * system;
+    Strided<Scalar> L = triangles.L[member];
+    Scalar entry;
+    if (backward) {
+        L = triangles.backward(L);
+        entry = conj_if(triangles.is_cholesky(), entries[natural].receive(tag));
+    } else {
+        entry = triangles.entering(
+            scaled_by(sides.alpha, sides.B[member](swapped, system % sides.cols)));
     }
+    entry = solve_rows(L, n, backward ? triangles.unit_upper() : triangles.unit, first_row, entry,
+                       entries + (backward ? n : 0), shared);
     if (last && has_row) x(swapped, 0) = triangles.leaving(entry);
 }
 

@@ -52,7 +52,8 @@ template <class T, class View, class Source>
 TEPHRA_DEVICE void store_slab(View target, SharedTile<T> slab, int rows, int cols, int done,
                               Source source) {
     if (target.by_rows())
-        return for_each_entry(cols, rows, [&](int j, int i) { target(i, j) = slab(source(i), j); });
+        return for_each_entry_of(target, rows, cols,
+                                 [&](int i, int j) { target(i, j) = slab(source(i), j); });
     target = by_columns_afresh(target);
     for_each_run(rows, cols, [&](int i, int j) {
         const AlignedVector<T, ib> run = slab.run(source(i), j);

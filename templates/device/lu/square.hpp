@@ -17,6 +17,13 @@ struct Line {
     unsigned zero_steps = 0;
     bool moderate = true;  ///< every pivot was
 
+    TEPHRA_DEVICE void store(Strided<T> row, int count) const {
+        TEPHRA_UNROLL
+        for (int k = 0; k < ib; ++k) {
+            if (k < count) row(0, k) = entries[k];
+        }
+    }
+
     /// divisor_for(pivot) turns an entry into its multiplier. Steps from `steps` on give garbage.
     template <class DivisorFor>
     TEPHRA_DEVICE void eliminate(bool is_row, int steps, DivisorFor divisor_for) {
@@ -52,6 +59,17 @@ TEPHRA_DEVICE_COLD Line<T> eliminate_carefully(SharedTile<T> raw, int i, bool is
     return line;
 }
 
+/// Line i of `raw`, after the steps of its inner block.
+template <class T>
+TEPHRA_DEVICE Line<T> eliminated(SharedTile<T> raw, int i, bool is_row, int steps) {
+    Line<T> line{load_row(raw, i)};
+    line.eliminate(is_row, steps, [](T pivot) {
+        return [factor = inverse(pivot)](T entry) { return multiply(entry, factor); };
+    });
+    if (any_lane(!line.moderate)) return eliminate_carefully(raw, i, is_row, steps);
+    return {line.entries};
+}
+
 }  // namespace square_steps
 
 /// The block stores L and U, and spoils C. The first warp gets the first zero pivot, from 1, or 0.
@@ -81,20 +99,11 @@ TEPHRA_DEVICE int unpivoted_lu(BlockTile<T, Order>& C, Strided<T> LU,
             const bool beyond = lane() >= ib;
             const int i = first + lane() + (beyond ? skipped : 0);
             const SharedTile<T> raw = is_row ? shared.raw() : raw_rows;
-            Line<T> line{load_row(raw, lesser(i, Order - 1))};
-            line.eliminate(is_row, diagonal - first, [](T pivot) {
-                return [=, factor = inverse(pivot)](T entry) { return multiply(entry, factor); };
-            });
-            if (any_lane(!line.moderate)) {
-                line = eliminate_carefully(raw, lesser(i, Order - 1), is_row, diagonal - first);
-                info = merged_info(info, first, info_of(line.zero_steps, false), false);
-            }
+            const Line<T> line = eliminated(raw, lesser(i, Order - 1), is_row, diagonal - first);
+            info = merged_info(info, first, info_of(line.zero_steps, false), false);
             if (i >= lines || (!beyond && own_warp + skipped > 0)) continue;
             store_row(is_row ? shared.finished() : finished_rows, i, line.entries);
-            TEPHRA_UNROLL
-            for (int k = 0; k < ib; ++k) {
-                if (first + k < across) target(i, first + k) = line.entries[k];
-            }
+            line.store(target.from(i, first), across - first);
         }
         sync_block();
         C.template subtract_inner_block<false>(shared.finished(), finished_rows, first + ib);
