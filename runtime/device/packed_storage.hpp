@@ -50,7 +50,11 @@ struct PackedStorage {
         group = {groups.lanes, thread() - place * groups.lanes};
         item = block() * groups.per_block + place;
         idle = place >= groups.per_block || item >= groups.items;
-        arena.array<char>(static_cast<unsigned>(groups.bytes_each * place));
+        [[maybe_unused]] const char* const others =
+            arena.array<char>(static_cast<unsigned>(groups.bytes_each * place));
+#ifndef __CUDA_ARCH__
+        if (others == nullptr) __builtin_unreachable();  // for the static analyser
+#endif
     }
 };
 

@@ -110,9 +110,10 @@ private:
         if (holds) shared_.rows.run(device::thread(), j) = row;
         if (position_ >= j && position_ < j + steps)
             shared_.holders[position_ - j] = device::thread();
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
-        if (device::block() == 0 && device::thread() < steps)
+        if (device::block() == 0 && device::thread() < steps) {
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): pivots are given
             panel_.pivots[first_ + j + device::thread()] = first_ + pivot + 1;
+        }
         device::sync_block();
     }
 
@@ -222,7 +223,7 @@ bool factor_in_clusters(const GetrfArgs& task, int most_rows, int most_blocks, c
     const int m = task.A.rows;
     const Index blocks =
         lesser<Index>(ceil_div(m, most_rows), lesser(most_blocks, ClusterExchange::most_blocks));
-    if (blocks == 0) return false;
+    if (blocks < 2) return false;  // a cluster of one block may not send
     const int share = round_up(static_cast<int>(ceil_div(m, blocks)), device::warp_size);
     return rows_that_fit<ClusterExchange>(share, task.A.cols, queue) == share &&
            launch_blocks<ClusterExchange>(task, share, queue);

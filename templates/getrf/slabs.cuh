@@ -36,8 +36,9 @@ struct SlabsStorage {
     device::SlabPivots<Scalar> pivots;
 
     // Only if there are several slabs. The second is for the end, and takes the first one's room.
-    SharedTile stage{};
-    short* sources = nullptr;  ///< where each row was before the later swaps
+    SharedTile stage = slab;
+    short* sources =
+        reinterpret_cast<short*>(slab.data);  ///< where each row was before the later swaps
 
     TEPHRA_HOST_DEVICE SlabsStorage(device::SharedArena& arena, int m, int n, int width)
         : slab(arena.slab<Scalar>(m, width)), pivots(arena, lesser(m, n), m) {

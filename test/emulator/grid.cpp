@@ -161,7 +161,9 @@ void run_thread_to_meeting(int t) {
     if (thread.stop == Stop::short_of_shared_memory)
         fault([] { return "the kernel uses more shared memory than its launch gave"; });
     if (thread.stop == Stop::past_its_cluster)
-        fault([] { return "the kernel reaches a block of its cluster that is not running"; });
+        fault([] {
+            return "the kernel reaches for a cluster of one, or a block that is not running";
+        });
 }
 
 void run_warp_to_barrier(int warp) {
@@ -267,6 +269,7 @@ void* shared_memory(std::size_t bytes) {
 
 void* counterpart(int block, const void* place) {
     const Processor& own = running();
+    if (own.place.blocks < 2) stop(Stop::past_its_cluster, {});
     for (Processor& other : machine().processors) {
         if (other.busy && other.place.block == block && other.place.block_y == own.place.block_y)
             return other.shared.data() + (static_cast<const char*>(place) - own.shared.data());

@@ -279,7 +279,7 @@ BOOST_AUTO_TEST_CASE(every_orientation) {
     for_each_way_of_many_blocks([&](std::string_view way) {
         const bool sweeps = way == "sweeps";
         for (int round = 0; const Shape& shape : orientations(trsms)) {
-            const int nrhs = sweeps ? 1 + round % 2 : round % 4 == 0 ? 67 : 5;
+            const int nrhs = sweeps ? 1 + round % 2 : std::array{67, 5, 5, 5}[round % 4];
             const int order = up_to(290, sweeps ? 125 : 60) + round++ % 13;
             check_shape(trsms, with_triangle(shape, order, nrhs), up_to(3, 1), queue);
         }

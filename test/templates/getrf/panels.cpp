@@ -115,8 +115,14 @@ void check_whole_lu(const Routine& routine, const Shape& shape, int width, magma
 
 }  // namespace
 
+/// A few matrices go square by square, or without the scratch for that, as a full batch does.
+struct ScratchIsOptional : Fixture {
+    ScratchIsOptional() { may_fall_back = true; }
+};
+
 //% for routine in ["recpanel_batched", "getf2_nopiv", "recpanel_native", "recpanel_native_of_ten"]
-BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, Fixture)
+//% set fixture = "ScratchIsOptional" if routine == "getf2_nopiv" else "Fixture"
+BOOST_FIXTURE_TEST_SUITE($routine$_$precision$, $fixture$)
 TEPHRA_CONTRACT_CALLS($routine$)
 
 BOOST_AUTO_TEST_CASE(a_whole_lu) {
