@@ -43,18 +43,14 @@ struct PackedStorage {
     ThreadGroup group;
     Index item;
     bool idle;
-    SharedArena arena = SharedArena::of_block();
+    SharedArena arena;
 
-    TEPHRA_DEVICE explicit PackedStorage(const PackedLaunch& groups) {
+    TEPHRA_DEVICE explicit PackedStorage(const PackedLaunch& groups) : arena(&shared<char>()) {
         const int place = thread() / groups.lanes;
         group = {groups.lanes, thread() - place * groups.lanes};
         item = block() * groups.per_block + place;
         idle = place >= groups.per_block || item >= groups.items;
-        [[maybe_unused]] const char* const others =
-            arena.array<char>(static_cast<unsigned>(groups.bytes_each * place));
-#ifndef __CUDA_ARCH__
-        if (others == nullptr) __builtin_unreachable();  // for the static analyser
-#endif
+        arena.array<char>(static_cast<unsigned>(groups.bytes_each * place));
     }
 };
 
