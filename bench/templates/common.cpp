@@ -36,13 +36,9 @@ inline double factoring_fmas(int m, int n) {
 test::Dense<Scalar> download(const test::DeviceArray<Scalar>& array, Index first, int m, int n,
                              int ld, magma_queue_t queue);
 
-/// The right-hand sides that are checked: all of a few, and three of many.
-inline test::Dense<Scalar> some_columns(const test::Dense<Scalar>& B) {
-    if (B.rows <= 512 && B.cols <= 16) return B;
-    return test::Dense<Scalar>::tabulate(B.rows, std::min(B.cols, 3), [&](int i, int j) {
-        return B(i, (B.cols - 1) * (2 - j) / 2);
-    });
-}
+/// LAPACK's test ratio for A X = B, of the worst column.
+double ratio_of_solution(const test::Dense<Scalar>& A, test::Dense<Scalar> B,
+                         const test::Dense<Scalar>& X);
 
 /// Whether some columns of the factors are right. No pivots stand for no swaps.
 bool factors_are_right(const test::Dense<Scalar>& A, const test::Dense<Scalar>& LU,
@@ -131,6 +127,22 @@ test::Dense<Scalar> download(const test::DeviceArray<Scalar>& array, Index first
     test::Dense<Scalar> a(m, n);
     magma_zgetmatrix(m, n, array.data() + first, ld, a.entries.data(), m, queue);
     return a;
+}
+
+double ratio_of_solution(const test::Dense<Scalar>& A, test::Dense<Scalar> B,
+                         const test::Dense<Scalar>& X) {
+    // Long doubles would take minutes for more. There the residual is by gemm, as LAPACK's is.
+    constexpr Index most_wide_products = Index{1} << 28;
+    const int n = A.rows;
+    if (Index{n} * n * B.cols <= most_wide_products)
+        return test::solve_ratio(MagmaNoTrans, A, B, X);
+
+    const Scalar one = MAGMA_Z_ONE;
+    const Scalar minus_one = MAGMA_Z_NEG_ONE;
+    blasf77_zgemm("N", "N", &n, &B.cols, &n, &minus_one, A.entries.data(), &n, X.entries.data(), &n,
+                  &one, B.entries.data(), &n);
+    return test::worst_ratio<Scalar>(test::widen(B), test::one_norm(test::widen(A)),
+                                     test::widen(X));
 }
 
 bool factors_are_right(const test::Dense<Scalar>& A, const test::Dense<Scalar>& LU,

@@ -198,10 +198,9 @@ private:
         };
         const Dense<Scalar> A = member(original_A_, n_);
         if (info_.download(b, 1, queue_)[0] != 0) return false;
-        if (solves_) {
-            return solve_ratio(MagmaNoTrans, A, some_columns(member(original_B_, nrhs_)),
-                               some_columns(member(B_, nrhs_))) < ratio_limit;
-        }
+        if (solves_)
+            return ratio_of_solution(A, member(original_B_, nrhs_), member(B_, nrhs_)) <
+                   ratio_limit;
         return factors_are_right(A, member(A_, n_),
                                  pivots_.download(b * steps_, pivoting_ ? steps_ : 0, queue_));
     }

@@ -100,11 +100,7 @@ double solve_ratio(magma_trans_t trans, const Banded<T>& A, const Dense<T>& B, c
     A.for_each(trans, [&](int i, int k, Wide entry) {
         for (int j = 0; j < B.cols; ++j) residual(i, j) -= entry * x(k, j);
     });
-    const long double norm = A.one_norm(trans);
-    long double worst = 0;
-    for (int j = 0; j < B.cols; ++j)
-        worst = worse(worst, in_roundoffs<T>(column_norm(residual, j), norm * column_norm(x, j)));
-    return static_cast<double>(worst);
+    return worst_ratio<T>(residual, A.one_norm(trans), x);
 }
 
 /// Where column j of a square matrix may get an entry that outweighs the rest. Those entries form a

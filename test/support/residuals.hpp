@@ -76,21 +76,27 @@ double lu_ratio(const Dense<T>& A, const Dense<T>& LU, const std::vector<int>& p
     return in_roundoffs<T>(error, A.cols * norm);
 }
 
+/// The largest |residual| / (norm |x|) of any column, in roundoffs.
+template <class T>
+double worst_ratio(const Dense<Wide>& residual, long double norm, const Dense<Wide>& x) {
+    long double worst = 0;
+    for (int j = 0; j < x.cols; ++j)
+        worst = worse(worst, in_roundoffs<T>(column_norm(residual, j), norm * column_norm(x, j)));
+    return static_cast<double>(worst);
+}
+
 /// The worst column's |b - op(A) x| / (|op(A)| |x| eps), as in LAPACK's get02.
 template <class T>
 double solve_ratio(magma_trans_t trans, const Dense<T>& A, const Dense<T>& B, const Dense<T>& X) {
     const Dense<Wide> a = widen(A, trans);
     const Dense<Wide> x = widen(X);
-    const long double norm = one_norm(a);
     Dense<Wide> residual = widen(B);
-    long double worst = 0;
     for (int j = 0; j < B.cols; ++j) {
         for (int k = 0; k < a.cols; ++k) {
             for (int i = 0; i < a.rows; ++i) residual(i, j) -= a(i, k) * x(k, j);
         }
-        worst = worse(worst, in_roundoffs<T>(column_norm(residual, j), norm * column_norm(x, j)));
     }
-    return static_cast<double>(worst);
+    return worst_ratio<T>(residual, one_norm(a), x);
 }
 
 }  // namespace tephra::test

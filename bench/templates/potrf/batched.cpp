@@ -172,8 +172,8 @@ private:
             return download(array, B_.starts[b], n, nrhs_, sizes_.ld[b], queue_);
         };
         if (!solves_) return cholesky_ratio(size_.uplo, of_A(original_A_), of_A(A_.entries), n);
-        return solve_ratio(MagmaNoTrans, hermitian(size_.uplo, of_A(original_A_)),
-                           some_columns(of_B(original_B_)), some_columns(of_B(B_.entries)));
+        return ratio_of_solution(hermitian(size_.uplo, of_A(original_A_)), of_B(original_B_),
+                                 of_B(B_.entries));
     }
 
     /// MAGMA writes one entry past the batch's.
