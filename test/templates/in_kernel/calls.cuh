@@ -1,5 +1,6 @@
 // What a member does in each call, in any scope.
 
+#include "runtime/device/warp_size.hpp"
 #include "test/in_kernel_kernels.hpp"
 #include "test/support/kernel_header.hpp"
 
