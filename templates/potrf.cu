@@ -160,6 +160,9 @@ Range panel_at(const Task& task, int first, const Queue& queue);
 /// Whether the matrix is too large to be factored in one step.
 bool has_products(const Task& task, const Queue& queue);
 
+/// For MagmaNative and an order above 0. LAPACK's info goes to the device, and nothing waits.
+void enqueue(const Task& task, int* info, const Queue& queue, const Multiplier& multiplier);
+
 /// Returns LAPACK's info, and is finished on return.
 int factor(const Task& task, const Queue& queue, const Multiplier& multiplier = {});
 

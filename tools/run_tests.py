@@ -20,7 +20,7 @@ SANITIZER_TOOLS = ("memcheck", "racecheck")
 # These build copies of the project.
 SLOW_PYTHON_TESTS = ("test_build", "test_families", "test_subsets", "test_install")
 # These run once for each array library.
-LIBRARY_TESTS = ("test_results", "test_failures")
+LIBRARY_TESTS = ("test_results", "test_split", "test_failures")
 # This watches the GPU's free memory, which any other process would change.
 EXCLUSIVE_PYTHON_TEST = "test_surroundings"
 NO_TESTS_RAN = 5  # how pytest ends if it skips a whole file

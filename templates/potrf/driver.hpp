@@ -49,6 +49,18 @@ int factor_with_look_ahead(const Task& task, const Multiplier& multiplier, const
     }
 }
 
+/// The same with a second queue of its own, if there is more than one panel.
+int factor_with_side_queue(const Task& task, const Multiplier& multiplier, int* device_info,
+                           Scalar* staging, const Queue& queue) {
+    std::optional<SideQueue> side;
+    if (panel_at(task, 0, queue).end < task.n) side.emplace(queue);
+    const auto join = [&] {
+        if (side) side->join();
+    };
+    return factor_with_look_ahead(task, multiplier,
+                                  {queue, side ? side->get() : queue, join, device_info, staging});
+}
+
 }  // namespace
 
 void Multiplier::subtract(const Task& task, const Product& product, const Queue& queue) const {
@@ -80,20 +92,17 @@ bool has_products(const Task& task, const Queue& queue) {
     return task.n > std::min(panel_at(task, 0, queue).size(), widest_leaf(task, 0, queue));
 }
 
+void enqueue(const Task& task, int* info, const Queue& queue, const Multiplier& multiplier) {
+    factor_with_side_queue(task, multiplier, info, nullptr, queue);
+}
+
 int factor(const Task& task, const Queue& queue, const Multiplier& multiplier) {
     if (task.n == 0) return 0;
     std::optional<Buffer<Scalar>> staging;
     if (task.mode == MagmaHybrid) staging.emplace(Memory::pinned, staged_entries(task, queue));
     const Scratch<int> device_info(1, queue);
-    std::optional<SideQueue> side;
-    if (panel_at(task, 0, queue).end < task.n) side.emplace(queue);
-
-    const auto join = [&] {
-        if (side) side->join();
-    };
-    int info = factor_with_look_ahead(task, multiplier,
-                                      {queue, side ? side->get() : queue, join, device_info.data(),
-                                       staging ? staging->data() : nullptr});
+    int info = factor_with_side_queue(task, multiplier, device_info.data(),
+                                      staging ? staging->data() : nullptr, queue);
     if (task.mode == MagmaNative) copy_block<int>({&info, 1}, {device_info.data(), 1}, 1, 1, queue);
     backend().synchronize(queue.stream);
     return info;

@@ -1,7 +1,29 @@
 // Cholesky and its solve for operands in either layout, with results in a place of their own.
 
+//% output interface
+#include "runtime/core/laid_out.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::z::potrf_batched {
+
+/// The work of tephra_zpotrf_batched_fused, for a batch that is not empty.
+void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                  int* info, const Queue& queue);
+
+using Factoring = decltype(&factor_whole);
+
+/// Checks the arguments of that routine or of one like it, and has the work done.
+int call_factoring(const char* routine, Factoring factoring, magma_uplo_t uplo, int n,
+                   LaidOut<const Scalar> input, LaidOut<Scalar> output, int* info, int count,
+                   magma_queue_t queue);
+
+}  // namespace tephra::z::potrf_batched
+
+//% output host
 #include "generated/cpu.hpp"
 #include "generated/potrf_batched_solve.hpp"
+#include "generated/potrf_into.hpp"
 #include "generated/util_moves.hpp"
 #include "runtime/batched.hpp"
 
@@ -30,6 +52,18 @@ void factor_into(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scal
                              });
 }
 
+void solve_into(magma_uplo_t uplo, const Operand<Scalar>& factors, const Operand<Scalar>& B,
+                const Operand<Scalar>& X, const Queue& queue) {
+    if (solve_on_chip(TrsmArgs::with_cholesky(uplo, factors, RightSides::of(B, X)), queue)) return;
+    moves::solve_by_columns(
+        factors, uplo, B, X, queue,
+        [&](Range /*members*/, const Batch<Scalar>& triangles, const Batch<Scalar>& sides) {
+            solve({uplo, triangles, sides}, queue);
+        });
+}
+
+}  // namespace
+
 void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
                   int* info, const Queue& queue) {
     PotrfArgs task = task_for(uplo, A, factors, info);
@@ -47,8 +81,7 @@ void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Sca
     moves::mark_failures(factors.stored, task.info, queue);
 }
 
-/// A whole factor needs no info.
-int call_factoring(const char* routine, bool whole, magma_uplo_t uplo, int n,
+int call_factoring(const char* routine, Factoring factoring, magma_uplo_t uplo, int n,
                    LaidOut<const Scalar> input, LaidOut<Scalar> output, int* info, int count,
                    magma_queue_t queue) {
     return guarded_batch({routine}, queue, info, count, [&](const Queue& q) {
@@ -58,25 +91,13 @@ int call_factoring(const char* routine, bool whole, magma_uplo_t uplo, int n,
         check.size("n", n);
         const auto A = check.input("dA", input, {n, n, count}, work);
         const auto L = check.output("dL", output, A, work);
-        check.pointer("info_array", info, work && !whole);
+        check.pointer("info_array", info, work && factoring == factor_into);
         check.batch_count(count);
         if (!work) return set_info(info, count, 0, q);
 
-        (whole ? factor_whole : factor_into)(uplo, A, L, info, q);
+        factoring(uplo, A, L, info, q);
     });
 }
-
-void solve_into(magma_uplo_t uplo, const Operand<Scalar>& factors, const Operand<Scalar>& B,
-                const Operand<Scalar>& X, const Queue& queue) {
-    if (solve_on_chip(TrsmArgs::with_cholesky(uplo, factors, RightSides::of(B, X)), queue)) return;
-    moves::solve_by_columns(
-        factors, uplo, B, X, queue,
-        [&](Range /*members*/, const Batch<Scalar>& triangles, const Batch<Scalar>& sides) {
-            solve({uplo, triangles, sides}, queue);
-        });
-}
-
-}  // namespace
 
 /// magma_zpotrf_batched for operands in either layout. It leaves A as it is, and writes that
 /// triangle of dL, which may be dA with the same layout. `uplo` names a triangle of the matrix,
@@ -86,7 +107,7 @@ extern "C" magma_int_t tephra_zpotrf_batched_into(magma_uplo_t uplo, magma_int_t
                                                   Scalar* dL, tephra_layout_t layoutL,
                                                   magma_int_t* info_array, magma_int_t batchCount,
                                                   magma_queue_t queue) {
-    return call_factoring(__func__, false, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
+    return call_factoring(__func__, factor_into, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
                           batchCount, queue);
 }
 
@@ -98,7 +119,7 @@ extern "C" magma_int_t tephra_zpotrf_batched_fused(magma_uplo_t uplo, magma_int_
                                                    Scalar* dL, tephra_layout_t layoutL,
                                                    magma_int_t* info_array, magma_int_t batchCount,
                                                    magma_queue_t queue) {
-    return call_factoring(__func__, true, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
+    return call_factoring(__func__, factor_whole, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
                           batchCount, queue);
 }
 

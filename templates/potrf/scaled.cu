@@ -62,6 +62,9 @@ public:
     /// As potrf::factor.
     [[nodiscard]] int factor(const Task& task, const Queue& queue) const;
 
+    /// As potrf::enqueue, but a pivot that fails is left with a scale.
+    void enqueue(const Task& task, int* info, const Queue& queue) const;
+
     void start(const Task& task, const Queue& queue) const final;
 
 protected:
@@ -69,6 +72,8 @@ protected:
     static constexpr int alignment = 64;
 
 private:
+    void unscale(const Task& task, int info, const Queue& queue) const;
+
     Scratch<float> scales_;
 };
 
@@ -95,10 +100,19 @@ void ScaledMultiplier::start(const Task& task, const Queue& queue) const {
               queue);
 }
 
-int ScaledMultiplier::factor(const Task& task, const Queue& queue) const {
-    const int info = potrf::factor(task, queue, *this);
+void ScaledMultiplier::unscale(const Task& task, int info, const Queue& queue) const {
     entrywise(Entries::lower_triangle(task.n, task.A.transposed),
               Unscale{task.A, scales_.data(), info}, queue);
+}
+
+void ScaledMultiplier::enqueue(const Task& task, int* info, const Queue& queue) const {
+    potrf::enqueue(task, info, queue, *this);
+    unscale(task, 0, queue);
+}
+
+int ScaledMultiplier::factor(const Task& task, const Queue& queue) const {
+    const int info = potrf::factor(task, queue, *this);
+    unscale(task, info, queue);
     backend().synchronize(queue.stream);
     return info;
 }

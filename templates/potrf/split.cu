@@ -90,12 +90,16 @@ TEPHRA_ENTRYWISE(tephra::z::potrf_split::AddTriangles);
 
 //% output host
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "generated/blas_half.hpp"
+#include "generated/blas_vendor.hpp"
+#include "generated/potrf_into.hpp"
 #include "generated/potrf_scaled.hpp"
 #include "generated/potrf_split.hpp"
 #include "generated/potrf_split_kernels.hpp"
+#include "generated/util_moves.hpp"
 #include "runtime/core/entrywise.hpp"
 #include "runtime/core/single.hpp"
 
@@ -224,11 +228,36 @@ private:
     Scratch<Scalar> squares_;  ///< side by side, each in the columns of its triangle
 };
 
+Task task_for(View A, int n, const Queue& queue) {
+    return {A, n, MagmaNative, stride.number(queue.device, n), leaf.number(queue.device, n)};
+}
+
+/// A matrix that has products fills the device, so the members take turns with one workspace.
+void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
+                  int* info, const Queue& queue) {
+    const Batch<Scalar>& stored = factors.stored;
+    const magma_uplo_t triangle = stored_triangle(uplo, factors);
+    Task task = task_for({stored[0], triangle == MagmaUpper}, stored.rows, queue);
+    std::optional<SplitMultiplier> multiplier;
+    if (potrf::has_products(task, queue) && blas::is_usable(queue)) multiplier.emplace(task, queue);
+    if (!multiplier || !multiplier->has_room())
+        return potrf_batched::factor_whole(uplo, A, factors, info, queue);
+
+    std::optional<Scratch<int>> own;
+    if (info == nullptr) info = own.emplace(stored.count, queue).data();
+    moves::copy(uplo, A, factors, queue);
+    for (Index b = 0; b < stored.count; ++b) {
+        task.A.stored = stored[b];
+        multiplier->enqueue(task, info + b, queue);
+    }
+    moves::clear_outside(triangle, stored, queue);
+    moves::mark_failures(stored, info, queue);
+}
+
 }  // namespace
 
 int factor(View A, int n, const Queue& queue) {
-    const Task task{A, n, MagmaNative, stride.number(queue.device, n),
-                    leaf.number(queue.device, n)};
+    const Task task = task_for(A, n, queue);
     if (potrf::has_products(task, queue)) {
         const SplitMultiplier multiplier(task, queue);
         if (multiplier.has_room()) return multiplier.factor(task, queue);
@@ -238,7 +267,7 @@ int factor(View A, int n, const Queue& queue) {
 
 /// magma_zpotrf_native with most of its products on the tensor cores for half precision, with
 /// each entry split into two halves. That is about as accurate, beside sqrt(A(i, i) A(j, j)), and
-/// for a large matrix much faster. See docs/cholesky.md.
+/// for a large matrix much faster. See docs/cholesky-mixed.md.
 extern "C" magma_int_t tephra_zpotrf_split(magma_uplo_t uplo, magma_int_t n, Scalar* dA,
                                            magma_int_t ldda, magma_int_t* info) {
     return guarded_info({__func__}, info, [&](const Queue& queue) {
@@ -246,6 +275,16 @@ extern "C" magma_int_t tephra_zpotrf_split(magma_uplo_t uplo, magma_int_t n, Sca
         check.pointer("info", info, n > 0);
         return potrf_split::factor(as_lower(uplo, dA, ldda), n, queue);
     });
+}
+
+/// tephra_zpotrf_batched_fused with the arithmetic of tephra_zpotrf_split, for one large matrix or
+/// a few. It only enqueues, though its first use of cuBLAS may block. For small matrices, and while
+/// a graph is being captured, it is the plain routine.
+extern "C" magma_int_t tephra_zpotrf_split_batched_fused(
+    magma_uplo_t uplo, magma_int_t n, const Scalar* dA, tephra_layout_t layoutA, Scalar* dL,
+    tephra_layout_t layoutL, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
+    return potrf_batched::call_factoring(__func__, factor_whole, uplo, n, {dA, layoutA},
+                                         {dL, layoutL}, info_array, batchCount, queue);
 }
 
 }  // namespace tephra::z::potrf_split

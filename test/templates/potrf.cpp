@@ -9,6 +9,7 @@
 #include "runtime/core/entrywise.hpp"
 
 //% include "potrf/choices.hpp"
+//% include "potrf/fused.hpp"
 //% include "potrf/routines.hpp"
 //% include "potrf/answers.hpp"
 //% include "potrf/geometries.hpp"

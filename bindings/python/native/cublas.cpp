@@ -34,14 +34,15 @@ Result forward(Arguments... arguments) {
 
 // An indirect function lets the template above have a C name, with no list of its parameters.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define TEPHRA_FORWARD(name)                                       \
-    extern "C" {                                                   \
-    static constexpr char name##_text[] = #name;                   \
-    static decltype(&name) name##_resolver() {                     \
-        return tephra::python::forward<name##_text>;               \
-    }                                                              \
-    decltype(name) name __attribute__((ifunc(#name "_resolver"))); \
+#define TEPHRA_FORWARD_AS(Function, name)                    \
+    extern "C" {                                             \
+    static constexpr char name##_text[] = #name;             \
+    static Function* name##_resolver() {                     \
+        return tephra::python::forward<name##_text>;         \
+    }                                                        \
+    Function name __attribute__((ifunc(#name "_resolver"))); \
     }
+#define TEPHRA_FORWARD(name) TEPHRA_FORWARD_AS(decltype(name), name)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define TEPHRA_FORWARD_IN_EACH_PRECISION(name) \
@@ -76,4 +77,12 @@ TEPHRA_FORWARD(cublasSsymv_v2)
 TEPHRA_FORWARD(cublasDsymv_v2)
 TEPHRA_FORWARD(cublasChemv_v2)
 TEPHRA_FORWARD(cublasZhemv_v2)
+
+// This name is overloaded in C++, so it has no one type.
+using MixedGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
+                                 int, const void*, const void*, cudaDataType, int, long long,
+                                 const void*, cudaDataType, int, long long, const void*, void*,
+                                 cudaDataType, int, long long, int, cublasComputeType_t,
+                                 cublasGemmAlgo_t);
+TEPHRA_FORWARD_AS(MixedGemm, cublasGemmStridedBatchedEx)
 // NOLINTEND(readability-redundant-declaration)

@@ -37,7 +37,7 @@ inline constexpr std::array operation_names{
 
 /// The fields of Options in _operations.py.
 struct Options {
-    static constexpr int fields = 6;
+    static constexpr int fields = 7;
 
     explicit Options(std::span<const int, fields> values)
         : uplo(values[0] != 0 ? MagmaUpper : MagmaLower),
@@ -45,7 +45,8 @@ struct Options {
           diag(values[2] != 0 ? MagmaUnit : MagmaNonUnit),
           below(values[3]),
           above(values[4]),
-          as_lapack(values[5] != 0) {}
+          as_lapack(values[5] != 0),
+          split(values[6] != 0) {}
 
     magma_uplo_t uplo;
     magma_trans_t trans;
@@ -53,6 +54,7 @@ struct Options {
     int below;
     int above;
     bool as_lapack;
+    bool split;
 };
 
 /// The inputs' leading axes broadcast to those of the results.

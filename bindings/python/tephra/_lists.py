@@ -40,6 +40,7 @@ def call(
 
     if (
         operation.takes_lists
+        and not options.split
         and isinstance(library, EagerLibrary)
         and not library.is_traced(arrays)
     ):

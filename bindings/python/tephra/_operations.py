@@ -26,6 +26,8 @@ class Options(NamedTuple):
     above: int = 0
     #: Pivots count from 1, and a member that fails keeps what LAPACK would leave in place of NaN.
     as_lapack: int = 0
+    #: Cholesky in single precision may split its floats into halves.
+    split: int = 0
 
 
 NO_OPTIONS = Options()

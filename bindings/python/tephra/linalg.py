@@ -82,12 +82,16 @@ def slogdet(x: object, /, *, check: bool = True) -> SlogdetResult:
     return SlogdetResult._make(call(operations.SLOGDET, (x,), NO_OPTIONS, False))
 
 
-def cholesky(x: Array, /, *, upper: bool = False, check: bool = True) -> Array:
+def cholesky(x: Array, /, *, upper: bool = False, split: bool = False, check: bool = True) -> Array:
     """The lower triangular L for which x is L @ L.mH, or with `upper` the factor L.mH.
 
     Only that triangle of x is read. A derivative takes x to be Hermitian.
+
+    With `split`, a large matrix of float32 or complex64 has each entry split into two halves for a
+    GPU's tensor cores. That is much faster there, and about as accurate.
     """
-    factor: Array = call(operations.CHOLESKY, (x,), _UPPER if upper else NO_OPTIONS, check)[0]
+    options = Options(upper=1 if upper else 0, split=1 if split else 0)
+    factor: Array = call(operations.CHOLESKY, (x,), options, check)[0]
     return factor
 
 

@@ -132,7 +132,7 @@ def test_a_compiled_transform_keeps_its_tangent(tensors):
 
 
 def test_the_operator_passes_pytorchs_own_checks(tensors):
-    arguments = (*tensors(BY_NAME["solve"]), [0] * 6, True, False)
+    arguments = (*tensors(BY_NAME["solve"]), [0] * 7, True, False)
     assert set(torch.library.opcheck(torch.ops.tephra.solve, arguments).values()) == {"SUCCESS"}
 
 

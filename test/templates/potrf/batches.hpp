@@ -222,11 +222,6 @@ TEPHRA_CONTRACT_LAYOUTS(potrf_fused(MagmaLower))
 
 /// The bits of the plain call among zeros, beside a member that fails, with info and without.
 BOOST_AUTO_TEST_CASE(whole_factors_in_each_variant_and_layout) {
-    const std::array<Layouts, 5> layouts{{{},
-                                          {{Argument::A}},
-                                          {{Argument::A}, false},
-                                          {{Argument::output}, false},
-                                          {{Argument::A, Argument::output}, false}}};
     Random random(31);
     std::size_t turn = 0;
     for (const magma_uplo_t uplo : triangles) {
@@ -240,19 +235,16 @@ BOOST_AUTO_TEST_CASE(whole_factors_in_each_variant_and_layout) {
                 const std::vector<Member> factors = run(plain, shape, problems, queue);
 
                 Routine fused = potrf_fused(uplo);
-                fused.layouts = [chosen = layouts[turn++ % layouts.size()]](const Shape&) {
-                    return chosen;
-                };
+                fused.layouts = [chosen = fused_layouts[turn++ % fused_layouts.size()]](
+                                    const Shape&) { return chosen; };
                 const bool has_info = turn % 3 != 0;
                 const auto outputs =
                     run(has_info ? fused : without_info(fused), shape, problems, queue);
                 for (std::size_t b = 0; b < problems.size(); ++b) {
-                    const std::vector<Scalar>& entries = outputs[b].A.entries;
                     BOOST_TEST(outputs[b].info == (has_info ? factors[b].info : Member::unwritten));
                     BOOST_TEST(
-                        (b == 1 ? std::ranges::all_of(entries,
-                                                      [](Scalar x) { return std::isnan(real(x)); })
-                                : same_bits(entries,
+                        (b == 1 ? is_all_nan(outputs[b].A)
+                                : same_bits(outputs[b].A.entries,
                                             triangle_among_zeros(uplo, factors[b].A).entries)),
                         shape << ", member " << b);
                 }

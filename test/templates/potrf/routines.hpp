@@ -268,13 +268,6 @@ Routine strided_posv(magma_uplo_t uplo) {
                         });
 }
 
-Square triangle_among_zeros(magma_uplo_t uplo, const Square& A) {
-    return Square::tabulate(A.rows, A.cols, [&](int i, int j) {
-        const bool inside = uplo == MagmaLower ? i >= j : i <= j;
-        return inside ? A(i, j) : Scalar{};
-    });
-}
-
 Routine potrf_into(magma_uplo_t uplo) {
     return with_layouts(
         potrf_batch(uplo), "tephra_zpotrf_batched_into", Argument::A, [](const Arguments& a) {
@@ -285,23 +278,9 @@ Routine potrf_into(magma_uplo_t uplo) {
         });
 }
 
-/// Its verification is that of the plain call, for all but the other triangle.
 Routine potrf_fused(magma_uplo_t uplo) {
-    Routine routine = with_layouts(
-        potrf_batch(uplo), "tephra_zpotrf_batched_fused", Argument::A, [](const Arguments& a) {
-            const Placed A = a.placed_A();
-            const Placed L = a.output.value_or(A);
-            return tephra_zpotrf_batched_fused(a.uplo, a.n, A.first, A.layout, L.first, L.layout,
-                                               a.info, a.count, a.queue);
-        });
-    routine.writes_both_triangles = true;
-    routine.needs_info = false;
-    routine.verify = [uplo, plain = routine.verify](const Shape& shape, Member problem,
-                                                    const Member& output) {
-        problem.A = triangle_among_zeros(uplo, problem.A);
-        plain(shape, problem, output);
-    };
-    return routine;
+    return as_fused(uplo, potrf_batch(uplo), "tephra_zpotrf_batched_fused",
+                    tephra_zpotrf_batched_fused);
 }
 
 Routine potrs_into(magma_uplo_t uplo) {

@@ -4,6 +4,7 @@
 #include "generated/potrf_split.hpp"
 
 //% include "potrf/choices.hpp"
+//% include "potrf/fused.hpp"
 
 namespace tephra::z::testing {
 namespace {
@@ -26,6 +27,13 @@ Routine split(magma_uplo_t uplo) {
                                                Argument::lda, Argument::info},
                                  .call = on_host(call),
                                  .verify = verify});
+}
+
+Routine split_fused(magma_uplo_t uplo, decltype(&tephra_zpotrf_batched_fused) factor =
+                                           tephra_zpotrf_split_batched_fused) {
+    Routine batch = split(uplo);
+    batch.signature.push_back(Argument::count);
+    return as_fused(uplo, batch, "tephra_zpotrf_split_batched_fused", factor);
 }
 
 }  // namespace
@@ -87,6 +95,36 @@ BOOST_FIXTURE_TEST_CASE(the_tables_choices, Fixture, *unsanitized()) {
     Random random(3);
     const int n = backend_is("cuda") ? 4201 : up_to(700, 70);
     check_random(split(MagmaLower), {n, n}, 1, random, queue);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(potrf_split_fused_$precision$, InSplitPanels)
+TEPHRA_CONTRACT_CALLS(split_fused(MagmaLower))
+
+/// The bits of the plain routine would show that nothing was split.
+BOOST_AUTO_TEST_CASE(whole_factors_in_each_layout_beside_a_member_that_fails) {
+    const int n = up_to(300, 140);
+    const Shape shape{n, n};
+    Random random(4);
+    int turn = 0;
+    for (const magma_uplo_t uplo : triangles) {
+        Routine routine = split_fused(uplo);
+        std::vector<Member> problems = random_problems(routine, shape, 2, random);
+        problems[0].A(n - 2, n - 2) = MAGMA_Z_NEG_ONE;
+        const Member plain =
+            run(split_fused(uplo, tephra_zpotrf_batched_fused), shape, problems, queue)[1];
+        for (const Layouts& layouts : fused_layouts) {
+            routine.layouts = [layouts](const Shape&) { return layouts; };
+            const bool has_info = turn++ % 3 != 0;
+            auto outputs = run(has_info ? routine : without_info(routine), shape, problems, queue);
+            BOOST_TEST(outputs[0].info == (has_info ? n - 1 : Member::unwritten));
+            BOOST_TEST(is_all_nan(outputs[0].A));
+            if (!has_info) outputs[1].info = 0;
+            routine.verify(shape, problems[1], outputs[1]);
+            BOOST_TEST(!same_bits(outputs[1].A.entries, plain.A.entries));
+        }
+    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -84,10 +84,16 @@ private:
         const View L = result();
         if (options_.as_lapack)
             backend().fill(L.data, 0, sizeof(Scalar) * L.rows * L.cols * count_, queue_.stream);
-        const auto factor =
-            options_.as_lapack ? tephra_zpotrf_batched_into : tephra_zpotrf_batched_fused;
-        require_success(factor(options_.uplo, L.rows, A->data, layout_of(*A), L.data, layout_of(L),
-                               request_.info, count_, &queue_));
+        require_success(cholesky_routine()(options_.uplo, L.rows, A->data, layout_of(*A), L.data,
+                                           layout_of(L), request_.info, count_, &queue_));
+    }
+
+    [[nodiscard]] decltype(&tephra_zpotrf_batched_fused) cholesky_routine() const {
+        if (options_.as_lapack) return tephra_zpotrf_batched_into;
+        //% if single
+        if (options_.split) return tephra_zpotrf_split_batched_fused;
+        //% endif
+        return tephra_zpotrf_batched_fused;
     }
 
     void factor_lu() const {
