@@ -50,8 +50,10 @@ int factor_with_look_ahead(const Task& task, const Multiplier& multiplier, const
 }
 
 /// The same with a second queue of its own, if there is more than one panel.
+// NOLINTBEGIN(readability-non-const-parameter): the check does not see into Means
 int factor_with_side_queue(const Task& task, const Multiplier& multiplier, int* device_info,
                            Scalar* staging, const Queue& queue) {
+    // NOLINTEND(readability-non-const-parameter)
     std::optional<SideQueue> side;
     if (panel_at(task, 0, queue).end < task.n) side.emplace(queue);
     const auto join = [&] {
