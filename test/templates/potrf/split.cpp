@@ -2,6 +2,7 @@
 
 //% precisions s, c
 #include "generated/potrf_split.hpp"
+#include "test/support/allocation_failure.hpp"
 
 //% include "potrf/choices.hpp"
 //% include "potrf/fused.hpp"
@@ -39,6 +40,8 @@ Routine split_fused(magma_uplo_t uplo, decltype(&tephra_zpotrf_batched_fused) fa
 }  // namespace
 
 struct InSplitPanels : Fixture {
+    InSplitPanels() { may_fall_back = true; }
+
     tuning::Force stride{potrf_split::stride, "128"};
     tuning::Force leaf{potrf_split::leaf, "128"};
 };
@@ -125,6 +128,28 @@ BOOST_AUTO_TEST_CASE(whole_factors_in_each_layout_beside_a_member_that_fails) {
             BOOST_TEST(!same_bits(outputs[1].A.entries, plain.A.entries));
         }
     }
+}
+
+BOOST_AUTO_TEST_CASE(without_room_for_the_halves_it_is_the_plain_routine, *only_on({"emulated"})) {
+    const Shape shape{140, 140};
+    Random random(5);
+    const Routine plain = split_fused(MagmaLower, tephra_zpotrf_batched_fused);
+    const std::vector<Member> problems = random_problems(plain, shape, 1, random);
+
+    Routine starved = split_fused(MagmaLower);
+    starved.call = [this, call = starved.call](const Arguments& arguments) {
+        // The allocations before that of the halves are needed, and A is untouched until then.
+        for (int successes = 0;; ++successes) {
+            const AllocationFailure failure(successes);
+            const int code = call(arguments);
+            if (code == MAGMA_SUCCESS || !AllocationFailure::has_struck()) return code;
+            const AllocationFailure::Pause pause;
+            BOOST_TEST(errors.take().size() == 1U);
+        }
+    };
+    const Member output = run(starved, shape, problems, queue)[0];
+    starved.verify(shape, problems[0], output);
+    BOOST_TEST(same_bits(output.A.entries, run(plain, shape, problems, queue)[0].A.entries));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
