@@ -90,7 +90,9 @@ def cholesky(x: Array, /, *, upper: bool = False, split: bool = False, check: bo
     With `split`, a large matrix of float32 or complex64 has each entry split into two halves for a
     GPU's tensor cores. That is much faster there, and about as accurate.
     """
-    options = Options(upper=1 if upper else 0, split=1 if split else 0)
+    options = _UPPER if upper else NO_OPTIONS
+    if split:
+        options = options._replace(split=1)
     factor: Array = call(operations.CHOLESKY, (x,), options, check)[0]
     return factor
 
