@@ -269,13 +269,7 @@ Routine strided_posv(magma_uplo_t uplo) {
 }
 
 Routine potrf_into(magma_uplo_t uplo) {
-    return with_layouts(
-        potrf_batch(uplo), "tephra_zpotrf_batched_into", Argument::A, [](const Arguments& a) {
-            const Placed A = a.placed_A();
-            const Placed L = a.output.value_or(A);
-            return tephra_zpotrf_batched_into(a.uplo, a.n, A.first, A.layout, L.first, L.layout,
-                                              a.info, a.count, a.queue);
-        });
+    return as_into(potrf_batch(uplo), "tephra_zpotrf_batched_into", tephra_zpotrf_batched_into);
 }
 
 Routine potrf_fused(magma_uplo_t uplo) {

@@ -30,8 +30,7 @@ Routine split(magma_uplo_t uplo) {
                                  .verify = verify});
 }
 
-Routine split_fused(magma_uplo_t uplo, decltype(&tephra_zpotrf_batched_fused) factor =
-                                           tephra_zpotrf_split_batched_fused) {
+Routine split_fused(magma_uplo_t uplo, FactorInto factor = tephra_zpotrf_split_batched_fused) {
     Routine batch = split(uplo);
     batch.signature.push_back(Argument::count);
     return as_fused(uplo, batch, "tephra_zpotrf_split_batched_fused", factor);
