@@ -15,8 +15,12 @@ struct PackedLaunch {
     int per_block;  ///< 0 if not even one fits
 
     /// The fewest groups that nearly fill their warps, or else those that come nearest to it.
+    ///
+    /// An odd group gets a spare lane. A warp's 16-byte reads of shared memory take twice as long
+    /// unless each pair of lanes shares an address.
     template <class Storage, class... Sizes>
-    static PackedLaunch of(Index items, int lanes, const Queue& queue, Sizes... sizes) {
+    static PackedLaunch of(Index items, int lanes_needed, const Queue& queue, Sizes... sizes) {
+        const int lanes = round_up(lanes_needed, 2);
         constexpr int sharing = 3;  // so that some blocks load while others compute
         const int bytes = GroupLaunch::of<Storage>(items, lanes, sizes...).bytes_each;
         const int most = lesser(most_packed_threads / lanes,

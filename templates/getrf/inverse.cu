@@ -17,17 +17,7 @@ struct GetriArgs {
 
 namespace getri {
 
-// What comes before the solves and after them, for row i of member b.
-
-struct SetIdentity {
-    Batch<Scalar> X;
-
-    TEPHRA_HOST_DEVICE void operator()(Index i, Index b) const {
-        const Matrix<Scalar> row = X[b].from(i, 0);
-        for (int j = 0; j < X.cols; ++j) row(0, j) = make_scalar<Scalar>(i == j ? 1 : 0);
-    }
-};
-
+/// What comes after the solves, for row i of member b.
 struct SwapColumns {
     Batch<Scalar> X;
     Pivots pivots;
@@ -103,7 +93,6 @@ void invert(const GetriArgs& task, const Queue& queue);
 
 //% include "getrf/inverse/slabs.cuh"
 
-TEPHRA_ENTRYWISE(tephra::z::getri::SetIdentity);
 TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 
 //% output kernels "small"
@@ -120,6 +109,7 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 //% output host
 #include "generated/blas_trsm.hpp"
 #include "generated/getrf_inverse.hpp"
+#include "generated/util_moves.hpp"
 #include "runtime/batched.hpp"
 #include "runtime/core/entrywise.hpp"
 #include "runtime/cpu/parallel.hpp"
@@ -128,8 +118,7 @@ TEPHRA_ENTRYWISE(tephra::z::getri::SwapColumns);
 namespace tephra::z::getri {
 namespace {
 
-template <class Step>
-void for_each_row(const Step& step, const Queue& queue) {
+void swap_columns(const SwapColumns& step, const Queue& queue) {
     const Batch<Scalar>& X = step.X;
     const auto on_host = [&](Index b) {
         for (Index i = 0; i < X.rows; ++i) step(i, b);
@@ -145,10 +134,10 @@ void by_solves(const GetriArgs& task, const Queue& queue) {
                      LU.ld, X.starts(), X.ld, X.count},
                     queue);
     };
-    for_each_row(SetIdentity{task.X}, queue);
+    moves::set_identity(task.X, queue);
     solve(MagmaUpper, MagmaNonUnit);
     solve(MagmaLower, MagmaUnit);
-    for_each_row(SwapColumns{task.X, task.pivots}, queue);
+    swap_columns({task.X, task.pivots}, queue);
 }
 
 }  // namespace

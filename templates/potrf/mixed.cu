@@ -1,7 +1,7 @@
 // Solves a positive definite system to double accuracy from a Cholesky factor in lower precision.
 //
-// potrf/mixed/refine.hpp is the algorithm, and potrf/mixed/norms.cuh has the kernels by which it
-// judges a solution.
+// potrf/mixed/refine.hpp is the algorithm. It solves by potrf/mixed/block_inverses.hpp, and judges
+// a solution by the kernels in potrf/mixed/norms.cuh.
 
 //% precisions zc, ds
 //% output interface "kernels"
@@ -89,6 +89,21 @@ void row_sums(Oriented<LowScalar> A, int n, Real* sums, const Queue& queue);
 
 }  // namespace tephra::zc::posv
 
+//% output interface
+#include <array>
+
+#include "runtime/scalar.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::zc::posv {
+
+/// By n: the order of the triangles on the factor's diagonal that are inverted.
+inline constexpr std::array<std::string_view, 6> inverse_orders{"128", "32",   "256",
+                                                                "512", "1024", "2048"};
+inline constinit tuning::Parameter inverse({"posv_mixed", precision, "inverse", inverse_orders});
+
+}  // namespace tephra::zc::posv
+
 //% output kernels "steps"
 #include "generated/potrf_mixed_kernels.hpp"
 #include "runtime/device/entrywise.hpp"
@@ -100,10 +115,12 @@ TEPHRA_ENTRYWISE(tephra::zc::posv::DemoteResidual);
 TEPHRA_ENTRYWISE(tephra::zc::posv::Correct);
 
 //% output host
+#include "generated/potrf_mixed.hpp"
 #include "generated/potrf_mixed_kernels.hpp"
 #include "generated/potrf_split.hpp"
 #include "runtime/core/single.hpp"
 
+//% include "potrf/mixed/block_inverses.hpp"
 //% include "potrf/mixed/refine.hpp"
 //% if not complex
 #include "generated/potrf_half.hpp"

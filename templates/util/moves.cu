@@ -112,6 +112,10 @@ void mark_failures(const Batch<Scalar>& X, const int* info, const Queue& queue) 
     entrywise({X.count, X.cols}, MarkFailure{X, info}, queue);
 }
 
+void set_identity(const Batch<Scalar>& X, const Queue& queue) {
+    move({Kind::set, MagmaFull, {}, X, Scalar{}, MAGMA_Z_ONE}, queue);
+}
+
 void clear_outside(magma_uplo_t part, const Batch<Scalar>& X, const Queue& queue) {
     const int n = X.rows - 1;
     const bool lower = part == MagmaLower;

@@ -1,10 +1,9 @@
 // The rows of the solvers that refine, beside the vendor's factor and solve in full precision.
 
 //% precisions zc, ds
-#include <span>
-
 #include "bench/potrf.hpp"
-#include "test/support/residuals.hpp"
+#include "generated/potrf_mixed.hpp"
+#include "test/support/circulant.hpp"
 
 namespace tephra::zc::timed {
 namespace {
@@ -42,12 +41,20 @@ std::function<void()> bound(Routine* routine, const Arguments& a) {
     };
 }
 
+enum class Condition { hundred, million };
+
 class MixedProblem : public Problem {
 public:
     template <class Routine>
-    MixedProblem(Size size, const Context& context, const char* symbol, Routine* routine)
+    MixedProblem(Size size, const Context& context, const char* symbol, Routine* routine,
+                 Condition condition)
         : size_(size), queue_(context.queue) {
-        fill_matrix();
+        Random random(1);
+        if (condition == Condition::hundred) {
+            fill_well_conditioned(random);
+        } else {
+            fill_matrix(Circulant<Scalar>(n_, 1e6, random));
+        }
         fill_random(B_, queue_, Draw::second);
         const Arguments arguments{size,         A_.data(),        B_.data(), X_.data(),
                                   work_.data(), low_work_.data(), &iter_,    &info_};
@@ -95,25 +102,31 @@ public:
         return in_roundoffs<Scalar>(error, row_sums * column_norm(x, 0) / n_) < ratio_limit;
     }
 
+    std::string remark() override { return "iter=" + std::to_string(iter_); }
+
 private:
     static constexpr int samples = 16;
 
     /// Independent entries put the eigenvalues within a known radius of the diagonal, which is then
     /// chosen for a condition number of 100. A small matrix strays further, and gets a margin.
-    void fill_matrix() const {
+    void fill_well_conditioned(Random& random) const {
         const double radius = 2 * std::sqrt(n_ * (is_complex<Scalar> ? 2.0 : 1.0) / 3);
         const Scalar diagonal = make_scalar<Scalar>(radius * 101 / 99 + (n_ < 2048 ? 2 : 0));
-        Random random(1);
         const auto part = [&] { return static_cast<double>(random()) * 0x1p-31 - 1; };
+        fill_matrix([&](int i, int j) {
+            const double re = part();
+            const Scalar entry = make_scalar<Scalar>(re, is_complex<Scalar> ? part() : 0);
+            return i == j ? diagonal : entry;
+        });
+    }
+
+    template <class Entry>
+    void fill_matrix(const Entry& entry) const {
         std::vector<Scalar> column(n_);
         for (int j = 0; j < n_; ++j) {
             const int first = size_.uplo == MagmaLower ? j : 0;
             const int length = size_.uplo == MagmaLower ? n_ - j : j + 1;
-            for (Scalar& entry : std::span(column).first(length)) {
-                const double re = part();
-                entry = make_scalar<Scalar>(re, is_complex<Scalar> ? part() : 0);
-            }
-            column[j - first] = diagonal;
+            for (int k = 0; k < length; ++k) column[k] = entry(first + k, j);
             magma_zsetvector(length, column.data(), 1,
                              original_.data() + first + Index{j} * size_.ld, 1, queue_);
         }
@@ -135,22 +148,26 @@ private:
 };
 
 template <class Routine>
-Benchmark rows_of(const char* name, const char* symbol, Routine* routine) {
+Benchmark rows_of(const char* name, const char* symbol, Routine* routine,
+                  Condition condition = Condition::hundred) {
     return {.routine = name,
             .precision = precision,
             .sizes = {{4096}, {16'384}, {32'768}},
             .make =
                 [=](Size size, const Context& context) {
-                    return std::make_unique<MixedProblem>(size, context, symbol, routine);
+                    return std::make_unique<MixedProblem>(size, context, symbol, routine,
+                                                          condition);
                 },
             .gemm_flops_per_second = gemm_flops_per_second,
-            .parameters = {},
+            .parameters = {&posv::inverse},
             .solves = true,
             .members = Members::one,
             .hermitian = true};
 }
 
 const Registration single_rows(rows_of("posv_mixed", "magma_zcposv_gpu", magma_zcposv_gpu));
+const Registration ill_rows(rows_of("posv_mixed_ill_conditioned", "magma_zcposv_gpu",
+                                    magma_zcposv_gpu, Condition::million));
 //% if not complex
 const Registration half_rows(rows_of("shposv_native", "magma_dshposv_native",
                                      magma_dshposv_native));

@@ -26,8 +26,9 @@ packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
     device::PackedStorage storage(groups);
     const int n = inputs.rows;
     const int i = storage.group.rank;
+    const bool has_row = !storage.idle && i < n;
     const Storage shared(storage.arena, n, Order);
-    if (!storage.idle) {
+    if (has_row) {
         const Matrix<Scalar> row = inputs[storage.item].from(i, 0);
         TEPHRA_UNROLL_BY(4)
         for (int j = 0; j < n; ++j) device::cp_async(shared.LU(i, j), row(0, j));
@@ -37,7 +38,7 @@ packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
     device::sync_block();
 
     bool bad = false;
-    if (!storage.idle) {
+    if (has_row) {
         int place = i;
         TEPHRA_UNROLL_BY(4)
         for (int k = n - 1; k >= 0; --k) {
@@ -49,7 +50,7 @@ packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
         shared.LU(i, i) = device::inverse_of_any(shared.LU(i, i));
     }
     device::sync_block();
-    if (storage.idle) return;
+    if (!has_row) return;
 
     const Matrix<Scalar> X = inverses[storage.item].from(i, 0);
     if (bad) [[unlikely]] {
