@@ -72,6 +72,9 @@ Progress factor_multi_block_nopiv(const GetrfArgs& task, device::Occupancy for_s
 /// memory.
 void factor_by_squares(const GetrfArgs& task, int steps, int order, const Queue& queue);
 
+/// The most bytes of that.
+std::size_t scratch_for_squares(const Batch<Scalar>& A);
+
 /// Applies a factored panel, whose first entry is (first, first) of its matrix, to the columns on
 /// its right: swaps, solve and update. If there are rows below its diagonal, its width must be a
 /// multiple of 8.

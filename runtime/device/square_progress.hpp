@@ -8,6 +8,13 @@
 
 namespace tephra::device {
 
+/// The whole block gets the counter's next ticket, through a word in shared memory.
+TEPHRA_DEVICE int draw_ticket(Word& counter, int& word) {
+    if (thread() == 0) word = static_cast<int>(atomic_add(counter, 1));
+    sync_block();
+    return word;
+}
+
 /// The next ticket, and for each line of squares, a row or a column, how many are finished.
 class SquareProgress {
 public:
@@ -16,11 +23,7 @@ public:
     TEPHRA_DEVICE SquareProgress(Word* counters, int given, int& word)
         : tickets_(counters[0]), finished_(counters + 1), given_(given), word_(word) {}
 
-    TEPHRA_DEVICE int draw_ticket() {
-        if (thread() == 0) word_ = static_cast<int>(atomic_add(tickets_, 1));
-        sync_block();
-        return word_;
-    }
+    TEPHRA_DEVICE int draw_ticket() { return device::draw_ticket(tickets_, word_); }
 
     /// Waits until two lines each have `needed` squares, and returns how many they both have. Its
     /// first barrier keeps the word until all have read the one before.

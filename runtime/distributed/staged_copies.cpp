@@ -11,15 +11,19 @@ namespace {
 /// The ring holds at least so many parts.
 constexpr std::size_t parts = 4;
 
-void copy_on_host(const Copy& copy) {
+}  // namespace
+
+void StagedCopies::HostCopy::run() const {
     for_each_member(static_cast<int>(copy.runs), [&](Index run) {
-        std::memcpy(static_cast<char*>(copy.target) + run * copy.target_pitch,
-                    static_cast<const char*>(copy.source) + run * copy.source_pitch,
-                    copy.run_bytes);
+        const ByteBand own = band.from(run, 0);
+        const Index begin = std::max<Index>(own.begin, 0);
+        const Index end = std::min(own.end, static_cast<Index>(copy.run_bytes));
+        if (begin >= end) return;
+        std::memcpy(static_cast<char*>(copy.target) + run * copy.target_pitch + begin,
+                    static_cast<const char*>(copy.source) + run * copy.source_pitch + begin,
+                    end - begin);
     });
 }
-
-}  // namespace
 
 StagedCopies::StagedCopies(const void* host, std::size_t ring_bytes) : size_(ring_bytes) {
     if (ring_bytes == 0 || !backend().is_pageable(host)) return;
@@ -36,7 +40,7 @@ StagedCopies::~StagedCopies() {
 }
 
 template <class Move>
-void StagedCopies::for_each_part(const Copy& copy, const Queue& queue, Move move) {
+void StagedCopies::for_each_part(const Copy& copy, ByteBand band, const Queue& queue, Move move) {
     const std::size_t length = std::min(copy.run_bytes, size_ / parts);
     const std::size_t at_once = size_ / parts / length;
     for (std::size_t run = 0; run < copy.runs; run += at_once) {
@@ -58,28 +62,28 @@ void StagedCopies::for_each_part(const Copy& copy, const Queue& queue, Move move
             InFlight& own = in_flight_.emplace_back(
                 InFlight{begin, begin + bytes, OwnedEvent(backend().create_event(false)), {}});
             // NOLINTNEXTLINE(bugprone-unchecked-optional-access): both callers have checked
-            own.to_host = move(part, ring_->data() + begin);
+            own.to_host = move(part, band.from(run, start), ring_->data() + begin);
             backend().record(own.done.get(), queue.stream);
         }
     }
 }
 
-void StagedCopies::upload(const Copy& copy, const Queue& queue) {
+void StagedCopies::upload(const Copy& copy, const Queue& queue, ByteBand band) {
     if (!ring_) return backend().copy(copy, queue.stream);
-    for_each_part(copy, queue, [&](const Copy& part, char* place) {
+    for_each_part(copy, band, queue, [&](const Copy& part, ByteBand own, char* place) {
         const auto [target, target_pitch, source, source_pitch, length, runs] = part;
-        copy_on_host({place, length, source, source_pitch, length, runs});
+        HostCopy{{place, length, source, source_pitch, length, runs}, own}.run();
         backend().copy({target, target_pitch, place, length, length, runs}, queue.stream);
         return std::nullopt;
     });
 }
 
-void StagedCopies::download(const Copy& copy, const Queue& queue) {
+void StagedCopies::download(const Copy& copy, const Queue& queue, ByteBand band) {
     if (!ring_) return backend().copy(copy, queue.stream);
-    for_each_part(copy, queue, [&](const Copy& part, char* place) {
+    for_each_part(copy, band, queue, [&](const Copy& part, ByteBand own, char* place) {
         const auto [target, target_pitch, source, source_pitch, length, runs] = part;
         backend().copy({place, length, source, source_pitch, length, runs}, queue.stream);
-        return Copy{target, target_pitch, place, length, length, runs};
+        return HostCopy{{target, target_pitch, place, length, length, runs}, own};
     });
 }
 
@@ -90,7 +94,7 @@ void StagedCopies::finish() {
 void StagedCopies::finish_oldest() {
     const InFlight& oldest = in_flight_.front();
     backend().synchronize(oldest.done.get());
-    if (oldest.to_host) copy_on_host(*oldest.to_host);
+    if (oldest.to_host) oldest.to_host->run();
     in_flight_.pop_front();
 }
 

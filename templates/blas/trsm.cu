@@ -47,7 +47,10 @@ int largest_in_slabs(const Queue& queue);
 /// For any order, with a block to each right-hand side where it lies. B must be X, by columns.
 void cholesky_in_place(const TrsmArgs& task, int warps, const Queue& queue);
 
-// With many blocks to each member. These take scratch memory.
+// With many blocks to each member. These take scratch memory: at most so many bytes.
+
+std::size_t scratch_for_sweeps(const TrsmArgs& task);
+std::size_t scratch_for_squares(const TrsmArgs& task);
 
 /// With a thread to each row of each right-hand side.
 void by_sweeps(const TrsmArgs& task, const Queue& queue);

@@ -34,10 +34,9 @@ inline bool takes_many_blocks(const Batch<Scalar>& A, const Queue& queue) {
 
 /// The same without pivoting.
 inline bool takes_squares(const Batch<Scalar>& A, const Queue& queue) {
-    const std::size_t counters = 1 + Index{A.count} * (A.rows / 32 + A.cols / 32 + 2);
     return !must_show_equal_rows(A.rows, A.cols) &&
            A.count <= nopiv_batch.number(queue.device, std::min(A.rows, A.cols)) &&
-           can_take_scratch(queue, counters * sizeof(Index));
+           can_take_scratch(queue, kernels::scratch_for_squares(A));
 }
 
 }  // namespace tephra::z::getrf

@@ -4,8 +4,8 @@
 // they appear. On the diagonal it then factors, and elsewhere it solves with the square there. A
 // square of U is worked on as one below the diagonal of the transpose.
 
-#include "runtime/core/scratch.hpp"
 #include "runtime/device/square_progress.hpp"
+#include "runtime/device/zeroed_scratch.hpp"
 #include "templates/device/lu/square.hpp"
 
 namespace tephra::z::getrf::kernels {
@@ -24,6 +24,12 @@ struct Squares {
         bool transposed;
     };
 
+    static Squares of(const Batch<Scalar>& A, int order) {
+        return {static_cast<int>(ceil_div(A.rows, order)),
+                static_cast<int>(ceil_div(A.cols, order))};
+    }
+
+    [[nodiscard]] Index counters(int members) const { return 1 + Index{members} * lines(); }
     [[nodiscard]] Index in_steps(Index steps) const { return steps * (down + across - steps); }
     [[nodiscard]] TEPHRA_HOST_DEVICE int lines() const { return down + across; }
 
@@ -83,11 +89,8 @@ squares_kernel(GetrfArgs task, Squares squares, device::Word* counters) {
 
 template <int Order>
 void launch_squares(const GetrfArgs& task, int steps, const Queue& queue) {
-    const Squares squares{static_cast<int>(ceil_div(task.A.rows, Order)),
-                          static_cast<int>(ceil_div(task.A.cols, Order))};
-    const Index words = 1 + Index{task.A.count} * squares.lines();
-    const Scratch<device::Word> counters(words, queue);
-    device::fill_with_zeros(counters.data(), words * sizeof(device::Word), queue);
+    const auto squares = Squares::of(task.A, Order);
+    const device::ZeroedScratch<device::Word> counters(squares.counters(task.A.count), queue);
     const device::Launch launch{.blocks = task.A.count * squares.in_steps(ceil_div(steps, Order)),
                                 .threads = device::square_threads,
                                 .shared_bytes = Storage<Order>::bytes(),
@@ -96,6 +99,11 @@ void launch_squares(const GetrfArgs& task, int steps, const Queue& queue) {
 }
 
 }  // namespace
+
+std::size_t scratch_for_squares(const Batch<Scalar>& A) {
+    return Squares::of(A, device::SquareOrders::values.front()).counters(A.count) *
+           sizeof(device::Word);
+}
 
 void factor_by_squares(const GetrfArgs& task, int steps, int order, const Queue& queue) {
     if (Storage<64>::bytes() > device::shared_budget(queue, 1)) order = 32;

@@ -20,8 +20,9 @@ int factor_on_device(View A, int n, Matrix<Scalar> room, const Queue& queue) {
     constexpr int columns_in_a_copy = 512;
     const View copy{room, A.transposed};
     const Range all{0, n};
-    std::vector<Scalar> squares(TriangleTransfer<Scalar>::buffer_entries(n));
-    TriangleTransfer transfer(A, columns_in_a_copy, squares.data(), ring_bytes(queue.device, n));
+    StagedCopies copies(A.stored.data, ring_bytes(queue.device, n));
+    std::vector<Scalar> squares(TriangleTransfer<Scalar>::buffer_entries(n, copies));
+    TriangleTransfer transfer(A, columns_in_a_copy, squares.data(), copies);
     backend().synchronize(queue.stream);  // its earlier work may be what fills A
     transfer.pack(all);
     try {

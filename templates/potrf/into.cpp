@@ -11,7 +11,10 @@ namespace tephra::z::potrf_batched {
 void factor_whole(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Scalar>& factors,
                   int* info, const Queue& queue);
 
-using Factoring = decltype(&factor_whole);
+struct Factoring {
+    decltype(&factor_whole) work;
+    bool needs_info = false;
+};
 
 /// Checks the arguments of that routine or of one like it, and has the work done.
 int call_factoring(const char* routine, Factoring factoring, magma_uplo_t uplo, int n,
@@ -91,11 +94,11 @@ int call_factoring(const char* routine, Factoring factoring, magma_uplo_t uplo, 
         check.size("n", n);
         const auto A = check.input("dA", input, {n, n, count}, work);
         const auto L = check.output("dL", output, A, work);
-        check.pointer("info_array", info, work && factoring == factor_into);
+        check.pointer("info_array", info, work && factoring.needs_info);
         check.batch_count(count);
         if (!work) return set_info(info, count, 0, q);
 
-        factoring(uplo, A, L, info, q);
+        factoring.work(uplo, A, L, info, q);
     });
 }
 
@@ -107,8 +110,8 @@ extern "C" magma_int_t tephra_zpotrf_batched_into(magma_uplo_t uplo, magma_int_t
                                                   Scalar* dL, tephra_layout_t layoutL,
                                                   magma_int_t* info_array, magma_int_t batchCount,
                                                   magma_queue_t queue) {
-    return call_factoring(__func__, factor_into, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
-                          batchCount, queue);
+    return call_factoring(__func__, {.work = factor_into, .needs_info = true}, uplo, n,
+                          {dA, layoutA}, {dL, layoutL}, info_array, batchCount, queue);
 }
 
 /// tephra_zpotrf_batched_into, but it writes all of dL, as array libraries return it: zeros in the
@@ -119,8 +122,8 @@ extern "C" magma_int_t tephra_zpotrf_batched_fused(magma_uplo_t uplo, magma_int_
                                                    Scalar* dL, tephra_layout_t layoutL,
                                                    magma_int_t* info_array, magma_int_t batchCount,
                                                    magma_queue_t queue) {
-    return call_factoring(__func__, factor_whole, uplo, n, {dA, layoutA}, {dL, layoutL}, info_array,
-                          batchCount, queue);
+    return call_factoring(__func__, {factor_whole}, uplo, n, {dA, layoutA}, {dL, layoutL},
+                          info_array, batchCount, queue);
 }
 
 /// magma_zpotrs_batched for operands in either layout. It leaves B as it is, and writes dX, which

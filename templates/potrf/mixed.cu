@@ -1,7 +1,7 @@
 // Solves a positive definite system to double accuracy from a Cholesky factor in lower precision.
 //
-// potrf/mixed/refine.hpp is the algorithm. It solves by potrf/mixed/block_inverses.hpp, and judges
-// a solution by the kernels in potrf/mixed/norms.cuh.
+// potrf/mixed/refine.hpp is the algorithm. It may solve by potrf/mixed/block_inverses.hpp. It
+// judges a solution by the kernels in potrf/mixed/norms.cuh.
 
 //% precisions zc, ds
 //% output interface "kernels"
@@ -97,8 +97,13 @@ void row_sums(Oriented<LowScalar> A, int n, Real* sums, const Queue& queue);
 
 namespace tephra::zc::posv {
 
-/// By n: the order of the triangles on the factor's diagonal that are inverted.
-inline constexpr std::array<std::string_view, 6> inverse_orders{"128", "32",   "256",
+/// By n: whether magma_zcposv_gpu factors with floats that are split into halves.
+enum class Products { plain, split };
+inline constexpr std::array<std::string_view, 2> product_names{"plain", "split"};
+inline constinit tuning::Parameter products({"posv_mixed", precision, "products", product_names});
+
+/// By n: the order of the triangles on the factor's diagonal that are inverted, or 0 to substitute.
+inline constexpr std::array<std::string_view, 6> inverse_orders{"0",   "64",   "256",
                                                                 "512", "1024", "2048"};
 inline constinit tuning::Parameter inverse({"posv_mixed", precision, "inverse", inverse_orders});
 
@@ -182,7 +187,9 @@ extern "C" magma_int_t magma_zcposv_gpu(magma_uplo_t uplo, magma_int_t n, magma_
         if (n == 0) return 0;
 
         const auto factor = [&](Oriented<LowScalar> A) {
-            return c::potrf_split::factor(A, n, queue);
+            if (static_cast<Products>(products.choice(queue.device, n)) == Products::split)
+                return c::potrf_split::factor(A, n, queue);
+            return c::potrf::factor({A, n, c::potrf::faster_mode(n, queue)}, queue);
         };
         const auto attempt = [&] { return Refinement(system, dworkd, dworks, queue).run(factor); };
         return solve_or_fall_back(system, attempt, z::potrf::faster_mode(n, queue), *iter, queue);

@@ -283,7 +283,7 @@ extern "C" magma_int_t tephra_zpotrf_split(magma_uplo_t uplo, magma_int_t n, Sca
 extern "C" magma_int_t tephra_zpotrf_split_batched_fused(
     magma_uplo_t uplo, magma_int_t n, const Scalar* dA, tephra_layout_t layoutA, Scalar* dL,
     tephra_layout_t layoutL, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue) {
-    return potrf_batched::call_factoring(__func__, factor_whole, uplo, n, {dA, layoutA},
+    return potrf_batched::call_factoring(__func__, {factor_whole}, uplo, n, {dA, layoutA},
                                          {dL, layoutL}, info_array, batchCount, queue);
 }
 

@@ -159,7 +159,7 @@ Benchmark rows_of(const char* name, const char* symbol, Routine* routine,
                                                           condition);
                 },
             .gemm_flops_per_second = gemm_flops_per_second,
-            .parameters = {&posv::inverse},
+            .parameters = {&posv::products, &posv::inverse},
             .solves = true,
             .members = Members::one,
             .hermitian = true};

@@ -40,13 +40,12 @@ ManyBlocks many_blocks_for([[maybe_unused]] const TrsmArgs& task,
         const int fewest = wide.number(queue.device, task.n);
         const bool is_wide = fewest > 0 && task.cols >= fewest;
         if (sides <= sweeps.number(queue.device, task.n)) {
-            const std::size_t bytes = (1 + 2 * sides * task.n) * 2 * sizeof(Scalar);
-            if (can_take_scratch(queue, bytes)) way = ManyBlocks::sweeps;
+            if (can_take_scratch(queue, kernels::scratch_for_sweeps(task)))
+                way = ManyBlocks::sweeps;
             return;
         }
         const bool is_few = task.cols > 1 && sides <= squares.number(queue.device, task.n);
-        if ((is_wide || is_few) &&
-            can_take_scratch(queue, (1 + sides / 32 + task.count) * sizeof(Index)))
+        if ((is_wide || is_few) && can_take_scratch(queue, kernels::scratch_for_squares(task)))
             way = ManyBlocks::squares;
     };
     run_step(on_device, [] {});

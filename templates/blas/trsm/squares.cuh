@@ -3,8 +3,8 @@
 // The block takes from its square the products of the finished squares above it, as they appear,
 // and then solves with the triangle on the diagonal. It works on the transpose, X^T L^T = B^T.
 
-#include "runtime/core/scratch.hpp"
 #include "runtime/device/square_progress.hpp"
+#include "runtime/device/zeroed_scratch.hpp"
 #include "templates/device/trsm/square.hpp"
 
 namespace tephra::z::trsm::kernels {
@@ -48,12 +48,15 @@ squares_kernel(Triangles triangles, RightSides sides, int across, device::Word* 
     progress.announce(strip, strip, step + 1);
 }
 
+Index strips_for(const TrsmArgs& task, int order) {
+    return task.count * ceil_div(task.cols, order);
+}
+
 template <int Order, bool Conjugates>
 void launch_squares(const TrsmArgs& task, const Queue& queue) {
     const auto across = static_cast<int>(ceil_div(task.cols, Order));
-    const Index strips = Index{task.count} * across;
-    const Scratch<device::Word> counters(1 + strips, queue);
-    device::fill_with_zeros(counters.data(), (1 + strips) * sizeof(device::Word), queue);
+    const Index strips = strips_for(task, Order);
+    const device::ZeroedScratch<device::Word> counters(1 + strips, queue);
     const device::Launch launch{.blocks = strips * ceil_div(task.n, Order),
                                 .threads = device::square_threads,
                                 .shared_bytes = Storage<Order>::bytes(),
@@ -63,6 +66,10 @@ void launch_squares(const TrsmArgs& task, const Queue& queue) {
 }
 
 }  // namespace
+
+std::size_t scratch_for_squares(const TrsmArgs& task) {
+    return (1 + strips_for(task, device::SquareOrders::values.front())) * sizeof(device::Word);
+}
 
 void triangle_by_squares(const TrsmArgs& task, int order, const Queue& queue) {
     if (Storage<64>::bytes() > device::shared_budget(queue, 1)) order = 32;

@@ -4,9 +4,10 @@
 // entries of x as those appear. At the diagonal it solves for its own entries and sends them on.
 // Blocks draw tickets, and wait only for those with earlier ones.
 
-#include "runtime/core/scratch.hpp"
 #include "runtime/device/arena.hpp"
 #include "runtime/device/block_channel.hpp"
+#include "runtime/device/square_progress.hpp"
+#include "runtime/device/zeroed_scratch.hpp"
 #include "templates/device/divide.hpp"
 #include "templates/device/lu/given_pivots.hpp"
 
@@ -174,13 +175,12 @@ sweeps_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Word
               Channel* channels) {
     auto arena = device::SharedArena::of_block();
     const SweepStorage shared(arena, device::thread_count());
-    if (device::thread() == 0) *shared.ticket = static_cast<int>(device::atomic_add(*tickets, 1));
-    device::sync_block();
+    const int ticket = device::draw_ticket(*tickets, *shared.ticket);
 
     const int n = triangles.n;
     const int systems = sides.count * sides.cols;
-    const int system = *shared.ticket % systems;
-    const int step = *shared.ticket / systems;
+    const int system = ticket % systems;
+    const int step = ticket / systems;
     const int steps_each = (n - 1) / device::thread_count() + 1;
     const bool backward = step >= steps_each;
     const bool last = backward || triangles.factors == Factors::triangle;
@@ -216,18 +216,24 @@ sweeps_kernel(Triangles triangles, RightSides sides, Pivots pivots, device::Word
     if (last && has_row) x(swapped, 0) = triangles.leaving(entry);
 }
 
+/// The first one's room holds the next ticket.
+Index channels_for(const TrsmArgs& task) {
+    return 1 + Index{2} * task.count * task.cols * task.n;
+}
+
 }  // namespace
+
+std::size_t scratch_for_sweeps(const TrsmArgs& task) {
+    return channels_for(task) * sizeof(Channel);
+}
 
 void by_sweeps(const TrsmArgs& task, const Queue& queue) {
     const auto bytes_for = device::SharedArena::bytes_for<SweepStorage, int>;
     int threads = most_warps * warp_size;
     while (bytes_for(threads) > device::shared_budget(queue, 1)) threads -= warp_size;
 
-    // The first channel's room holds the next ticket.
     const Index systems = Index{task.count} * task.cols;
-    const Index places = 1 + 2 * systems * task.n;
-    const Scratch<Channel> channels(places, queue);
-    device::fill_with_zeros(channels.data(), places * sizeof(Channel), queue);
+    const device::ZeroedScratch<Channel> channels(channels_for(task), queue);
     const int triangles = task.factors == Factors::triangle ? 1 : 2;
     const device::Launch launch{.blocks = systems * triangles * ceil_div(task.n, threads),
                                 .threads = threads,

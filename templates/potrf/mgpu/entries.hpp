@@ -140,7 +140,9 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
         check.pointer("info", info, k > 0);
         if (layout.devices < 1) return 0;
 
-        std::vector<Scalar> squares(to_host ? TriangleTransfer<Scalar>::buffer_entries(k) : 0);
+        StagedCopies copies(A, 0);
+        std::vector<Scalar> squares(to_host ? TriangleTransfer<Scalar>::buffer_entries(k, copies)
+                                            : 0);
         Team team;
         for (int device = 0; device < layout.devices; ++device) {
             team.add(std::max(m, n), borrowed[device], events[device][0]);
@@ -151,7 +153,7 @@ extern "C" magma_int_t magma_zpotrf3_mgpu(magma_int_t ngpu, magma_uplo_t uplo, m
         const int failed = factor_in_rounds(team, plan, k);
         if (to_host) {
             const View corner = as_lower(uplo, &Matrix<Scalar>{A, lda}(off_i, off_j), lda);
-            copy_factor(team, plan, {corner, nb, squares.data(), 0});
+            copy_factor(team, plan, {corner, nb, squares.data(), copies});
         }
         return failed;
     });

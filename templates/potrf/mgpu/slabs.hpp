@@ -60,10 +60,11 @@ class Streamer {
 public:
     Streamer(View A, int n, int first_device, Cyclic wanted)
         : A_(A),
-          squares_(Memory::pinned, TriangleTransfer<Scalar>::buffer_entries(n)),
+          copies_(A.stored.data, ring_bytes(first_device, n)),
+          squares_(Memory::pinned, TriangleTransfer<Scalar>::buffer_entries(n, copies_)),
           team_({first_device, first_device + wanted.devices}, n),
           slabs_(n, wanted, least_room(team_)),
-          transfer_(A, slabs_.layout.block, squares_.data(), ring_bytes(first_device, n)) {
+          transfer_(A, slabs_.layout.block, squares_.data(), copies_) {
         team_.each([&](Worker& worker) { worker.slots = worker.allocate(slabs_.entries); });
     }
 
@@ -93,6 +94,7 @@ private:
     }
 
     View A_;
+    StagedCopies copies_;
     Buffer<Scalar> squares_;
     Team team_;
     OutOfCorePanels slabs_;

@@ -16,11 +16,11 @@ namespace {
 class BlockInverses {
 public:
     /// For solves with `nrhs` columns. This and those only enqueue.
-    BlockInverses(Oriented<LowScalar> L, int n, int nrhs, const Queue& queue)
+    BlockInverses(Oriented<LowScalar> L, int n, int nrhs, int order, const Queue& queue)
         : L_(L),
           n_(n),
           nrhs_(nrhs),
-          order_(std::min(n, inverse.number(queue.device, n))),
+          order_(std::min(n, order)),
           queue_(queue),
           inverses_(Index{order_} * n, queue),
           halfway_(Index{n} * nrhs, queue) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "generated/blas_vendor.hpp"
@@ -61,12 +62,14 @@ public:
         if (factor(L_) != 0) return factor_failed;
         if (nrhs == 0) return 0;
 
-        const BlockInverses solver(L_, n, nrhs, queue_);
+        std::optional<BlockInverses> inverses;
+        if (const int order = inverse.number(queue_.device, n); order > 0)
+            inverses.emplace(L_, n, nrhs, order, queue_);
         copy_block(R_, B, n, nrhs, queue_);
         measure(R_, norms_.data());
         Real previous = std::numeric_limits<Real>::infinity();
         for (int step = 0;; ++step) {
-            correct(solver, {norms_.data(), std::ilogb(norm) / 2}, step == 0);
+            correct(inverses, {norms_.data(), std::ilogb(norm) / 2}, step == 0);
             const Real error = backward_error(norm);
             if (error <= 1) return step;
 
@@ -109,10 +112,14 @@ private:
     }
 
     /// X += A^-1 R, roughly, and then R = B - A X.
-    void correct(const BlockInverses& solver, Shifts shifts, bool first) const {
+    void correct(const std::optional<BlockInverses>& inverses, Shifts shifts, bool first) const {
         const auto& [A, B, X, n, nrhs] = system_;
         entrywise({n, nrhs}, DemoteResidual{corrections_, R_, shifts}, queue_);
-        solver.solve(corrections_);
+        if (inverses) {
+            inverses->solve(corrections_);
+        } else {
+            c::potrf::solve(L_, n, corrections_, nrhs, queue_);
+        }
         entrywise({n, nrhs}, Correct{X, corrections_, shifts, first}, queue_);
         copy_block(R_, B, n, nrhs, queue_);
         z::blas::subtract_hermitian(uplo_of(A), n, nrhs, A.stored, X, R_, queue_);

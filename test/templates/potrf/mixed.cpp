@@ -2,6 +2,8 @@
 
 //% precisions zc, ds
 #include "generated/potrf.hpp"
+#include "generated/potrf_mixed.hpp"
+#include "test/support/circulant.hpp"
 #include "test/support/definite.hpp"
 #include "test/support/fixture.hpp"
 #include "test/support/guarded_batch.hpp"
@@ -122,8 +124,10 @@ Block times(Block block, double factor) {
 
 }  // namespace
 
-/// Gives modest matrices products, so that half precision has a part in them.
+/// Gives modest matrices products and inverses, as a GPU does large ones.
 struct InPanels : Fixture {
+    tuning::Force products{posv::products, "split"};
+    tuning::Force inverse{posv::inverse, "64"};
     //% if not complex
     tuning::Force stride{c::shpotrf::stride, "128"};
     //% endif
@@ -149,6 +153,26 @@ BOOST_AUTO_TEST_CASE(condition_numbers) {
                 BOOST_TEST_MESSAGE("condition " << condition << ": iter " << iter);
                 if (condition <= solver.sure) BOOST_TEST((iter >= 1 && iter <= 30), iter);
                 if (condition >= solver.hopeless) BOOST_TEST((iter == -3 || iter == -31), iter);
+            }
+        }
+    }
+}
+
+/// The orders have a part of an inverted triangle, exactly two, and two and a row.
+BOOST_AUTO_TEST_CASE(each_way_to_factor_and_to_solve) {
+    Random random(3);
+    for (const int n : {1, 40, 128, 129}) {
+        const Block A = Block::tabulate(n, n, Circulant<Scalar>(n, 1e5, random));
+        for (const char* way : {"plain", "split"}) {
+            for (const char* order : {"0", "64"}) {
+                const tuning::Force own_products(posv::products, way);
+                const tuning::Force own_inverse(posv::inverse, order);
+                for (const magma_uplo_t uplo : {MagmaLower, MagmaUpper}) {
+                    const Block B = Block::random(n, uplo == MagmaLower ? 1 : 5, random);
+                    const int iter = Staged(uplo, A, B, queue).solve(solvers[0]);
+                    BOOST_TEST((iter >= 0 && iter <= 6),
+                               n << ' ' << way << ' ' << order << ": " << iter);
+                }
             }
         }
     }
@@ -258,6 +282,18 @@ BOOST_AUTO_TEST_CASE(each_allocation_fails, *only_on({"emulated"})) {
         });
         BOOST_TEST(fell_back);
     }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(potrf_mixed_as_tuned_$precision$, Fixture)
+
+/// Large enough for every GPU's table to split the floats.
+BOOST_AUTO_TEST_CASE(a_large_ill_conditioned_matrix, *only_on({"cuda"}) * unsanitized()) {
+    Random random(4);
+    const int n = 4300;
+    const Block A = Block::tabulate(n, n, Circulant<Scalar>(n, 1e6, random));
+    BOOST_TEST(Staged(MagmaLower, A, Block::random(n, 1, random), queue).solve(solvers[0]) >= 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
