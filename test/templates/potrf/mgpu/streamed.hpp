@@ -83,6 +83,15 @@ BOOST_AUTO_TEST_CASE(a_pageable_matrix_passes_through_pinned_memory) {
     }
 }
 
+/// In z, a column of the triangle is longer than a part of the ring.
+BOOST_AUTO_TEST_CASE(the_ring_cuts_a_triangle_both_ways, *only_on({"cuda"}) * unsanitized()) {
+    Random random(10);
+    const tuning::Force ring(potrf::staging, "64");
+    const tuning::Force block(potrf::streamed_block, "2048");
+    for (const magma_uplo_t uplo : triangles)
+        check_streamed(uplo, random_triangle(uplo, 1100, random), 1, false);
+}
+
 BOOST_AUTO_TEST_CASE(a_matrix_that_fits) {
     Random random(1);
     int turn = 0;
