@@ -19,7 +19,8 @@ struct PackedLaunch {
     /// An odd group gets a spare lane. A warp's 16-byte reads of shared memory take twice as long
     /// unless each pair of lanes shares an address.
     template <class Storage, class... Sizes>
-    static PackedLaunch of(Index items, int lanes_needed, const Queue& queue, Sizes... sizes) {
+    static PackedLaunch of(Index items, int lanes_needed, int fewest_threads, const Queue& queue,
+                           Sizes... sizes) {
         const int lanes = round_up(lanes_needed, 2);
         constexpr int sharing = 3;  // so that some blocks load while others compute
         const int bytes = GroupLaunch::of<Storage>(items, lanes, sizes...).bytes_each;
@@ -29,8 +30,9 @@ struct PackedLaunch {
             return 1.0 * count * lanes / round_up(count * lanes, warp_size);
         };
         int best = bytes <= static_cast<int>(shared_budget(queue, 1)) ? 1 : 0;
-        for (int count = 2; count <= most && busy(best) < 0.85; ++count) {
-            if (busy(count) > busy(best)) best = count;
+        for (int count = 2; count <= most; ++count) {
+            if (best * lanes < fewest_threads || (busy(best) < 0.85 && busy(count) > busy(best)))
+                best = count;
         }
         return {items, lanes, bytes, best};
     }

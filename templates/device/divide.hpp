@@ -133,6 +133,11 @@ public:
                                            : quotient;
     }
 
+    /// What LU keeps below this divisor, which must not be zero. Its chain is half as long.
+    [[nodiscard]] TEPHRA_HOST_DEVICE T multiplier(T entry) const {
+        return multiplier_for(entry * scale_, scaled_, inverse_);
+    }
+
 private:
     /// A normal power of two that brings `divisor` near to 1. A small one stops short of 1, so that
     /// a scaled entry overflows only if its quotient does.

@@ -22,12 +22,19 @@ using VectorOrders = Sizes<4, 8, 16, 24, largest_small_order>;
 /// The same for those whose groups are packed. Longer vectors would not fit in the registers, nor
 /// their code in the instruction cache.
 template <class T>
-using PackedOrders = std::conditional_t<is_complex<T>, Sizes<36, 40>, Sizes<36, 40, 48>>;
+using PackedOrders = std::conditional_t<is_complex<T>, Sizes<34, 36, 40>, Sizes<36, 40, 48>>;
 
 /// Whether a family's table has chosen its way named packed, and that can take the order.
 template <class T, class Variant>
 constexpr bool takes_packed(Variant chosen, int order) {
-    return chosen == Variant::packed && order <= PackedOrders<T>::values.back();
+    return chosen == Variant::packed && order > largest_small_order &&
+           order <= PackedOrders<T>::values.back();
+}
+
+/// Returns visit(SizeRange), for an order that it takes.
+template <class T, class Visit>
+auto dispatch_packed(int order, Visit visit) {
+    return dispatch<largest_small_order + 1>(order, PackedOrders<T>{}, visit);
 }
 
 /// The lanes for a matrix of order n, with a row or a column to each.

@@ -11,8 +11,15 @@
 namespace tephra::z::getrf::kernels {
 namespace {
 
+/// A Diagonal with no branch, since every later square waits for its steps.
+struct Multipliers {
+    device::ExactDivisor<Scalar> pivot;
+
+    TEPHRA_DEVICE Scalar operator()(Scalar entry) const { return pivot.multiplier(entry); }
+};
+
 template <int Order>
-using Storage = device::SquareStorage<Scalar, Order, device::DivisorOrOne<Scalar>>;
+using Storage = device::SquareStorage<Scalar, Order, Multipliers>;
 
 /// Step j has the square (j, j), those below it and those on its right.
 struct Squares {
@@ -78,8 +85,8 @@ squares_kernel(GetrfArgs task, Squares squares, device::Word* counters) {
         // As in LAPACK, a zero pivot divides nothing.
         const auto diagonal_for = [&, unit = transposed, first = j * Order](int k) {
             const Scalar pivot = U(k, first + k);
-            return device::DivisorOrOne<Scalar>{device::ExactDivisor<Scalar>(pivot),
-                                                unit || pivot == Scalar{}};
+            return Multipliers{device::ExactDivisor<Scalar>(
+                unit || pivot == Scalar{} ? make_scalar<Scalar>(1) : pivot)};
         };
         device::solve_from_right<false>(own, U.from(0, j * Order), A.from(i * Order, j * Order),
                                         shared, diagonal_for);

@@ -10,8 +10,16 @@
 namespace tephra::z::trsm::kernels {
 namespace {
 
+/// A Diagonal that divides exactly, or else stands for a one.
+struct DivisorOrOne {
+    device::ExactDivisor<Scalar> divide;
+    bool is_one;
+
+    TEPHRA_DEVICE Scalar operator()(Scalar entry) const { return is_one ? entry : divide(entry); }
+};
+
 template <int Order>
-using Storage = device::SquareStorage<Scalar, Order, device::DivisorOrOne<Scalar>>;
+using Storage = device::SquareStorage<Scalar, Order, DivisorOrOne>;
 
 /// A strip is a column of squares. Each member has `across` of them.
 template <int Order, bool Conjugates>
@@ -43,7 +51,7 @@ squares_kernel(Triangles triangles, RightSides sides, int across, device::Word* 
 
     device::solve_from_right<Conjugates>(own, L.from(0, top), X.from(0, top), shared, [&](int k) {
         const device::ExactDivisor<Scalar> divide(conj_if(Conjugates, L(k, top + k)));
-        return device::DivisorOrOne<Scalar>{divide, triangles.unit};
+        return DivisorOrOne{divide, triangles.unit};
     });
     progress.announce(strip, strip, step + 1);
 }

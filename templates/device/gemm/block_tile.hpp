@@ -102,32 +102,12 @@ public:
     /// The ring has ring_rows rows. Ends with a barrier.
     template <bool Conjugates = true>
     TEPHRA_DEVICE void subtract(Strided<T> A, Strided<T> B, int depth, SharedTile<T> ring) {
-        ColumnWalk<T, Order, stage_depth> from_A(A, {region_.rows, depth});
-        ColumnWalk<T, Order, stage_depth> from_B(B, {region_.cols, depth});
-        const auto stage = [&](unsigned number) {
-            return ring.from(number % stages * 2 * stage_depth, 0);
-        };
-        const int count = static_cast<int>(ceil_div(depth, stage_depth));
-        TEPHRA_NO_UNROLL
-        for (int arriving = 0; arriving < count + stages - 1; ++arriving) {
-            const int arrived = arriving - (stages - 1);
-            if (arrived >= 0) {
-                cp_async_wait<stages - 2>();
-                sync_block();
-            }
-            if (arriving < count) {
-                from_A.start_load(stage(arriving));
-                from_B.start_load(stage(arriving).from(stage_depth, 0));
-            }
-            cp_async_commit();
-            if (arrived < 0) continue;
-            TEPHRA_UNROLL
-            for (int k = 0; k < stage_depth; k += ib) {
-                subtract_inner_block<Conjugates>(stage(arrived).from(k, 0),
-                                                 stage(arrived).from(stage_depth + k, 0));
-            }
+        using Runs = RunWalk<T, Order, stage_depth>;
+        if constexpr (length > 1) {
+            if (Runs::suits(A, region_.rows) && Runs::suits(B, region_.cols))
+                return subtract_by<Runs, Conjugates>(A, B, depth, ring);
         }
-        sync_block();
+        subtract_by<ColumnWalk<T, Order, stage_depth>, Conjugates>(A, B, depth, ring);
     }
 
     /// The same for an inner block of each in shared memory, and for C's inner blocks from column
@@ -143,9 +123,10 @@ public:
             for (int r = 0; r < rows; r += length)
                 a[k][r / length] = A.template run<length>(first_k + k, row(r));
         }
+        // From the right, so that one branch passes all that are left out.
         TEPHRA_UNROLL
-        for (int o = 0; o < inner_blocks; ++o) {
-            if (first > 0 && first_column(o) < first) continue;
+        for (int o = inner_blocks - 1; o >= 0; --o) {
+            if (first > 0 && first_column(o) < first) break;
             if constexpr (by_mma<T>) {
                 const SharedTile<T> b = B.from(pair_, first_column(o) + lane() / 4);
                 subtract_by_mma(
@@ -193,6 +174,36 @@ private:
                 }
             }
         }
+    }
+
+    template <class Walk, bool Conjugates>
+    TEPHRA_DEVICE void subtract_by(Strided<T> A, Strided<T> B, int depth, SharedTile<T> ring) {
+        Walk from_A(A, {region_.rows, depth});
+        Walk from_B(B, {region_.cols, depth});
+        const auto stage = [&](unsigned number) {
+            return ring.from(number % stages * 2 * stage_depth, 0);
+        };
+        const int count = static_cast<int>(ceil_div(depth, stage_depth));
+        TEPHRA_NO_UNROLL
+        for (int arriving = 0; arriving < count + stages - 1; ++arriving) {
+            const int arrived = arriving - (stages - 1);
+            if (arrived >= 0) {
+                cp_async_wait<stages - 2>();
+                sync_block();
+            }
+            if (arriving < count) {
+                from_A.start_load(stage(arriving));
+                from_B.start_load(stage(arriving).from(stage_depth, 0));
+            }
+            cp_async_commit();
+            if (arrived < 0) continue;
+            TEPHRA_UNROLL
+            for (int k = 0; k < stage_depth; k += ib) {
+                subtract_inner_block<Conjugates>(stage(arrived).from(k, 0),
+                                                 stage(arrived).from(stage_depth + k, 0));
+            }
+        }
+        sync_block();
     }
 
     template <bool Conjugates>

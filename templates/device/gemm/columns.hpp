@@ -2,6 +2,8 @@
 // of a slab: slab(k, i) is the matrix's (i, k).
 #pragma once
 
+#include <cstdint>
+
 #include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
@@ -76,6 +78,43 @@ private:
         is_unit_step(matrix_.row_step) ? Place{0, ib} : Place{gap / 2, 0};  ///< from the first
     T* gmem_;
     int done_ = 0;
+};
+
+/// The same for loads alone, 16 bytes at a time, of a matrix whose columns allow that.
+template <class T, int Order, int Depth>
+class RunWalk {
+public:
+    static TEPHRA_DEVICE bool suits(Strided<T> matrix, int rows) {
+        return matrix.row_step == 1 && (matrix.column_step | lesser(rows, Order)) % length == 0 &&
+               reinterpret_cast<std::uintptr_t>(matrix.data) % 16 == 0;
+    }
+
+    TEPHRA_DEVICE RunWalk(Strided<T> matrix, Region region)
+        : gmem_(matrix.from(0, own_column()).data + own_row()),
+          step_(matrix.distance(0, together)),
+          left_(own_row() < region.rows ? region.cols - own_column() : 0) {}
+
+    TEPHRA_DEVICE void start_load(SharedTile<T> columns) {
+        TEPHRA_UNROLL
+        for (int k = 0; k < Depth; k += together, gmem_ += step_) {
+            cp_async_or_zero(columns.template run<length>(own_column() + k, own_row()),
+                             reinterpret_cast<const AlignedVector<T, length>*>(gmem_), k < left_);
+        }
+        left_ -= Depth;
+    }
+
+private:
+    static constexpr int length = per_access<T>;
+    static constexpr int per_column = Order / length;
+    static constexpr int together = square_threads / per_column;
+    static_assert(Depth % together == 0);
+
+    static TEPHRA_DEVICE int own_row() { return thread() % per_column * length; }
+    static TEPHRA_DEVICE int own_column() { return thread() / per_column; }
+
+    const T* gmem_;
+    Index step_;
+    int left_;  ///< columns, from this thread's next
 };
 
 }  // namespace tephra::device

@@ -29,15 +29,6 @@ struct SquareStorage {
     int* word;  ///< through which a block hears how far the others are
 };
 
-/// A Diagonal that divides exactly, or else stands for a one.
-template <class T>
-struct DivisorOrOne {
-    ExactDivisor<T> divide;
-    bool is_one;
-
-    TEPHRA_DEVICE T operator()(T entry) const { return is_one ? entry : divide(entry); }
-};
-
 namespace square_steps {
 
 template <class T>

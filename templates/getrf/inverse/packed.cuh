@@ -18,13 +18,18 @@ struct Storage {
           places(arena.array<int>(order)) {}
 };
 
-template <int Order>
+/// The code for c is about as long as the instruction cache, and a block's warps fetch it together.
+/// z has too many registers for two such blocks.
+constexpr int fewest_threads = is_complex<Scalar> && sizeof(Real) == 4 ? 192 : 0;
+
+/// That n is at least Smallest spares most steps a test, and lets their loads overlap.
+template <int Order, int Smallest>
 TEPHRA_KERNEL(device::most_packed_threads,
               device::blocks_that_fit(device::most_packed_threads, Order * sizeof(Scalar) / 4 + 32))
 packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
               device::PackedLaunch groups) {
     device::PackedStorage storage(groups);
-    const int n = inputs.rows;
+    const int n = greater(inputs.rows, Smallest);
     const int i = storage.group.rank;
     const bool has_row = !storage.idle && i < n;
     const Storage shared(storage.arena, n, Order);
@@ -70,12 +75,12 @@ packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
 
 bool invert_packed(const GetriArgs& task, const Queue& queue) {
     const int n = task.LU.rows;
-    return dispatch(n, PackedOrders<Scalar>{}, [&]<class Order>(Order) {
-        const auto groups =
-            device::PackedLaunch::of<Storage>(task.LU.count, n, queue, n, Order::value);
+    return dispatch_packed<Scalar>(n, [&]<class Order>(Order) {
+        const auto groups = device::PackedLaunch::of<Storage>(task.LU.count, n, fewest_threads,
+                                                              queue, n, Order::value);
         if (groups.per_block == 0) return false;
-        device::launch<packed_kernel<Order::value>>(queue, groups.launch(), task.LU, task.pivots,
-                                                    task.X, groups);
+        device::launch<packed_kernel<Order::value, Order::smallest>>(
+            queue, groups.launch(), task.LU, task.pivots, task.X, groups);
         return true;
     });
 }

@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(info_may_be_null) {
 BOOST_AUTO_TEST_CASE(packed_groups) {
     Random random(5);
     const tuning::Force way(getri::variant, "packed");
-    for (const int n : {2, 33, 36, 37, 40, 41, 48})
+    for (const int n : {2, 33, 34, 35, 36, 37, 40, 41, 48})
         check_random(inverting, {n, n}, up_to(23, 4), random, queue);
 }
 
