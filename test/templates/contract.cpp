@@ -207,6 +207,10 @@ void check_random(const Routine& routine, const Shape& shape, int count, Random&
 /// The same with a seed of its own, and with one problem for a routine that takes no batch.
 void check_shape(const Routine& routine, const Shape& shape, int count, magma_queue_t queue);
 
+/// Four copies of one problem, which start at every place within 16 bytes, must give the same bits.
+/// At orders 72 and 79 the leading dimension keeps each column's start at that place too.
+void check_each_alignment(const Routine& routine, const Shape& shape, magma_queue_t queue);
+
 /// The arguments of a routine for one matrix, whose pivots and info are on the host.
 struct HostArguments {
     magma_trans_t trans;

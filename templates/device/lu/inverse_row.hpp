@@ -7,9 +7,9 @@
 namespace tephra::device {
 
 /// Row i of U^-1 L^-1, whose columns have yet to be swapped. U's diagonal holds its inverses.
-template <int Order, class T>
-TEPHRA_DEVICE Vector<T, Order> row_of_inverse(SharedTile<T> LU, int n, int i) {
-    Vector<T, Order> row;
+template <int Order, int Smallest = 0, class T>
+TEPHRA_DEVICE Vector<T, Order, Smallest> row_of_inverse(SharedTile<T> LU, int n, int i) {
+    Vector<T, Order, Smallest> row;
     TEPHRA_UNROLL
     for (int j = 0; j < Order; ++j) row.entries[j] = make_scalar<T>(j == i ? 1 : 0);
     row.solve_upper(LU, n, [&](int k, T entry) { return multiply(entry, LU(k, k)); });

@@ -6,8 +6,9 @@
 
 namespace tephra::device {
 
-/// Entries beyond the matrix's order are garbage, which never reaches the others.
-template <class T, int Order>
+/// Entries beyond the matrix's order are garbage, which never reaches the others. That order
+/// is at least Smallest, so earlier steps need no branch, and their loads can overlap.
+template <class T, int Order, int Smallest = 0>
 struct Vector {
     T entries[Order];
 
@@ -16,7 +17,7 @@ struct Vector {
     TEPHRA_DEVICE void solve_upper(SharedTile<T> U, int n, Divide divide) {
         TEPHRA_UNROLL
         for (int k = 0; k < Order; ++k) {
-            if (k == n) break;
+            if (k >= Smallest && k == n) break;
             entries[k] = divide(k, entries[k]);
             subtract_row(U, k, k + 1, Order);
         }
@@ -27,7 +28,7 @@ struct Vector {
     TEPHRA_DEVICE void solve_lower(SharedTile<T> L, int n, Divide divide) {
         TEPHRA_UNROLL
         for (int k = Order - 1; k >= 0; --k) {
-            if (k >= n) continue;
+            if (k >= Smallest && k >= n) continue;
             entries[k] = divide(k, entries[k]);
             subtract_row(L, k, 0, k);
         }
@@ -38,7 +39,7 @@ struct Vector {
     TEPHRA_DEVICE void multiply_upper(SharedTile<T> U, int n, Scale scale) {
         TEPHRA_UNROLL
         for (int k = Order - 1; k >= 0; --k) {
-            if (k >= n) continue;
+            if (k >= Smallest && k >= n) continue;
             const T own = scale(k, entries[k]);
             entries[k] = -entries[k];
             subtract_row(U, k, k + 1, Order);

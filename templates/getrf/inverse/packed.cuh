@@ -22,14 +22,13 @@ struct Storage {
 /// z has too many registers for two such blocks.
 constexpr int fewest_threads = is_complex<Scalar> && sizeof(Real) == 4 ? 192 : 0;
 
-/// That n is at least Smallest spares most steps a test, and lets their loads overlap.
 template <int Order, int Smallest>
 TEPHRA_KERNEL(device::most_packed_threads,
               device::blocks_that_fit(device::most_packed_threads, Order * sizeof(Scalar) / 4 + 32))
 packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
               device::PackedLaunch groups) {
     device::PackedStorage storage(groups);
-    const int n = greater(inputs.rows, Smallest);
+    const int n = inputs.rows;
     const int i = storage.group.rank;
     const bool has_row = !storage.idle && i < n;
     const Storage shared(storage.arena, n, Order);
@@ -64,10 +63,10 @@ packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
         for (int j = 0; j < n; ++j) X(0, j) = nan_of<Scalar>();
         return;
     }
-    const auto row = device::row_of_inverse<Order>(shared.LU, n, i);
+    const auto row = device::row_of_inverse<Order, Smallest>(shared.LU, n, i);
     TEPHRA_UNROLL
     for (int j = 0; j < Order; ++j) {
-        if (j < n) X(0, shared.places[j]) = row.entries[j];
+        if (j < Smallest || j < n) X(0, shared.places[j]) = row.entries[j];
     }
 }
 

@@ -265,4 +265,12 @@ void check_shape(const Routine& routine, const Shape& shape, int count, magma_qu
     check_random(routine, shape, routine.form == Form::single ? 1 : count, random, queue);
 }
 
+void check_each_alignment(const Routine& routine, const Shape& shape, magma_queue_t queue) {
+    Random random(shape.n);
+    const std::vector<Member> problems(4, random_problems(routine, shape, 1, random)[0]);
+    const std::vector<Member> outputs = run(routine, shape, problems, queue);
+    verify_all(routine, shape, problems, outputs);
+    for (const Member& output : outputs) BOOST_TEST(identical(output, outputs[0]), shape);
+}
+
 }  // namespace tephra::z::testing

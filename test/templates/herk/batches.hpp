@@ -66,6 +66,13 @@ BOOST_AUTO_TEST_CASE(every_size_of_group) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(alignment_changes_no_bit) {
+    const tuning::Force no_groups(herk::lanes, "0");
+    for_each_choice({&herk::square}, [&] {
+        for (const int n : {72, 79}) check_each_alignment(magma_batch(), {n, n, 53}, queue);
+    });
+}
+
 BOOST_AUTO_TEST_CASE(more_blocks_than_fit_along_y, *only_on({"cuda"}) * unsanitized()) {
     contract::check_huge_batch(magma_batch(), {17, 17, 2}, 65'537, queue);
 }

@@ -116,6 +116,13 @@ BOOST_AUTO_TEST_CASE(each_order_of_square) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(alignment_changes_no_bit) {
+    const tuning::Force variant(potrf_batched::variant, "one_block");
+    for_each_choice({&potrf_batched::square}, [&] {
+        for (const int n : {72, 79}) check_each_alignment(potrf_batch(MagmaLower), {n, n}, queue);
+    });
+}
+
 BOOST_AUTO_TEST_CASE(orders_around_the_most_that_shared_memory_holds,
                      *only_on({"cuda"}) * unsanitized()) {
     Random random(2);
