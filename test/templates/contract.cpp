@@ -208,7 +208,7 @@ void check_random(const Routine& routine, const Shape& shape, int count, Random&
 void check_shape(const Routine& routine, const Shape& shape, int count, magma_queue_t queue);
 
 /// Four copies of one problem, which start at every place within 16 bytes, must give the same bits.
-/// At orders 72 and 79 the leading dimension keeps each column's start at that place too.
+/// For an order whose padded columns are a multiple of 16 bytes, so that one copy is aligned.
 void check_each_alignment(const Routine& routine, const Shape& shape, magma_queue_t queue);
 
 /// The arguments of a routine for one matrix, whose pivots and info are on the host.

@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(every_size_of_group) {
 BOOST_AUTO_TEST_CASE(alignment_changes_no_bit) {
     const tuning::Force no_groups(herk::lanes, "0");
     for_each_choice({&herk::square}, [&] {
-        for (const int n : {72, 79}) check_each_alignment(magma_batch(), {n, n, 53}, queue);
+        for (const int n : {72, 75}) check_each_alignment(magma_batch(), {n, n, 53}, queue);
     });
 }
 
