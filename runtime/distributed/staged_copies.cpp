@@ -70,7 +70,7 @@ void StagedCopies::for_each_part(const Copy& copy, ByteBand band, const Queue& q
 
 void StagedCopies::upload(const Copy& copy, const Queue& queue, ByteBand band) {
     if (!ring_) return backend().copy(copy, queue.stream);
-    for_each_part(copy, band, queue, [&](const Copy& part, ByteBand own, char* place) {
+    for_each_part(copy, band, queue, [&](const Copy& part, ByteBand own, void* place) {
         const auto [target, target_pitch, source, source_pitch, length, runs] = part;
         HostCopy{{place, length, source, source_pitch, length, runs}, own}.run();
         backend().copy({target, target_pitch, place, length, length, runs}, queue.stream);
@@ -80,7 +80,7 @@ void StagedCopies::upload(const Copy& copy, const Queue& queue, ByteBand band) {
 
 void StagedCopies::download(const Copy& copy, const Queue& queue, ByteBand band) {
     if (!ring_) return backend().copy(copy, queue.stream);
-    for_each_part(copy, band, queue, [&](const Copy& part, ByteBand own, char* place) {
+    for_each_part(copy, band, queue, [&](const Copy& part, ByteBand own, void* place) {
         const auto [target, target_pitch, source, source_pitch, length, runs] = part;
         backend().copy({place, length, source, source_pitch, length, runs}, queue.stream);
         return HostCopy{{target, target_pitch, place, length, length, runs}, own};

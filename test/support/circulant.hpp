@@ -35,6 +35,11 @@ public:
 
     T operator()(int i, int j) const { return i >= j ? column_[i - j] : conj(column_[j - i]); }
 
+    [[nodiscard]] Dense<T> dense() const {
+        const auto n = static_cast<int>(column_.size());
+        return Dense<T>::tabulate(n, n, [this](int i, int j) { return (*this)(i, j); });
+    }
+
 private:
     std::vector<T> column_;
 };

@@ -162,7 +162,7 @@ BOOST_AUTO_TEST_CASE(condition_numbers) {
 BOOST_AUTO_TEST_CASE(each_way_to_factor_and_to_solve) {
     Random random(3);
     for (const int n : {1, 40, 128, 129}) {
-        const Block A = Block::tabulate(n, n, Circulant<Scalar>(n, 1e5, random));
+        const Block A = Circulant<Scalar>(n, 1e5, random).dense();
         for (const char* way : {"plain", "split"}) {
             for (const char* order : {"0", "64"}) {
                 const tuning::Force own_products(posv::products, way);
@@ -292,7 +292,7 @@ BOOST_FIXTURE_TEST_SUITE(potrf_mixed_as_tuned_$precision$, Fixture)
 BOOST_AUTO_TEST_CASE(a_large_ill_conditioned_matrix, *only_on({"cuda"}) * unsanitized()) {
     Random random(4);
     const int n = 4300;
-    const Block A = Block::tabulate(n, n, Circulant<Scalar>(n, 1e6, random));
+    const Block A = Circulant<Scalar>(n, 1e6, random).dense();
     BOOST_TEST(Staged(MagmaLower, A, Block::random(n, 1, random), queue).solve(solvers[0]) >= 1);
 }
 
