@@ -93,17 +93,18 @@ void Settings::warn_if_file_is_idle(const std::set<std::string>& followed) const
 }
 
 Sieve::Sieve(std::span<Parameter* const> parameters, std::span<const Row> builtin) {
-    for (const Row& row : builtin) unbuilt_routines_.insert(row.routine);
+    for (const Row& row : builtin) unbuilt_routines_.insert({row.precision, row.routine});
     for (const Parameter* parameter : parameters) {
         const Declaration& declared = parameter->declaration();
         declared_[{declared.precision, declared.routine, declared.name}] = &declared;
         precisions_.insert(declared.precision);
-        unbuilt_routines_.erase(declared.routine);
+        unbuilt_routines_.erase({declared.precision, declared.routine});
     }
 }
 
 void Sieve::take(const Row& row) {
-    if (!precisions_.contains(row.precision) || unbuilt_routines_.contains(row.routine)) return;
+    if (!precisions_.contains(row.precision)) return;
+    if (unbuilt_routines_.contains({row.precision, row.routine})) return;
     const auto found = declared_.find({row.precision, row.routine, row.parameter});
     const Declaration* const parameter = found != declared_.end() ? found->second : nullptr;
     if (parameter != nullptr && rule_for(*parameter, row.value)) {

@@ -39,7 +39,7 @@ public:
     explicit Sieve(std::span<Parameter* const> parameters, std::span<const Row> builtin = {});
 
     /// Rows for what was not built are left out in silence: a precision that none of the parameters
-    /// has, or a routine that only the built-in rows know.
+    /// has, or a routine that only the built-in rows know in its precision.
     void take(const Row& row);
 
     [[nodiscard]] std::size_t usable_rows() const { return usable_rows_; }
@@ -50,7 +50,7 @@ public:
 private:
     std::map<std::tuple<char, std::string_view, std::string_view>, const Declaration*> declared_;
     std::set<char> precisions_;
-    std::set<std::string_view> unbuilt_routines_;
+    std::set<std::pair<char, std::string_view>> unbuilt_routines_;
     std::size_t usable_rows_ = 0;
     std::size_t skipped_lines_ = 0;
     Row last_skipped_{};

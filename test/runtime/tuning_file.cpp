@@ -230,6 +230,19 @@ BOOST_AUTO_TEST_CASE(rows_that_no_longer_apply_are_skipped_with_a_warning) {
     BOOST_TEST(sieve.warnings() == warnings, boost::test_tools::per_element());
 }
 
+/// A build of s, d and z has the mixed solver for d, and not the one for z.
+BOOST_AUTO_TEST_CASE(rows_for_a_routine_that_one_precision_lacks_are_left_out_in_silence) {
+    static constexpr std::array<std::string_view, 1> ways{"fast"};
+    static constinit tuning::Parameter mixed({"mixed", 'd', "way", ways});
+    static constinit tuning::Parameter plain({"plain", 'z', "way", ways});
+    const File file = File::parse(header + "cpu,mixed,way,d z,1,fast\n", "f.csv");
+    const std::vector<tuning::Row> rows = file.rows();
+    tuning::Sieve sieve(std::array{&mixed, &plain}, rows);
+    for (const tuning::Row& row : rows) sieve.take(row);
+    BOOST_TEST(sieve.usable_rows() == 1U);
+    BOOST_TEST(sieve.warnings().empty());
+}
+
 /// TEPHRA_FUZZ_FILES asks for a longer run, with a seed of its own.
 BOOST_AUTO_TEST_CASE(any_bytes_give_sound_rules_or_one_line, *only_on({"emulated"})) {
     const int count = environment::count("TEPHRA_FUZZ_FILES").value_or(5000);
