@@ -27,14 +27,7 @@ using PackedOrders = std::conditional_t<is_complex<T>, Sizes<34, 36, 40>, Sizes<
 /// Whether a family's table has chosen its way named packed, and that can take the order.
 template <class T, class Variant>
 constexpr bool takes_packed(Variant chosen, int order) {
-    return chosen == Variant::packed && order > largest_small_order &&
-           order <= PackedOrders<T>::values.back();
-}
-
-/// Returns visit(SizeRange), for an order that it takes.
-template <class T, class Visit>
-auto dispatch_packed(int order, Visit visit) {
-    return dispatch<largest_small_order + 1>(order, PackedOrders<T>{}, visit);
+    return chosen == Variant::packed && order <= PackedOrders<T>::values.back();
 }
 
 /// The lanes for a matrix of order n, with a row or a column to each.

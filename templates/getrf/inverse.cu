@@ -47,7 +47,7 @@ int per_block(int n, int blocks, const Queue& queue);
 
 namespace kernels {
 
-/// For PackedOrders. Returns whether shared memory holds a matrix.
+/// For PackedOrders. Returns false up to order 32, and if shared memory cannot hold a matrix.
 bool invert_packed(const GetriArgs& task, const Queue& queue);
 
 /// Returns whether shared memory holds a slab.

@@ -45,7 +45,7 @@ bool triangle_packed(const TrsmArgs& task, const Queue& queue) {
     const int parts = greater(task.cols / task.n, 1);
     const auto width = static_cast<int>(ceil_div(task.cols, parts));
     if (2 * width < task.n) return false;
-    return dispatch_packed<Scalar>(task.n, [&]<class Order>(Order) {
+    return dispatch(task.n, PackedOrders<Scalar>{}, [&]<class Order>(Order) {
         const auto groups =
             device::PackedLaunch::of<Staged>(Index{task.count} * parts, greater(task.n, width), 0,
                                              queue, task.n, Order::value, width, false);

@@ -74,7 +74,8 @@ packed_kernel(Batch<Scalar> inputs, Pivots pivots, Batch<Scalar> inverses,
 
 bool invert_packed(const GetriArgs& task, const Queue& queue) {
     const int n = task.LU.rows;
-    return dispatch_packed<Scalar>(n, [&]<class Order>(Order) {
+    if (n <= largest_small_order) return false;
+    return dispatch<largest_small_order + 1>(n, PackedOrders<Scalar>{}, [&]<class Order>(Order) {
         const auto groups = device::PackedLaunch::of<Storage>(task.LU.count, n, fewest_threads,
                                                               queue, n, Order::value);
         if (groups.per_block == 0) return false;

@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(ill_conditioned_and_graded) {
             for (const Entries& A : {ill, columns, graded(drawn, grade)})
                 check_matrix(inverting, A, queue);
         };
-        for_each_choice({&getri::variant}, check, n > 32 ? MayGiveWay{"smallsq"} : MayGiveWay{});
+        for_each_choice({&getri::variant}, check, {n > 32 ? "smallsq" : "packed"});
     }
 }
 
