@@ -41,6 +41,8 @@ run one --repeats 3 --routine getrf_native --precision d --size 32768
 run one --repeats 3 --routine posv_mixed,shposv_native,potrf_split
 run one --repeats 3 --routine posv_mixed_ill_conditioned --size 4096,16384
 run errors --repeats 1 --routine potrf_split_graded,potrf_split_ill_conditioned,potrf_split_barely_definite
+run errors --repeats 1 --routine potrf_split_graded,potrf_split_ill_conditioned,potrf_split_barely_definite \
+    --precision s --size 32768
 run few --routine getrs_batched,potrs_batched,trsm_batched --size 1500,4096 --batch 1 --nrhs 1 --loop
 run one --repeats 3 --routine potrf_gpu,potrf_mgpu,potrf_mgpu_right,potrf_m,potrf_m_pageable \
     --precision d --size 16384
