@@ -1,7 +1,19 @@
-// Householder QR of a batch. device/qr/reflector.hpp makes the reflections for every way.
+// Householder QR and least squares. device/qr/reflector.hpp makes the reflections for every way.
 
+// Forming Q, and products with it.
+//% unit "geqrf/unmqr.cu"
+// Many reflections at once through gemm, for the factorisation and for those.
+//% unit "geqrf/block_reflector.cu"
+// Column pivoting.
+//% unit "geqrf/geqp3.cu"
+// Least squares, of full rank and of any.
+//% unit "geqrf/gels.cu"
 // Batches in either layout, with results that go elsewhere.
 //% unit "geqrf/into.cpp"
+// The same with Q and R as whole matrices.
+//% unit "geqrf/fused.cu"
+// One matrix.
+//% unit "geqrf/single.cpp"
 // A panel on the host as its Householder vectors.
 //% unit "geqrf/panel_q.cpp"
 
@@ -13,16 +25,36 @@
 
 namespace tephra::z {
 
+inline StridedBatch<Scalar> members_of(StridedBatch<Scalar> batch, Range some) {
+    batch.starts = batch.starts.after(some.begin);
+    return batch;
+}
+
 /// A batch to factor. Each member gets min(m, n) taus, and an info of 0.
 struct GeqrfArgs {
     Batch<Scalar> A;
     Batch<Scalar> taus;
     int* info;
 
-    // Only the kernels that work on chip take these.
+    // Of the kernels, only those that work on chip take these.
 
     StridedBatch<Scalar> source{};  ///< if given, the matrices are read from here
     bool by_rows = false;           ///< A's ld is that of its rows
+
+    /// From `source`, if that is given, into `factors`.
+    static GeqrfArgs of(const Operand<Scalar>& factors, const Batch<Scalar>& taus, int* info,
+                        const StridedBatch<Scalar>& source = {}) {
+        const Batch<Scalar>& stored = factors.stored;
+        return {{stored.starts(), factors.rows(), factors.cols(), stored.ld, stored.count},
+                taus,
+                info,
+                source,
+                factors.transposed()};
+    }
+
+    [[nodiscard]] StridedBatch<Scalar> factors() const {
+        return StridedBatch<Scalar>::of(A.starts(), A.ld, by_rows ? MagmaTrans : MagmaNoTrans);
+    }
 
     [[nodiscard]] TEPHRA_HOST_DEVICE Strided<Scalar> operator[](Index b) const {
         const Strided<Scalar> stored = A[b].strided();
@@ -35,10 +67,32 @@ struct GeqrfArgs {
     }
 };
 
+/// Q = H(1) H(2) ..., as geqrf leaves it.
+struct Reflections {
+    StridedBatch<Scalar> V;
+    Batch<Scalar> taus;
+    int rows;
+    bool conjugated = false;  ///< it stands for the conjugate of that product
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE int steps() const { return taus.rows; }
+    [[nodiscard]] int count() const { return taus.count; }
+
+    /// Those from step `first` on, which leave the rows before it alone.
+    [[nodiscard]] Reflections part(int first, int length) const {
+        return {V.from(first, first), taus.row_range(first, length), rows - first, conjugated};
+    }
+
+    [[nodiscard]] Reflections members(Range some) const {
+        return {members_of(V, some), taus.members(some), rows, conjugated};
+    }
+};
+
 namespace geqrf {
 
-/// The kernel behind the way named smallsq.
+/// The kernel behind the ways named smallsq and bordered.
 namespace small {
+
+constexpr int largest_bordered = 40;
 
 /// `blocks` should share a multiprocessor's shared memory.
 void factor(const GeqrfArgs& task, int blocks, const Queue& queue);
@@ -48,6 +102,13 @@ int per_block(int m, int n, int blocks, const Queue& queue);
 
 }  // namespace small
 
+/// The entries of a panel that a thread should have, and the rows that each of several blocks
+/// should have.
+struct PanelShares {
+    int entries;
+    int rows;
+};
+
 namespace kernels {
 
 /// 0 if shared memory holds none.
@@ -56,6 +117,12 @@ int slab_width(int m, int n, device::Occupancy wanted, const Queue& queue);
 /// Returns whether shared memory holds a slab.
 bool factor_by_slabs(const GeqrfArgs& task, device::Occupancy wanted, const Queue& queue);
 
+/// Returns whether the shared memory of one block, or of several, holds a matrix.
+bool factor_panel_on_chip(const GeqrfArgs& task, PanelShares shares, const Queue& queue);
+
+/// For a narrow one of any height. Returns false if scratch memory is short.
+bool factor_panel_in_place(const GeqrfArgs& task, PanelShares shares, const Queue& queue);
+
 void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
 
 }  // namespace kernels
@@ -63,44 +130,19 @@ void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
 }  // namespace tephra::z
 
 //% output interface
-#include <array>
-
 #include "generated/geqrf_kernels.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/tuning.hpp"
+
+//% include "geqrf/parameters.hpp"
 
 namespace tephra::z::geqrf {
 
-/// By max(m, n). A way that cannot take the shape gives way to slabs, and that to unblocked. On a
-/// CPU, slabs is LAPACK, and the others are loops on OpenMP's threads.
-enum class Variant { slabs, smallsq, unblocked };
-inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "unblocked"};
-inline constinit tuning::Parameter variant({"geqrf_batched", precision, "variant", variants});
-
-/// By m: the warps of a block that has a slab, and the blocks that should share a multiprocessor's
-/// shared memory. More blocks have narrower slabs.
-inline constexpr std::array<std::string_view, 4> warp_counts{"4", "1", "2", "8"};
-inline constinit tuning::Parameter warps({"geqrf_batched", precision, "warps", warp_counts});
-inline constexpr std::array<std::string_view, 8> block_counts{"1", "2", "3",  "4",
-                                                              "6", "8", "12", "16"};
-inline constinit tuning::Parameter blocks({"geqrf_batched", precision, "blocks", block_counts});
-
-inline device::Occupancy occupancy_for(int m, const Queue& queue) {
-    return {warps.number(queue.device, m), blocks.number(queue.device, m)};
-}
-
-/// By max(m, n): the smallsq blocks that should share a multiprocessor's shared memory.
-inline constexpr std::array<std::string_view, 4> small_block_counts{"12", "4", "8", "24"};
-inline constinit tuning::Parameter small_blocks({"geqrf_batched", precision, "trays",
-                                                 small_block_counts});
-
-// For a batch that is not empty.
-
+/// For a batch that is not empty.
 void factor(const GeqrfArgs& task, const Queue& queue);
 
-/// By one kernel that works on chip, if this is a GPU and the tables choose that. Returns whether
-/// it did.
-bool factor_on_chip(const GeqrfArgs& task, const Queue& queue);
+/// Whether an entry is so large that LAPACK, which adds a column's norm to its first entry, may
+/// overflow where a Reflector does not.
+bool is_near_overflow(Matrix<Scalar> a, int rows, int cols);
 
 }  // namespace tephra::z::geqrf
 
@@ -109,6 +151,11 @@ bool factor_on_chip(const GeqrfArgs& task, const Queue& queue);
 
 //% include "geqrf/unblocked.cuh"
 //% include "geqrf/slabs.cuh"
+
+//% output kernels "panel"
+#include "generated/geqrf_kernels.hpp"
+
+//% include "geqrf/panel.cuh"
 
 //% output kernels "small"
 #include "generated/geqrf_kernels.hpp"
@@ -121,13 +168,10 @@ bool factor_on_chip(const GeqrfArgs& task, const Queue& queue);
 #include "runtime/batched.hpp"
 
 //% include "geqrf/host.hpp"
+//% include "geqrf/drivers.hpp"
 
 namespace tephra::z::geqrf {
 namespace {
-
-Variant variant_for(int m, int n, const Queue& queue) {
-    return static_cast<Variant>(variant.choice(queue.device, std::max(m, n)));
-}
 
 int call(const char* routine, Addressing addressing, const GeqrfArgs& task, magma_queue_t queue) {
     const Batch<Scalar>& A = task.A;
@@ -147,36 +191,6 @@ int call(const char* routine, Addressing addressing, const GeqrfArgs& task, magm
 }
 
 }  // namespace
-
-bool factor_on_chip([[maybe_unused]] const GeqrfArgs& task, [[maybe_unused]] const Queue& queue) {
-    bool factored = false;
-    const auto by_kernel = [&] {
-        const Variant chosen = variant_for(task.A.rows, task.A.cols, queue);
-        const int order = std::max(task.A.rows, task.A.cols);
-        if (takes_smallsq(chosen, order)) {
-            variant.took(Variant::smallsq);
-            small::factor(task, small_blocks.number(queue.device, order), queue);
-            factored = true;
-        } else if (chosen != Variant::unblocked) {
-            factored = kernels::factor_by_slabs(task, occupancy_for(task.A.rows, queue), queue);
-            if (factored) variant.took(Variant::slabs);
-        }
-    };
-    run_step(by_kernel, [] {});
-    return factored;
-}
-
-void factor(const GeqrfArgs& task, const Queue& queue) {
-    if (factor_on_chip(task, queue)) return;
-    const auto unblocked = [&] {
-        variant.took(Variant::unblocked);
-        kernels::factor_unblocked(task, queue);
-    };
-    run_step(unblocked, [&] {
-        (variant_for(task.A.rows, task.A.cols, queue) == Variant::slabs ? by_lapack
-                                                                        : by_loops)(task);
-    });
-}
 
 /// Factors each m x n matrix of a batch as A = Q R. Only enqueues.
 ///

@@ -6,15 +6,19 @@ namespace tephra::z::geqrf {
 namespace {
 
 bool fits_registers(int m, int n, const Queue& queue) {
-    return takes_smallsq(variant_for(m, n, queue), std::max(m, n));
+    const Variant way = way_for(m, n, INT_MAX, queue);
+    return way == Variant::smallsq || way == Variant::bordered;
 }
 
-/// 0 unless slabs takes the shape.
-int slab_width(int m, int n, const Queue& queue) {
-    if (variant_for(m, n, queue) == Variant::unblocked || fits_registers(m, n, queue)) return 0;
+/// The columns that meet the others together, in a long batch. 0 if they go singly.
+int block_width(int m, int n, const Queue& queue) {
+    const Variant way = way_for(m, n, INT_MAX, queue);
+    if (way != Variant::slabs && way != Variant::blocked) return 0;
     const int rows = std::max(m, 1);
     const auto ask = [&] {
-        return kernels::slab_width(rows, std::max(n, 1), occupancy_for(rows, queue), queue);
+        const int slab =
+            kernels::slab_width(rows, std::max(n, 1), occupancy_for(rows, queue), queue);
+        return way == Variant::slabs && slab > 0 ? slab : stride.number(queue.device, rows);
     };
     return tuning::from_kernels(queue, ask, 0);
 }
@@ -22,11 +26,11 @@ int slab_width(int m, int n, const Queue& queue) {
 }  // namespace
 
 /// The columns that magma_zgeqrf_batched takes at a time from a square matrix of m rows: the width
-/// of a slab, which follows from the table's geqrf_batched blocks. It is 1 for the other variants,
-/// and on a CPU.
+/// of a slab, which follows from the table's geqrf_batched blocks, or the table's stride for the
+/// variant blocked. It is 1 for the other variants, and on a CPU.
 extern "C" magma_int_t magma_get_zgeqrf_batched_nb(magma_int_t m) {
-    return tuning::answer({__func__},
-                          [&](const Queue& queue) { return std::max(slab_width(m, m, queue), 1); });
+    return tuning::answer(
+        {__func__}, [&](const Queue& queue) { return std::max(block_width(m, m, queue), 1); });
 }
 
 /// 1 if magma_zgeqrf_batched applies each reflection to all other columns as soon as it is made,
@@ -36,8 +40,8 @@ extern "C" magma_int_t magma_use_zgeqrf_batched_fused_update(magma_int_t m, magm
                                                              magma_int_t batchCount) {
     static_cast<void>(batchCount);
     return tuning::answer({__func__}, [&](const Queue& queue) {
-        const int on_host = variant_for(m, n, queue) == Variant::slabs ? 0 : 1;
-        const auto ask = [&] { return slab_width(m, n, queue) == 0 ? 1 : 0; };
+        const int on_host = suits_lapack(m, n, queue) ? 0 : 1;
+        const auto ask = [&] { return block_width(m, n, queue) == 0 ? 1 : 0; };
         return tuning::from_kernels(queue, ask, on_host);
     });
 }

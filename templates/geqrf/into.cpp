@@ -1,7 +1,6 @@
 // QR for operands in either layout, with the factors in a place of their own.
 
 #include "generated/geqrf.hpp"
-#include "generated/util_moves.hpp"
 #include "runtime/batched.hpp"
 
 namespace tephra::z::geqrf {
@@ -26,16 +25,7 @@ extern "C" magma_int_t tephra_zgeqrf_batched_into(magma_int_t m, magma_int_t n, 
         check.batch_count(batchCount);
         if (!work) return set_info(info_array, batchCount, 0, q);
 
-        const GeqrfArgs task{{QR.stored.starts(), m, n, QR.stored.ld, batchCount},
-                             taus,
-                             info_array,
-                             StridedBatch<Scalar>::of(A),
-                             QR.transposed()};
-        if (factor_on_chip(task, q)) return;
-        moves::factor_by_columns(
-            A, QR, MagmaFull, q, [&](Range members, const Batch<Scalar>& matrices) {
-                factor({matrices, taus.members(members), info_array + members.begin}, q);
-            });
+        factor(GeqrfArgs::of(QR, taus, info_array, StridedBatch<Scalar>::of(A)), q);
     });
 }
 

@@ -42,6 +42,12 @@ $declare("lapack", "potrf", [C, N, Y, N, I])$
 $declare("lapack", "potrs", [C, N, N, X, N, Y, N, I])$
 $declare("lapack", "posv", [C, N, N, Y, N, Y, N, I])$
 $declare("lapack", "geqrf", [N, N, Y, N, Y, Y, N, I])$
+$declare("lapack", "ungqr", [N, N, N, Y, N, X, Y, N, I])$
+$declare("lapack", "unmqr", [C, C, N, N, N, Y, N, X, Y, N, Y, N, I])$
+$declare("lapack", "gels", [C, N, N, N, Y, N, Y, N, Y, N, I])$
+//% set rwork = ["Real*"] if complex else []
+$declare("lapack", "geqp3", [N, N, Y, N, I, Y, Y, N] + rwork + [I])$
+$declare("lapack", "gelsy", [N, N, N, Y, N, Y, N, I, R, I, Y, N] + rwork + [I])$
 $declare("lapack", "lacpy", [C, N, N, X, N, Y, N])$
 $declare("lapack", "lange", [C, N, N, X, N, "Real*"], "Real")$
 $declare("lapack", "larnv", [N, I, N, Y])$

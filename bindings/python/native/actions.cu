@@ -4,7 +4,7 @@
 #include "magma_config.h"
 #include "runtime/device/entrywise.hpp"
 
-using tephra::python::Striped;
+using tephra::Striped;
 namespace python = tephra::python;
 
 TEPHRA_ENTRYWISE(Striped<python::ImportPivots>);

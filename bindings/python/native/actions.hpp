@@ -4,36 +4,10 @@
 
 #include "bindings/python/native/matrices.hpp"
 #include "runtime/core/given_pivots.hpp"
+#include "runtime/core/striped.hpp"
 #include "templates/device/determinant.hpp"
 
 namespace tephra::python {
-
-/// What one thread takes: the rows `first`, `first + step` and so on of one member's column.
-struct Stripe {
-    Index member;
-    int column;
-    int first;
-    int step;
-};
-
-/// An action as entrywise calls it. Threads lie across a slice of the batch, and each takes the
-/// same stripe of every slice.
-template <class Action>
-struct Striped {
-    Action action;
-    unsigned lanes;
-    unsigned cols;
-    int slice;
-    int count;
-
-    TEPHRA_HOST_DEVICE void operator()(Index thread, Index turn) const {
-        const unsigned line = static_cast<unsigned>(thread) / lanes;
-        const Index member = turn * slice + line / cols;
-        if (member >= count) return;
-        action({member, static_cast<int>(line % cols),
-                static_cast<int>(static_cast<unsigned>(thread) % lanes), static_cast<int>(lanes)});
-    }
-};
 
 template <class T>
 struct Gather {

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <optional>
 
+#include "bindings/python/native/actions.hpp"
 #include "bindings/python/native/request.hpp"
-#include "bindings/python/native/stripes.hpp"
 #include "runtime/core/scratch.hpp"
+#include "runtime/core/stripes.hpp"
 
 namespace tephra::python {
 

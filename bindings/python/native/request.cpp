@@ -7,9 +7,10 @@
 #include <mutex>
 #include <vector>
 
-#include "bindings/python/native/stripes.hpp"
+#include "bindings/python/native/actions.hpp"
 #include "runtime/api/copy.hpp"
 #include "runtime/core/scratch.hpp"
+#include "runtime/core/stripes.hpp"
 #include "tephra-support.h"
 
 namespace tephra::python {

@@ -8,6 +8,18 @@
 
 namespace tephra {
 
+template <class T>
+TEPHRA_HOST_DEVICE RealOf<T> larger_part(T entry) {
+    return std::fmax(std::fabs(real(entry)), std::fabs(imag(entry)));
+}
+
+/// A normal power of two that brings `size` near to 1.
+template <class Real>
+TEPHRA_HOST_DEVICE Real scale_for(Real size) {
+    constexpr int most = std::numeric_limits<Real>::max_exponent - 2;
+    return std::ldexp(Real(1), -lesser(greater(std::ilogb(size), -most), most));
+}
+
 /// H = I - tau v v^H, where v starts with a 1. H^H turns the column (alpha, x) into (beta, 0).
 template <class T>
 struct Reflector {
@@ -37,31 +49,31 @@ struct Reflector {
                                         [](Real a, Real b) { return std::fmax(a, b); });
             const Real needed = scale_for(std::fmax(largest, larger_part(alpha)));
             const Real again = x.fold([=](T entry) { return abs2(entry * needed); }, add);
-            if (largest == 0 && squares == 0 && imag(alpha) == 0) return {real(alpha), {}, 1, {}};
+            if (largest == 0 && squares == 0 && imag(alpha) == 0) return identity(alpha);
             if (!ordinary) {
                 scale = needed;
                 unscale = Tail::reciprocal(needed);
                 scaled_squares = again;
             }
         }
-        const T head = alpha * scale;
-        const Real beta = -std::copysign(Tail::root(abs2(head) + scaled_squares), real(head));
-        const T first = head - beta;  // of v, before it is made 1
-        const T factor = is_complex<T> ? conj(first) * Tail::reciprocal(abs2(first))
-                                       : make_scalar<T>(Tail::reciprocal(real(first)));
-        return {beta * unscale, first * -Tail::reciprocal(beta), scale, factor};
+        Reflector H = of_moderate<Tail>(alpha * scale, scaled_squares);
+        H.beta *= unscale;
+        H.scale = scale;
+        return H;
     }
 
-private:
-    static TEPHRA_HOST_DEVICE Real larger_part(T entry) {
-        return std::fmax(std::fabs(real(entry)), std::fabs(imag(entry)));
+    /// For a column whose norm is not 0, and can be squared. `squares` is the sum of x's.
+    template <class Arithmetic>
+    static TEPHRA_HOST_DEVICE Reflector of_moderate(T alpha, Real squares) {
+        const Real beta = -std::copysign(Arithmetic::root(abs2(alpha) + squares), real(alpha));
+        const T first = alpha - beta;  // of v, before it is made 1
+        const T factor = is_complex<T> ? conj(first) * Arithmetic::reciprocal(abs2(first))
+                                       : make_scalar<T>(Arithmetic::reciprocal(real(first)));
+        return {beta, first * -Arithmetic::reciprocal(beta), 1, factor};
     }
 
-    /// A normal power of two that brings `size` near to 1.
-    static TEPHRA_HOST_DEVICE Real scale_for(Real size) {
-        constexpr int most = std::numeric_limits<Real>::max_exponent - 2;
-        return std::ldexp(Real(1), -lesser(greater(std::ilogb(size), -most), most));
-    }
+    /// For a real alpha and an x of zeros.
+    static TEPHRA_HOST_DEVICE Reflector identity(T alpha) { return {real(alpha), {}, 1, {}}; }
 };
 
 }  // namespace tephra

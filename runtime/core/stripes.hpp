@@ -1,15 +1,16 @@
-// Runs the actions of actions.hpp.
+// Does something to each column or each entry of a batch, on any back end. For each action, a
+// kernel file says TEPHRA_ENTRYWISE(Striped<Action>), or the same with StripedEntries.
 #pragma once
 
 #include <algorithm>
 #include <climits>
 
-#include "bindings/python/native/actions.hpp"
 #include "runtime/core/entrywise.hpp"
 #include "runtime/core/laid_out.hpp"
+#include "runtime/core/striped.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace tephra::python {
+namespace tephra {
 
 template <class Action>
 void launch_stripes(Extents extents, const Action& action, const Queue& queue) {
@@ -40,4 +41,11 @@ void for_each_stripe(Extents extents, const Action& action, [[maybe_unused]] con
     });
 }
 
-}  // namespace tephra::python
+/// Calls action(b, i, j) for each entry of each member, in the order of its layout.
+template <class Action>
+void for_each_entry(Extents extents, bool by_rows, const Action& action, const Queue& queue) {
+    if (by_rows) std::swap(extents.rows, extents.cols);
+    for_each_stripe(extents, OnEntries<Action>{action, extents.rows, by_rows}, queue);
+}
+
+}  // namespace tephra

@@ -1,0 +1,91 @@
+// Least squares for an upper triangle of any rank, by a team of columns.hpp.
+//
+// Most triangles are provably well conditioned, and need only a substitution. The others get a
+// complete orthogonal factorisation: pivoted QR, and then QR of the adjoint of the rows that count.
+#pragma once
+
+#include "templates/device/qr/pivoted.hpp"
+#include "templates/device/qr/rank.hpp"
+
+namespace tephra {
+
+/// W is an order n triangle with a real diagonal, and after it the right-hand sides. All of it is
+/// overwritten, below the diagonal too.
+template <class T, class Team>
+class MinimumNorm {
+public:
+    using Real = RealOf<T>;
+    using View = Strided<T, typename Team::Offset>;
+
+    TEPHRA_HOST_DEVICE MinimumNorm(const Team& team, View W, int n, int nrhs, T* space)
+        : team_(team), W_(W), n_(n), nrhs_(nrhs), space_(space) {}
+
+    /// Calls store(i, j, x) for each entry of the solutions, and returns the rank.
+    template <class Store>
+    [[nodiscard]] TEPHRA_HOST_DEVICE int solve(Real rcond, Store store) const {
+        // The half covers the bound's own rounding.
+        const bool has_full_rank =
+            condition_bound<T>(team_, W_, n_, reinterpret_cast<Real*>(space_)) * rcond <= Real(0.5);
+        const View C = W_.from(0, n_);
+        substitute_columns<T>(team_, W_, n_, C, nrhs_, has_full_rank);
+        for_each_team_entry(team_, has_full_rank ? n_ : 0, nrhs_,
+                            [&](int i, int j) { store(i, j, C(i, j)); });
+        if (!team_.for_columns(1).any(!has_full_rank)) return n_;
+
+        // A team that is done keeps its warp company.
+        const PivotingSpace<T> pivoting(space_, n_);
+        const int rank = solve_with_pivoting(rcond, pivoting);
+        for_each_team_entry(team_, has_full_rank ? 0 : n_, nrhs_,
+                            [&](int i, int j) { store(pivoting.order[i], j, conj(C(i, j))); });
+        return has_full_rank ? n_ : rank;
+    }
+
+private:
+    /// Leaves the conjugates of the solutions, in the order of the pivots. The rows from the rank
+    /// on become zeros, so that the steps do not depend on it.
+    [[nodiscard]] TEPHRA_HOST_DEVICE int solve_with_pivoting(Real rcond,
+                                                             PivotingSpace<T> pivoting) const {
+        const View W = W_;
+        const View C = W.from(0, n_);
+        const auto for_each = [&](int cols, auto visit) {
+            for_each_team_entry(team_, n_, cols, visit);
+            team_.sync();
+        };
+        team_.sync();
+        for_each(n_, [&](int i, int j) {
+            if (i > j) W(i, j) = {};
+        });
+        factor_with_pivoting(team_, W, n_, n_, nrhs_, pivoting);
+        const int rank =
+            estimate_rank(team_, W, n_, rcond, space_ + Index{n_} * PivotingSpace<T>::arrays);
+
+        // With R^T = Z U, the solution of R x = c is conj(Z) U^-T c.
+        for_each(n_ + nrhs_, [&](int i, int j) {
+            if (i > j) return;
+            const T entry = i < rank ? W(i, j) : T{};
+            W(i, j) = j < n_ ? T{} : entry;
+            if (j < n_) W(j, i) = entry;
+        });
+        factor_columns(team_, W, n_, n_, pivoting.taus);
+        for (int k = rank + team_.rank; k < n_; k += team_.size) W(k, k) = make_scalar<T>(1);
+        team_.sync();
+        const View upside_down{C.from(n_ - 1, 0).data, -C.row_step, C.column_step};
+        substitute_columns<T>(team_, W.transpose().reversed(n_), n_, upside_down, nrhs_, true);
+        for_each(nrhs_, [&](int i, int j) { C(i, j) = conj(C(i, j)); });
+        apply_columns(team_, W, pivoting.taus, n_, false, C, n_, nrhs_);
+        return rank;
+    }
+
+    Team team_;
+    View W_;
+    int n_;
+    int nrhs_;
+    T* space_;
+};
+
+/// The entries of a MinimumNorm's `space`.
+TEPHRA_HOST_DEVICE constexpr Index minimum_norm_space(Index n) {
+    return (PivotingSpace<float>::arrays + 2) * n;
+}
+
+}  // namespace tephra

@@ -1,0 +1,72 @@
+// Least squares: gels for full rank, and gelsy for any.
+//
+// Both factor a tall matrix F = Q R, which is A or its transpose. If the system is F x = b, then
+// R x = Q^H b. If it is F^T x = b, the shortest x is conj(Q) z, where R^T z = b. gelsy differs only
+// in how it solves with R: see device/qr/minimum_norm.hpp.
+
+//% output interface "kernels"
+#include "generated/geqrf_kernels.hpp"
+#include "runtime/core/given_pivots.hpp"
+#include "templates/device/qr/magnitudes.hpp"
+#include "templates/device/qr/minimum_norm.hpp"
+
+//% include "geqrf/gels/args.hpp"
+//% include "geqrf/gels/steps.hpp"
+
+namespace tephra::z::geqrf::kernels {
+
+/// For a tall system that is not conjugated. Returns whether shared memory holds F and B.
+bool solve_on_chip(const GelsArgs& task, int entries_each, const Queue& queue);
+
+void solve_triangles(const gels::SolveTriangle& job, int entries_each, const Queue& queue);
+
+}  // namespace tephra::z::geqrf::kernels
+
+//% output interface
+#include "generated/geqrf.hpp"
+#include "generated/geqrf_gels_kernels.hpp"
+
+namespace tephra::z::gels {
+
+/// By min(m, n), for gelsy too. fused gives way to steps if it cannot take the system, and on a
+/// CPU.
+enum class Variant { fused, steps };
+inline constexpr std::array<std::string_view, 2> variants{"fused", "steps"};
+inline constinit tuning::Parameter variant({"gels_batched", precision, "variant", variants});
+
+/// By max(m, n): the entries of A and B that each of fused's threads should have.
+inline constinit tuning::Parameter entries({"gels_batched", precision, "entries",
+                                            geqrf::entry_counts});
+
+}  // namespace tephra::z::gels
+
+//% output kernels "fused"
+#include "generated/geqrf_gels_kernels.hpp"
+
+//% include "geqrf/gels/fused.cuh"
+
+//% output kernels "steps"
+#include "generated/geqrf_gels_kernels.hpp"
+#include "runtime/core/striped.hpp"
+#include "runtime/device/entrywise.hpp"
+
+//% include "geqrf/teams.cuh"
+
+namespace tephra::z::geqrf::kernels {
+
+void solve_triangles(const gels::SolveTriangle& job, int entries_each, const Queue& queue) {
+    run_by_columns(job, job.n, Index{job.n} + job.nrhs, entries_each, queue);
+}
+
+}  // namespace tephra::z::geqrf::kernels
+
+//% for action in ["Survey", "ScaleMatrices", "LoadSides", "FindZero", "StoreSolutions", "SetZero"]
+TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::gels::$action$>);
+//% endfor
+
+//% output host
+#include "generated/geqrf_gels.hpp"
+
+//% include "geqrf/gels/host.hpp"
+//% include "geqrf/gels/drivers.hpp"
+//% include "geqrf/gels/calls.hpp"
