@@ -4,6 +4,7 @@
 #include "generated/geqrf_geqp3.hpp"
 #include "generated/geqrf_unmqr.hpp"
 #include "generated/util_moves.hpp"
+#include "runtime/core/arrays.hpp"
 #include "runtime/core/stripes.hpp"
 
 namespace tephra::z::gels {
