@@ -102,6 +102,7 @@ struct Benchmark {
     bool has_strided_form = false;
     bool takes_layouts = false;
     bool needs_gpu = false;
+    bool takes_rectangles = false;  ///< though it solves
 };
 
 inline std::vector<Benchmark>& registry() {

@@ -50,8 +50,8 @@ std::vector<Size> grid_for(const Benchmark& benchmark, const Options& options) {
 std::vector<Size> sizes_for(const Benchmark& benchmark, const Options& options) {
     std::vector<Size> sizes = options.sizes.empty() ? default_sizes(benchmark) : options.sizes;
     if (options.grid) sizes = grid_for(benchmark, options);
-    const bool square =
-        benchmark.square || benchmark.solves || benchmark.hermitian || benchmark.banded;
+    const bool square = benchmark.square || (benchmark.solves && !benchmark.takes_rectangles) ||
+                        benchmark.hermitian || benchmark.banded;
     std::erase_if(sizes, [&](Size size) {
         return size.rows > benchmark.largest_order || (square && size.rows != size.cols);
     });
@@ -91,8 +91,9 @@ std::vector<Size> default_sizes(const Benchmark& benchmark) {
 
 Size adjusted(Size size, const Benchmark& benchmark, const Options& options) {
     const Members members = benchmark.members;
-    if (members != Members::one && std::max(size.rows, size.cols) > largest_in_a_batch)
-        throw std::invalid_argument("in a batch, --size goes up to " +
+    if (members != Members::one &&
+        Index{size.rows} * size.cols > Index{largest_in_a_batch} * largest_in_a_batch)
+        throw std::invalid_argument("in a batch, --size goes up to the entries of order " +
                                     std::to_string(largest_in_a_batch));
     set_operands(size, benchmark, options);
     if (benchmark.banded) size.ld = size.band.height();

@@ -20,7 +20,7 @@ constexpr const char* usage =
   --sweep            the sizes 1-300,320-1024/64,1280-2048/256
   --grid             orders to 4096 against batch counts, or for a solve against right-hand
                      sides too, with --loop
-  --loop             the peer of batched LU, Cholesky, their solves and trsm is the faster of
+  --loop             the peer of batched LU, Cholesky, their solves, trsm and QR is the faster of
                      the vendor's batched routine and a loop over its single one
   --band LIST        kl = ku as for --size, and kl:ku, such as 1-8,16-128/16,10:0
                      (default: each row's own, or 4); without --size, at order 1024

@@ -48,7 +48,7 @@ const Routine reflecting{
             member.B = Entries(std::min(member.A.rows, member.A.cols), 1, not_a_number);
         },
     .parameters = {&geqrf::variant},
-    .geometry = {&geqrf::warps, &geqrf::blocks},
+    .geometry = {&geqrf::warps, &geqrf::blocks, &geqrf::narrow, &geqrf::max_batch},
     .largest_if_slow = 41,
 };
 
@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(each_way) {
 
 BOOST_AUTO_TEST_CASE(known_answers) {
     const auto check_corner = [&](const Entries& A, const Entries& QR, Scalar first_tau) {
-        for (const int n : {2, up_to(33, 9)}) {
+        for (const int n : {2, 33}) {
             const Member output = output_for(reflecting, embedded(A, n), queue);
             BOOST_TEST(is_near(output.A, embedded(QR, n)));
             BOOST_TEST(abs1(output.B(0, 0) - first_tau) <= ratio_limit * Limits::epsilon());
@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(known_answers) {
 BOOST_AUTO_TEST_CASE(a_triangle_needs_no_reflection) {
     Random random(1);
     for_each_choice({&geqrf::variant}, [&] {
-        for (const int n : {7, up_to(35, 12)}) {
+        for (const int n : {7, 35}) {
             Entries R = triangular(MagmaUpper, MagmaNonUnit, Entries::random(n + 2, n, random));
             for (int k = 0; k < n; ++k) R(k, k) = make_scalar<Scalar>(real(R(k, k)));
             const Member output = output_for(reflecting, R, queue);
@@ -134,7 +134,8 @@ BOOST_AUTO_TEST_CASE(an_infinity_that_nothing_reflects_stays_put) {
     Entries R = embedded(Entries(1, 1, MAGMA_Z_ONE), 12);
     R(0, 10) = make_scalar<Scalar>(Limits::infinity());
     for_each_choice({&geqrf::variant},
-                    [&] { BOOST_TEST(same_values(output_for(reflecting, R, queue).A, R)); });
+                    [&] { BOOST_TEST(same_values(output_for(reflecting, R, queue).A, R)); },
+                    {"bordered"});
 }
 
 BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
@@ -145,7 +146,7 @@ BOOST_AUTO_TEST_CASE(rank_deficient_and_graded_columns) {
     };
     for_each_choice({&geqrf::variant}, [&] {
         for (const Shape& shape :
-             {Shape{8, 8}, Shape{11, 19}, Shape{up_to(75, 35), up_to(40, 10)}}) {
+             {Shape{8, 8}, Shape{11, 19}, Shape{34, 33}, Shape{up_to(75, 35), up_to(40, 10)}}) {
             const int m = shape.m;
             const int n = shape.n;
             const Entries A = Entries::random(m, n, random);
@@ -170,7 +171,7 @@ BOOST_AUTO_TEST_CASE(subnormal_matrices) {
     Random random(3);
     const int exponent = Limits::min_exponent - 8;
     for_each_choice({&geqrf::variant}, [&] {
-        for (const int n : {5, up_to(35, 12)}) {
+        for (const int n : {5, 33}) {
             Entries A = Entries::random(n, n, random);
             for (Scalar& entry : A.entries) entry = scaled(entry, exponent);
             const Member output = output_for(reflecting, A, queue);
@@ -187,7 +188,7 @@ BOOST_AUTO_TEST_CASE(a_column_whose_norm_is_nearly_the_largest_number) {
     const Entries corner = Entries::from_rows({{0.6 * Limits::max(), 0}, {0.3 * Limits::max(), 1}});
     const auto tau = static_cast<Real>(1 + 2 / std::sqrt(5.0));
     for_each_choice({&geqrf::variant}, [&] {
-        for (const int n : {9, up_to(65, 34)}) {
+        for (const int n : {9, 34, up_to(65, 10)}) {
             const Member output = output_for(reflecting, embedded(corner, n), queue);
             BOOST_TEST(abs1(output.B(0, 0) - tau) <= ratio_limit * Limits::epsilon());
             BOOST_TEST(is_finite(output.A));
@@ -202,11 +203,62 @@ BOOST_AUTO_TEST_CASE(very_tall_and_very_wide) {
         for (const Shape& shape : {Shape{side, 11}, Shape{11, side}, Shape{1, 70}, Shape{70, 1}})
             check_random(reflecting, shape, 1, random, queue);
     };
-    for_each_choice({&geqrf::variant}, check, {"smallsq"});
+    const tuning::Force any_way(geqrf::narrow, "0");
+    for_each_choice({&geqrf::variant}, check, {"smallsq", "bordered"});
+}
+
+BOOST_AUTO_TEST_CASE(each_border) {
+    Random random(7);
+    const tuning::Force any_way(geqrf::narrow, "0");
+    const tuning::Force way(geqrf::variant, "bordered");
+    for (const Shape& shape :
+         {Shape{33, 33}, Shape{40, 40}, Shape{33, 39}, Shape{39, 5}, Shape{3, 38}})
+        check_random(reflecting, shape, 3, random, queue);
+}
+
+BOOST_AUTO_TEST_CASE(panels_by_lanes_and_by_a_block) {
+    Random random(8);
+    const tuning::Force way(geqrf::variant, "panel");
+    for_each_choice({&geqrf::entries}, [&] {
+        for (const Shape& shape : {Shape{16, 4}, Shape{63, 13}, Shape{up_to(301, 131), 17}})
+            check_random(reflecting, shape, 3, random, queue);
+    });
+    contract::check_hard_batch(reflecting, {21, 6}, random, queue);
+    const tuning::Force many_threads(geqrf::entries, "16");
+    contract::check_hard_batch(reflecting, {up_to(400, 270), 4}, random, queue);
+}
+
+/// One block's shared memory holds neither. That of the emulator's few holds only the first.
+BOOST_AUTO_TEST_CASE(panels_by_several_blocks) {
+    Random random(9);
+    constexpr int rows = (250 << 10) / sizeof(Scalar);
+    for (const Shape& shape : {Shape{rows / 10 + 1, 10}, Shape{4 * rows / 3, 3}}) {
+        check_random(reflecting, shape, up_to(3, 1), random, queue);
+        const Entries A = Entries::random(shape.m, shape.n, random);
+        const Real grades[] = {Limits::min() * 0x1p20F, 0, Limits::max() * 0x1p-20F, 1};
+        const auto graded = [&](int i, int j) { return A(i, j) * grades[j % 4]; };
+        if (shape.n > 3)
+            check_matrix(reflecting, Entries::tabulate(shape.m, shape.n, graded), queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(each_blocking) {
+    Random random(10);
+    const tuning::Force way(geqrf::variant, "blocked");
+    const auto check = [&](int m, int n) {
+        check_random(reflecting, {m, n}, up_to(2, 1), random, queue);
+    };
+    const tuning::Force leaf(geqrf::leaf, "8");
+    for_each_choice({&geqrf::stride}, [&] { check(up_to(333, 37), up_to(290, 35)); });
+    const tuning::Force stride(geqrf::stride, "16");
+    check(19, 70);
+    check(150, 37);
 }
 
 BOOST_AUTO_TEST_CASE(each_geometry) {
     Random random(5);
+    const tuning::Force any_way(geqrf::narrow, "0");
+    const tuning::Force any_batch(geqrf::max_batch, "0");
     const tuning::Force way(geqrf::variant, "slabs");
     for_each_variant({&geqrf::warps, &geqrf::blocks}, [&] {
         check_random(reflecting, {up_to(200, 70), up_to(170, 27)}, 1, random, queue);
@@ -215,10 +267,16 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     Random random(6);
-    const tuning::Force way(geqrf::variant, "slabs");
     for (const Shape& shape :
-         {Shape{3000, 70}, Shape{20'000, 19}, Shape{40, 5000}, Shape{600, 520}})
+         {Shape{3000, 70}, Shape{20'000, 19}, Shape{40, 5000}, Shape{600, 520}, Shape{2100, 1300}})
         check_random(reflecting, shape, 2, random, queue);
+    // More than all the shared memory of a GPU.
+    check_random(reflecting, {(40 << 20) / 9 / static_cast<int>(sizeof(Scalar)), 9}, 1, random,
+                 queue);
+    contract::check_huge_batch(reflecting, {9000, 12}, 150, queue);
+    const tuning::Force way(geqrf::variant, "slabs");
+    const tuning::Force any_batch(geqrf::max_batch, "0");
+    check_random(reflecting, {600, 520}, 2, random, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()
 

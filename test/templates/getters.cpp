@@ -235,8 +235,12 @@ BOOST_AUTO_TEST_CASE(qr_runs_as_its_getters_say, *only_on({"emulated"})) {
     BOOST_TEST(magma_use_zgeqrf_batched_fused_update(64, 64, 1) == 0);
 
     const Force one(geqrf::blocks, "1");
-    BOOST_TEST(magma_get_zgeqrf_batched_nb(1000) <= magma_get_zgeqrf_batched_nb(64));
+    const Force slabs(geqrf::variant, "slabs");
+    BOOST_TEST(magma_get_zgeqrf_batched_nb(600) <= magma_get_zgeqrf_batched_nb(64));
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 24);
+    const Force blocked(geqrf::variant, "blocked");
+    const Force stride(geqrf::stride, "16");
+    BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 16);
     const Force unblocked(geqrf::variant, "unblocked");
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 1);
     BOOST_TEST(magma_use_zgeqrf_batched_fused_update(64, 64, 1) == 1);
@@ -289,6 +293,8 @@ BOOST_AUTO_TEST_CASE(the_log_says_which_way_a_call_took, *only_on({"emulated", "
     check(getrf::variant, "blocked", 8, &Identities::getrf, "");
     check(getri::variant, "smallsq", 33, &Identities::getri, "slabs");
     check(geqrf::variant, "smallsq", 33, &Identities::geqrf, "slabs");
+    check(geqrf::variant, "bordered", 8, &Identities::geqrf, "smallsq");
+    check(geqrf::variant, "bordered", 41, &Identities::geqrf, "slabs");
     check(geqrf::variant, "unblocked", 8, &Identities::geqrf, "");
 }
 
