@@ -38,6 +38,10 @@ inline constinit tuning::Parameter variant({"gels_batched", precision, "variant"
 inline constinit tuning::Parameter entries({"gels_batched", precision, "entries",
                                             geqrf::entry_counts});
 
+/// By min(m, n): how gelsy's steps invert a triangle to bound its condition.
+inline constexpr std::array<std::string_view, 2> inverses{"trsm", "columns"};
+inline constinit tuning::Parameter inverse({"gels_batched", precision, "inverse", inverses});
+
 }  // namespace tephra::z::gels
 
 //% output kernels "fused"
@@ -60,7 +64,9 @@ void solve_triangles(const gels::SolveTriangle& job, int entries_each, const Que
 
 }  // namespace tephra::z::geqrf::kernels
 
-//% for action in ["Survey", "ScaleMatrices", "LoadSides", "FindZero", "StoreSolutions", "SetZero"]
+//% set scaling = ["Survey", "ScaleMatrices", "LoadSides", "StoreSolutions"]
+//% set proving = ["MeasureColumns", "ProveFullRank", "TakeProven"]
+//% for action in scaling + proving + ["FindZero", "SetZero"]
 TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::gels::$action$>);
 //% endfor
 

@@ -105,7 +105,7 @@ private:
 
 template <class Rows>
 Benchmark solving_rows(const char* routine, bool takes_layouts) {
-    Benchmark rows = qr_rows<Rows>(routine, {&gels::variant, &gels::entries});
+    Benchmark rows = qr_rows<Rows>(routine, {&gels::variant, &gels::entries, &gels::inverse});
     rows.solves = rows.takes_rectangles = true;
     rows.takes_layouts = takes_layouts;
     return rows;

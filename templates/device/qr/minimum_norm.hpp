@@ -20,24 +20,30 @@ public:
     TEPHRA_HOST_DEVICE MinimumNorm(const Team& team, View W, int n, int nrhs, T* space)
         : team_(team), W_(W), n_(n), nrhs_(nrhs), space_(space) {}
 
-    /// Calls store(i, j, x) for each entry of the solutions, and returns the rank.
+    /// Returns whether a bound proves full rank, and if so calls store(i, j, x) for each entry of
+    /// the solutions.
     template <class Store>
-    [[nodiscard]] TEPHRA_HOST_DEVICE int solve(Real rcond, Store store) const {
-        // The half covers the bound's own rounding.
-        const bool has_full_rank =
-            condition_bound<T>(team_, W_, n_, reinterpret_cast<Real*>(space_)) * rcond <= Real(0.5);
+    [[nodiscard]] TEPHRA_HOST_DEVICE bool solve_if_full_rank(Real rcond, Store store) const {
+        const bool has_full_rank = proves_full_rank(
+            condition_bound<T>(team_, W_, n_, reinterpret_cast<Real*>(space_)), rcond);
         const View C = W_.from(0, n_);
         substitute_columns<T>(team_, W_, n_, C, nrhs_, has_full_rank);
         for_each_team_entry(team_, has_full_rank ? n_ : 0, nrhs_,
                             [&](int i, int j) { store(i, j, C(i, j)); });
-        if (!team_.for_columns(1).any(!has_full_rank)) return n_;
+        return has_full_rank;
+    }
 
-        // A team that is done keeps its warp company.
+    /// Stores the solutions likewise for any rank, and returns that. A team that is `done`, with
+    /// full rank, only keeps its warp company.
+    template <class Store>
+    [[nodiscard]] TEPHRA_HOST_DEVICE int finish(bool done, Real rcond, Store store) const {
+        if (!team_.for_columns(1).any(!done)) return n_;
         const PivotingSpace<T> pivoting(space_, n_);
         const int rank = solve_with_pivoting(rcond, pivoting);
-        for_each_team_entry(team_, has_full_rank ? 0 : n_, nrhs_,
-                            [&](int i, int j) { store(pivoting.order[i], j, conj(C(i, j))); });
-        return has_full_rank ? n_ : rank;
+        for_each_team_entry(team_, done ? 0 : n_, nrhs_, [&](int i, int j) {
+            store(pivoting.order[i], j, conj(W_(i, n_ + j)));
+        });
+        return done ? n_ : rank;
     }
 
 private:

@@ -54,6 +54,13 @@ TEPHRA_HOST_DEVICE RealOf<T> condition_bound(const Team& team, View R, int n, Re
     return std::sqrt(product);
 }
 
+/// Whether estimate_rank would find full rank, given such a bound. The half covers the bound's own
+/// rounding.
+template <class Real>
+TEPHRA_HOST_DEVICE bool proves_full_rank(Real bound, Real rcond) {
+    return bound * rcond <= Real(0.5);
+}
+
 /// One step of Bischof's incremental condition estimate (SIAM J. Matrix Anal. Appl. 11, 1990). A
 /// unit vector u has |u^H R| = sigma. R gains a column, whose product with u is alpha and whose
 /// diagonal entry is gamma. The best longer u is a singular vector of [sigma alpha; 0 gamma].

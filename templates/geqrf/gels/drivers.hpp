@@ -59,25 +59,54 @@ private:
         for_each(C_, task_.rows, task_.nrhs, LoadSides{task_.B, task_.equations(), C_, scalings});
     }
 
-    /// A wide matrix is stored as F^T, and has R^T in its lower triangle.
+    /// X = R^-1 X, or the same with the system's transpose or conjugate of R. A wide matrix that is
+    /// factored in place has R^T in its lower triangle.
+    void solve_with_triangle(const Batch<Scalar>& X) const {
+        if (X.cols == 0) return;
+        const Batch<Scalar> A = F_.operand(task_.rows, task_.cols, task_.count).stored;
+        const magma_trans_t across = task_.conjugated ? MagmaConjTrans : MagmaTrans;
+        trsm::solve({MagmaLeft, F_.by_rows() ? MagmaLower : MagmaUpper,
+                     task_.transposed != F_.by_rows() ? across : MagmaNoTrans, MagmaNonUnit, X.rows,
+                     X.cols, MAGMA_Z_ONE, A.starts(), A.ld, X.starts(), X.ld, X.count},
+                    queue_);
+    }
+
+    /// The rows of C that go with R.
+    [[nodiscard]] Operand<Scalar> top_of_C() const {
+        return C_.operand(task_.cols, task_.nrhs, task_.count);
+    }
+
     void substitute() const {
         const int n = task_.cols;
-        const Batch<Scalar> A = F_.operand(task_.rows, n, task_.count).stored;
-        const magma_trans_t across = task_.conjugated ? MagmaConjTrans : MagmaTrans;
         for_each_entry({n, 1, task_.count}, false, FindZero{F_, info_}, queue_);
-        if (task_.nrhs > 0) {
-            trsm::solve(
-                {MagmaLeft, F_.by_rows() ? MagmaLower : MagmaUpper,
-                 task_.transposed != F_.by_rows() ? across : MagmaNoTrans, MagmaNonUnit, n,
-                 task_.nrhs, MAGMA_Z_ONE, A.starts(), A.ld, C_.starts, C_.column_step, task_.count},
-                queue_);
-        }
+        solve_with_triangle(top_of_C().stored);
         for_each(F_, n, n, ScaleMatrices{F_, scalings_.data(), true});
+    }
+
+    /// Solves for the members whose full rank is proven, and marks them.
+    void solve_proven(int* proven) const {
+        const int n = task_.cols;
+        const int count = task_.count;
+        const moves::ByColumns memory({{{}, n, n + task_.nrhs, n, count}}, queue_);
+        const Batch<Scalar> inverses = memory.batch().column_range(0, n);
+        const Batch<Scalar> solutions = memory.batch().column_range(n, task_.nrhs);
+        moves::set_identity(inverses, queue_);
+        moves::copy(MagmaFull, top_of_C(), {solutions}, queue_);
+        solve_with_triangle(memory.batch());
+
+        const Scratch<Real> sums(Index{2} * n * count, queue_);
+        const Batch<Real> squares{spaced(sums.data(), Index{2} * n), n, 2, n, count};
+        for_each_entry({n, 2, count}, false, MeasureColumns{F_, inverses, squares}, queue_);
+        for_each_entry({1, 1, count}, false, ProveFullRank{squares, task_.rcond, proven}, queue_);
+        for_each(C_, n, task_.nrhs, TakeProven{solutions, proven, C_});
     }
 
     /// R^T in reverse order is an upper triangle too.
     void solve_any_triangle() const {
         const int n = task_.cols;
+        std::optional<Scratch<int>> proven;
+        if (inverse.choice(queue_.device, n) == 0)
+            solve_proven(proven.emplace(task_.count, queue_).data());
         const SolveTriangle job{task_.transposed ? F_.transpose().reversed(n) : F_,
                                 task_.transposed ? C_.upside_down(n) : C_,
                                 n,
@@ -85,7 +114,8 @@ private:
                                 task_.count,
                                 task_.rcond,
                                 scalings_.data(),
-                                {task_.info, task_.ranks}};
+                                {task_.info, task_.ranks},
+                                proven ? proven->data() : nullptr};
         const auto by_kernel = [&] {
             geqrf::kernels::solve_triangles(job, geqp3::entries.number(queue_.device, n), queue_);
         };

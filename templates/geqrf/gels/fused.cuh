@@ -20,10 +20,11 @@ public:
         tile_.await_loads();
         const Scaling<Real> scaling{scale(0, n), scale(n, cols)};
 
+        const int steps = is_complex<Scalar> ? n : lesser(n, task_.rows - 1);  // that reflect
         device::NoExchange exchange;
         device::PanelQr<Scalar, SharedColumns, Team, device::NoExchange>(
             team_, exchange, tile_.columns(), task_.rows, cols, tile_.after(cols))
-            .factor(n, [](int /*k*/, Scalar /*tau*/) {});
+            .factor(steps, [](int /*k*/, Scalar /*tau*/) {});
         if (task_.any_rank) return finish_any_rank(scaling);
         finish_full_rank(scaling);
     }
@@ -66,9 +67,11 @@ private:
         const Strided<Scalar> X = task_.X[b_];
         const MinimumNorm<Scalar, Team> triangle(team_, tile_.strided(), n, task_.nrhs,
                                                  tile_.after(n + task_.nrhs));
-        const int rank = triangle.solve(task_.rcond, [&](int i, int j, Scalar x) {
+        const auto store = [&](int i, int j, Scalar x) {
             if (!shadow_) X(i, j) = task_.unscaled(x, i, scaling, scaling.A.not_finite != 0);
-        });
+        };
+        const int rank =
+            triangle.finish(triangle.solve_if_full_rank(task_.rcond, store), task_.rcond, store);
         if (!shadow_ && team_.rank == 0) RankReport{task_.info, task_.ranks}(b_, rank, scaling);
     }
 

@@ -28,9 +28,9 @@ void by_lapack(const SolveTriangle& job) {
     const Matrix<Scalar> r{memory.data(), n};
     const Matrix<Scalar> c = r.from(0, n);
     for (Index b = 0; b < job.count; ++b) {
-        int rank = 0;
+        int rank = n;
         int info = 0;
-        if (job.scalings[b].A.not_finite == 0) {
+        if (job.scalings[b].A.not_finite == 0 && !job.is_done(b)) {
             const Strided<Scalar> R = job.R[b];
             const Strided<Scalar> C = job.C[b];
             for_each_team_entry(alone, n, n,
