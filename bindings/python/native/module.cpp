@@ -59,7 +59,7 @@ std::vector<Array> arrays_of(const std::vector<Tensor>& tensors, int device) {
 
 std::optional<std::pair<int, int>> run_on_tensors(int operation,
                                                   const std::array<int, Options::fields>& options,
-                                                  const std::vector<Tensor>& inputs,
+                                                  double rcond, const std::vector<Tensor>& inputs,
                                                   const std::vector<Tensor>& results,
                                                   const std::optional<Tensor>& info, int listed,
                                                   std::uintptr_t stream, bool check) {
@@ -67,7 +67,7 @@ std::optional<std::pair<int, int>> run_on_tensors(int operation,
     const std::vector<Array> input_arrays = arrays_of(inputs, device);
     const std::vector<Array> result_arrays = arrays_of(results, device);
     const Request request{static_cast<Operation>(operation),
-                          Options(options),
+                          Options(options, rcond),
                           precision_of(inputs.front()),
                           input_arrays,
                           result_arrays,

@@ -28,25 +28,29 @@ enum class Operation {
     lu_solve,
     cho_solve,
     solve_triangular,
-    solve_banded
+    solve_banded,
+    qr,  ///< its results are Q and R, or R alone
+    lstsq
 };
 
-inline constexpr std::array operation_names{
-    "solve",     "inv",      "det",       "slogdet",          "cholesky",
-    "lu_factor", "lu_solve", "cho_solve", "solve_triangular", "solve_banded"};
+inline constexpr std::array operation_names{"solve",        "inv",       "det",
+                                            "slogdet",      "cholesky",  "lu_factor",
+                                            "lu_solve",     "cho_solve", "solve_triangular",
+                                            "solve_banded", "qr",        "lstsq"};
 
-/// The fields of Options in _operations.py.
+/// The fields of Options in _operations.py. `fields` counts those before rcond.
 struct Options {
     static constexpr int fields = 7;
 
-    explicit Options(std::span<const int, fields> values)
+    Options(std::span<const int, fields> values, double cutoff)
         : uplo(values[0] != 0 ? MagmaUpper : MagmaLower),
           trans(static_cast<magma_trans_t>(MagmaNoTrans + values[1])),
           diag(values[2] != 0 ? MagmaUnit : MagmaNonUnit),
           below(values[3]),
           above(values[4]),
           as_lapack(values[5] != 0),
-          split(values[6] != 0) {}
+          split(values[6] != 0),
+          rcond(cutoff) {}
 
     magma_uplo_t uplo;
     magma_trans_t trans;
@@ -55,6 +59,7 @@ struct Options {
     int above;
     bool as_lapack;
     bool split;
+    double rcond;
 };
 
 /// The inputs' leading axes broadcast to those of the results.

@@ -1,5 +1,6 @@
 #include "bindings/python/native/xla.hpp"
 
+#include <cstring>
 #include <deque>
 #include <vector>
 
@@ -61,13 +62,21 @@ Status status_of(int code) {
     return code == MAGMA_ERR_ILLEGAL_VALUE ? Status::invalid_argument : Status::internal;
 }
 
+/// The operation's code is followed by the options, and for lstsq by the bytes of rcond.
+Options options_of(const int* settings) {
+    const std::span<const int, Options::fields> values(settings + 1, Options::fields);
+    double rcond = -1;
+    if (static_cast<Operation>(settings[0]) == Operation::lstsq)
+        std::memcpy(&rcond, values.data() + values.size(), sizeof(rcond));
+    return {values, rcond};
+}
+
 void* handle(const CallFrame& frame, Place place) noexcept {
     try {
         const int* const settings = frame.attributes.each[0]->values;
         const Arrays inputs(frame.inputs);
         const Arrays results(frame.results);
-        run({static_cast<Operation>(settings[0]),
-             Options(std::span<const int, Options::fields>(settings + 1, Options::fields)),
+        run({static_cast<Operation>(settings[0]), options_of(settings),
              precision_of(frame.inputs.each[0]->type), inputs.all(),
              results.all().first(results.all().size() - 1),
              static_cast<int*>(results.all().back().data)},

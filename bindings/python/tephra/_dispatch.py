@@ -38,5 +38,5 @@ def call(
     inputs = library.accept(operands, operation.ranks)
     if len(inputs) == 1 or inputs[-1].ndim != 1:
         return library.run(operation, inputs, options, check)
-    (x,) = library.run(operation, [*inputs[:-1], inputs[-1][:, None]], options, check)
-    return [x[..., 0]]
+    x, *others = library.run(operation, [*inputs[:-1], inputs[-1][:, None]], options, check)
+    return [x[..., 0], *others]

@@ -11,6 +11,8 @@ from tephra._library import FLOAT_NAMES, Array, DType, Library
 from tephra._operations import Operation, Options
 
 _has_failed = jax.jit(jnp.any)
+# An argument that is kept decides the device.
+_nothing = jax.jit(lambda like: jnp.zeros(0, jnp.finfo(like.dtype).dtype), keep_unused=True)
 
 
 class Jax(Library):
@@ -27,6 +29,9 @@ class Jax(Library):
 
     def stack(self, arrays: Sequence[Array]) -> Array:
         return jnp.stack(arrays)
+
+    def nothing(self, like: Array) -> Array:
+        return _nothing(like)
 
     def run(
         self, operation: Operation, inputs: Sequence[Array], options: Options, check: bool

@@ -1,7 +1,7 @@
 """The derivatives of each operation for JAX, which works out the gradients from them.
 
-A solve only says what its system is. The others have a rule for their tangents, which is made of
-operations that have derivatives themselves.
+A square solve only says what its system is. The others have a rule for their tangents, which is
+made of operations that have derivatives themselves.
 """
 
 import functools
@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import jax
 import jax.numpy as jnp
-from jax.custom_derivatives import zero_from_primal
+from jax.custom_derivatives import SymbolicZero, zero_from_primal
 
 from tephra import _jax_ffi
 from tephra import _operations as operations
@@ -26,8 +26,8 @@ _multiply = functools.partial(jnp.matmul, precision="highest")
 def run(operation: Operation, options: Options, *inputs: Array) -> tuple[Array, ...]:
     """The operation's results, and then its info."""
     results: tuple[Array, ...] = (
-        _of_one_input(operation, options, *inputs)
-        if len(inputs) == 1
+        _by_rule(operation, options, *inputs)
+        if operation in _TANGENTS
         else _solve(operation, options, inputs[:-1], inputs[-1])
     )
     return results
@@ -134,7 +134,7 @@ def _solve(
     return results
 
 
-# ---- The others. Each of these takes the input, the results and the input's tangent. ----
+# ---- The others. Each of these takes the inputs, the results and the inputs' tangents. ----
 
 
 def _solve_triangular(triangle: Array, b: Array, options: Options = NO_OPTIONS) -> Array:
@@ -194,12 +194,67 @@ def _lu_factor(options: Options, a: Array, results: Sequence[Array], d: Array) -
     return [change]
 
 
+def _qr(options: Options, a: Array, results: Sequence[Array], d: Array) -> list[Array]:
+    """Q follows from the first k columns. R has others beside them if the matrix is wide."""
+    q, r = results[:2]
+    k = q.shape[-1]
+    square, beside = r[..., :k], r[..., k:]
+    first = _solve_triangular(square, d[..., :k].mT, _UPPER_TRANSPOSED).mT
+    middle = _multiply(_adjoint(q), first)
+    hermitian = middle + _adjoint(middle)
+    to_upper = (jnp.triu(hermitian) + jnp.triu(hermitian, 1)) / 2
+    change = _multiply(to_upper, square)
+    if r.shape[-1] > k:
+        others = _multiply(_adjoint(q), d[..., k:]) - _multiply(middle - to_upper, beside)
+        change = jnp.concatenate([change, others], -1)
+    return [first - _multiply(q, to_upper), change]
+
+
+def _qr_complete(options: Options, a: Array, results: Sequence[Array], d: Array) -> list[Array]:
+    operations.require_derivative_of_qr(operations.QR_COMPLETE, a.shape)
+    return _qr(options, a, results, d)
+
+
+def _qr_r(options: Options, a: Array, results: Sequence[Array], d: Array) -> list[Array]:
+    return _qr(options, a, run(operations.QR, options, a), d)[1:]
+
+
+def _pseudoinverse(options: Options, a: Array, rank: Array) -> Array:
+    """From the smaller identity. It is NaN if its rank is not the given one."""
+    is_tall = a.shape[-2] > a.shape[-1]
+    wide = (_adjoint(a) if is_tall else a)[(None,) * (rank.ndim + 2 - a.ndim)]
+    options = operations.for_pseudoinverse(options, float(jnp.finfo(a.dtype).eps))
+    system = _jax_ffi.varying_alike([wide, _identity_like(wide.mT)])
+    inverse, own_rank, _ = run(operations.LSTSQ, options, *system)
+    inverse *= jnp.where(own_rank == rank, 1, jnp.nan).astype(a.dtype)[..., None, None]
+    return _adjoint(inverse) if is_tall else inverse
+
+
+def _lstsq(
+    options: Options, a: Array, b: Array, results: Sequence[Array], d_a: Array, d_b: Array
+) -> list[Array]:
+    """x is pinv(a) @ b, and the rank is taken to be constant."""
+    x, inverse = results[0], _pseudoinverse(options, a, results[1])
+    terms = [] if isinstance(d_b, SymbolicZero) else [_multiply(inverse, d_b)]
+    if not isinstance(d_a, SymbolicZero):
+        residual = jnp.broadcast_to(b, (*x.shape[:-2], *b.shape[-2:])) - _multiply(a, x)
+        of_residual = _multiply(_adjoint(inverse), _multiply(_adjoint(d_a), residual))
+        of_null_space = _multiply(_adjoint(d_a), _multiply(_adjoint(inverse), x))
+        sides = of_residual - _multiply(d_a, x) - _multiply(a, of_null_space)
+        terms += [_multiply(inverse, sides), of_null_space]
+    return [functools.reduce(jnp.add, terms)]
+
+
 _TANGENTS: dict[Operation, Callable[..., list[Array]]] = {
     operations.INV: _inv,
     operations.DET: _det,
     operations.SLOGDET: _slogdet,
     operations.CHOLESKY: _cholesky,
     operations.LU_FACTOR: _lu_factor,
+    operations.QR: _qr,
+    operations.QR_COMPLETE: _qr_complete,
+    operations.QR_R: _qr_r,
+    operations.LSTSQ: _lstsq,
 }
 
 
@@ -207,12 +262,10 @@ def _with_tangents(
     operation: Operation, options: Options, inputs: Sequence[Array], tangents: Sequence[Array]
 ) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
     results = run(operation, options, *inputs)
-    changes = _TANGENTS[operation](options, inputs[0], results, tangents[0])
+    changes = _TANGENTS[operation](options, *inputs, results, *tangents)
     of_integers = [zero_from_primal(x, symbolic_zeros=True) for x in results[len(changes) :]]
     return results, (*changes, *of_integers)
 
 
-_of_one_input = jax.custom_jvp(
-    lambda operation, options, a: _jax_ffi.call(operation, options, a), nondiff_argnums=(0, 1)
-)
-_of_one_input.defjvp(_with_tangents, symbolic_zeros=True)
+_by_rule = jax.custom_jvp(_jax_ffi.call, nondiff_argnums=(0, 1))
+_by_rule.defjvp(_with_tangents, symbolic_zeros=True)

@@ -38,6 +38,10 @@ class Library(ABC):
     def stack(self, arrays: Sequence[Array]) -> Array: ...
 
     @abstractmethod
+    def nothing(self, like: Array) -> Array:
+        """A real vector with no entries, in the same precision and on the same device."""
+
+    @abstractmethod
     def run(
         self, operation: Operation, inputs: Sequence[Array], options: Options, check: bool
     ) -> Sequence[Array]:
@@ -106,6 +110,9 @@ class EagerLibrary(Library):
         """The same with its shape and its type too."""
         return self.empty(array, array.shape, array.dtype)
 
+    def nothing(self, like: Array) -> Array:
+        return self.empty(like, (0,), self.dtype_of(REAL, like.dtype))
+
     @abstractmethod
     def export(self, array: Array) -> object:
         """A DLPack capsule or what can give one, without a wait for any stream."""
@@ -153,7 +160,8 @@ class EagerLibrary(Library):
         """For `listed`, see Request in native/request.hpp."""
         failure = _native.run(
             operation.code,
-            options,
+            options[:-1],
+            options.rcond,
             [*map(self.export, inputs)],
             [*map(self.export_result, results)],
             None if info is None else self.export_result(info),

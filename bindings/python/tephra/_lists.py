@@ -26,7 +26,7 @@ def members_of(operands: Sequence[Any]) -> list[object]:
 def call(
     library: Library, operation: Operation, items: Sequence[object], options: Options, check: bool
 ) -> list[Any]:
-    """Each result is a list, except that determinants are one array."""
+    """Each result is a list, except that determinants and ranks are one array."""
     count = len(items) // len(operation.ranks)
     if count == 0:
         return [[] for _ in range(operation.result_count)]
@@ -48,7 +48,8 @@ def call(
     else:
         results = _by_shapes(library, operation, members, options, check)
     if any(vectors):
-        return [[x[:, 0] if vector else x for x, vector in zip(results[0], vectors, strict=True)]]
+        pairs = zip(results[0], vectors, strict=True)
+        results[0] = [x[:, 0] if vector else x for x, vector in pairs]
     return results
 
 
@@ -69,7 +70,7 @@ def _all_at_once(
 ) -> list[Any]:
     count, like = len(members), members[0][0]
     results: list[Any]
-    if operation.can_fail:
+    if not operation.is_determinant:
         each = [library.allocate(operation, inputs, options) for inputs in members]
         results = [list(result) for result in zip(*each, strict=True)]
         arrays = [array for result in results for array in result]
@@ -101,4 +102,4 @@ def _by_shapes(
         each.update(zip(numbers, zip(*stacked, strict=True), strict=True))
 
     results = zip(*(each[number] for number in range(len(members))), strict=True)
-    return [list(result) if operation.can_fail else library.stack(result) for result in results]
+    return [list(result) if result[0].ndim else library.stack(result) for result in results]

@@ -10,6 +10,7 @@ XLA_ON_GPU: object
 def run(
     operation: int,
     options: Sequence[int],
+    rcond: float,
     inputs: Sequence[object],
     results: Sequence[object],
     info: object | None,

@@ -1,5 +1,6 @@
 """The operations, whatever the array library: their options, their shapes and their failures."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,13 +29,15 @@ class Options(NamedTuple):
     as_lapack: int = 0
     #: Cholesky in single precision may split its floats into halves.
     split: int = 0
+    #: lstsq's, or negative for its default. It is the last, and the only one that is no integer.
+    rcond: float = -1.0
 
 
 NO_OPTIONS = Options()
 
 
 class MemberError(np.linalg.LinAlgError):
-    """One matrix of a batch is singular or not positive definite, or has a bad pivot."""
+    """One matrix of a batch is singular, indefinite or not finite, or has a bad pivot."""
 
     def __init__(self, message: str, index: tuple[int, ...] = (), info: int = 0) -> None:
         super().__init__(message)
@@ -87,6 +90,18 @@ def _factors_and_pivots(shapes: Sequence[Shape], _: Options) -> Results:
     return (a, ENTRY), ((*a[:-2], min(a[-2], a[-1])), PIVOT)
 
 
+def _q_and_r(shapes: Sequence[Shape], _: Options, complete: bool = False) -> Results:
+    (a,) = shapes
+    _require_matrices(a)
+    *batch, m, n = a
+    k = m if complete else min(m, n)
+    return ((*batch, m, k), ENTRY), ((*batch, k, n), ENTRY)
+
+
+def _r_alone(shapes: Sequence[Shape], options: Options) -> Results:
+    return _q_and_r(shapes, options)[1:]
+
+
 def _solution_for(batch: Shape, n: int, b: Shape) -> Results:
     if len(b) < 2 or b[-2] != n:
         raise ValueError(
@@ -121,6 +136,14 @@ def _solution_with_band(shapes: Sequence[Shape], options: Options) -> Results:
     return _solution_for(band[:-2], band[-1], b)
 
 
+def _solution_and_rank(shapes: Sequence[Shape], _: Options) -> Results:
+    a, b = shapes
+    _require_matrices(a)
+    ((sides, _kind),) = _solution_for(a[:-2], a[-2], b)
+    batch = sides[:-2]
+    return ((*batch, a[-1], b[-1]), ENTRY), (batch, PIVOT)
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     name: str
@@ -132,15 +155,12 @@ class Operation:
     ranks: tuple[int, ...]
     #: Whether the library has a variable-size routine for it.
     takes_lists: bool
+    result_count: int
 
     @property
-    def result_count(self) -> int:
-        return 2 if self.name in ("slogdet", "lu_factor") else 1
-
-    @property
-    def can_fail(self) -> bool:
-        """A singular matrix has a determinant."""
-        return self.name not in ("det", "slogdet")
+    def is_determinant(self) -> bool:
+        """The first result of any other is a matrix."""
+        return self.name in ("det", "slogdet")
 
     def error(self, member: int, info: int, batch: Shape) -> "MemberError":
         """For a member by its place in the flattened batch, and its LAPACK info."""
@@ -148,6 +168,8 @@ class Operation:
         matrix = f"matrix {list(index)}" if index else "the matrix"
         if info < 0:
             cause = f"has a bad pivot: piv[{-info - 1}] is out of range"
+        elif self.name == "lstsq":
+            cause = "has a NaN or an infinity"
         elif self.name == "cholesky":
             cause = f"is not positive definite: its leading minor of order {info} is not positive"
         else:
@@ -163,16 +185,25 @@ def _define(
     results: Callable[[Sequence[Shape], Options], Results],
     ranks: tuple[int, ...] = (2,),
     takes_lists: bool = True,
+    result_count: int = 1,
+    native_name: str = "",
 ) -> Operation:
-    BY_NAME[name] = Operation(name, _native.OPERATIONS.index(name), results, ranks, takes_lists)
+    code = _native.OPERATIONS.index(native_name or name)
+    BY_NAME[name] = Operation(name, code, results, ranks, takes_lists, result_count)
     return BY_NAME[name]
 
 
 INV = _define("inv", _square)
 DET = _define("det", _determinant)
-SLOGDET = _define("slogdet", _sign_and_logarithm)
+SLOGDET = _define("slogdet", _sign_and_logarithm, result_count=2)
 CHOLESKY = _define("cholesky", _square)
-LU_FACTOR = _define("lu_factor", _factors_and_pivots)
+LU_FACTOR = _define("lu_factor", _factors_and_pivots, result_count=2)
+
+# The extension module tells the modes of QR by their results.
+_define_qr = functools.partial(_define, takes_lists=False, native_name="qr")
+QR = _define_qr("qr", _q_and_r, result_count=2)
+QR_COMPLETE = _define_qr("qr_complete", functools.partial(_q_and_r, complete=True), result_count=2)
+QR_R = _define_qr("qr_r", _r_alone)
 
 # Those with several inputs solve a system, whose right-hand sides are the last.
 SOLVE = _define("solve", _solution, (2, 2))
@@ -180,3 +211,22 @@ LU_SOLVE = _define("lu_solve", _solution_with_pivots, (2, 1, 2))
 CHO_SOLVE = _define("cho_solve", _solution, (2, 2), takes_lists=False)
 SOLVE_TRIANGULAR = _define("solve_triangular", _solution, (2, 2), takes_lists=False)
 SOLVE_BANDED = _define("solve_banded", _solution_with_band, (2, 2), takes_lists=False)
+LSTSQ = _define("lstsq", _solution_and_rank, (2, 2), takes_lists=False, result_count=2)
+
+
+def require_derivative_of_qr(operation: Operation, shape: Shape) -> None:
+    if operation is QR_COMPLETE and shape[-2] > shape[-1]:
+        raise NotImplementedError(
+            'qr has no derivative in the mode "complete" for more rows than columns, since the '
+            'matrix does not determine the last columns of Q. Pass mode="reduced"'
+        )
+
+
+def for_pseudoinverse(options: Options, epsilon: float) -> Options:
+    """Those of the call of lstsq that gives the pseudoinverse for another's derivative.
+
+    That derivative holds if what rcond drops is rounding, or far smaller than what it keeps. The
+    rank is then the same with this lower rcond.
+    """
+    rcond = options.rcond
+    return options._replace(rcond=min(rcond, max(rcond * epsilon**0.5, 100 * epsilon)))

@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack
 
 from tephra._library import FLOAT_NAMES, Array, DType, EagerLibrary
-from tephra._operations import BY_NAME, Operation, Options, Shape
+from tephra._operations import BY_NAME, LSTSQ, Operation, Options, Shape
 from tephra._torch_derivatives import Call, gradients
 
 
@@ -90,13 +90,24 @@ def _saved_call(ctx: Any, saved: Sequence[Array]) -> Call:
 
 # ---- The operators, such as tephra::solve, which autograd and torch.compile see ----
 #
-# Each takes its inputs, its options, `check`, and whether its caller sees to the tangents.
+# Each takes its inputs, its integer options, `check`, and whether its caller sees to the tangents.
+# lstsq takes rcond after those. Exported programs hold these arguments, so they must not change.
 
 
 def _call_operator(
     operation: Operation, inputs: Sequence[Array], options: Options, *flags: bool
 ) -> tuple[Array, ...]:
-    return _as_tuple(getattr(torch.ops.tephra, operation.name)(*inputs, list(options), *flags))
+    *integers, rcond = options
+    last = [rcond] if operation is LSTSQ else []
+    return _as_tuple(getattr(torch.ops.tephra, operation.name)(*inputs, integers, *flags, *last))
+
+
+def _parse(
+    operation: Operation, arguments: Sequence[Any]
+) -> tuple[Sequence[Array], Options, bool, bool]:
+    count = len(operation.ranks)
+    integers, check, has_tangents, *last = arguments[count:]
+    return arguments[:count], Options(*integers, *last), check, has_tangents
 
 
 def _as_tuple(results: Any) -> tuple[Array, ...]:
@@ -108,41 +119,44 @@ def _as_returned(results: Sequence[Array]) -> Any:
 
 
 def _compute(operation: Operation, *arguments: Any) -> Any:
-    *inputs, options, check, has_tangents = arguments
+    inputs, options, check, has_tangents = _parse(operation, arguments)
     if forward_ad._current_level >= 0 and not has_tangents:
         raise NotImplementedError(
             f"{operation.name} has no forward-mode derivative once it is exported or traced"
         )
     inputs = LIBRARY.accept(inputs, operation.ranks)
-    return _as_returned(EagerLibrary.run(LIBRARY, operation, inputs, Options(*options), check))
+    return _as_returned(EagerLibrary.run(LIBRARY, operation, inputs, options, check))
 
 
 def _allocate(operation: Operation, *arguments: Any) -> Any:
-    *inputs, options, _, _ = arguments
+    inputs, options, _, _ = _parse(operation, arguments)
     if len({array.device for array in inputs}) > 1:
         raise ValueError(f"the arrays must be on one device, not {[x.device for x in inputs]}")
     like = inputs[0]
-    results = operation.results([x.shape for x in inputs], Options(*options))
+    results = operation.results([x.shape for x in inputs], options)
     return _as_returned(
         [like.new_empty(shape, dtype=LIBRARY.dtype_of(kind, like.dtype)) for shape, kind in results]
     )
 
 
 def _save(operation: Operation, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-    ctx.operation, ctx.options = operation, Options(*inputs[-3])
-    ctx.save_for_backward(*inputs[:-3], *_as_tuple(output))
+    tensors, options, _, _ = _parse(operation, inputs)
+    ctx.operation, ctx.options = operation, options
+    ctx.save_for_backward(*tensors, *_as_tuple(output))
 
 
 def _backward(ctx: Any, *cotangents: Array) -> tuple[Array | None, ...]:
     call = _saved_call(ctx, ctx.saved_tensors)
-    return *gradients(call, cotangents, ctx.needs_input_grad[:-3]), None, None, None
+    count, wanted = len(call.inputs), ctx.needs_input_grad
+    return *gradients(call, cotangents, wanted[:count]), *[None] * (len(wanted) - count)
 
 
 def _define(operation: Operation) -> None:
     name = f"tephra::{operation.name}"
     inputs = "".join(f"Tensor input{number}, " for number in range(len(operation.ranks)))
     results = ", ".join(["Tensor"] * operation.result_count)
-    schema = f"({inputs}int[] options, bool check, bool has_tangents) -> ({results})"
+    last = ", float rcond" if operation is LSTSQ else ""
+    schema = f"({inputs}int[] options, bool check, bool has_tangents{last}) -> ({results})"
     torch.library.define(name, schema, tags=[torch.Tag.pt2_compliant_tag])
     torch.library.impl(name, ("cpu", "cuda"), functools.partial(_compute, operation))
     torch.library.register_fake(name, functools.partial(_allocate, operation))

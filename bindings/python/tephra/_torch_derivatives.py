@@ -39,6 +39,8 @@ def gradients(
     with torch._C._DisableAutocast():
         if len(call.inputs) == 1:
             return [_OF_ONE_INPUT[call.operation](call, *cotangents)]
+        if call.operation is operations.LSTSQ:
+            return _of_least_squares(call, cotangents[0], wanted)
         return _of_system(call, cotangents[0], wanted)
 
 
@@ -67,6 +69,29 @@ def _solve_adjoint_system(call: Call, g: Array) -> Array:
     if options.trans == TRANSPOSE:
         return call.run(operation, options._replace(trans=PLAIN), *factors, g.conj()).conj()
     return call.run(operation, options._replace(trans=ADJOINT - options.trans), *factors, g)
+
+
+def _pseudoinverse(call: Call) -> Array:
+    """From the smaller identity. It is NaN if its rank is not that of the call."""
+    a, rank = call.inputs[0], call.results[1]
+    is_tall = a.shape[-2] > a.shape[-1]
+    wide = a.mH if is_tall else a
+    identity = torch.eye(wide.shape[-2], dtype=a.dtype, device=a.device)
+    options = operations.for_pseudoinverse(call.options, torch.finfo(a.dtype).eps)
+    inverse, own_rank = call.run_whole(operations.LSTSQ, options, wide, identity)
+    inverse = inverse * torch.where(own_rank == rank, 1.0, torch.nan).to(a.dtype)[..., None, None]
+    return inverse.mH if is_tall else inverse
+
+
+def _of_least_squares(call: Call, g: Array, wanted: Sequence[bool]) -> list[Array | None]:
+    """x is pinv(a) @ b, and the rank is taken to be constant."""
+    (a, b), x, inverse = call.inputs, call.results[0], _pseudoinverse(call)
+    g_a, g_b = None, inverse.mH @ g
+    if wanted[0]:
+        of_residual = (b - a @ x) @ (inverse @ g_b).mH
+        of_null_space = (inverse.mH @ x) @ (g - inverse @ (a @ g)).mH
+        g_a = (of_residual + of_null_space - g_b @ x.mH).sum_to_size(a.shape)
+    return [g_a, g_b.sum_to_size(b.shape) if wanted[1] else None]
 
 
 def _triangle(a: Array, options: Options) -> Array:
@@ -174,6 +199,24 @@ def _lu_factor(call: Call, g: Array, *_: Array) -> Array:
     return _permutation(lu, pivots - call.options.as_lapack) @ rows
 
 
+def _qr(call: Call, g_q: Array, g_r: Array) -> Array:
+    """Q follows from the first k columns. R has others beside them if the matrix is wide."""
+    operations.require_derivative_of_qr(call.operation, call.inputs[0].shape)
+    q, r = call.results
+    k = q.shape[-1]
+    (square, beside), (_, g_beside) = (x.split([k, r.shape[-1] - k], -1) for x in (r, g_r))
+    middle = g_r @ r.mH - q.mH @ g_q
+    middle = (middle.triu() + middle.triu(1)) / 2
+    first = g_q + q @ (middle + middle.mH - g_beside @ beside.mH)
+    first = call.run(operations.SOLVE_TRIANGULAR, _UPPER, square, first.mH).mH
+    return torch.cat([first, q @ g_beside], -1)
+
+
+def _qr_r(call: Call, g: Array) -> Array:
+    q, r = call.run_whole(operations.QR, NO_OPTIONS, *call.inputs)
+    return _qr(call._replace(results=(q, r)), torch.zeros_like(q), g)
+
+
 _OF_FACTORS = {
     operations.SOLVE: _of_matrix,
     operations.LU_SOLVE: _of_lu_factors,
@@ -188,4 +231,7 @@ _OF_ONE_INPUT: dict[Operation, Callable[..., Array]] = {
     operations.SLOGDET: _slogdet,
     operations.CHOLESKY: _cholesky,
     operations.LU_FACTOR: _lu_factor,
+    operations.QR: _qr,
+    operations.QR_COMPLETE: _qr,
+    operations.QR_R: _qr_r,
 }

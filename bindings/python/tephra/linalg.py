@@ -5,30 +5,36 @@ complex128, and returns the same kind on the same device. The last two axes are 
 others broadcast. A list of matrices may have many sizes. No input is changed.
 
 With `check`, a call waits for its result, and raises a LinAlgError that names the first matrix that
-is singular or not positive definite. Without, it only enqueues, and such a matrix's result is NaN.
+is singular or not positive definite, or in lstsq not finite. Without, it only enqueues, and such a
+matrix's result is NaN.
 
 SciPy's `overwrite_` and `check_finite` arguments are accepted, and have no effect.
 """
 
+import math
 import operator
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, overload
 
 from numpy.linalg import LinAlgError
 
 from tephra import _operations as operations
-from tephra._dispatch import call
+from tephra._dispatch import call, library_of
 from tephra._operations import NO_OPTIONS, MemberError, Options
 
 __all__ = [
     "LinAlgError",
+    "LstsqResult",
     "MemberError",
+    "QRResult",
     "SlogdetResult",
     "cho_solve",
     "cholesky",
     "det",
     "inv",
+    "lstsq",
     "lu_factor",
     "lu_solve",
+    "qr",
     "slogdet",
     "solve",
     "solve_banded",
@@ -41,11 +47,24 @@ Trans = Literal[0, 1, 2, "N", "T", "C"]
 
 _UPPER = Options(upper=1)
 _TRANSPOSES: dict[Trans, int] = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
+_QR_MODES = {"reduced": operations.QR, "complete": operations.QR_COMPLETE, "r": operations.QR_R}
 
 
 class SlogdetResult(NamedTuple):
     sign: Any
     logabsdet: Any
+
+
+class QRResult(NamedTuple):
+    Q: Any
+    R: Any
+
+
+class LstsqResult(NamedTuple):
+    solution: Any
+    residuals: Any
+    rank: Any
+    singular_values: Any
 
 
 def _transpose(trans: Trans) -> int:
@@ -95,6 +114,43 @@ def cholesky(x: Array, /, *, upper: bool = False, split: bool = False, check: bo
         options = options._replace(split=1)
     factor: Array = call(operations.CHOLESKY, (x,), options, check)[0]
     return factor
+
+
+@overload
+def qr(x: object, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QRResult: ...
+@overload
+def qr(x: Array, /, *, mode: Literal["r"]) -> Array: ...
+def qr(x: object, /, *, mode: str = "reduced") -> Any:
+    """Q with orthonormal columns and an upper triangular R, for which x is Q @ R.
+
+    For m x n matrices, Q is m x k and R is k x n. k is min(m, n), or m in the mode "complete". The
+    mode "r" returns R alone. Every matrix has these factors, so nothing is checked or waited for.
+    """
+    if mode not in _QR_MODES:
+        raise ValueError(f"mode must be 'reduced', 'complete' or 'r', not {mode!r}")
+    results = call(_QR_MODES[mode], (x,), NO_OPTIONS, False)
+    return results[0] if mode == "r" else QRResult(*results)
+
+
+def lstsq(a: Array, b: Array, rcond: float | None = None, *, check: bool = True) -> LstsqResult:
+    """The shortest x among those that bring a @ x nearest to b, and the rank of a, as int32.
+
+    a has the shape (..., m, n) and any rank, and b has (..., m, k) or is one vector of m entries.
+    As in LAPACK's gelsy, the rank is that of the largest leading triangle of a pivoted QR whose
+    estimated condition is at most 1 / rcond. None or a negative rcond stands for max(m, n) times
+    the dtype's epsilon. The residuals and the singular values are empty.
+
+    Only a matrix with a NaN or an infinity fails.
+    """
+    options = NO_OPTIONS
+    if rcond is not None:
+        options = Options(rcond=float(rcond))
+        if math.isnan(options.rcond):
+            raise ValueError("rcond must not be NaN")
+    x, rank = call(operations.LSTSQ, (a, b), options, check)
+    solutions = x if isinstance(x, list) else [x]
+    nothing = library_of(solutions).nothing(solutions[0]) if solutions else []
+    return LstsqResult(x, nothing, rank, nothing)
 
 
 def lu_factor(

@@ -23,6 +23,8 @@ public:
             case Operation::cho_solve: return solve_with_cholesky();
             case Operation::solve_triangular: return solve_with_triangle();
             case Operation::solve_banded: return solve_with_band();
+            case Operation::qr: return factor_qr();
+            case Operation::lstsq: return solve_least_squares();
         }
     }
 
@@ -195,6 +197,27 @@ private:
             gather(solutions, X, count_, queue_);
         }
         mark_failures(X, info);
+    }
+
+    void factor_qr() const {
+        const auto A = input(stack(0));
+        const bool has_Q = request_.results.size() > 1;
+        const View Q = has_Q ? result() : View{};
+        const View R = result(has_Q ? 1 : 0);
+        require_success(tephra_zgeqrf_batched_fused(A->rows, A->cols, R.rows, A->data,
+                                                    layout_of(*A), Q.data, layout_of(Q), R.data,
+                                                    layout_of(R), count_, &queue_));
+        set_info(request_.info, count_, 0, queue_);
+    }
+
+    void solve_least_squares() const {
+        const auto A = input(stack(0));
+        const auto B = input(stack(1));
+        const View X = result();
+        require_success(tephra_zgelsy_batched_fused(
+            A->rows, A->cols, X.cols, A->data, layout_of(*A), B->data, layout_of(*B), X.data,
+            layout_of(X), static_cast<Real>(options_.rcond),
+            static_cast<int*>(request_.results[1].data), request_.info, count_, &queue_));
     }
 
     void mark_failures(const View& X, const Info& info) const {
