@@ -6,7 +6,7 @@
 
 TEPHRA_BEGIN_NAMESPACE
 
-/// A member is singular, or not positive definite. code() is its `info`, which is positive.
+/// A member is singular, indefinite or not finite. code() is its `info`, which is positive.
 class NumericalError : public Error {
 public:
     NumericalError(int member, int info, const std::string& message)
@@ -24,6 +24,8 @@ namespace detail {
 inline constexpr const char* singular = "is singular";
 inline constexpr const char* needs_pivoting = "has a zero pivot";
 inline constexpr const char* indefinite = "is not positive definite";
+inline constexpr const char* deficient = "lacks full rank";
+inline constexpr const char* not_finite = "has a NaN or an infinity";
 
 /// Calls run(info), and looks at that. `failure` says what a positive one means.
 template <class Run>
@@ -108,6 +110,38 @@ void geqrf(Batch<T> A, detail::Same<Array<T>> taus, magma_queue_t queue) {
 }
 
 template <class T>
+void geqp3(Batch<T> A, Array<int> pivots, detail::Same<Array<T>> taus, magma_queue_t queue) {
+    detail::check_members("geqp3", "has failed", A.count, queue,
+                          [&](int* info) { geqp3(A, pivots, taus, info, queue); });
+}
+
+template <class T>
+void ungqr(int k, Batch<T> A, detail::Same<Array<const T>> taus, magma_queue_t queue) {
+    detail::check_members("ungqr", "has failed", A.count, queue,
+                          [&](int* info) { ungqr(k, A, taus, info, queue); });
+}
+
+template <class T>
+void unmqr(magma_side_t side, magma_trans_t trans, detail::Input<T> QR,
+           detail::Same<Array<const T>> taus, Batch<T> C, magma_queue_t queue) {
+    detail::check_members("unmqr", "has failed", C.count, queue,
+                          [&](int* info) { unmqr(side, trans, QR, taus, C, info, queue); });
+}
+
+template <class T>
+void gels(magma_trans_t trans, Batch<T> A, Batch<T> B, magma_queue_t queue) {
+    detail::check_members("gels", detail::deficient, B.count, queue,
+                          [&](int* info) { gels(trans, A, B, info, queue); });
+}
+
+template <class T>
+void gelsy(detail::Input<T> A, Batch<T> B, detail::RealOf<T> rcond, Array<int> ranks,
+           magma_queue_t queue) {
+    detail::check_members("gelsy", detail::not_finite, B.count, queue,
+                          [&](int* info) { gelsy(A, B, rcond, ranks, info, queue); });
+}
+
+template <class T>
 void getrf(detail::Input<T> A, Batch<T> LU, Array<int> pivots, magma_queue_t queue) {
     detail::check_members("getrf", detail::singular, A.count, queue,
                           [&](int* info) { getrf(A, LU, pivots, info, queue); });
@@ -141,6 +175,13 @@ template <class T>
 void getri_fused(detail::Input<T> A, Batch<T> inverse, magma_queue_t queue) {
     detail::check_members("getri_fused", detail::singular, A.count, queue,
                           [&](int* info) { getri_fused(A, inverse, info, queue); });
+}
+
+template <class T>
+void gelsy_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, detail::RealOf<T> rcond,
+                 Array<int> ranks, magma_queue_t queue) {
+    detail::check_members("gelsy_fused", detail::not_finite, X.count, queue,
+                          [&](int* info) { gelsy_fused(A, B, X, rcond, ranks, info, queue); });
 }
 
 TEPHRA_END_NAMESPACE

@@ -46,8 +46,7 @@ template <class T>
 void geqrf(detail::Input<T> A, Batch<T> QR, detail::Same<Array<T>> taus, Array<int> info,
            magma_queue_t queue) {
     detail::Operands to("geqrf", QR.count, queue);
-    const Batch<T> columns =
-        taus.columns(std::min(A.rows, A.cols), QR.count, "geqrf", "taus is too short");
+    const Batch<T> columns = to.taus(taus, std::min(A.rows, A.cols));
     geqrf_batched_into(A.rows, A.cols, to.source_of(QR, A), A.layout(), to.laid_out(QR),
                        QR.layout(), to.first(columns), columns.stride, to.info(info), QR.count,
                        queue);
@@ -99,6 +98,39 @@ void gedet_fused(Batch<T> A, detail::Same<Array<Entry>> signs,
                         to.one_each(signs, "signs is too short"),
                         to.one_each(logarithms, "logarithms is too short"), to.info(info), A.count,
                         queue);
+}
+
+/// A = Q R, as whole matrices. Q has from min(rows, cols) to `rows` columns, and R as many rows.
+template <class T>
+void geqrf_fused(detail::Input<T> A, Batch<T> Q, Batch<T> R, magma_queue_t queue) {
+    detail::Operands to("geqrf_fused", R.count, queue);
+    to.require(Q.rows == A.rows && Q.cols == R.rows && R.cols == A.cols,
+               "Q R has not the shape of A");
+    to.require(Q.data != nullptr || Q.rows == 0 || Q.cols == 0 || Q.count == 0, "Q has no memory");
+    geqrf_batched_fused(A.rows, A.cols, R.rows, to.laid_out(A), A.layout(), to.laid_out(Q),
+                        Q.layout(), to.laid_out(R), R.layout(), R.count, queue);
+}
+
+/// R alone.
+template <class T>
+void geqrf_fused(detail::Input<T> A, Batch<T> R, magma_queue_t queue) {
+    detail::Operands to("geqrf_fused", R.count, queue);
+    to.require(R.cols == A.cols, "R has not as many columns as A");
+    geqrf_batched_fused(A.rows, A.cols, R.rows, to.laid_out(A), A.layout(), nullptr, {},
+                        to.laid_out(R), R.layout(), R.count, queue);
+}
+
+/// The shortest X among those that bring A X nearest to B. A negative rcond stands for max(rows,
+/// cols) times epsilon, and `ranks` may be null. A member fails if its A is not finite.
+template <class T>
+void gelsy_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, detail::RealOf<T> rcond,
+                 Array<int> ranks, Array<int> info, magma_queue_t queue) {
+    detail::Operands to("gelsy_fused", X.count, queue);
+    to.require(B.rows == A.rows && X.rows == A.cols && X.cols == B.cols,
+               "A X has not the shape of B");
+    gelsy_batched_fused(A.rows, A.cols, B.cols, to.laid_out(A), A.layout(), to.laid_out(B),
+                        B.layout(), to.laid_out(X), X.layout(), rcond,
+                        to.one_each(ranks, "ranks is too short"), to.info(info), X.count, queue);
 }
 
 TEPHRA_END_NAMESPACE

@@ -56,6 +56,13 @@ public:
         return AB.cols;
     }
 
+    /// The columns of a B that has room for the right-hand sides and for the solutions.
+    template <class T, class U>
+    [[nodiscard]] int sides_in_place(const Batch<T>& A, const Batch<U>& B) const {
+        require(B.rows == std::max(A.rows, A.cols), "B has not max(rows, cols) of A as its rows");
+        return B.cols;
+    }
+
     template <class T>
     [[nodiscard]] int band_ld(const Batch<T>& AB, int kl, int ku) const {
         require(AB.rows > 2LL * kl + ku, "AB has fewer than 2 kl + ku + 1 rows");
@@ -105,6 +112,25 @@ public:
     template <class T>
     [[nodiscard]] Batch<T> pivots(const Array<T>& array, int each) const {
         return array.columns(each, count_, routine_, "pivots is too short");
+    }
+
+    template <class T>
+    [[nodiscard]] Batch<T> taus(const Array<T>& array, int each) const {
+        return array.columns(each, count_, routine_, "taus is too short");
+    }
+
+    /// One matrix for the whole batch has one set of taus.
+    template <class T>
+    [[nodiscard]] Batch<const T> taus_of(const Batch<const T>& factors,
+                                         const Array<const T>& array) const {
+        const int each = std::min(factors.rows, factors.cols);
+        if (factors.stride != 0) return taus(array, each);
+        return {array.columns(each, std::min(count_, 1), routine_, "taus is too short").data,
+                each,
+                1,
+                count_,
+                each,
+                0};
     }
 
     /// One matrix for the whole batch has one set of pivots.
@@ -179,7 +205,7 @@ private:
         places_.at(admitted_++) = place;
     }
 
-    std::array<Place, 4> places_{};
+    std::array<Place, 5> places_{};
     std::size_t admitted_ = 0;
     const char* routine_;
     int count_;

@@ -142,17 +142,69 @@ void podet(Batch<T> factor, Array<detail::RealOf<std::remove_const_t<T>>> logari
                           factor.count, queue);
 }
 
-// ---- QR ----
+// ---- QR and least squares ----
 
 /// `taus` has min(rows, cols) entries for each member.
 template <class T>
 void geqrf(Batch<T> A, detail::Same<Array<T>> taus, Array<int> info, magma_queue_t queue) {
     if (A.by_rows()) return geqrf(A, A, taus, info, queue);
     detail::Operands to("geqrf", A.count, queue);
-    const Batch<T> columns =
-        taus.columns(std::min(A.rows, A.cols), A.count, "geqrf", "taus is too short");
+    const Batch<T> columns = to.taus(taus, std::min(A.rows, A.cols));
     geqrf_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.first(columns),
                           columns.stride, to.info(info), A.count, queue);
+}
+
+/// With column pivoting. `pivots` has `cols` entries for each member, which count from 1.
+template <class T>
+void geqp3(Batch<T> A, Array<int> pivots, detail::Same<Array<T>> taus, Array<int> info,
+           magma_queue_t queue) {
+    detail::Operands to("geqp3", A.count, queue);
+    const auto jpvt = to.pivots(pivots, A.cols);
+    const Batch<T> columns = to.taus(taus, std::min(A.rows, A.cols));
+    geqp3_batched_strided(A.rows, A.cols, to.first(A), A.ld, A.stride, to.first(jpvt), jpvt.stride,
+                          to.first(columns), columns.stride, to.info(info), A.count, queue);
+}
+
+/// Overwrites A with as many columns of Q. Its first k columns are from geqrf or geqp3, and `taus`
+/// has k entries for each member.
+template <class T>
+void ungqr(int k, Batch<T> A, detail::Same<Array<const T>> taus, Array<int> info,
+           magma_queue_t queue) {
+    detail::Operands to("ungqr", A.count, queue);
+    const Batch<const T> columns = to.taus(taus, k);
+    ungqr_batched_strided(A.rows, A.cols, k, to.first(A), A.ld, A.stride, to.first(columns),
+                          columns.stride, to.info(info), A.count, queue);
+}
+
+/// Overwrites C with op(Q) C or C op(Q), for the square Q of the output of geqrf or geqp3.
+template <class T>
+void unmqr(magma_side_t side, magma_trans_t trans, detail::Input<T> QR,
+           detail::Same<Array<const T>> taus, Batch<T> C, Array<int> info, magma_queue_t queue) {
+    detail::Operands to("unmqr", C.count, queue);
+    to.require(QR.rows == (side == MagmaLeft ? C.rows : C.cols), "Q does not fit that side of C");
+    const Batch<const T> columns = to.taus_of(QR, taus);
+    unmqr_batched_strided(side, trans, C.rows, C.cols, columns.rows, to.first(QR), QR.ld, QR.stride,
+                          to.first(columns), columns.stride, to.first(C), C.ld, C.stride,
+                          to.info(info), C.count, queue);
+}
+
+/// Solves op(A) X = B for matrices of full rank, and overwrites A with its factors. B has max(rows,
+/// cols) rows, of which the first have the right-hand sides and get the solutions.
+template <class T>
+void gels(magma_trans_t trans, Batch<T> A, Batch<T> B, Array<int> info, magma_queue_t queue) {
+    detail::Operands to("gels", B.count, queue);
+    gels_batched_strided(trans, A.rows, A.cols, to.sides_in_place(A, B), to.first(A), A.ld,
+                         A.stride, to.first(B), B.ld, B.stride, to.info(info), B.count, queue);
+}
+
+/// For any rank, with B as in gels and the rest as in gelsy_fused.
+template <class T>
+void gelsy(detail::Input<T> A, Batch<T> B, detail::RealOf<T> rcond, Array<int> ranks,
+           Array<int> info, magma_queue_t queue) {
+    detail::Operands to("gelsy", B.count, queue);
+    gelsy_batched_strided(A.rows, A.cols, to.sides_in_place(A, B), to.first(A), A.ld, A.stride,
+                          to.first(B), B.ld, B.stride, rcond,
+                          to.one_each(ranks, "ranks is too short"), to.info(info), B.count, queue);
 }
 
 TEPHRA_END_NAMESPACE

@@ -325,6 +325,166 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(fused_forms, T, Scalars) {
     check_throws([&] { tephra::getrf_nopiv(A.batch, queue); }, "only MagmaColMajor");
 }
 
+/// The first columns of a well-conditioned matrix.
+template <class T>
+Matrices<T> tall(int cols) {
+    return Matrices<T>::of(n, cols, count, dominant<T>(true));
+}
+
+/// With so many rows, of which those that are new are zero.
+template <class T>
+Matrices<T> with_rows(int rows, const Matrices<T>& A) {
+    return Matrices<T>::of(rows, A.cols, A.count,
+                           [&](int i, int j, int b) { return i < A.rows ? A(i, j, b) : T(0); });
+}
+
+template <class T>
+Matrices<T> upper(const Matrices<T>& A) {
+    return Matrices<T>::of(A.rows, A.cols, A.count,
+                           [&](int i, int j, int b) { return i <= j ? A(i, j, b) : T(0); });
+}
+
+template <class T>
+Matrices<T> identities(int order) {
+    return Matrices<T>::of(order, order, count,
+                           [](int i, int j, int) { return T(i == j ? 1 : 0); });
+}
+
+/// For an Uploaded or an InOrder.
+template <template <class> class OnDevice, class T>
+Matrices<T> downloaded(const OnDevice<T>& A, magma_queue_t queue) {
+    const Batch<T> stored = A.batch.by_rows() ? A.batch.transposed() : A.batch;
+    const Matrices<T> host{stored.rows, stored.cols, stored.count, A.buffer.download(queue)};
+    return A.batch.by_rows() ? InOrder<T>::transposed(host) : host;
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(q_is_applied_and_formed_after_pivoting, T, Scalars) {
+    constexpr int k = 3;
+    const tephra::Queue queue;
+    // The columns grow, so the pivots reverse them.
+    const auto A = Matrices<T>::of(n, k, count, [some = tall<T>(k)](int i, int j, int b) {
+        return some(i, j, b) * scalar<T>(1 << j, 0);
+    });
+    const auto AP =
+        Matrices<T>::of(n, k, count, [&](int i, int j, int b) { return A(i, k - 1 - j, b); });
+    const Uploaded<T> QR(A, queue);
+    Buffer<int> pivots(std::size_t{k} * count);
+    Buffer<T> taus(pivots.size());
+    tephra::geqp3(QR.batch, pivots, taus, queue);
+    BOOST_TEST((pivots.download(queue) == std::vector{3, 2, 1, 3, 2, 1, 3, 2, 1}));
+    const Matrices<T> R = upper(downloaded(QR, queue));
+
+    const Uploaded<T> left(R, queue);
+    tephra::unmqr(MagmaLeft, MagmaNoTrans, QR.batch, taus, left.batch, queue);
+    check_close(left.buffer.download(queue), AP);
+    const Uploaded<T> right(R.adjoint(), queue);
+    tephra::unmqr(MagmaRight, MagmaConjTrans, QR.batch, taus, right.batch, queue);
+    check_close(right.buffer.download(queue), AP.adjoint());
+
+    // The first member's Q, with its taus, serves the whole batch.
+    const auto first = [](const Matrices<T>& X) {
+        return Matrices<T>::of(n, k, count, [&](int i, int j, int) { return X(i, j, 0); });
+    };
+    const Uploaded<T> shared(first(R), queue);
+    tephra::unmqr(MagmaLeft, MagmaNoTrans, Batch(QR.buffer, n, k, 1).broadcast(count), taus,
+                  shared.batch, queue);
+    check_close(shared.buffer.download(queue), first(AP));
+
+    const Uploaded<T> whole({n, n, count}, queue);
+    tephra::lacpy(MagmaFull, QR.batch, whole.batch.block(0, 0, n, k), queue);
+    tephra::ungqr(k, whole.batch, taus, queue);
+    const Matrices<T> Q = downloaded(whole, queue);
+    check_close((Q * R).entries, AP);
+    check_close((Q.adjoint() * Q).entries, identities<T>(n));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(least_squares_in_place, T, Scalars) {
+    const tephra::Queue queue;
+    const auto A = tall<T>(3);
+    const auto X = Matrices<T>::some(3, nrhs, count);
+    const Uploaded<T> dA(A, queue);
+    const Uploaded<T> B(A * X, queue);
+    Buffer<int> ranks(count);
+    tephra::gelsy(dA.batch, B.batch, -1, ranks, queue);
+    check_close(with_rows(3, downloaded(B, queue)).entries, X);
+    BOOST_TEST((ranks.download(queue) == std::vector(count, 3)));
+
+    // The shortest solution of a wide system is in the range of its adjoint.
+    const Uploaded<T> C(with_rows(n, A.adjoint() * A * X), queue);
+    tephra::gels(MagmaConjTrans, dA.batch, C.batch, queue);
+    check_close(C.buffer.download(queue), A * X);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(qr_and_least_squares_in_either_layout, T, Scalars) {
+    const tephra::Queue queue;
+    const auto host = tall<T>(3);
+    const auto solutions = Matrices<T>::some(3, nrhs, count);
+    for (const auto& [of_inputs, of_results] : pairs_of_orders) {
+        const InOrder<T> A(host, of_inputs, queue);
+        for (const int k : {3, n}) {
+            const InOrder<T> dQ({n, k, count}, of_results, queue);
+            const InOrder<T> dR({k, 3, count}, of_inputs, queue);
+            const InOrder<T> alone({k, 3, count}, of_results, queue);
+            tephra::geqrf_fused(A.batch, dQ.batch, dR.batch, queue);
+            tephra::geqrf_fused(A.batch, alone.batch, queue);
+            const Matrices<T> Q = downloaded(dQ, queue);
+            const Matrices<T> R = downloaded(dR, queue);
+            check_close((Q * R).entries, host);
+            check_close((Q.adjoint() * Q).entries, identities<T>(k));
+            alone.check(upper(R), queue);
+        }
+        const InOrder<T> B(host * solutions, of_inputs, queue);
+        const InOrder<T> X({3, nrhs, count}, of_results, queue);
+        tephra::gelsy_fused(A.batch, B.batch, X.batch, -1, nullptr, queue);
+        X.check(solutions, queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(least_squares_of_deficient_rank) {
+    const tephra::Queue queue;
+    const First nan = std::numeric_limits<float>::quiet_NaN();
+    const Uploaded<First> A({2, 2, 3, {1, 1, 1, 1, /**/ 1, 0, 0, 0.125, /**/ nan, 0, 0, 1}}, queue);
+    const Uploaded<First> b({2, 1, 1, {1, 3}}, queue);
+    const Uploaded<First> X({2, 1, 3}, queue);
+    Buffer<int> ranks(3);
+    Buffer<int> info(3);
+    tephra::gelsy_fused(A.batch, b.batch.broadcast(3), X.batch, 0.25, ranks, info, queue);
+    BOOST_TEST((ranks.download(queue) == std::vector{1, 1, 0}));
+    BOOST_TEST((info.download(queue) == std::vector{0, 0, 1}));
+    std::vector<First> x = X.buffer.download(queue);
+    x.resize(4);
+    check_close(x, {2, 1, 2, {1, 1, /**/ 1, 0}});
+
+    check_throws([&] { tephra::gelsy(A.batch, X.batch, -1, ranks, queue); }, "member 2 has a NaN");
+    const Uploaded<First> zero({2, 2, 1}, queue);
+    check_throws([&] { tephra::gels(MagmaNoTrans, zero.batch, b.batch, queue); },
+                 "member 0 lacks full rank");
+}
+
+BOOST_AUTO_TEST_CASE(operands_of_qr_that_do_not_fit) {
+    const tephra::Queue queue;
+    const Uploaded<First> matrices(tall<First>(3), queue);
+    const Uploaded<First> squares({3, 3, count}, queue);
+    const Uploaded<First> others({n, 3, count}, queue);
+    const Batch<First> A = matrices.batch;
+    const Batch<First> S = squares.batch;
+    const Batch<First> B = others.batch;
+    Buffer<First> taus(std::size_t{3} * count);
+    Buffer<int> few(count - 1);
+    check_throws([&] { tephra::geqp3(A, few, taus, queue); }, "pivots is too short");
+    check_throws([&] { tephra::ungqr(4, A, taus, queue); }, "taus is too short");
+    check_throws([&] { tephra::ungqr(-1, A, taus, queue); }, "invalid argument 3");
+    check_throws([&] { tephra::unmqr(MagmaLeft, MagmaNoTrans, A, taus, S, queue); }, "that side");
+    check_throws([&] { tephra::gels(MagmaNoTrans, A, S, queue); }, "max(rows, cols)");
+    check_throws([&] { tephra::gelsy(A, S, -1, nullptr, queue); }, "max(rows, cols)");
+    check_throws([&] { tephra::gelsy(A, B, -1, few, queue); }, "ranks is too short");
+    check_throws([&] { tephra::gelsy_fused(A, S, B, -1, nullptr, queue); }, "shape of B");
+    check_throws([&] { tephra::geqrf_fused(A, S, B, queue); }, "shape of A");
+    check_throws([&] { tephra::geqrf_fused(A, A, S, queue); }, "overwrite");
+    check_throws([&] { tephra::geqrf_fused(A, {nullptr, n, 3, count}, S, queue); }, "no memory");
+    check_throws([&] { tephra::geqrf_fused(A, S.block(0, 0, 3, 2), queue); }, "as many columns");
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(products_and_moves_in_either_layout, T, Scalars) {
     const tephra::Queue queue;
     const auto host = Matrices<T>::some(n, nrhs, count);
