@@ -11,7 +11,6 @@ matrix's result is NaN.
 SciPy's `overwrite_` and `check_finite` arguments are accepted, and have no effect.
 """
 
-import math
 import operator
 from typing import Any, Literal, NamedTuple, TypeVar, overload
 
@@ -145,7 +144,7 @@ def lstsq(a: Array, b: Array, rcond: float | None = None, *, check: bool = True)
     options = NO_OPTIONS
     if rcond is not None:
         options = Options(rcond=float(rcond))
-        if math.isnan(options.rcond):
+        if options.rcond != options.rcond:  # torch.compile cannot trace math.isnan
             raise ValueError("rcond must not be NaN")
     x, rank = call(operations.LSTSQ, (a, b), options, check)
     solutions = x if isinstance(x, list) else [x]
