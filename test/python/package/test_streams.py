@@ -46,6 +46,20 @@ def test_a_graph_captures_a_call_with_no_warm_up(pytorch, problem, orders):
             assert_close(pytorch.get(found), problem.expected(*inputs)[0], DTYPE, n)
 
 
+@pytest.mark.parametrize(("m", "n"), [(6, 3), (300, 70), (20, 50)])
+def test_a_graph_captures_qr_and_least_squares(pytorch, m, n):
+    a, b = np.eye(m, n, dtype=DTYPE)[None], np.ones((1, m, 1), DTYPE)
+    given = pytorch.put(0 * a), pytorch.put(b)
+    graph = pytorch.torch.cuda.CUDAGraph()
+    with pytorch.torch.cuda.graph(graph):
+        (q, r), fit = linalg.qr(given[0]), linalg.lstsq(*given, check=False)
+    given[0].copy_(pytorch.put(2 * a))
+    graph.replay()
+    assert_close(pytorch.get(q) @ pytorch.get(r), 2 * a, DTYPE, m)
+    assert_close(pytorch.get(fit.solution), a.swapaxes(1, 2) @ b / 2, DTYPE, m)
+    assert pytorch.get(fit.rank).tolist() == [min(m, n)]
+
+
 def test_a_call_that_checks_refuses_a_capture_and_leaves_it_whole(pytorch):
     a = pytorch.put(2 * np.eye(3, dtype=DTYPE))
     graph = pytorch.torch.cuda.CUDAGraph()
