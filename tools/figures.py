@@ -17,8 +17,8 @@ from tools import plot_grid, plot_sweep
 
 _TABLE = re.compile(r"(<!-- figures (\w+) (\w+) -->\n).*?(<!-- end -->)", re.S)
 
-# The runs of ./dev bench-python, which have no floors, and their peers.
-_FROM_PYTHON = {"python": "python-h100.csv", "host": "python-cpu.csv"}
+# The runs of ./dev bench-python, which have no floors, and their peers. Each part has a file.
+_FROM_PYTHON = {"python": "python*-h100.csv", "host": "python*-cpu.csv"}
 _COLUMNS = {"PyTorch": "torch_ms", "JAX": "jax_ms", "NumPy": "numpy_ms"}
 # The peers that were timed in runs of their own.
 _RECORDED = {"MAGMA": "magma", "cuSolverDx": "cusolverdx"}
@@ -74,9 +74,11 @@ def read_rows(folder: Path) -> list[Row]:
         peers = {name: float(cell) for name, cell in cells.items() if cell not in ("", "WRONG")}
         times = float(record["tephra_ms"]), float(record["floor_ms"])
         rows.append(Row(record["run"], *key(record), *times, peers))
-    for run, name in _FROM_PYTHON.items():
-        for record in records(name):
-            peers = {peer: float(record[own]) for peer, own in _COLUMNS.items() if own in record}
+    for run, pattern in _FROM_PYTHON.items():
+        for record in (
+            each for file in sorted(folder.glob(pattern)) for each in records(file.name)
+        ):
+            peers = {peer: float(record[own]) for peer, own in _COLUMNS.items() if record.get(own)}
             rows.append(Row(run, *key(record), float(record["tephra_ms"]), math.nan, peers))
     return rows
 

@@ -10,6 +10,7 @@ from pathlib import Path
 # By the module that has its rows().
 PARTS = {
     "table": "solve, inv, slogdet and cholesky beside their peers, with checked results",
+    "qr": "the same for qr and lstsq",
     "overheads": "the host's time for a call, and that of the import and a first call",
     "crossovers": "the rows of torch_crossovers.csv for this machine",
     "gaussian_processes": "GPyTorch's training of a batch, with and without enable()",
@@ -26,17 +27,28 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=PARTS, default="table")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--csv", type=Path, help="also write the rows to this file")
+    parser.add_argument(
+        "--peers",
+        nargs="*",
+        choices=["torch", "jax", "numpy"],
+        help="for the part qr: time only these peers, or with no name none",
+    )
     options = parser.parse_args()
+    if options.peers is not None and options.part != "qr":
+        parser.error("only the part qr takes --peers")
+    chosen = {} if options.peers is None else {"peers": options.peers}
 
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     os.environ["JAX_ENABLE_X64"] = "true"
     with (options.csv or Path(os.devnull)).open("w", encoding="utf-8", newline="") as file:
         writers = [csv.writer(target, lineterminator="\n") for target in (sys.stdout, file)]
         part = importlib.import_module(f"bench.python.{options.part}")
-        for number, row in enumerate(part.rows(options.device)):
+        for number, row in enumerate(part.rows(options.device, **chosen)):
             cells = [f"{x:.4g}" if isinstance(x, float) else x for x in row.values()]
             for writer in writers:
                 writer.writerows([list(row), cells] if number == 0 else [cells])
+            sys.stdout.flush()
+            file.flush()
 
 
 if __name__ == "__main__":
