@@ -65,7 +65,7 @@ struct Matrices {
 
     /// With entry(i, j, b) in row i and column j of member b.
     template <class Entry>
-    static Matrices of(int rows, int cols, int count, Entry entry) {
+    static Matrices of(int rows, int cols, int count, const Entry& entry) {
         Matrices result{rows, cols, count};
         for (int k = 0; T& place : result.entries) {
             place = entry(k % rows, k / rows % cols, k / rows / cols);
