@@ -36,42 +36,10 @@ bool fuse_cholesky(magma_uplo_t uplo, const Operand<Scalar>& A, const Operand<Sc
 //% output host
 #include "generated/cpu.hpp"
 
-#include <bit>
-#include <cstring>
-#include <utility>
-
 #include "runtime/core/laid_out.hpp"
-#include "runtime/core/oriented.hpp"
-#include "runtime/cpu/instruction_set.hpp"
-#include "runtime/cpu/shares.hpp"
 
-#ifdef TEPHRA_HAVE_WIDE_VECTORS
-#include <immintrin.h>
-#endif
-
+//% include "cpu/plan.hpp"
 //% include "cpu/tasks.hpp"
-//% include "cpu/prefetcher.hpp"
-
-// The same text is compiled for each instruction set, in a namespace of its own. Every header is
-// included above, so no function that other files share can pick up the wider instructions.
-
-#ifdef TEPHRA_HAVE_WIDE_VECTORS
-#pragma GCC push_options
-#pragma GCC target("avx2,fma,avx512f,avx512dq,avx512vl")
-//% set instructions, vector_bytes, registers = "avx512", 64, 32
-//% include "cpu/instruction_set.hpp"
-#pragma GCC pop_options
-
-#pragma GCC push_options
-#pragma GCC target("avx2,fma")
-//% set instructions, vector_bytes, registers = "avx2", 32, 16
-//% include "cpu/instruction_set.hpp"
-#pragma GCC pop_options
-#endif
-
-#ifdef TEPHRA_HAVE_VECTORS
-//% set instructions, vector_bytes, registers = "baseline", 16, 16
-//% include "cpu/instruction_set.hpp"
-#endif
-
+//% set vector_code = "cpu/factorisations.hpp"
+//% include "cpu/dispatch.hpp"
 //% include "cpu/drivers.hpp"

@@ -1,45 +1,14 @@
-// Chooses the way and the instruction set.
+// The tasks of LU and Cholesky.
 
 namespace tephra::z::host_batches {
 namespace {
-
-/// It has no work in a build without vector code.
-template <class Task>
-Plan<Task> plan_for([[maybe_unused]] cpu::InstructionSet set, [[maybe_unused]] const Task& task,
-                    [[maybe_unused]] Variant variant) {
-#ifdef TEPHRA_HAVE_WIDE_VECTORS
-    if (set == cpu::InstructionSet::avx512) return avx512::plan(task, variant);
-    if (set == cpu::InstructionSet::avx2) return avx2::plan(task, variant);
-#endif
-#ifdef TEPHRA_HAVE_VECTORS
-    return baseline::plan(task, variant);
-#else
-    return {};
-#endif
-}
 
 /// For the matrices A, and `nrhs` right-hand sides.
 template <class Task>
 bool run(const Task& task, const tuning::Parameter& parameter, const Batch<Scalar>& A, int nrhs,
          const Queue& queue) {
-    const int size = std::max(A.rows, A.cols);
-    const auto variant = static_cast<Variant>(parameter.choice(queue.device, size));
-    Plan<Task> plan{};
-    if (variant != Variant::steps &&
-        A.count > max_batch.number(queue.device, std::max(size, nrhs))) {
-        const auto allowed =
-            static_cast<cpu::InstructionSet>(instructions.choice(queue.device, size));
-        const auto widest = std::max(allowed, cpu::widest_instruction_set());
-        instructions.took(widest);
-        plan = plan_for(widest, task, variant);
-    }
-    if (plan.work == nullptr) {
-        parameter.took(Variant::steps);
-        return false;
-    }
-    cpu::for_each_share(A.count, plan.group, plan.bytes, queue,
-                        [&](Share share) { plan.work(task, share); });
-    return true;
+    const int order = std::max(A.rows, A.cols);
+    return dispatch(task, parameter, {order, std::max(order, nrhs), A.count}, queue);
 }
 
 SolveArgs solving_with(const Operand<Scalar>& LU, const Pivots& pivots, const Batch<Scalar>& B,

@@ -40,12 +40,6 @@ bool any(Integers holds) {
     return total(holds) != 0;
 }
 
-Integers lane_numbers() {
-    Integers numbers{};
-    for (int lane = 0; lane < width; ++lane) numbers[lane] = lane;
-    return numbers;
-}
-
 Vector absolute(Vector x) {
     const auto sign = reinterpret_cast<Integers>(-Vector{});
     return reinterpret_cast<Vector>(reinterpret_cast<Integers>(x) & ~sign);
@@ -90,11 +84,6 @@ Integers are_moderate(Vector magnitude) {
 }
 
 //% if complex
-/// Out of line, since it is long: it scales its operands at the ends of the range.
-[[gnu::noinline]] Scalar safe_quotient(Scalar a, Scalar b) {
-    return a / b;
-}
-
 struct Pack {
     Vector re;
     Vector im;
@@ -120,10 +109,6 @@ Vector magnitude(Pack a) {
 
 Integers operator==(Pack a, Pack b) {
     return (a.re == b.re) & (a.im == b.im);
-}
-
-Scalar sum_of_lanes(Pack a) {
-    return {total(a.re), total(a.im)};
 }
 
 Pack conjugate(Pack a) {
@@ -152,23 +137,7 @@ Pack minus_product(Pack c, Pack a, Pack b) {
 Pack reciprocal(Pack a) {
     return conjugate(a) / (a.re * a.re + a.im * a.im);
 }
-
-/// For any numbers. Lanes in which a product could overflow or underflow go the slow, safe way.
-[[gnu::noinline]] Pack operator/(Pack a, Pack b) {
-    Pack quotient = a * conjugate(b) / (b.re * b.re + b.im * b.im);
-    const Integers unsafe =
-        ~(are_moderate(magnitude(b)) & (are_moderate(magnitude(a)) | (magnitude(a) == 0)));
-    if (!any(unsafe)) return quotient;
-    for (int lane = 0; lane < width; ++lane) {
-        if (unsafe[lane] != 0) quotient.set(lane, safe_quotient(a[lane], b[lane]));
-    }
-    return quotient;
-}
 //% else
-Scalar safe_quotient(Scalar a, Scalar b) {
-    return a / b;
-}
-
 struct Pack {
     Vector re;
 
@@ -189,10 +158,6 @@ Vector magnitude(Pack a) {
 
 Integers operator==(Pack a, Pack b) {
     return a.re == b.re;
-}
-
-Scalar sum_of_lanes(Pack a) {
-    return total(a.re);
 }
 
 Pack conjugate(Pack a) {
@@ -219,34 +184,13 @@ Pack minus_product(Pack c, Pack a, Pack b) {
 Pack reciprocal(Pack a) {
     return {1 / a.re};
 }
-
-Pack operator/(Pack a, Pack b) {
-    return a / b.re;
-}
 //% endif
-
-/// A solve divides, since a product with the reciprocal would round twice.
-Pack divided(Pack x, Pack entry, Diagonal diagonal) {
-    if (diagonal == Diagonal::ones) return x;
-    return diagonal == Diagonal::real ? x / entry.re : x / entry;
-}
-
-/// As multiplier_from, for moderate pivots.
-Pack multiplier_of(Pack entry, Pack pivot, Pack inverse) {
-    return select(entry == pivot, Pack::of(broadcast(1)), entry * inverse);
-}
-
-/// The slow way, for a pivot at an end of the range.
-[[gnu::noinline]] void divide_lane(Pack* packs, int count, int lane, Scalar pivot) {
-    for (int i = 0; i < count; ++i)
-        packs[i].set(lane, multiplier_by_division(packs[i][lane], pivot));
-}
 
 void conjugate_all(Pack* packs, Index count) {
     for (Index i = 0; i < count; ++i) packs[i] = conjugate(packs[i]);
 }
 
-void exchange(Pack& a, Pack& b) {
+[[maybe_unused]] void exchange(Pack& a, Pack& b) {
     const Pack held = a;
     a = b;
     b = held;

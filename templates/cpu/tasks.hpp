@@ -3,8 +3,6 @@
 namespace tephra::z::host_batches {
 namespace {
 
-using cpu::Share;
-
 /// A Cholesky factor's diagonal is `real`: its imaginary parts are taken as zero.
 enum class Diagonal { ones, real, general };
 
@@ -60,30 +58,6 @@ struct FusedCholesky {
     magma_uplo_t part_of_factors;
     int* info;
 };
-
-/// What each thread does, the members that it takes at once, and the memory that it needs.
-template <class Task>
-struct Plan {
-    void (*work)(const Task& task, Share share);
-    int group;
-    Index bytes;
-};
-
-/// The rows of an m-row matrix's column j that lie in a triangle, or in MagmaFull.
-struct Rows {
-    int first;
-    int count;
-
-    static Rows of(magma_uplo_t part, int m, int j) {
-        if (part == MagmaLower) return {j, m - j};
-        return {0, part == MagmaUpper ? j + 1 : m};
-    }
-};
-
-template <class T>
-Strided<T> strided(Matrix<T> a, bool transposed = false) {
-    return Oriented<T>{a, transposed}.strided();
-}
 
 }  // namespace
 }  // namespace tephra::z::host_batches

@@ -127,33 +127,3 @@ void store_vector(Vector whole, Scalar* entries) {
         for (int lane = 0; lane < width; ++lane) starts[lane][offset + i] = packs[i][lane];
     }
 }
-
-//% if complex
-template <int first>
-constexpr int alternating(int lane) {
-    return lane % 2 * width + first + lane / 2;
-}
-
-/// A pack of `width` consecutive entries.
-Pack load_whole(const Scalar* entries) {
-    const Vector low = load_vector(entries);
-    const Vector high = load_vector(entries + scalars_per_vector);
-    return {shuffled<width, counting_from<0, 2>>(low, high),
-            shuffled<width, counting_from<1, 2>>(low, high)};
-}
-
-void store_whole(Pack pack, Scalar* entries) {
-    store_vector(shuffled<width, alternating<0>>(pack.re, pack.im), entries);
-    store_vector(shuffled<width, alternating<width / 2>>(pack.re, pack.im),
-                 entries + scalars_per_vector);
-}
-//% else
-/// A pack of `width` consecutive entries.
-Pack load_whole(const Scalar* entries) {
-    return {load_vector(entries)};
-}
-
-void store_whole(Pack pack, Scalar* entries) {
-    store_vector(pack.re, entries);
-}
-//% endif
