@@ -8,6 +8,8 @@
 //% unit "geqrf/geqp3.cu"
 // Least squares, of full rank and of any.
 //% unit "geqrf/gels.cu"
+// All of those in a CPU's vector code.
+//% unit "geqrf/lanes.cpp"
 // Batches in either layout, with results that go elsewhere.
 //% unit "geqrf/into.cpp"
 // The same with Q and R as whole matrices.

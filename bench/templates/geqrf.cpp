@@ -7,6 +7,7 @@
 
 #include "bench/cusolver.hpp"
 #include "generated/geqrf_geqp3.hpp"
+#include "generated/geqrf_lanes.hpp"
 
 //% include "common/batch_problem.hpp"
 //% include "common/into_problem.hpp"
@@ -172,7 +173,7 @@ const Registration geqrf_rows([] {
     Benchmark rows = rows_of<GeqrfProblem>(
         "geqrf_batched", 256,
         {&geqrf::variant, &geqrf::warps, &geqrf::blocks, &geqrf::small_blocks, &geqrf::narrow,
-         &geqrf::entries, &geqrf::share, &geqrf::stride, &geqrf::leaf});
+         &geqrf::entries, &geqrf::share, &geqrf::stride, &geqrf::leaf, &host_qr::geqrf_variant});
     rows.sizes.insert(rows.sizes.end(), {{40}, {41}, {512}, {32, 8}, {512, 32}, {64, 256}});
     std::ranges::copy(tall_sizes, std::back_inserter(rows.sizes));
     rows.sizes.insert(rows.sizes.end(), {{4096, 32, 128},
@@ -194,7 +195,8 @@ const Registration single_rows([] {
 }());
 
 const Registration geqp3_rows(qr_rows<Geqp3Problem>("geqp3_batched",
-                                                    {&geqp3::variant, &geqp3::entries}));
+                                                    {&geqp3::variant, &geqp3::entries,
+                                                     &host_qr::geqp3_variant}));
 
 }  // namespace
 }  // namespace tephra::z::timed

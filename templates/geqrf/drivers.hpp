@@ -1,6 +1,7 @@
 // Chooses the way in which a batch is factored.
 
 #include "generated/geqrf_block_reflector.hpp"
+#include "generated/geqrf_lanes.hpp"
 #include "generated/util_moves.hpp"
 
 namespace tephra::z::geqrf {
@@ -97,6 +98,7 @@ void factor(const GeqrfArgs& task, const Queue& queue) {
         by_columns(task, queue, [&](const GeqrfArgs& part) { factor_in_memory(part, way, queue); });
     };
     run_step(by_kernels, [&] {
+        if (host_qr::factor(task, queue)) return;
         by_columns(task, queue, suits_lapack(A.rows, A.cols, queue) ? by_lapack : by_loops);
     });
 }

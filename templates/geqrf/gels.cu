@@ -28,8 +28,8 @@ void solve_triangles(const gels::SolveTriangle& job, int entries_each, const Que
 
 namespace tephra::z::gels {
 
-/// By min(m, n), for gelsy too. fused gives way to steps if it cannot take the system, and on a
-/// CPU.
+/// By min(m, n), for gelsy too. fused gives way to steps if it cannot take the system. On a CPU it
+/// is the lanes of host_qr.
 enum class Variant { fused, steps };
 inline constexpr std::array<std::string_view, 2> variants{"fused", "steps"};
 inline constinit tuning::Parameter variant({"gels_batched", precision, "variant", variants});

@@ -105,6 +105,7 @@ TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::geqrf::CountColumns>);
 
 #include <vector>
 
+#include "generated/geqrf_lanes.hpp"
 #include "generated/util_moves.hpp"
 #include "magma_lapack.h"
 #include "runtime/batched.hpp"
@@ -149,6 +150,7 @@ void by_columns(const Pivoting& job, const Queue& queue) {
     const int each = entries.number(queue.device, std::max(A.rows, A.cols));
     run_step([&] { geqrf::kernels::factor_with_pivots(job, each, queue); },
              [&] {
+                 if (host_qr::factor_with_pivots(job, queue)) return;
                  if (job.taus.given() && geqrf::suits_lapack(A.rows, A.cols, queue))
                      return by_lapack(job, queue);
                  geqrf::run_on_host(job, queue);

@@ -1,6 +1,7 @@
 // Least squares.
 
 #include "generated/geqrf_gels.hpp"
+#include "generated/geqrf_lanes.hpp"
 
 //% include "common/batch_problem.hpp"
 //% include "common/into_problem.hpp"
@@ -105,7 +106,8 @@ private:
 
 template <class Rows>
 Benchmark solving_rows(const char* routine, bool takes_layouts) {
-    Benchmark rows = qr_rows<Rows>(routine, {&gels::variant, &gels::entries, &gels::inverse});
+    Benchmark rows = qr_rows<Rows>(
+        routine, {&host_qr::gels_variant, &gels::variant, &gels::entries, &gels::inverse});
     rows.solves = rows.takes_rectangles = true;
     rows.takes_layouts = takes_layouts;
     return rows;

@@ -1,5 +1,6 @@
 // Forming Q, and products with it.
 
+#include "generated/geqrf_lanes.hpp"
 #include "generated/geqrf_unmqr.hpp"
 
 //% include "common/batch_problem.hpp"
@@ -122,8 +123,10 @@ private:
     LaidOutMatrices R_{steps_, n_, size_, queue_};
 };
 
-const Registration ungqr_rows(qr_rows<UngqrProblem>("ungqr_batched", {&unmqr::variant}));
-const Registration unmqr_rows(qr_rows<UnmqrProblem>("unmqr_batched", {&unmqr::variant}));
+const Registration ungqr_rows(qr_rows<UngqrProblem>("ungqr_batched",
+                                                    {&unmqr::variant, &host_qr::unmqr_variant}));
+const Registration unmqr_rows(qr_rows<UnmqrProblem>("unmqr_batched",
+                                                    {&unmqr::variant, &host_qr::unmqr_variant}));
 
 const Registration fused_rows([] {
     Benchmark rows = qr_rows<GeqrfFused>("geqrf_fused", {});

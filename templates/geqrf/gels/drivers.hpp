@@ -2,6 +2,7 @@
 
 #include "generated/blas_trsm.hpp"
 #include "generated/geqrf_geqp3.hpp"
+#include "generated/geqrf_lanes.hpp"
 #include "generated/geqrf_unmqr.hpp"
 #include "generated/util_moves.hpp"
 #include "runtime/core/arrays.hpp"
@@ -159,7 +160,7 @@ void solve(const GelsArgs& task, const Queue& queue) {
         fused = fused &&
                 geqrf::kernels::solve_on_chip(task, entries.number(queue.device, task.rows), queue);
     };
-    run_step(by_kernel, [&] { fused = false; });
+    run_step(by_kernel, [&] { fused = fused && host_qr::solve(task, queue); });
     variant.took(fused ? Variant::fused : Variant::steps);
     if (fused) return;
     moves::for_each_part(task.count, task.rows * (Index{task.cols} + task.nrhs), queue,

@@ -1,6 +1,7 @@
 // Chooses the way in which Q is applied.
 
 #include "generated/geqrf_block_reflector.hpp"
+#include "generated/geqrf_lanes.hpp"
 #include "generated/util_moves.hpp"
 #include "runtime/core/stripes.hpp"
 
@@ -51,7 +52,10 @@ void apply(const UnmqrArgs& task, const Queue& queue) {
         return set_identity(task, 0, task.from_identity ? task.cols : 0, queue);
     const auto chosen = static_cast<Variant>(variant.choice(queue.device, task.Q.rows));
     run_step([&] { by_kernels(task, chosen, queue); },
-             [&] { (chosen == Variant::smallsq ? by_loops : by_lapack)(task); });
+             [&] {
+                 if (host_qr::apply(task, queue)) return;
+                 (chosen == Variant::smallsq ? by_loops : by_lapack)(task);
+             });
 }
 
 }  // namespace tephra::z::unmqr
