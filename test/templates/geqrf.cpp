@@ -1,5 +1,7 @@
 // Householder QR. A member's B takes the taus.
 
+//% unit "geqrf/lanes.cpp"
+
 #include "generated/geqrf.hpp"
 #include "test/support/against_lapack.hpp"
 
