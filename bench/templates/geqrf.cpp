@@ -6,6 +6,8 @@
 #include <ranges>
 
 #include "bench/cusolver.hpp"
+#include <utility>
+
 #include "generated/geqrf_geqp3.hpp"
 #include "generated/geqrf_lanes.hpp"
 

@@ -5,6 +5,7 @@
 #include "generated/cpu.hpp"
 #include "generated/geqrf_geqp3.hpp"
 #include "generated/geqrf_lanes.hpp"
+#include "generated/geqrf_unmqr.hpp"
 #include "runtime/cpu/instruction_set.hpp"
 #include "test/support/against_lapack.hpp"
 
@@ -40,8 +41,12 @@ void for_each_way(tuning::Parameter& parameter, const std::function<void()>& che
                                                {unmqr_variant, "steps"},
                                                {geqp3_variant, "steps"},
                                                {gels_variant, "steps"}}};
-    BOOST_TEST_CONTEXT("steps") {
-        check();
+    for (const std::string_view steps : {"smallsq", "blocked"}) {  // loops, and LAPACK
+        const std::array<tuning::Force, 2> forced{
+            {{geqrf::variant, steps}, {unmqr::variant, steps}}};
+        BOOST_TEST_CONTEXT("steps, " << steps) {
+            check();
+        }
     }
     const tuning::Force way(parameter, "lanes");
     const auto widest = static_cast<std::size_t>(cpu::widest_instruction_set());
@@ -516,6 +521,24 @@ BOOST_AUTO_TEST_CASE(products_with_Q, *only_on({"cpu"})) {
 BOOST_AUTO_TEST_CASE(least_squares, *only_on({"cpu"})) {
     check_ways(host_qr::gels_variant, {gels_strided, verify_gels}, tall_shapes, queue);
     check_ways(host_qr::gels_variant, {gelsy_fused, verify_gelsy, true}, tall_shapes, queue);
+}
+
+BOOST_AUTO_TEST_CASE(signs_and_the_top_of_the_range, *only_on({"cpu"})) {
+    const auto check = [&](double alpha, double below, double beta, double tau) {
+        const Member problem = problem_of(Entries::from_rows({{alpha}, {below}}));
+        const Member output = geqrf_into({{problem}, {}, queue})[0];
+        constexpr double slack = ratio_limit * Limits::epsilon();
+        BOOST_TEST(std::abs(real(output.A(0, 0)) / beta - 1) <= slack);
+        BOOST_TEST(std::abs(real(output.C(0, 0)) - tau) <= slack);
+    };
+    for_each_way(host_qr::geqrf_variant, [&] {
+        const double unit = Limits::max() / 6.0;
+        check(3, 4, -5, 1.6);
+        check(-3, 4, 5, 1.6);
+        check(0, 2, -2, 1);
+        check(-3, 0, -3, 0);
+        check(3 * unit, 4 * unit, -5 * unit, 1.6);
+    });
 }
 
 /// Its neighbour has reflections, so the vector code cannot just skip them.
