@@ -19,7 +19,7 @@ namespace lanes {
 
 /// About how often `steps` reflections meet a group of so many columns.
 int meetings(int steps, int cols) {
-    return static_cast<int>(std::min<Index>(steps * ceil_div(cols, 2 * at_once), INT_MAX));
+    return static_cast<int>(std::min<Index>(steps * ceil_div(cols, Index{2} * at_once), INT_MAX));
 }
 
 Index room(const GeqrfArgs& task) {

@@ -263,7 +263,8 @@ Member problem_like(Kind kind, const Shape& shape, Random& random) {
         case Kind::zero_column: std::fill_n(&A(0, n / 2), m, Scalar{}); break;
         case Kind::triangle:
             A = triangular(MagmaUpper, MagmaNonUnit, A);
-            for (int k = 0; k < std::min(m, n); ++k) A(k, k) = make_scalar<Scalar>(k % 2 * 6 - 3);
+            for (int k = 0; k < std::min(m, n); ++k)
+                A(k, k) = make_scalar<Scalar>(k % 2 == 0 ? -3 : 3);
             break;
         case Kind::graded:  // from columns whose squares underflow to ones whose squares overflow
             A = Entries::tabulate(m, n, [&](int i, int j) {
@@ -420,7 +421,7 @@ void verify_geqp3(Kind kind, Member problem, const Member& output) {
     problem.A = Entries::tabulate(A.rows, A.cols,
                                   [&](int i, int j) { return A(i, output.pivots(j, 0) - 1); });
     verify_factors(kind, problem, output);
-    const Real slack = 1 + ratio_limit * Limits::epsilon() * static_cast<Real>(A.rows);
+    const double slack = 1 + ratio_limit * Limits::epsilon() * A.rows;
     for (int k = 1; k < output.C.rows && has_all_digits(kind); ++k)
         BOOST_TEST(abs1(output.A(k, k)) <= abs1(output.A(k - 1, k - 1)) * slack);
 }
