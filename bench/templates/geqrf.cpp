@@ -4,10 +4,9 @@
 //% unit "geqrf/gels.cpp"
 
 #include <ranges>
-
-#include "bench/cusolver.hpp"
 #include <utility>
 
+#include "bench/cusolver.hpp"
 #include "generated/geqrf_geqp3.hpp"
 #include "generated/geqrf_lanes.hpp"
 
