@@ -61,6 +61,10 @@ enum class Variant { slabs, smallsq, blocked };
 inline constexpr std::array<std::string_view, 3> variants{"slabs", "smallsq", "blocked"};
 inline constinit tuning::Parameter variant({"unmqr_batched", precision, "variant", variants});
 
+/// By the same: the most columns of C for which blocked gives way to slabs.
+inline constexpr std::array<std::string_view, 4> narrow_counts{"0", "8", "32", "128"};
+inline constinit tuning::Parameter narrow({"unmqr_batched", precision, "narrow", narrow_counts});
+
 /// For a C that is not empty.
 void apply(const UnmqrArgs& task, const Queue& queue);
 

@@ -124,9 +124,11 @@ private:
 };
 
 const Registration ungqr_rows(qr_rows<UngqrProblem>("ungqr_batched",
-                                                    {&unmqr::variant, &host_qr::unmqr_variant}));
+                                                    {&unmqr::variant, &unmqr::narrow,
+                                                     &host_qr::unmqr_variant}));
 const Registration unmqr_rows(qr_rows<UnmqrProblem>("unmqr_batched",
-                                                    {&unmqr::variant, &host_qr::unmqr_variant}));
+                                                    {&unmqr::variant, &unmqr::narrow,
+                                                     &host_qr::unmqr_variant}));
 
 const Registration fused_rows([] {
     Benchmark rows = qr_rows<GeqrfFused>("geqrf_fused", {});

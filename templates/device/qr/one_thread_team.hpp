@@ -9,6 +9,7 @@ namespace tephra {
 /// It is its own column's lanes too. teams.hpp says what each member means.
 struct OneThreadTeam {
     using Offset = Index;
+    static constexpr bool shares_warp = false;
     static constexpr int size = 1;
     static constexpr int rank = 0;
     static constexpr int lanes = 1;

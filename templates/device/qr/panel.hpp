@@ -164,7 +164,7 @@ private:
     using Run = typename Columns::Run;
     using Row = std::conditional_t<Columns::length == 1, Index, int>;
     static constexpr int length = Columns::length;
-    static constexpr bool is_group = std::is_same_v<Team, GroupTeam>;
+    static constexpr bool is_group = Team::shares_warp;
 
     /// The columns that a thread takes at a time.
     static constexpr int width = is_group ? 4 : 8;

@@ -5,13 +5,34 @@
 
 namespace tephra {
 
+/// Puts row i of size R^-1 below the diagonal of column i, and returns the sum of its squares.
+/// Lanes with a size of 0 only keep their warp company.
+template <class T, class Lanes, class View>
+TEPHRA_HOST_DEVICE RealOf<T> invert_row(const Lanes& lanes, View R, int n,
+                                        const RealOf<T>* reciprocals, int i, RealOf<T> size) {
+    const RealOf<T> first = size * reciprocals[i];
+    RealOf<T> squares = first * first;
+    TEPHRA_NO_UNROLL
+    for (int j = 1; j < n; ++j) {
+        const bool works = size != 0 && j > i;
+        T sum = works && lanes.lane == 0 ? R(i, j) * -first : T{};
+        for (int l = i + 1 + lanes.lane; l < j && works; l += lanes.lanes)
+            sum = subtract_product(sum, R(l, i), R(l, j));
+        const T entry = lanes.reduce(sum, [](T a, T b) { return a + b; }) * reciprocals[j];
+        if (works && lanes.lane == 0) R(j, i) = entry;
+        if (works) squares += abs2(entry);
+        lanes.sync();
+    }
+    return squares;
+}
+
 /// |R| |R^-1| in Frobenius's norm, which is no less than R's condition. It is infinite or NaN if R
 /// is singular or nearly so. The rows of the inverse take the place of what is below the diagonal.
 /// `space` has 3 n entries. Ends with a barrier.
 template <class T, class Team, class View>
 TEPHRA_HOST_DEVICE RealOf<T> condition_bound(const Team& team, View R, int n, RealOf<T>* space) {
     using Real = RealOf<T>;
-    const auto add = [](auto a, auto b) { return a + b; };
+    const auto add = [](Real a, Real b) { return a + b; };
     Real* const reciprocals = space;
     Real* const squares = space + n;
     Real* const inverse_squares = squares + n;
@@ -21,19 +42,7 @@ TEPHRA_HOST_DEVICE RealOf<T> condition_bound(const Team& team, View R, int n, Re
 
     const Real scale = reciprocals[0];
     for_each_column(team, 0, n, [&](const auto& lanes, int i, bool there) {
-        const Real first = size * reciprocals[i];
-        Real of_inverse = first * first;
-        TEPHRA_NO_UNROLL
-        for (int j = 1; j < n; ++j) {
-            const bool works = there && j > i;
-            T sum = works && lanes.lane == 0 ? R(i, j) * -first : T{};
-            for (int l = i + 1 + lanes.lane; l < j && works; l += lanes.lanes)
-                sum = subtract_product(sum, R(l, i), R(l, j));
-            const T entry = lanes.reduce(sum, add) * reciprocals[j];
-            if (works && lanes.lane == 0) R(j, i) = entry;
-            if (works) of_inverse += abs2(entry);
-            lanes.sync();
-        }
+        const Real of_inverse = invert_row<T>(lanes, R, n, reciprocals, i, there ? size : 0);
         const ColumnTail<T, std::remove_cvref_t<decltype(lanes)>, View> column{
             lanes, R.from(0, i), there ? i + 1 : 0, 0};
         const Real of_column = column.fold([=](T entry) { return abs2(entry * scale); }, add);

@@ -18,16 +18,20 @@ struct ColumnLanes : QuickArithmetic {
 
     /// As many lanes as leave room for `count` columns at once, but no fewer than `least`.
     static TEPHRA_DEVICE ColumnLanes of(int size, int rank, int count, int least = 1) {
+        constexpr int warp_shift = 5;
         const int each = size >> (highest_bit(greater(count, 1) - 1) + 1);
-        const int shift = highest_bit(lesser(greater(each, least), warp_size));
+        const int shift =
+            least == warp_size ? warp_shift : highest_bit(lesser(greater(each, least), warp_size));
         return {{}, 1 << shift, rank & ((1 << shift) - 1), rank >> shift, size >> shift};
     }
 
     /// `combine` must commute.
     template <class T, class Combine>
     [[nodiscard]] TEPHRA_DEVICE T reduce(T value, Combine combine) const {
-        for (int mask = lanes / 2; mask > 0; mask /= 2)
-            value = combine(value, shuffle_xor(value, mask));
+        TEPHRA_UNROLL
+        for (int mask = warp_size / 2; mask > 0; mask /= 2) {
+            if (mask < lanes) value = combine(value, shuffle_xor(value, mask));
+        }
         return value;
     }
 
@@ -40,6 +44,7 @@ struct ColumnLanes : QuickArithmetic {
 /// All the teams of a warp have matrices of one shape, and take each step together.
 struct GroupTeam {
     using Offset = int;
+    static constexpr bool shares_warp = true;
     int size;
     int rank;
 
@@ -58,11 +63,13 @@ struct GroupTeam {
 
 struct BlockTeam {
     using Offset = int;
+    static constexpr bool shares_warp = false;
     int size = thread_count();
     int rank = thread();
 
     [[nodiscard]] TEPHRA_DEVICE ColumnLanes for_columns(int count) const {
-        return ColumnLanes::of(size, rank, count);
+        // One column gets a warp in any case, but now its sums can be unrolled.
+        return ColumnLanes::of(size, rank, count, count == 1 ? warp_size : 1);
     }
 
     static TEPHRA_DEVICE void sync() { sync_block(); }
@@ -74,6 +81,7 @@ struct BlockTeam {
 /// For a matrix in global memory, by columns. Several blocks need Start::cooperative.
 struct GlobalTeam {
     using Offset = Index;
+    static constexpr bool shares_warp = false;
     int size = thread_count();
     int rank = thread();
     Word* arrivals = nullptr;  ///< of several blocks at the barrier

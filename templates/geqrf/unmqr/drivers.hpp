@@ -35,7 +35,9 @@ void set_identity(const UnmqrArgs& task, int first, int cols, const Queue& queue
         return geqrf::kernels::apply_small(task, geqrf::small_blocks.number(queue.device, m),
                                            queue);
     }
-    if (chosen != Variant::blocked && task.Q.count() > geqrf::max_batch.number(queue.device, m) &&
+    const bool wants_slabs =
+        chosen != Variant::blocked || task.cols <= narrow.number(queue.device, m);
+    if (wants_slabs && task.Q.count() > geqrf::max_batch.number(queue.device, m) &&
         geqrf::kernels::apply_by_slabs(task, geqrf::occupancy_for(m, queue), queue))
         return variant.took(Variant::slabs);
 
