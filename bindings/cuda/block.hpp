@@ -3,6 +3,8 @@
 
 #include "bindings/cuda/block_operands.hpp"
 #include "templates/device/lu/slab_lu.hpp"
+#include "templates/device/qr/columns.hpp"
+#include "templates/device/qr/teams.hpp"
 #include "templates/device/trsm/on_chip.hpp"
 #include "templates/device/trsm/sweep.hpp"
 
@@ -89,6 +91,51 @@ struct BlockScope {
         const int info = shared_info;
         device::sync_block();
         return info;
+    }
+
+    template <class Operand, class Taus>
+    static TEPHRA_DEVICE void geqrf(Operand& A, Taus& taus) {
+        device::sync_block();
+        factor_columns(device::BlockTeam(), A.tile(), A.rows(), A.cols(), taus.tile().data);
+    }
+
+    template <bool Adjoint, class Operand, class Taus, class Sides>
+    static TEPHRA_DEVICE void unmqr(const Operand& A, const Taus& taus, Sides& B) {
+        device::sync_block();
+        apply_columns(device::BlockTeam(), A.tile(), taus.tile().data, taus.rows(), Adjoint,
+                      B.tile(), B.rows(), B.cols());
+    }
+
+    /// A wide A has A^T = Q R, so the shortest solution is conj(Q) R^-T B.
+    template <class Operand, class Sides>
+    static TEPHRA_DEVICE int gels(Operand& A, Sides& B) {
+        using T = typename Operand::Scalar;
+        using Own = OwnScalar<T>;
+        using Room = RowsInShared<T, Operand::most_rows, Operand::most_cols>;
+        const device::BlockTeam team;
+        const bool wide = A.rows() < A.cols();
+        const int steps = lesser(A.rows(), A.cols());
+        const auto V = wide ? A.tile().strided().transpose() : A.tile().strided();
+        const auto X = B.tile();
+        Own* const taus = reinterpret_cast<Own*>(A.bytes() + Room::entry_bytes);
+        device::sync_block();
+        factor_columns(team, V, B.rows(), steps, taus);
+        const int info = first_step_that(steps, [&](int k) { return V(k, k) == Own{}; });
+        if (info != 0) return info;
+        if (!wide) {
+            apply_columns(team, V, taus, steps, true, X, B.rows(), B.cols());
+            substitute_columns<Own>(team, V, steps, X, B.cols(), true);
+            return 0;
+        }
+        if (steps > 0)
+            substitute_columns<Own>(team, V.transpose().reversed(steps), steps,
+                                    X.upside_down(steps), B.cols(), true);
+        B.for_each(
+            [&](int i, int j, T& /*entry*/) { X(i, j) = i < steps ? conj(X(i, j)) : Own{}; });
+        apply_columns(team, V, taus, steps, false, X, B.rows(), B.cols());
+        if constexpr (is_complex<Own>)
+            B.for_each([&](int i, int j, T& /*entry*/) { X(i, j) = conj(X(i, j)); });
+        return 0;
     }
 
     template <bool Undo, int Order, class Sides>

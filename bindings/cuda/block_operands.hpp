@@ -65,7 +65,7 @@ private:
 };
 
 /// A square is a slab, with room after it for what LU keeps. Other matrices are stored by rows too,
-/// with an odd pitch for the banks.
+/// with an odd pitch for the banks. After either, gels keeps its taus.
 template <class T, int Rows, int Cols>
 struct RowsInShared {
     using Own = OwnScalar<T>;
@@ -75,7 +75,8 @@ struct RowsInShared {
     static constexpr int entry_bytes = sizeof(T) * height * pitch;
     static constexpr int lu_bytes = round_up(sizeof(device::PivotBoard<Own>), 16) +
                                     sizeof(device::Moves) * (height / device::ib);
-    static constexpr int bytes = entry_bytes + (square ? lu_bytes : 0);
+    static constexpr int tau_bytes = sizeof(T) * lesser(Rows, Cols);
+    static constexpr int bytes = entry_bytes + greater(square ? lu_bytes : 0, tau_bytes);
 };
 
 template <class T, int Rows, int Cols, Kind ItsKind>

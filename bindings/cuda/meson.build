@@ -2,7 +2,8 @@
 
 # What only the library's own use of the building blocks needs.
 left_out = []
-foreach header : ['cuComplex.h', 'magma_config.h', 'runtime/cuda/kernels.hpp', 'runtime/device/launch.hpp']
+foreach header : ['cuComplex.h', 'magma_config.h', 'runtime/cuda/kernels.hpp', 'runtime/device/launch.hpp',
+                  'runtime/views.hpp']
   left_out += ['--without', header]
 endforeach
 

@@ -48,6 +48,16 @@ TEPHRA_HOST_DEVICE bool goes_with(const Operand& B, const Square& A) {
     return fits(B) && B.rows() == A.rows();
 }
 
+template <class Taus, class Operand>
+TEPHRA_HOST_DEVICE bool are_taus_of(const Taus& taus, const Operand& A) {
+    static_assert(Operand::kind == Kind::general, "QR takes a Matrix");
+    static_assert(Taus::kind == Kind::general && Taus::most_cols == 1 &&
+                      Taus::most_rows == lesser(Operand::most_rows, Operand::most_cols),
+                  "the taus of an m x n matrix are a Vector of min(m, n)");
+    Operand::Scope::template require_room<Operand, Taus>();
+    return taus.rows() == lesser(A.rows(), A.cols()) && taus.cols() == 1;
+}
+
 template <class Operand, class T>
 TEPHRA_HOST_DEVICE int check_transfer(const Operand& A, InMemory<T> memory) {
     const int length = memory.transposed ? A.cols() : A.rows();
@@ -229,6 +239,42 @@ template <class Square, class Sides, class... Workspace>
     const int info = potrf(A, workspace...);
     Square::Scope::change_if(info == 0, B, [&](Sides& X) { potrs(A, X); });
     return info;
+}
+
+// ---- QR ----
+
+/// A = Q R, with R in A's upper triangle, and Q's reflections below it and in the taus.
+template <class Operand, class Taus>
+TEPHRA_HOST_DEVICE int geqrf(Operand& A, Taus& taus) {
+    const int bad = check<Operand, Taus>(fits(A), are_taus_of(taus, A));
+    if (bad == 0) Operand::Scope::geqrf(A, taus);
+    return bad;
+}
+
+/// B = op(Q) B, for geqrf's square Q.
+template <Op Operation = Op::none, class Operand, class Taus, class Sides>
+TEPHRA_HOST_DEVICE int unmqr(const Operand& A, const Taus& taus, Sides& B) {
+    static_assert(Operation != Op::transpose || ScalarTraits<typename Operand::Scalar>::real,
+                  "a complex Q takes Op::none or Op::adjoint");
+    Operand::Scope::template require_room<Operand, Taus, Sides>();
+    const int bad =
+        check<Operand, Taus, Sides>(fits(A), are_taus_of(taus, A), goes_with<Kind::general>(B, A));
+    if (bad == 0) Operand::Scope::template unmqr<Operation != Op::none>(A, taus, B);
+    return bad;
+}
+
+/// For an A of full rank: the X with the least residual, or for a wide A the shortest that has
+/// none.
+template <class Operand, class Sides>
+[[nodiscard]] TEPHRA_HOST_DEVICE int gels(Operand& A, Sides& B) {
+    static_assert(Operand::kind == Kind::general && Sides::kind == Kind::general,
+                  "A and B are each a Matrix or a Vector");
+    static_assert(Sides::most_rows == greater(Operand::most_rows, Operand::most_cols),
+                  "for an m x n matrix, B has max(m, n) rows");
+    Operand::Scope::template require_room<Operand, Sides>();
+    const int bad =
+        check<Operand, Sides>(fits(A), fits(B) && B.rows() == greater(A.rows(), A.cols()));
+    return bad != 0 ? bad : Operand::Scope::gels(A, B);
 }
 
 // ---- BLAS ----

@@ -1,10 +1,12 @@
 // tephra::thread: one thread has whole matrices in its registers. It compiles for the host too.
 #pragma once
 
+#include "bindings/cuda/qr_in_registers.hpp"
 #include "bindings/cuda/routines.hpp"
 #include "templates/device/cholesky/rows.hpp"
 #include "templates/device/computed.hpp"
 #include "templates/device/lu/one_thread.hpp"
+#include "templates/device/qr/one_thread_team.hpp"
 #include "templates/device/trsm/one_thread.hpp"
 
 namespace tephra::in_kernel {
@@ -63,7 +65,22 @@ struct ColumnsOfThread {
 template <class Operand>
 using OwnArray = OwnScalar<typename Operand::Scalar>[Operand::most_rows][Operand::most_cols];
 
-struct ThreadScope : RegisterScope {
+struct ThreadScope : RegisterScope, QrInRegisters {
+    struct RowLanes : OneThreadTeam {
+        template <class T>
+        static TEPHRA_HOST_DEVICE T from_lane(T value, int /*lane*/) {
+            return value;
+        }
+    };
+
+    template <class T, int Rows, int Cols>
+    using Matrix = ThreadMatrix<T, Rows, Cols, Kind::general>;
+
+    template <class Operand>
+    static TEPHRA_HOST_DEVICE auto& own(Operand& A, int i, int j) {
+        return A(i, j);
+    }
+
     template <class Sides, class Change>
     static TEPHRA_HOST_DEVICE void change_if(bool wanted, Sides& B, Change change) {
         if (wanted) change(B);

@@ -1,6 +1,7 @@
 // The primitives of tephra::warp. All the groups of a warp go through each together.
 #pragma once
 
+#include "bindings/cuda/qr_in_registers.hpp"
 #include "bindings/cuda/warp_operands.hpp"
 #include "runtime/device/shared_tile.hpp"
 #include "templates/device/cholesky/group.hpp"
@@ -8,6 +9,7 @@
 #include "templates/device/computed.hpp"
 #include "templates/device/lu/small_steps.hpp"
 #include "templates/device/lu/source_row.hpp"
+#include "templates/device/qr/quick_arithmetic.hpp"
 #include "templates/device/trsm/one_group.hpp"
 #include "templates/device/trsm/one_thread.hpp"
 
@@ -64,8 +66,68 @@ struct ColumnsByShared : device::ColumnsOfGroup<Lanes> {
     }
 };
 
+/// The Lanes of qr_of_rows.
 template <int Lanes>
-struct WarpScope : RegisterScope {
+struct LanesOfGroup : device::QuickArithmetic {
+    static constexpr int lanes = Lanes;
+    int lane = device::Group<Lanes>::lane();
+
+    static TEPHRA_DEVICE bool any(bool vote) { return device::any_lane(vote); }
+
+    template <class T, class Combine>
+    static TEPHRA_DEVICE T reduce(T value, Combine combine) {
+        TEPHRA_UNROLL
+        for (int mask = Lanes / 2; mask > 0; mask /= 2)
+            value = combine(value, exchange(value, mask));
+        return value;
+    }
+
+    // A QR has thousands of shuffles. With the loop of move_by_words in each, nvcc takes five times
+    // as long, and passes the words through local memory.
+
+    template <class T>
+    static TEPHRA_DEVICE T from_lane(T value, int source) {
+#ifdef __CUDACC__
+        return by_parts(value, [=](RealOf<T> part) {
+            return __shfl_sync(device::all_lanes, part, source, Lanes);
+        });
+#else
+        return device::shuffle_within<Lanes>(value, source);
+#endif
+    }
+
+    template <class T>
+    static TEPHRA_DEVICE T exchange(T value, int mask) {
+#ifdef __CUDACC__
+        return by_parts(
+            value, [=](RealOf<T> part) { return __shfl_xor_sync(device::all_lanes, part, mask); });
+#else
+        return device::shuffle_xor(value, mask);
+#endif
+    }
+
+    template <class T, class Change>
+    static TEPHRA_DEVICE T by_parts(T value, Change change) {
+        if constexpr (is_complex<T>) {
+            return {change(value.x), change(value.y)};
+        } else {
+            return change(value);
+        }
+    }
+};
+
+template <int Lanes>
+struct WarpScope : RegisterScope, QrInRegisters {
+    using RowLanes = LanesOfGroup<Lanes>;
+
+    template <class T, int Rows, int Cols>
+    using Matrix = WarpMatrix<T, Rows, Cols, Kind::general, Lanes>;
+
+    template <class Operand>
+    static TEPHRA_DEVICE auto& own(Operand& A, int /*i*/, int j) {
+        return A[j];
+    }
+
     /// See PackedTriangle::store for what a triangle gains by streaming.
     template <class Operand, class T>
     static TEPHRA_DEVICE void store(const Operand& A, InMemory<T> target) {

@@ -6,6 +6,10 @@
 
 namespace tephra {
 
+/// For lambdas, which NVRTC does not let have an `auto` parameter.
+template <class Team>
+using LanesOf = decltype(Team().for_columns(1));
+
 /// The team calls visit(lanes, j, there) for the columns from `begin` up to `end`. Lanes that have
 /// none keep their warp company, with the last one and `there` false.
 template <class Team, class Visit>
@@ -21,7 +25,7 @@ TEPHRA_HOST_DEVICE void for_each_column(const Team& team, int begin, int end, Vi
 /// The team calls visit(i, j) for each entry of a rows x cols matrix.
 template <class Team, class Visit>
 TEPHRA_HOST_DEVICE void for_each_team_entry(const Team& team, int rows, int cols, Visit visit) {
-    for_each_column(team, 0, cols, [&](const auto& lanes, int j, bool there) {
+    for_each_column(team, 0, cols, [&](const LanesOf<Team>& lanes, int j, bool there) {
         for (int i = lanes.lane; i < rows && there; i += lanes.lanes) visit(i, j);
     });
 }
@@ -81,7 +85,7 @@ TEPHRA_HOST_DEVICE void factor_columns(const Team& team, View a, int rows, int c
         const View v = a.from(k, k);
         const T tau = make_reflector<T>(team, v, rows - k);
         if (team.rank == 0) taus[k] = tau;
-        for_each_column(team, k + 1, cols, [&](const auto& lanes, int j, bool there) {
+        for_each_column(team, k + 1, cols, [&](const LanesOf<Team>& lanes, int j, bool there) {
             apply_reflector(lanes, v, conj(tau), a.from(k, j), there ? rows - k : 0);
         });
         team.sync();
@@ -92,7 +96,7 @@ TEPHRA_HOST_DEVICE void factor_columns(const Team& team, View a, int rows, int c
 template <class T, class Team, class Left, class View>
 TEPHRA_HOST_DEVICE void apply_columns(const Team& team, Left V, const T* taus, int steps,
                                       bool adjoint, View C, int rows, int cols) {
-    for_each_column(team, 0, cols, [&](const auto& lanes, int j, bool there) {
+    for_each_column(team, 0, cols, [&](const LanesOf<Team>& lanes, int j, bool there) {
         TEPHRA_NO_UNROLL
         for (int turn = 0; turn < steps; ++turn) {
             const int k = adjoint ? turn : steps - 1 - turn;
@@ -108,7 +112,7 @@ TEPHRA_HOST_DEVICE void apply_columns(const Team& team, Left V, const T* taus, i
 template <class T, class Team, class Left, class View>
 TEPHRA_HOST_DEVICE void substitute_columns(const Team& team, Left R, int n, View C, int cols,
                                            bool wanted) {
-    for_each_column(team, 0, cols, [&](const auto& lanes, int j, bool there) {
+    for_each_column(team, 0, cols, [&](const LanesOf<Team>& lanes, int j, bool there) {
         const bool works = there && wanted;
         TEPHRA_NO_UNROLL
         for (int k = n - 1; k >= 0; --k) {
