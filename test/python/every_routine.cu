@@ -14,7 +14,16 @@ __device__ int call_each(T* memory, int* ints, Square A, Triangle L, Column x, C
             posv(L, x, workspace...);
     info += getrs<Op::adjoint>(A, pivots, x) + gemv<Op::transpose>(*memory, A, x, *memory, y);
     info += trsm<Side::right, Uplo::lower>(*memory, L, A) + gemm(*memory, A, A, *memory, L);
+    info += geqrf(A, y) + unmqr<Op::adjoint>(A, y, x) + gels(A, x);
     return info + store(A, memory) + store(L, memory) + store(y, memory) + store(pivots, ints);
+}
+
+/// In registers a wide matrix has code of its own.
+template <class T, class Wide, class Column>
+__device__ int solve_wide(T* memory, Wide A, Column x) {
+    int info = load(A, memory) + load(x, memory);
+    info += gels(A, x);
+    return info + store(x, memory);
 }
 
 template <class T>
@@ -32,7 +41,9 @@ __device__ int in_each_scope(T* memory, int* ints) {
     extern __shared__ double2 bytes[];
     Shared& shared = *reinterpret_cast<Shared*>(bytes);
     const warp::Vector<T, 2> v;
-    return call_each(memory, ints, Matrix<T, 2>(), Lower<T, 2>(), Vector<T, 2>(), Vector<T, 2>(),
+    return solve_wide(memory, Matrix<T, 1, 2>(), Vector<T, 2>()) +
+           solve_wide(memory, warp::Matrix<T, 1, 2, 2>(), v) +
+           call_each(memory, ints, Matrix<T, 2>(), Lower<T, 2>(), Vector<T, 2>(), Vector<T, 2>(),
                      Pivots<2>()) +
            call_each(memory, ints, warp::Matrix<T, 2>(), warp::Lower<T, 2>(), v, v,
                      warp::Pivots<2>()) +

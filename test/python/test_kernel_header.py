@@ -145,14 +145,16 @@ def test_the_largest_orders_are_those_of_the_manual_and_of_the_error(folder, row
     )
     gpu, s, d, z = table[row]
 
-    def compile_with(extra):
-        sizes = [("float", s), ("double", d), ("float2", d), ("double2", z)]
-        lines = [f"template __global__ void lu<{t}, {int(n) + extra}>(int*);\n" for t, n in sizes]
+    sizes = [("float", s), ("double", d), ("float2", d), ("double2", z)]
+
+    def compile_with(extra, some):
+        lines = [f"template __global__ void lu<{t}, {int(n) + extra}>(int*);\n" for t, n in some]
         options = [f"-arch={gpu}", "-ptx", "-G"]
         return nvcc(folder, LU_IN_A_BLOCK + "".join(lines), *options, check=extra == 0)
 
-    compile_with(0)
-    errors = compile_with(1).stderr
+    compile_with(0, sizes)
+    # d and c want as many bytes, and nvcc reports each number once.
+    errors = compile_with(1, sizes[:2]).stderr + compile_with(1, sizes[2:]).stderr
     assert f"{s}, {d}, {d}, {z} on {gpu}" in errors
     for scalar in ("float", "double", "float2", "double2"):
         assert f"lu<T,N>(int *) [with T={scalar}, " in errors
@@ -165,6 +167,8 @@ def test_the_largest_orders_are_those_of_the_manual_and_of_the_error(folder, row
         ("Matrix<int, 2> A; (void)tephra::thread::getrf_nopiv(A)", "takes float, double"),
         ("Matrix<double, 2> A; (void)tephra::thread::potrf(A)", "Cholesky a Lower"),
         ("Matrix<double, 2, 3> A; (void)tephra::thread::getrf_nopiv(A)", "must be square"),
+        ("Matrix<double, 2, 1> A, taus; tephra::thread::geqrf(A, taus)", "a Vector of min"),
+        ("Matrix<double, 1, 2> A, B; (void)tephra::thread::gels(A, B)", "B has max"),
     ],
 )
 def test_a_misuse_is_explained_at_compile_time(folder, tmp_path, declaration, words):

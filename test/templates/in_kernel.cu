@@ -9,7 +9,7 @@
 
 namespace tephra::z::in_kernel_testing {
 
-enum class Call { gesv, gesv_nopiv, posv, getrs, trsm, gemm };
+enum class Call { gesv, gesv_nopiv, posv, getrs, trsm, gemm, geqrf, gels };
 
 constexpr int nrhs = 3;
 
@@ -21,6 +21,7 @@ struct Task {
     bool row_major = false;
     bool upper = false;      ///< for posv
     bool vector = false;     ///< for getrs: B has one column
+    bool adjoint = false;    ///< for the unmqr that follows geqrf
     bool workspace = false;  ///< for a warp
     int threads = 64;
     Scalar alpha{};
@@ -38,7 +39,7 @@ enum class Scope { thread, warp, block };
 struct Place {
     Scope scope;
     int order;
-    bool has_every_call;  ///< and not only gesv, gesv_nopiv and posv
+    bool has_every_call;  ///< and not only gesv, gesv_nopiv, posv and a square's geqrf
     std::size_t shared_bytes;
     void (*run)(const Task&, const Queue*);  ///< with no queue, a thread's runs on the host
 };
@@ -52,6 +53,22 @@ TEPHRA_HOST_DEVICE constexpr bool has_unit_diagonal(int form) {
     return form % 5 < 2;
 }
 
+constexpr int qr_forms = 3;
+
+/// More columns than some groups have lanes.
+constexpr int many = 11;
+
+struct Sides {
+    int rows;
+    int cols;
+};
+
+/// Of A in each form of geqrf and gels: square, tall and wide, unless n is small or large.
+TEPHRA_HOST_DEVICE constexpr Sides qr_sides(Call call, int form, int n) {
+    if (form < 2) return {n, form == 0 ? n : nrhs};
+    return call == Call::geqrf ? Sides{n, many} : Sides{nrhs, n};
+}
+
 }  // namespace tephra::z::in_kernel_testing
 
 //% output kernels "calls"
@@ -60,3 +77,4 @@ TEPHRA_HOST_DEVICE constexpr bool has_unit_diagonal(int form) {
 //% output host
 //% include "in_kernel/harness.hpp"
 //% include "in_kernel/cases.hpp"
+//% include "in_kernel/qr_cases.hpp"

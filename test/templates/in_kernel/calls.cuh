@@ -69,7 +69,12 @@ struct Member {
     template <class Operand>
     TEPHRA_HOST_DEVICE Operand loaded(int which) {
         const auto size = [&](int most) { return most == N ? task.n : most; };
-        auto X = where.template make<Operand>(size(Operand::most_rows), size(Operand::most_cols));
+        return loaded<Operand>(which, size(Operand::most_rows), size(Operand::most_cols));
+    }
+
+    template <class Operand>
+    TEPHRA_HOST_DEVICE Operand loaded(int which, int rows, int cols) {
+        auto X = where.template make<Operand>(rows, cols);
         load(X, operand(which), task.ld, layout());
         return X;
     }
@@ -163,6 +168,40 @@ struct Member {
         return product<Op::transpose, Op::none, Wide, Matrix<nrhs, 1>, Matrix<N, 1>>();
     }
 
+    /// geqrf, and then unmqr.
+    template <int Form>
+    TEPHRA_HOST_DEVICE int qr() {
+        constexpr Sides most = qr_sides(Call::geqrf, Form, N);
+        const Sides sides = qr_sides(Call::geqrf, Form, task.n);
+        auto A = loaded<Matrix<N, most.cols>>(0, sides.rows, sides.cols);
+        auto B = loaded<Matrix<N, nrhs>>(1, sides.rows, nrhs);
+        auto taus =
+            where.template make<Matrix<lesser(N, most.cols), 1>>(lesser(sides.rows, sides.cols), 1);
+        if (const int bad = geqrf(A, taus); bad != 0) return bad;
+        const int info = task.adjoint ? unmqr<Op::adjoint>(A, taus, B) : unmqr(A, taus, B);
+        save(A, 0);
+        save(B, 1);
+        save(taus, 2);
+        return info;
+    }
+
+    template <int Form>
+    TEPHRA_HOST_DEVICE int least_squares() {
+        constexpr Sides most = qr_sides(Call::gels, Form, N);
+        const Sides sides = qr_sides(Call::gels, Form, task.n);
+        auto A = loaded<Matrix<most.rows, most.cols>>(0, sides.rows, sides.cols);
+        auto B = loaded<Matrix<N, nrhs>>(1, greater(sides.rows, sides.cols), nrhs);
+        const int info = gels(A, B);
+        save(A, 0);
+        save(B, 1);
+        return info;
+    }
+
+    TEPHRA_HOST_DEVICE int least_squares_of_any_form() {
+        if (task.form == 0) return least_squares<0>();
+        return task.form == 1 ? least_squares<1>() : least_squares<2>();
+    }
+
     template <bool EveryCall>
     TEPHRA_HOST_DEVICE int call() {
         if constexpr (EveryCall) {
@@ -170,7 +209,11 @@ struct Member {
                 return task.vector ? given_factors<1>() : given_factors<nrhs>();
             if (task.call == Call::trsm) return triangular(loaded<Matrix<N, N>>(0));
             if (task.call == Call::gemm) return products();
+            if (task.call == Call::gels) return least_squares_of_any_form();
+            if (task.call == Call::geqrf && task.form > 0)
+                return task.form == 1 ? qr<1>() : qr<2>();
         }
+        if (task.call == Call::geqrf) return qr<0>();
         return task.call == Call::posv ? cholesky() : lu();
     }
 };

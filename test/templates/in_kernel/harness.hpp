@@ -51,7 +51,7 @@ struct Harness : Fixture {
 
     /// Checks that nothing around the operands changes.
     std::vector<Problem> run(const Place& place, Task task, std::vector<Problem> problems) {
-        const int ld = std::max(task.n, nrhs) + 1;
+        const int ld = std::max(task.n, task.call == Call::geqrf ? many : nrhs) + 1;
         const std::size_t count = problems.size();
         const auto for_each_entry = [&](std::vector<Scalar>& memory, auto visit) {
             for (std::size_t slot = 0; slot < 3 * count; ++slot) {
