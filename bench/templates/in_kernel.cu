@@ -9,7 +9,7 @@
 
 namespace tephra::z::timed {
 
-enum class InKernelCall { getrf, gesv, potrf };
+enum class InKernelCall { getrf, gesv, potrf, geqrf, gels };
 
 /// Members follow each other with no gap but that of ld.
 struct InKernelTask {
@@ -17,7 +17,7 @@ struct InKernelTask {
     int count;
     Scalar* A;
     int ld;
-    Scalar* b;
+    Scalar* b;  ///< or geqrf's taus
     int* pivots;
     int* info;
 };

@@ -13,7 +13,7 @@ using namespace tephra::warp;  // its routines serve every scope
 
 template <Call Routine, class Square, class Swaps, class Side, class... Workspace>
 TEPHRA_DEVICE void load_call_store(const InKernelTask& task, Index b, bool stores, Square A,
-                                   Swaps pivots, Side x, Workspace&... workspace) {
+                                   Swaps pivots, Side x, [[maybe_unused]] Workspace&... workspace) {
     const int n = A.rows();
     Scalar* const matrix = task.A + b * task.ld * n;
     load(A, matrix, task.ld);
@@ -22,14 +22,20 @@ TEPHRA_DEVICE void load_call_store(const InKernelTask& task, Index b, bool store
         info = potrf(A, workspace...);
     } else if constexpr (Routine == Call::getrf) {
         info = getrf(A, pivots, workspace...);
+    } else if constexpr (Routine == Call::geqrf) {
+        info = geqrf(A, x);
+    } else if constexpr (Routine == Call::gels) {
+        load(x, task.b + b * n);
+        info = gels(A, x);
     } else {
         load(x, task.b + b * n);
         info = gesv(A, pivots, x, workspace...);
     }
     if (!stores) return;
     store(A, matrix, task.ld);
-    if constexpr (Routine != Call::potrf) store(pivots, task.pivots + b * n);
-    if constexpr (Routine == Call::gesv) store(x, task.b + b * n);
+    if constexpr (Routine == Call::getrf || Routine == Call::gesv)
+        store(pivots, task.pivots + b * n);
+    if constexpr (Routine != Call::getrf && Routine != Call::potrf) store(x, task.b + b * n);
     if (device::thread() % Square::threads == 0) task.info[b] = info;
 }
 
@@ -72,9 +78,9 @@ block_kernel([[maybe_unused]] InKernelTask task) {
     }
 }
 
-template <Call Routine>
+template <Call Routine, class WarpOrders = Sizes<8, 13, 16, 24, 32>>
 void launch_call(const InKernelTask& task, const Queue& queue) {
-    const bool taken = dispatch(task.n, Sizes<8, 13, 16, 24, 32>{}, [&]<class Order>(Order) {
+    const bool taken = dispatch(task.n, WarpOrders{}, [&]<class Order>(Order) {
         if (task.n != Order::value) return false;
         using Workspace = warp::Matrix<Scalar, Order::value>::Workspace;
         constexpr int groups = warp_threads / Workspace::threads;
@@ -102,6 +108,8 @@ void launch_in_kernel(Call call, const InKernelTask& task, const Queue& queue) {
     if (call == Call::getrf) launch_call<Call::getrf>(task, queue);
     if (call == Call::gesv) launch_call<Call::gesv>(task, queue);
     if (call == Call::potrf) launch_call<Call::potrf>(task, queue);
+    if (call == Call::geqrf) launch_call<Call::geqrf, Sizes<8, 16, 32>>(task, queue);
+    if (call == Call::gels) launch_call<Call::gels, Sizes<8, 16, 32>>(task, queue);
 }
 
 }  // namespace tephra::z::timed
