@@ -177,12 +177,9 @@ const Registration geqrf_rows([] {
          &geqrf::entries, &geqrf::share, &geqrf::stride, &geqrf::leaf, &host_qr::geqrf_variant});
     rows.sizes.insert(rows.sizes.end(), {{40}, {41}, {512}, {32, 8}, {512, 32}, {64, 256}});
     std::ranges::copy(tall_sizes, std::back_inserter(rows.sizes));
-    rows.sizes.insert(rows.sizes.end(), {{4096, 32, 128},
-                                         {20'000, 16, 16},
-                                         {100'000, 8, 1},
-                                         {512, 512, 64},
-                                         {1024, 1024, 4},
-                                         {2048, 2048, 1}});
+    rows.sizes.insert(
+        rows.sizes.end(),
+        {{4096, 32, 128}, {20'000, 16, 16}, {100'000, 8, 1}, {512, 512, 64}, {1024, 1024, 4}});
     rows.has_strided_form = true;
     return rows;
 }());
@@ -190,7 +187,7 @@ const Registration geqrf_rows([] {
 const Registration single_rows([] {
     Benchmark rows =
         rows_of<SingleProblem>("geqrf2_gpu", 0, {&geqrf::share, &geqrf::stride, &geqrf::leaf});
-    rows.sizes = {{512}, {1024}, {2048}, {4096}, {8192}, {16'384}, {16'384, 1024}, {1'000'000, 16}};
+    rows.sizes = {{512}, {1024}, {2048}, {4096}, {8192}, {16'384, 1024}, {1'000'000, 16}};
     rows.members = Members::one;
     return rows;
 }());

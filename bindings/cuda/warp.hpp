@@ -3,6 +3,7 @@
 
 #include "bindings/cuda/qr_in_registers.hpp"
 #include "bindings/cuda/warp_operands.hpp"
+#include "runtime/device/scalar_shuffles.hpp"
 #include "runtime/device/shared_tile.hpp"
 #include "templates/device/cholesky/group.hpp"
 #include "templates/device/cholesky/rows.hpp"
@@ -82,37 +83,14 @@ struct LanesOfGroup : device::QuickArithmetic {
         return value;
     }
 
-    // A QR has thousands of shuffles. With the loop of move_by_words in each, nvcc takes five times
-    // as long, and passes the words through local memory.
-
     template <class T>
     static TEPHRA_DEVICE T from_lane(T value, int source) {
-#ifdef __CUDACC__
-        return by_parts(value, [=](RealOf<T> part) {
-            return __shfl_sync(device::all_lanes, part, source, Lanes);
-        });
-#else
-        return device::shuffle_within<Lanes>(value, source);
-#endif
+        return device::shuffle_scalar_within<Lanes>(value, source);
     }
 
     template <class T>
     static TEPHRA_DEVICE T exchange(T value, int mask) {
-#ifdef __CUDACC__
-        return by_parts(
-            value, [=](RealOf<T> part) { return __shfl_xor_sync(device::all_lanes, part, mask); });
-#else
-        return device::shuffle_xor(value, mask);
-#endif
-    }
-
-    template <class T, class Change>
-    static TEPHRA_DEVICE T by_parts(T value, Change change) {
-        if constexpr (is_complex<T>) {
-            return {change(value.x), change(value.y)};
-        } else {
-            return change(value);
-        }
+        return device::shuffle_scalar_xor(value, mask);
     }
 };
 
