@@ -18,14 +18,17 @@ run() {
 run batches --routine getrf_batched,getrs_batched,gesv_batched,getrf_nopiv_batched,gesv_nopiv_batched
 run batches --routine getrf_vbatched,getrf_vbatched_work,getrs_vbatched,gbtrf_batched,gbtrs_batched,gbsv_batched
 run batches --routine potrf_batched,potrs_batched,potrf_vbatched,herk_small_reduce,herk_batched
-run batches --routine gemm_batched,gemv_batched,trsm_batched,getri_outofplace_batched,geqrf_batched
+run batches --routine gemm_batched,gemv_batched,trsm_batched,getri_outofplace_batched
+run batches --repeats 3 --routine geqrf_batched --loop
+run batches --repeats 3 --routine geqp3_batched,ungqr_batched,unmqr_batched,gels_batched --precision d
+run fused --repeats 3 --routine geqrf_fused,gelsy_fused,gelsy_deficient --precision d
 run batches --routine trmm_batched,laset_batched,lacpy_batched,geadd_batched,transpose_batched,gedet_batched --precision d
 plain=getrf_batched,getrs_batched,potrf_batched,potrs_batched,trsm_batched,geqrf_batched
 orders=(--precision s,d --size 4,8,16,24,32,48,64,128,256,512 --alone)
 run layouts --routine "$plain" "${orders[@]}" --strided
 run layouts --routine "${plain//batched/into}" "${orders[@]}"
 run layouts --routine "${plain//batched/into}" "${orders[@]}" --row-major
-run kernels --routine in_kernel_getrf,in_kernel_gesv,in_kernel_potrf --precision d
+run kernels --routine in_kernel_getrf,in_kernel_gesv,in_kernel_potrf,in_kernel_geqrf,in_kernel_gels --precision d
 run fused --routine gesv_fused,getri_fused,gedet_fused,potrf_fused --size 4,8,16,32,64,128
 run batches --routine queue_per_call,tuning_lookup,tuning_getter --precision d
 run tiny --routine getrf_batched,getri_outofplace_batched,geqrf_batched --size 1-3
@@ -38,6 +41,7 @@ run widths --routine gbtrf_batched --precision d --size 256 --batch 4000 --band 
 run one --repeats 3 --routine potrf_native,shpotrf_native,herk
 run one --repeats 3 --routine getrf_native,getrf_nopiv_gpu --size 1024,2048,4096,8192,16384
 run one --repeats 3 --routine getrf_native --precision d --size 32768
+run one --repeats 3 --routine geqrf2_gpu --precision s,d
 run one --repeats 3 --routine posv_mixed,shposv_native,potrf_split
 run one --repeats 3 --routine posv_mixed_ill_conditioned --size 4096,16384
 run errors --repeats 1 --routine potrf_split_graded,potrf_split_ill_conditioned,potrf_split_barely_definite

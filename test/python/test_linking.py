@@ -103,7 +103,7 @@ def test_no_internal_header_is_installed(prefix):
         ("magma_dgbtrf_batched", "gbtrf"),
         ("magma_dpotrf_gpu", "blas_gemm potrf"),
         ("magma_dpotrf_batched", "blas_gemm potrf potrf_batched"),
-        ("magma_dgeqrf_batched", "geqrf"),
+        ("magma_dgeqrf_batched", "blas_gemm blas_trsm geqrf geqrf_block_reflector util_moves"),
         ("magma_dsyrk", "blas_gemm herk"),
     ],
 )
