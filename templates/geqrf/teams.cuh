@@ -73,7 +73,9 @@ global_kernel(TEPHRA_GRID_CONSTANT const Job job, Scalar* memory, Index entries,
 /// each member.
 template <class Job>
 void run_in_global_memory(const Job& job, Index cols, const Queue& queue) {
-    const int available = device::multiprocessors(queue);
+    const int resident = device::resident_blocks<global_kernel<Job>>(
+        queue, {.blocks = 1, .threads = global_team_threads});
+    const int available = lesser(resident, device::multiprocessors(queue));
     const Index useful = ceil_div(cols, global_team_threads / device::warp_size);
     device::Launch launch{.blocks = lesser<Index>(greater(available / job.count, 1), useful),
                           .threads = global_team_threads,
