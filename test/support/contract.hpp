@@ -43,8 +43,9 @@ enum class Argument {
     output,  ///< it takes what another form leaves in one of those
     layout_output,
     values,  ///< real ones, such as eigenvalues
-    sign,    ///< these two are outputs with one entry for each member, end to end
+    sign,    ///< these three are outputs with one entry for each member, end to end
     logarithm,
+    rank,  ///< may be null
     info,
     count,
     ai,

@@ -46,6 +46,7 @@ struct Member {
     Dense<Real> values = {};
     Dense<Scalar> sign = {};
     Dense<Real> logarithm = {};
+    Dense<int> rank = {};
 };
 
 bool identical(const Member& a, const Member& b);
@@ -80,6 +81,7 @@ struct Arguments : Shape {
     int* info = nullptr;
     Scalar* signs = nullptr;
     Real* logarithms = nullptr;
+    int* ranks = nullptr;
     int count = 0;
     magma_queue_t queue = nullptr;
     int kl = 0, ku = 0, ai = 0, aj = 0, gbstep = 0, blocking = 8, inner_blocking = 8;
@@ -147,6 +149,10 @@ struct Routine {
     bool has_long_strides = false;
     bool writes_both_triangles = false;
     bool needs_info = true;  ///< or else Argument::info may be null
+
+    /// Or else an m or n of 0 bounds another size or leaves something to write, and the routine
+    /// brings its own cases for those.
+    bool idles_if_empty = true;
 
     /// For one that takes layouts: the operand whose result goes to Argument::output, and how the
     /// matrices lie for a shape. The suite's checks see that result in the operand itself.

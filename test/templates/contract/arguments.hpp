@@ -90,6 +90,7 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::C:
         case Argument::values:
         case Argument::pivots:
+        case Argument::rank:
         case Argument::optional_info:
         case Argument::other: break;
     }
@@ -166,6 +167,7 @@ void empty_problems(const Routine& routine, Fixture& fixture) {
           {Argument::n, &Arguments::n},
           {Argument::count, &Arguments::count}}) {
         if (!routine.takes(argument)) continue;
+        if (argument != Argument::count && !routine.idles_if_empty) continue;
         staged.restore();
         Arguments empty = staged.arguments();
         empty.*size = 0;

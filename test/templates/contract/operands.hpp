@@ -49,12 +49,15 @@ struct ResultFields {
     Dense<T> Member::* entries;
     T* Arguments::* array;
     T if_empty;  ///< for a matrix of order 0
+    T unwritten = Member::unwritten;
 };
 
 template <class Visit>
 void for_each_result(Visit visit) {
-    visit(ResultFields<Scalar>{Argument::sign, &Member::sign, &Arguments::signs, MAGMA_Z_ONE});
+    visit(ResultFields<Scalar>{Argument::sign, &Member::sign, &Arguments::signs, MAGMA_Z_ONE,
+                               make_scalar<Scalar>(Member::unwritten)});
     visit(ResultFields<Real>{Argument::logarithm, &Member::logarithm, &Arguments::logarithms, 0});
+    visit(ResultFields<int>{Argument::rank, &Member::rank, &Arguments::ranks, 0});
 }
 
 }  // namespace

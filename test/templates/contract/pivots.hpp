@@ -51,7 +51,8 @@ void check_bad_pivots(const Routine& routine, const Shape& shape, Fixture& fixtu
             BOOST_TEST(std::ranges::all_of(X.entries, is_nan), shape << ", member " << b);
         };
         check_nan(outputs[b].B);
-        for_each_result([&](const auto& result) { check_nan(outputs[b].*result.entries); });
+        check_nan(outputs[b].sign);
+        check_nan(outputs[b].logarithm);
         BOOST_TEST(outputs[b].info == (routine.takes(Argument::info) ? -position : input.info));
     }
 }

@@ -3,11 +3,12 @@
 namespace tephra::z::testing {
 namespace {
 
-/// The shape in some orientation, and as deep as it is wide, if the routine poses its own operands.
+/// The shape in some orientation, if the routine poses its own operands. One that takes k is as
+/// deep as it is wide.
 Shape oriented(const Routine& routine, const Shape& shape, Random& random) {
     if (!routine.pose) return shape;
     return any_orientation(routine, random)
-        .sized(shape.m, shape.n, routine.takes(Argument::k) ? shape.n : 0);
+        .sized(shape.m, shape.n, routine.takes(Argument::k) ? shape.n : shape.k);
 }
 
 /// For kernels that hold the matrix in registers, in shared memory, and in parts.

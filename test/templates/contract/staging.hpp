@@ -145,10 +145,9 @@ private:
     /// As one guarded column.
     template <class T>
     void stage(const ResultFields<T>& result, Where tables) {
-        for (Member& input : inputs_)
-            input.*result.entries = Dense<T>(1, 1, make_scalar<T>(Member::unwritten));
-        const auto unwritten = [all = Dense<T>(count_, 1, make_scalar<T>(Member::unwritten))](
-                                   int) -> const Dense<T>& { return all; };
+        for (Member& input : inputs_) input.*result.entries = Dense<T>(1, 1, result.unwritten);
+        const auto unwritten =
+            [all = Dense<T>(count_, 1, result.unwritten)](int) -> const Dense<T>& { return all; };
         const auto array = std::make_shared<GuardedBatch<T>>(1, unwritten, 0, tables, queue_);
         arguments_.*result.array = array->first();
         const auto download = [array, result](std::vector<Member>& members) {
