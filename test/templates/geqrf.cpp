@@ -1,6 +1,10 @@
 // Householder QR. A member's B takes the taus.
 
 //% unit "geqrf/lanes.cpp"
+//% unit "geqrf/unmqr.cpp"
+//% unit "geqrf/geqp3.cpp"
+//% unit "geqrf/gels.cpp"
+//% unit "geqrf/whole.cpp"
 
 #include "generated/geqrf.hpp"
 #include "test/support/against_lapack.hpp"
