@@ -120,8 +120,8 @@ void geqrf_fused(detail::Input<T> A, Batch<T> R, magma_queue_t queue) {
                         to.laid_out(R), R.layout(), R.count, queue);
 }
 
-/// The shortest X among those that bring A X nearest to B. A negative rcond stands for max(rows,
-/// cols) times epsilon, and `ranks` may be null. A member fails if its A is not finite.
+/// The shortest X among those that bring A X nearest to B. A negative rcond stands for the
+/// default, and `ranks` may be null. A member fails if its A is not finite.
 template <class T>
 void gelsy_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, detail::RealOf<T> rcond,
                  Array<int> ranks, Array<int> info, magma_queue_t queue) {

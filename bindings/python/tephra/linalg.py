@@ -136,8 +136,9 @@ def lstsq(a: Array, b: Array, rcond: float | None = None, *, check: bool = True)
 
     a has the shape (..., m, n) and any rank, and b has (..., m, k) or is one vector of m entries.
     As in LAPACK's gelsy, the rank is that of the largest leading triangle of a pivoted QR whose
-    estimated condition is at most 1 / rcond. None or a negative rcond stands for max(m, n) times
-    the dtype's epsilon. The residuals and the singular values are empty.
+    estimated condition is at most 1 / rcond. None or a negative rcond stands for the lesser of
+    max(m, n) * eps and sqrt(eps), for the dtype's eps. The residuals and the singular values are
+    empty.
 
     Only a matrix with a NaN or an infinity fails.
     """

@@ -46,6 +46,13 @@ int call_gels(const char* routine, Addressing addressing, magma_trans_t trans,
     });
 }
 
+/// Rounding grows with the size. Without the limit, a million rows in single precision would leave
+/// no room for a condition above 8.
+Real default_rcond(int size) {
+    constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
+    return std::min(epsilon * static_cast<Real>(size), std::sqrt(epsilon));
+}
+
 struct RankOptions {
     Real rcond;
     int* ranks;
@@ -60,9 +67,7 @@ void finish_gelsy(ArgumentList& check, GelsArgs task, RankOptions options, const
     check.next();  // info_array
     check.batch_count(task.count);
     task.any_rank = true;
-    task.rcond = options.rcond < 0
-                     ? std::numeric_limits<Real>::epsilon() * static_cast<Real>(task.rows)
-                     : options.rcond;
+    task.rcond = options.rcond < 0 ? default_rcond(task.rows) : options.rcond;
     task.ranks = options.ranks;
     if (task.count > 0) solve(task, queue);
 }
@@ -123,9 +128,10 @@ extern "C" magma_int_t tephra_zgels_batched_strided(magma_trans_t trans, magma_i
 /// dA_array    The matrices, with ldda >= max(1, m). Not changed.
 /// dB_array    Matrices of max(m, n) x nrhs, with lddb >= max(1, m, n). Their first m rows have the
 ///             right-hand sides, and their first n get the solutions. The others are not changed.
-/// rcond       As in LAPACK, the rank is the order of the largest leading triangle of the pivoted R
-///             whose estimated condition is at most 1 / rcond. A negative rcond stands for max(m,
-///             n) times the precision's epsilon.
+/// rcond       The rank is the order of the largest leading triangle of a pivoted QR whose
+/// estimated
+///             condition is at most 1 / rcond. A negative rcond stands for the lesser of
+///             max(m, n) epsilon and the square root of epsilon.
 /// drank       For each matrix, its rank. May be NULL.
 /// info_array  For each matrix 0, or 1 if it has a NaN or an infinity. Its X is then NaN, and its
 ///             rank 0. May be NULL.

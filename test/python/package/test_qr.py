@@ -126,6 +126,20 @@ def test_hard_matrices_get_scipys_rank_and_the_least_residual(library):
             assert least <= rank <= most, (kind, m, n, dtype)
 
 
+def test_many_rows_in_single_precision_keep_their_rank(library):
+    """Powers of t have a condition of 700. A constant is the sum of two groups' indicators."""
+    if np.float32 not in DTYPES:
+        pytest.skip("the build has no float32")
+    t = np.linspace(0, 1, 100_000)
+    groups = [t**0, t < 0.3, t >= 0.3, t, t**2]
+    a = np.stack([np.vander(t, 5), np.stack(groups, -1)]).astype(np.float32)
+    b = np.cos(3 * t)[:, None].astype(np.float32)
+    x, _, rank, _ = linalg.lstsq(library.put(a), library.put(b))
+    assert library.get(rank).tolist() == [5, 4]
+    expected = np.linalg.pinv(widened(a), 1e-6) @ b
+    assert np.abs(library.get(x) - expected).max() < 700 * 30 * np.finfo(np.float32).eps
+
+
 def test_rcond_decides_the_rank(library):
     a, b = library.put(np.diag([2, 2**-9]).astype(DTYPE)), library.put(np.ones(2, DTYPE))
     for rcond, x, rank in [(None, 512, 2), (-1, 512, 2), (0, 512, 2), (0.01, 0, 1)]:
