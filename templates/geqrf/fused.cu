@@ -44,10 +44,9 @@ void factor_apart(const Operand<Scalar>& A, const Operand<Scalar>& Q, const Oper
     const int steps = std::min(m, n);
     const bool in_R = R.rows() == m;
     std::optional<moves::ByColumns> scratch;
-    if (!in_R && !Q.stored.given()) scratch.emplace(Operand<Scalar>{{{}, m, n, m, count}}, queue);
-    const Operand<Scalar> factors = scratch ? Operand<Scalar>{scratch->batch()}
-                                    : in_R  ? R
-                                            : Q.block(0, 0, m, n);
+    Operand<Scalar> factors = in_R ? R : Q.block(0, 0, m, n);
+    if (!in_R && !Q.stored.given())
+        factors = {scratch.emplace(Operand<Scalar>{{{}, m, n, m, count}}, queue).batch()};
     const Scratch<Scalar> memory(Index{steps} * count + 1, queue);
     const Scratch<int> unread(count, queue);
     const Batch<Scalar> taus = vectors(spaced(memory.data(), steps), steps, count);

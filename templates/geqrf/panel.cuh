@@ -78,7 +78,7 @@ blocks_kernel(TEPHRA_GRID_CONSTANT const GeqrfArgs task, int share, Exchange::Ch
             tile.await_loads();
             factor_rows(task, b, top == 0, team, exchange, tile.columns(), rows, shared.board);
             tile.store(a.from(top, 0), rows, 0, n);
-            team.sync();
+            device::sync_block();
         } else {
             const device::PanelColumns<Scalar, 1, Index> own{a.data + top, a.column_step};
             factor_rows(task, b, top == 0, team, exchange, own, rows, shared.board);
@@ -128,7 +128,7 @@ bool factor_panel_on_chip(const GeqrfArgs& task, PanelShares shares, const Queue
     const auto budget = static_cast<Index>(device::shared_budget(queue, 1));
     const auto besides =
         static_cast<Index>(device::SharedArena::bytes_for<SharedRows>(most_team_threads, 0, n));
-    const Index most_rows = (budget - besides) / Index{sizeof(Scalar)} / n - 3 * run_length;
+    const Index most_rows = (budget - besides) / Index{sizeof(Scalar)} / n - Index{3} * run_length;
     if (most_rows < n) return false;
     const Index fewest = ceil_div(m, most_rows);
     return launch_blocks<true>(task, greater<Index>(fewest, blocks_wanted(task, shares, queue)),

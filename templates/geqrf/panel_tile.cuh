@@ -56,10 +56,10 @@ public:
 private:
     /// A SharedTile is stored by rows, so this is one of the transpose.
     template <class Visit>
-    TEPHRA_DEVICE void visit(Strided<Scalar> matrix, int rows, int first, int cols,
+    TEPHRA_DEVICE void visit(Strided<Scalar> matrix, int length, int first, int count,
                              Visit move) const {
         device::for_each_stored(device::SharedTile<Scalar>{&a_(0, first), a_.ld},
-                                matrix.transpose(), cols, rows, move, {team_.size, team_.rank});
+                                matrix.transpose(), count, length, move, {team_.size, team_.rank});
     }
 
     Team team_;

@@ -67,11 +67,13 @@ private:
         const bool conjugates = is_complex<Scalar> && steps.conjugated;
         if (const int k = device::thread(); k < ib)
             taus_[k] = k < count ? conj_if(conjugates, steps.taus[steps.first + k]) : Scalar{};
+        const auto is_stored = [=](int i, int k) { return i > k && k < count; };
+        const auto identity = [](int i, int k) { return make_scalar<Scalar>(i == k ? 1 : 0); };
         if constexpr (std::is_same_v<View, Strided<Scalar>>) {
             if (source.by_rows() && !conjugates) {
                 return device::for_each_entry(ib, rows, [&](int k, int i) {
-                    if (i > k && k < count) return device::cp_async(V(i, k), source(i, k));
-                    V(i, k) = make_scalar<Scalar>(i == k ? 1 : 0);
+                    if (is_stored(i, k)) return device::cp_async(V(i, k), source(i, k));
+                    V(i, k) = identity(i, k);
                 });
             }
         }
@@ -79,10 +81,8 @@ private:
         for (int i = device::thread(); i < rows; i += device::thread_count()) {
             device::AlignedVector<Scalar, ib> row;
             TEPHRA_UNROLL
-            for (int k = 0; k < ib; ++k) {
-                row[k] = i > k && k < count ? conj_if(conjugates, source(i, k))
-                                            : make_scalar<Scalar>(i == k ? 1 : 0);
-            }
+            for (int k = 0; k < ib; ++k)
+                row[k] = is_stored(i, k) ? conj_if(conjugates, source(i, k)) : identity(i, k);
             V.run(i, 0) = row;
         }
     }

@@ -105,7 +105,7 @@ private:
                 for (int turn = 0; turn < at_once; ++turn) {
                     const int other = first + turn * warp_count();
                     if (other < blocks)
-                        whole &= channels[other * cols_].try_receive(messages[turn], round_);
+                        whole &= channels[Index{other} * cols_].try_receive(messages[turn], round_);
                 }
                 if (!whole) pause();
             }
@@ -175,6 +175,11 @@ private:
 
     [[nodiscard]] TEPHRA_DEVICE int lanes() const { return is_group ? team_.size : warp_size; }
 
+    // This thread's runs.
+
+    [[nodiscard]] TEPHRA_DEVICE Row first_row() const { return Row{team_.rank} * length; }
+    [[nodiscard]] TEPHRA_DEVICE Row row_step() const { return Row{team_.size} * length; }
+
     /// Row k among this team's own. All of another block's are below it.
     [[nodiscard]] TEPHRA_DEVICE int own_row(int k) const { return exchange_.has_top() ? k : -1; }
 
@@ -198,7 +203,7 @@ private:
             if (Reflects && c < count) weights[c] = weights_[first + c];
         }
         TEPHRA_NO_UNROLL
-        for (Row i = team_.rank * length; i < rows_; i += team_.size * length) {
+        for (Row i = first_row(); i < rows_; i += row_step()) {
             Run runs[width] = {};
             TEPHRA_UNROLL
             for (int c = 0; c < width; ++c) {
@@ -206,27 +211,34 @@ private:
             }
             Run x{};
             if constexpr (!First) x = a_.run(i, k);
-            if constexpr (Reflects) {
-                const Run v = vector_at<First>(i, k - 1, H);
-                TEPHRA_UNROLL
-                for (int c = 0; c < width; ++c) {
-                    TEPHRA_UNROLL
-                    for (int e = 0; e < length; ++e)
-                        runs[c].entries[e] =
-                            subtract_product(runs[c].entries[e], v.entries[e], weights[c]);
-                    if (c < count) a_.run(i, first + c) = runs[c];
-                }
-            }
-            if constexpr (First) x = runs[0];
-            TEPHRA_UNROLL
-            for (int e = 0; e < length; ++e) {
-                const T factor = i + e > own_row(k) ? -conj(x.entries[e]) : T{};
-                TEPHRA_UNROLL
-                for (int c = 0; c < width; ++c)
-                    dots[c] = subtract_product(dots[c], factor, runs[c].entries[e]);
-            }
+            if constexpr (Reflects) reflect(runs, vector_at<First>(i, k - 1, H), weights, i, first);
+            add_products(dots, First ? runs[0] : x, runs, own_row(k) - i);
         }
         post(dots, first, count);
+    }
+
+    /// Of the runs at row i of the columns from `first` on, which it stores too.
+    TEPHRA_DEVICE void reflect(Run (&runs)[width], const Run& v, const T (&weights)[width], Row i,
+                               int first) const {
+        TEPHRA_UNROLL
+        for (int c = 0; c < width; ++c) {
+            TEPHRA_UNROLL
+            for (int e = 0; e < length; ++e)
+                runs[c].entries[e] = subtract_product(runs[c].entries[e], v.entries[e], weights[c]);
+            if (c < cols_ - first) a_.run(i, first + c) = runs[c];
+        }
+    }
+
+    /// Of the entries after number `diagonal`.
+    static TEPHRA_DEVICE void add_products(T (&dots)[width], Run x, const Run (&runs)[width],
+                                           Row diagonal) {
+        TEPHRA_UNROLL
+        for (int e = 0; e < length; ++e) {
+            const T factor = e > diagonal ? -conj(x.entries[e]) : T{};
+            TEPHRA_UNROLL
+            for (int c = 0; c < width; ++c)
+                dots[c] = subtract_product(dots[c], factor, runs[c].entries[e]);
+        }
     }
 
     /// A run of step k's v, with its 1 and its zeros. If it Makes that, the column gets it.
@@ -301,7 +313,7 @@ private:
     /// barrier.
     [[nodiscard]] TEPHRA_DEVICE Reflector<T> weigh_scaled(int k, bool scales) const {
         const auto for_own_tail = [&](auto visit) {
-            for (Row i = team_.rank * length; i < rows_; i += team_.size * length) {
+            for (Row i = first_row(); i < rows_; i += row_step()) {
                 for (int e = 0; e < length; ++e) {
                     if (i + e > own_row(k)) visit(a_(i + e, k));
                 }

@@ -89,7 +89,8 @@ struct GlobalTeam {
     /// The blocks along x, whose count starts as 0.
     static TEPHRA_DEVICE GlobalTeam along_x(Word* arrivals) {
         return {static_cast<int>(block_count()) * thread_count(),
-                static_cast<int>(block()) * thread_count() + thread(), arrivals};
+                static_cast<int>(block()) * thread_count() + thread(),
+                block_count() > 1 ? arrivals : nullptr};
     }
 
     [[nodiscard]] TEPHRA_DEVICE ColumnLanes for_columns(int count) const {
@@ -99,7 +100,7 @@ struct GlobalTeam {
 
     TEPHRA_DEVICE void sync() const {
         sync_block();
-        if (size == thread_count()) return;
+        if (arrivals == nullptr) return;
         if (thread() == 0) {
             fence();
             const auto blocks = static_cast<Word>(block_count());
