@@ -75,7 +75,10 @@ public:
     /// C = Q C, or Q^H C.
     void apply(bool adjoint, const StridedBatch<Scalar>& C, int cols) const;
 
-    /// The entries of scratch memory that both take.
+    /// The steps that one should have, of so many on `rows` rows.
+    static int steps_for(int rows, int steps, const Queue& queue);
+
+    /// The entries of scratch memory that making and applying one take.
     static Index scratch_for(int rows, int steps, int cols, int count, const Queue& queue);
 
 private:
@@ -101,6 +104,7 @@ TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::geqrf::AddPieces>);
 #include "generated/geqrf_block_reflector.hpp"
 
 #include "generated/blas_trsm.hpp"
+#include "generated/geqrf.hpp"
 #include "runtime/core/stripes.hpp"
 
 namespace tephra::z::geqrf {
@@ -153,10 +157,10 @@ void BlockReflector::apply(bool adjoint, const StridedBatch<Scalar>& C, int cols
     const auto S = StridedBatch<Scalar>::of(result.starts(), steps);
     const StridedBatch<Scalar> W = S.from(0, steps);
     const StridedBatch<Scalar> sides = adjoint ? W : W.upside_down(steps);
-    trsm::solve_without_vendor(
-        {{{steps, Factors::triangle, false, false}, adjoint ? S : S.reversed(steps)},
-         {sides, sides, cols, count}},
-        queue_);
+    const Triangles triangles{{steps, Factors::triangle, false, false},
+                              adjoint ? S : S.reversed(steps)};
+    trsm::solve_leaf({triangles, {sides, sides, cols, count}},
+                     trsm::warps.number(queue_.device, steps), queue_);
 
     const GemmArgs update{.A = StridedBatch<Scalar>::of({V_}),
                           .B = W,
@@ -169,6 +173,10 @@ void BlockReflector::apply(bool adjoint, const StridedBatch<Scalar>& C, int cols
                           .beta = MAGMA_Z_ONE};
     const int order = gemm::square.number(queue_.device, std::max(V_.rows, cols));
     run_step([&] { gemm::kernels::by_squares(update, {cols > 32 ? order : 32}, queue_); }, [] {});
+}
+
+int BlockReflector::steps_for(int rows, int steps, const Queue& queue) {
+    return std::min(trsm::leaf_order(stride.number(queue.device, rows), queue), steps);
 }
 
 Index BlockReflector::scratch_for(int rows, int steps, int cols, int count, const Queue& queue) {

@@ -61,7 +61,7 @@ Variant way_for(int m, int n, int count, const Queue& queue) {
 /// By columns, with no source.
 [[maybe_unused]] void factor_in_memory(const GeqrfArgs& task, Variant way, const Queue& queue) {
     const Batch<Scalar>& A = task.A;
-    const int width = std::min(stride.number(queue.device, A.rows), task.taus.rows);
+    const int width = BlockReflector::steps_for(A.rows, task.taus.rows, queue);
     const Index scratch = A.cols > leaf.number(queue.device, A.rows) || A.cols > A.rows
                               ? BlockReflector::scratch_for(A.rows, width, A.cols, A.count, queue)
                               : 1;

@@ -42,7 +42,7 @@ void set_identity(const UnmqrArgs& task, int first, int cols, const Queue& queue
         return variant.took(Variant::slabs);
 
     variant.took(Variant::blocked);
-    const int width = std::min(geqrf::stride.number(queue.device, m), task.Q.steps());
+    const int width = geqrf::BlockReflector::steps_for(m, task.Q.steps(), queue);
     moves::for_each_part(task.Q.count(), (Index{m} + task.cols) * width, queue,
                          [&](Range some) { apply_blocked(task.members(some), width, queue); });
 }
