@@ -149,10 +149,12 @@ public:
         TEPHRA_NO_UNROLL
         for (int k = 0; k < steps; ++k) {
             bool safe = true;
-            Reflector<T> H = weigh(k, 1, false, safe);
+            Reflector<T> H = weigh(k, 1, false, true, safe);
             const bool scales = team_.any(!safe);
-            if (any_lane(scales)) [[unlikely]]
-                H = weigh_scaled(k, scales);
+            if (any_lane(scales)) [[unlikely]] {
+                const Reflector<T> scaled = weigh_scaled(k, scales);
+                if (scales) H = scaled;
+            }
             note(k, H.tau);
             pass<true>(k + 1, H);
         }
@@ -291,9 +293,9 @@ private:
         return [this, own](int j) { return exchange_.total(j, own); };
     }
 
-    /// Works out how much of v each column loses. What is below the diagonal of column k has been
-    /// multiplied by `scale`, and may be known to be `empty` of all but zeros.
-    TEPHRA_DEVICE Reflector<T> weigh(int k, Real scale, bool empty, bool& safe) const {
+    /// Works out how much of v each column loses, if that is `wanted`. What is below the diagonal
+    /// of column k has been multiplied by `scale`, and may be known to be `empty` of all but zeros.
+    TEPHRA_DEVICE Reflector<T> weigh(int k, Real scale, bool empty, bool wanted, bool& safe) const {
         const auto sums_of = gather(k);
         const auto [product, alpha] = sums_of(k);
         const Real squares = real(product);
@@ -301,7 +303,7 @@ private:
         auto H = Reflector<T>::template of_moderate<QuickArithmetic>(alpha * scale, squares);
         if (scale != 1) H.beta *= reciprocal(scale);
         if (empty && imag(alpha) == 0) H = Reflector<T>::identity(alpha);
-        for (int j = k + 1 + team_.rank; j < cols_; j += team_.size) {
+        for (int j = k + 1 + team_.rank; j < cols_ && wanted; j += team_.size) {
             const auto [dot, head] = sums_of(j);
             safe &= abs1(dot) <= largest && (squares >= 1 || abs1(dot) >= tiny);
             weights_[j] = H.tau == T{} ? T{} : conj(H.tau) * (head + conj(H.factor) * dot);
@@ -309,8 +311,8 @@ private:
         return H;
     }
 
-    /// A team that needs no scale keeps its warp company, and gets the same bits again. Ends with a
-    /// barrier.
+    /// A team that needs no scale keeps its warp company. It keeps its weights too, since the
+    /// compiler may round this second copy of the arithmetic differently. Ends with a barrier.
     [[nodiscard]] TEPHRA_DEVICE Reflector<T> weigh_scaled(int k, bool scales) const {
         const auto for_own_tail = [&](auto visit) {
             for (Row i = first_row(); i < rows_; i += row_step()) {
@@ -329,7 +331,7 @@ private:
         for_own_tail([&](T& entry) { entry = entry * scale; });
         pass<false>(k, {});
         bool safe = true;
-        const Reflector<T> H = weigh(k, scale, size == T{}, safe);
+        const Reflector<T> H = weigh(k, scale, size == T{}, scales, safe);
         team_.sync();
         return H;
     }
