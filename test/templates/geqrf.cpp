@@ -190,6 +190,18 @@ BOOST_AUTO_TEST_CASE(subnormal_matrices) {
     });
 }
 
+BOOST_AUTO_TEST_CASE(a_subnormal_column_before_tiny_ones) {
+    Random random(11);
+    const Entries A = Entries::random(34, 3, random);
+    const auto graded = [&](int i, int j) {
+        return A(i, j) * (j == 0 ? Limits::denorm_min() * 0x1p4F : Limits::min() * 0x1p14F);
+    };
+    const tuning::Force any_way(geqrf::narrow, "0");
+    for_each_choice({&geqrf::variant},
+                    [&] { check_matrix(reflecting, Entries::tabulate(34, 3, graded), queue); },
+                    {"smallsq"});
+}
+
 BOOST_AUTO_TEST_CASE(a_column_whose_norm_is_nearly_the_largest_number) {
     const Entries corner = Entries::from_rows({{0.6 * Limits::max(), 0}, {0.3 * Limits::max(), 1}});
     const auto tau = static_cast<Real>(1 + 2 / std::sqrt(5.0));

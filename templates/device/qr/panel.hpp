@@ -149,7 +149,7 @@ public:
         TEPHRA_NO_UNROLL
         for (int k = 0; k < steps; ++k) {
             bool safe = true;
-            Reflector<T> H = weigh(k, 1, false, true, safe);
+            Reflector<T> H = weigh(k, {}, false, true, safe);
             const bool scales = team_.any(!safe);
             if (any_lane(scales)) [[unlikely]] {
                 const Reflector<T> scaled = weigh_scaled(k, scales);
@@ -174,6 +174,19 @@ private:
     static constexpr Real largest = std::numeric_limits<Real>::max();
     static constexpr Real tiny =
         std::numeric_limits<Real>::min() / std::numeric_limits<Real>::epsilon();
+
+    /// Two powers of two, since no one number brings a subnormal column near to 1.
+    struct Scale {
+        Real first = 1;
+        Real second = 1;
+
+        static TEPHRA_DEVICE Scale of(Real size) {
+            const Real first = scale_for(size);
+            return {first, size > 0 && first > 1 ? scale_for(size * first) : 1};
+        }
+
+        TEPHRA_DEVICE T operator()(T entry) const { return entry * first * second; }
+    };
 
     [[nodiscard]] TEPHRA_DEVICE int lanes() const { return is_group ? team_.size : warp_size; }
 
@@ -295,13 +308,14 @@ private:
 
     /// Works out how much of v each column loses, if that is `wanted`. What is below the diagonal
     /// of column k has been multiplied by `scale`, and may be known to be `empty` of all but zeros.
-    TEPHRA_DEVICE Reflector<T> weigh(int k, Real scale, bool empty, bool wanted, bool& safe) const {
+    TEPHRA_DEVICE Reflector<T> weigh(int k, Scale scale, bool empty, bool wanted,
+                                     bool& safe) const {
         const auto sums_of = gather(k);
         const auto [product, alpha] = sums_of(k);
         const Real squares = real(product);
         safe = is_moderate(squares) && abs2(alpha) < moderate_limit<Real>;
-        auto H = Reflector<T>::template of_moderate<QuickArithmetic>(alpha * scale, squares);
-        if (scale != 1) H.beta *= reciprocal(scale);
+        auto H = Reflector<T>::template of_moderate<QuickArithmetic>(scale(alpha), squares);
+        if (scale.first != 1) H.beta = H.beta * reciprocal(scale.second) * reciprocal(scale.first);
         if (empty && imag(alpha) == 0) H = Reflector<T>::identity(alpha);
         for (int j = k + 1 + team_.rank; j < cols_ && wanted; j += team_.size) {
             const auto [dot, head] = sums_of(j);
@@ -327,8 +341,8 @@ private:
         const auto [size, alpha] = gather(k)(k);
         team_.sync();
 
-        const Real scale = scales ? scale_for(std::fmax(real(size), larger_part(alpha))) : 1;
-        for_own_tail([&](T& entry) { entry = entry * scale; });
+        const Scale scale = scales ? Scale::of(std::fmax(real(size), larger_part(alpha))) : Scale{};
+        for_own_tail([&](T& entry) { entry = scale(entry); });
         pass<false>(k, {});
         bool safe = true;
         const Reflector<T> H = weigh(k, scale, size == T{}, scales, safe);
