@@ -41,7 +41,7 @@ run widths --routine gbtrf_batched --precision d --size 256 --batch 4000 --band 
 run one --repeats 3 --routine potrf_native,shpotrf_native,herk
 run one --repeats 3 --routine getrf_native,getrf_nopiv_gpu --size 1024,2048,4096,8192,16384
 run one --repeats 3 --routine getrf_native --precision d --size 32768
-run one --repeats 3 --routine geqrf2_gpu --precision s,d
+run one --repeats 3 --routine geqrf2_gpu --precision d
 run one --repeats 3 --routine posv_mixed,shposv_native,potrf_split
 run one --repeats 3 --routine posv_mixed_ill_conditioned --size 4096,16384
 run errors --repeats 1 --routine potrf_split_graded,potrf_split_ill_conditioned,potrf_split_barely_definite

@@ -91,10 +91,11 @@ def _time(milliseconds: float) -> str:
 def table(rows: Sequence[Row]) -> str:
     """A line for each shape, and a column for each precision."""
     peers = [name for name in _PEERS if any(name in row.peers for row in rows)]
+    floors = [] if peers or math.isnan(rows[0].floor) else ["floor"]
     precisions = list(dict.fromkeys(row.precision for row in rows))
 
     def cell(row: Row) -> str:
-        if not peers:
+        if floors:
             return f"{_time(row.tephra)} / {_time(row.floor)}"
         others = (_time(row.peers[name]) if name in row.peers else "-" for name in peers)
         times = " / ".join([_time(row.tephra), *others])
@@ -106,7 +107,7 @@ def table(rows: Sequence[Row]) -> str:
 
     cells = {(row.shape, row.precision): cell(row) for row in rows}
     lines = [
-        [" / ".join(["Tephra", *(peers or ["floor"])]), *precisions],
+        [" / ".join(["Tephra", *peers, *floors]), *precisions],
         ["---", *["--:"] * len(precisions)],
     ]
     for shape in dict.fromkeys(row.shape for row in rows):

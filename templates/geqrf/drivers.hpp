@@ -15,7 +15,9 @@ Variant way_for(int m, int n, int count, const Queue& queue) {
     const bool in_registers = chosen == Variant::smallsq || chosen == Variant::bordered;
     if (in_registers && order <= largest_small_order) return Variant::smallsq;
     if (chosen == Variant::bordered && order <= small::largest_bordered) return chosen;
-    if (!in_registers && chosen != Variant::slabs) return chosen;
+    // A slab has whole columns, so more of those do not slow it.
+    const bool is_short = chosen == Variant::blocked && variant_for(m, m, queue) != chosen;
+    if (!in_registers && !is_short && chosen != Variant::slabs) return chosen;
     return count <= max_batch.number(queue.device, order) ? Variant::blocked : Variant::slabs;
 }
 

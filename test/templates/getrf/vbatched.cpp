@@ -322,7 +322,9 @@ BOOST_AUTO_TEST_CASE(more_members_than_one_block_sorts) {
     check_many_small(1100, queue);
 }
 
-BOOST_AUTO_TEST_CASE(so_many_that_small_classes_go_first, *only_on({"cuda"}) * unsanitized()) {
+/// Each member is staged by calls of its own, which wait long for a GPU that is shared.
+BOOST_AUTO_TEST_CASE(so_many_that_small_classes_go_first,
+                     *only_on({"cuda"}) * exclusive() * unsanitized()) {
     check_many_small(8300, queue);
 }
 
