@@ -285,16 +285,17 @@ BOOST_AUTO_TEST_CASE(each_geometry) {
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
     Random random(6);
-    for (const Shape& shape :
-         {Shape{3000, 70}, Shape{20'000, 19}, Shape{40, 5000}, Shape{600, 520}, Shape{2100, 1300}})
-        check_random(reflecting, shape, 2, random, queue);
+    const Shape shapes[] = {{3000, 70}, {20'000, 19}, {40, 5000}, {600, 520}};
+    for (const Shape& shape : shapes) check_random(reflecting, shape, 2, random, queue);
+    check_random(reflecting, {2100, 1300}, 2, random, queue);
     // More than all the shared memory of a GPU.
     check_random(reflecting, {(40 << 20) / 9 / static_cast<int>(sizeof(Scalar)), 9}, 1, random,
                  queue);
     contract::check_huge_batch(reflecting, {9000, 12}, 150, queue);
     const tuning::Force way(geqrf::variant, "slabs");
+    const tuning::Force any_way(geqrf::narrow, "0");
     const tuning::Force any_batch(geqrf::max_batch, "0");
-    check_random(reflecting, {600, 520}, 2, random, queue);
+    for (const Shape& shape : shapes) check_random(reflecting, shape, 2, random, queue);
 }
 BOOST_AUTO_TEST_SUITE_END()
 

@@ -238,8 +238,10 @@ BOOST_AUTO_TEST_CASE(qr_runs_as_its_getters_say, *only_on({"emulated"})) {
     const Force slabs(geqrf::variant, "slabs");
     BOOST_TEST(magma_get_zgeqrf_batched_nb(600) <= magma_get_zgeqrf_batched_nb(64));
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 24);
-    const Force blocked(geqrf::variant, "blocked");
+    // A matrix too tall for any slab goes by the stride.
     const Force stride(geqrf::stride, "16");
+    BOOST_TEST(magma_get_zgeqrf_batched_nb(1000) <= magma_get_zgeqrf_batched_nb(64));
+    const Force blocked(geqrf::variant, "blocked");
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 16);
     const Force unblocked(geqrf::variant, "unblocked");
     BOOST_TEST(magma_get_zgeqrf_batched_nb(64) == 1);
