@@ -2,6 +2,8 @@
 // stored by rows, and worked on eight columns or eight rows at a time.
 #pragma once
 
+#include <cstdint>
+
 #include "runtime/device/device.hpp"
 #include "runtime/scalar.hpp"
 
@@ -22,6 +24,12 @@ struct alignas(16) AlignedVector {
 
 template <class T>
 constexpr int per_access = 16 / sizeof(T);
+
+/// Whether every row starts at a multiple of 16 bytes, if they are `step` entries apart.
+template <class T>
+TEPHRA_DEVICE bool starts_runs(const T* first, int step) {
+    return step % per_access<T> == 0 && reinterpret_cast<std::uintptr_t>(first) % 16 == 0;
+}
 
 template <class T>
 struct SharedTile {

@@ -2,8 +2,6 @@
 // of a slab: slab(k, i) is the matrix's (i, k).
 #pragma once
 
-#include <cstdint>
-
 #include "runtime/device/shared_tile.hpp"
 
 namespace tephra::device {
@@ -85,8 +83,8 @@ template <class T, int Order, int Depth>
 class RunWalk {
 public:
     static TEPHRA_DEVICE bool suits(Strided<T> matrix, int rows) {
-        return matrix.row_step == 1 && (matrix.column_step | lesser(rows, Order)) % length == 0 &&
-               reinterpret_cast<std::uintptr_t>(matrix.data) % 16 == 0;
+        return matrix.row_step == 1 &&
+               starts_runs(matrix.data, matrix.column_step | lesser(rows, Order));
     }
 
     TEPHRA_DEVICE RunWalk(Strided<T> matrix, Region region)

@@ -80,12 +80,6 @@ using FragmentC = Fragment<T, false>;
 template <class T>
 using FragmentA = Fragment<T, true>;
 
-/// Whether every row starts at a multiple of 16 bytes.
-template <class T>
-TEPHRA_DEVICE bool starts_runs(const T* first, int row_step) {
-    return row_step % per_access<T> == 0 && reinterpret_cast<std::uintptr_t>(first) % 16 == 0;
-}
-
 /// Whether a lane can gain by moving its entries of a matrix that is stored by rows 16 bytes at a
 /// time. Floats one by one keep the L1 cache too busy. The branch for it slows some kernels down.
 template <class T, class View>

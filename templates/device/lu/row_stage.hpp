@@ -95,8 +95,7 @@ private:
     template <class RowOf, class Visit>
     TEPHRA_DEVICE void walk(Strided<T> a, int first, int corner, RowOf row_of, Visit visit) const {
         if constexpr (length > 1 && Width == Shape::order) {
-            if (reinterpret_cast<std::uintptr_t>(a.data) % 16 == 0 &&
-                (a.row_step | corner) % length == 0)
+            if (starts_runs(a.data, a.row_step | corner))
                 return walk_by<AlignedVector<T, length>>(a, first, corner, row_of, visit);
         }
         walk_by<T>(a, first, corner, row_of, visit);
