@@ -119,28 +119,17 @@ public:
         return array.columns(each, count_, routine_, "taus is too short");
     }
 
-    /// One matrix for the whole batch has one set of taus.
     template <class T>
     [[nodiscard]] Batch<const T> taus_of(const Batch<const T>& factors,
                                          const Array<const T>& array) const {
-        const int each = std::min(factors.rows, factors.cols);
-        if (factors.stride != 0) return taus(array, each);
-        return {array.columns(each, std::min(count_, 1), routine_, "taus is too short").data,
-                each,
-                1,
-                count_,
-                each,
-                0};
+        return vectors_of(factors, array, std::min(factors.rows, factors.cols),
+                          "taus is too short");
     }
 
-    /// One matrix for the whole batch has one set of pivots.
     template <class T>
     [[nodiscard]] Batch<const int> pivots_of(const Batch<T>& factors,
                                              const Array<const int>& array) const {
-        if (factors.stride != 0) return pivots(array, factors.cols);
-        const int* const shared =
-            array.columns(factors.cols, std::min(count_, 1), routine_, "pivots is too short").data;
-        return {shared, factors.cols, 1, count_, factors.cols, 0};
+        return vectors_of(factors, array, factors.cols, "pivots is too short");
     }
 
     /// An output with one entry for each member.
@@ -163,6 +152,19 @@ public:
     }
 
 private:
+    /// One matrix for the whole batch has one vector.
+    template <class T, class Entry>
+    [[nodiscard]] Batch<Entry> vectors_of(const Batch<T>& factors, const Array<Entry>& array,
+                                          int each, const char* if_short) const {
+        if (factors.stride != 0) return array.columns(each, count_, routine_, if_short);
+        return {array.columns(each, std::min(count_, 1), routine_, if_short).data,
+                each,
+                1,
+                count_,
+                each,
+                0};
+    }
+
     /// Where an operand's entries are, in bytes.
     struct Place {
         std::ptrdiff_t first;
