@@ -27,11 +27,6 @@
 
 namespace tephra::z {
 
-inline StridedBatch<Scalar> members_of(StridedBatch<Scalar> batch, Range some) {
-    batch.starts = batch.starts.after(some.begin);
-    return batch;
-}
-
 /// A batch to factor. Each member gets min(m, n) taus, and an info of 0.
 struct GeqrfArgs {
     Batch<Scalar> A;
@@ -85,7 +80,7 @@ struct Reflections {
     }
 
     [[nodiscard]] Reflections members(Range some) const {
-        return {members_of(V, some), taus.members(some), rows, conjugated};
+        return {V.members(some), taus.members(some), rows, conjugated};
     }
 };
 
@@ -132,6 +127,9 @@ void factor_unblocked(const GeqrfArgs& task, const Queue& queue);
 }  // namespace tephra::z
 
 //% output interface
+#include <algorithm>
+#include <climits>
+
 #include "generated/geqrf_kernels.hpp"
 #include "runtime/queue.hpp"
 
@@ -145,6 +143,14 @@ void factor(const GeqrfArgs& task, const Queue& queue);
 /// Whether an entry is so large that LAPACK, which adds a column's norm to its first entry, may
 /// overflow where a Reflector does not.
 bool is_near_overflow(Matrix<Scalar> a, int rows, int cols);
+
+/// The widest block of reflections that LAPACK takes.
+constexpr Index lapack_block = 64;
+
+/// With less workspace than is wanted, LAPACK takes narrower blocks.
+constexpr int lwork_for(Index wanted) {
+    return static_cast<int>(std::min<Index>(wanted, INT_MAX));
+}
 
 }  // namespace tephra::z::geqrf
 

@@ -46,6 +46,10 @@ struct StridedBatch {
                 column_step};
     }
 
+    [[nodiscard]] StridedBatch members(Range some) const {
+        return {starts.after(some.begin), row_step, column_step};
+    }
+
     [[nodiscard]] StridedBatch transpose() const { return {starts, column_step, row_step}; }
 
     /// The first `rows` rows in reverse order.

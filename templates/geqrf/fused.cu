@@ -5,7 +5,7 @@
 
 namespace tephra::z::geqrf {
 
-/// R may be in the place of the factors.
+/// Copies and clears in one pass. R may be in the place of the factors.
 struct TakeTriangle {
     StridedBatch<Scalar> factors;
     StridedBatch<Scalar> R;

@@ -66,7 +66,7 @@ void solve_triangles(const gels::SolveTriangle& job, int entries_each, const Que
 
 //% set scaling = ["Survey", "ScaleMatrices", "LoadSides", "StoreSolutions"]
 //% set proving = ["MeasureColumns", "ProveFullRank", "TakeProven"]
-//% for action in scaling + proving + ["FindZero", "SetZero"]
+//% for action in scaling + proving + ["FindZero"]
 TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::gels::$action$>);
 //% endfor
 

@@ -120,10 +120,8 @@ using geqrf::Pivoting;
 
 /// For whole matrices.
 void by_lapack(const Pivoting& job, const Queue& queue) {
-    constexpr Index widest_block = 64;
     const Batch<Scalar>& A = job.A;
-    const auto size =
-        static_cast<int>(std::min<Index>((A.cols + Index{1}) * (widest_block + 2), INT_MAX));
+    const int size = geqrf::lwork_for((A.cols + Index{1}) * (geqrf::lapack_block + 2));
     std::vector<Scalar> work(size);
     //% if complex
     std::vector<Real> norms(Index{2} * A.cols);

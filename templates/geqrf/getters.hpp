@@ -18,7 +18,8 @@ int block_width(int m, int n, const Queue& queue) {
     const auto ask = [&] {
         const int slab =
             kernels::slab_width(rows, std::max(n, 1), occupancy_for(rows, queue), queue);
-        return way == Variant::slabs && slab > 0 ? slab : stride.number(queue.device, rows);
+        return way == Variant::slabs && slab > 0 ? slab
+                                                 : BlockReflector::steps_for(rows, INT_MAX, queue);
     };
     return tuning::from_kernels(queue, ask, 0);
 }

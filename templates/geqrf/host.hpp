@@ -1,7 +1,6 @@
 // QR on the host.
 
 #include <algorithm>
-#include <climits>
 #include <vector>
 
 #include "magma_lapack.h"
@@ -22,10 +21,8 @@ void by_loops(const GeqrfArgs& task) {
 }
 
 void by_lapack(const GeqrfArgs& task) {
-    constexpr Index widest_block = 64;
     const Batch<Scalar>& A = task.A;
-    const Index wanted = A.cols * std::min<Index>(widest_block, A.rows);
-    const auto size = static_cast<int>(std::min<Index>(wanted, INT_MAX));
+    const int size = lwork_for(A.cols * std::min<Index>(lapack_block, A.rows));
     std::vector<Scalar> work(size);
     for (Index b = 0; b < A.count; ++b) {
         if (is_near_overflow(A[b], A.rows, A.cols)) {

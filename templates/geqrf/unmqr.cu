@@ -20,21 +20,11 @@ struct UnmqrArgs {
     bool from_identity = false;
 
     [[nodiscard]] UnmqrArgs members(Range some) const {
-        return {Q.members(some), adjoint, members_of(C, some), cols, from_identity};
+        return {Q.members(some), adjoint, C.members(some), cols, from_identity};
     }
 };
 
 namespace geqrf {
-
-/// For the columns from `first` on.
-struct SetIdentity {
-    StridedBatch<Scalar> C;
-    int first;
-
-    TEPHRA_HOST_DEVICE void operator()(Index b, int i, int j) const {
-        C[b](i, first + j) = make_scalar<Scalar>(i == first + j ? 1 : 0);
-    }
-};
 
 namespace kernels {
 
@@ -72,12 +62,8 @@ void apply(const UnmqrArgs& task, const Queue& queue);
 
 //% output kernels "slabs"
 #include "generated/geqrf_unmqr_kernels.hpp"
-#include "runtime/core/striped.hpp"
-#include "runtime/device/entrywise.hpp"
 
 //% include "geqrf/unmqr/slabs.cuh"
-
-TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::geqrf::SetIdentity>);
 
 //% output kernels "small"
 #include "generated/geqrf_unmqr_kernels.hpp"

@@ -112,6 +112,10 @@ void mark_failures(const Batch<Scalar>& X, const int* info, const Queue& queue) 
     entrywise({X.count, X.cols}, MarkFailure{X, info}, queue);
 }
 
+void set_zero(const Batch<Scalar>& X, const Queue& queue) {
+    move({Kind::set, MagmaFull, {}, X}, queue);
+}
+
 void set_identity(const Batch<Scalar>& X, const Queue& queue) {
     move({Kind::set, MagmaFull, {}, X, Scalar{}, MAGMA_Z_ONE}, queue);
 }

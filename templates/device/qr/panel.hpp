@@ -6,6 +6,8 @@
 #pragma once
 
 #include "runtime/device/block_channel.hpp"
+#include "templates/device/qr/lane_sums.hpp"
+#include "templates/device/qr/magnitudes.hpp"
 #include "templates/device/qr/teams.hpp"
 
 namespace tephra::device {
@@ -171,10 +173,6 @@ private:
     /// The columns that a thread takes at a time.
     static constexpr int width = is_group ? 4 : 8;
 
-    static constexpr Real largest = std::numeric_limits<Real>::max();
-    static constexpr Real tiny =
-        std::numeric_limits<Real>::min() / std::numeric_limits<Real>::epsilon();
-
     /// Two powers of two, since no one number brings a subnormal column near to 1.
     struct Scale {
         Real first = 1;
@@ -273,24 +271,17 @@ private:
         return v;
     }
 
-    /// Puts the sums over the warp on the board. In each round a lane hands half of its columns to
-    /// another, so that there are few shuffles.
-    TEPHRA_DEVICE void post(T (&dots)[width], int first, int count) const {
-        int column = 0;
-        TEPHRA_UNROLL
-        for (int half = width / 2; half > 0; half /= 2) {
-            const bool upper = (team_.rank & half) != 0;
-            TEPHRA_UNROLL
-            for (int c = 0; c < half; ++c) {
-                const T low = dots[c];
-                const T high = dots[c + half];
-                dots[c] = (upper ? high : low) + shuffle_xor(upper ? low : high, half);
-            }
-            column += upper ? half : 0;
-        }
-        for (int mask = width; mask < lanes(); mask *= 2) dots[0] += shuffle_xor(dots[0], mask);
-        if ((team_.rank & (lanes() - 1)) < width && column < count)
-            dots_[(is_group ? 0 : team_.rank / warp_size * cols_) + first + column] = dots[0];
+    /// Puts the sums over the warp on the board.
+    TEPHRA_DEVICE void post(const T (&dots)[width], int first, int count) const {
+        struct Lanes {
+            int lane;
+            static TEPHRA_DEVICE T exchange(T value, int mask) { return shuffle_xor(value, mask); }
+        };
+        T sum = sum_for_each_lane<width, 0, width, T>(Lanes{team_.rank},
+                                                      [&](int c) { return dots[c]; });
+        for (int mask = width; mask < lanes(); mask *= 2) sum += shuffle_xor(sum, mask);
+        if (const int column = team_.rank & (lanes() - 1); column < lesser(width, count))
+            dots_[(is_group ? 0 : team_.rank / warp_size * cols_) + first + column] = sum;
     }
 
     /// Waits for all that was posted. Returns a function that gives a column's ColumnSums.
@@ -319,7 +310,8 @@ private:
         if (empty && imag(alpha) == 0) H = Reflector<T>::identity(alpha);
         for (int j = k + 1 + team_.rank; j < cols_ && wanted; j += team_.size) {
             const auto [dot, head] = sums_of(j);
-            safe &= abs1(dot) <= largest && (squares >= 1 || abs1(dot) >= tiny);
+            safe &= abs1(dot) <= Magnitudes<Real>::largest &&
+                    (squares >= 1 || abs1(dot) >= Magnitudes<Real>::tiny);
             weights_[j] = H.tau == T{} ? T{} : conj(H.tau) * (head + conj(H.factor) * dot);
         }
         return H;

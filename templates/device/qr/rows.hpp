@@ -7,6 +7,7 @@
 //   exchange(value, mask)     as shuffle_xor, if there is more than one lane
 #pragma once
 
+#include "templates/device/qr/lane_sums.hpp"
 #include "templates/device/qr/reflector.hpp"
 
 namespace tephra::device {
@@ -28,24 +29,6 @@ struct TailInRows : Lanes {
         return this->reduce(total, combine);
     }
 };
-
-/// Of each Width neighbouring lanes, number w gets their sum of term(First + w), if that column is
-/// before End. Sums share their shuffles, so that each takes about one, and not up to five.
-template <int Width, int First, int End, class T, class Lanes, class Term>
-TEPHRA_HOST_DEVICE T sum_for_each_lane(const Lanes& lanes, const Term& term) {
-    constexpr int half = Width / 2;
-    if constexpr (Width == 1) {
-        return term(First);
-    } else if constexpr (First + half >= End) {
-        const T low = sum_for_each_lane<half, First, End, T>(lanes, term);
-        return low + lanes.exchange(low, half);
-    } else {
-        const T low = sum_for_each_lane<half, First, End, T>(lanes, term);
-        const T high = sum_for_each_lane<half, First + half, End, T>(lanes, term);
-        const bool upper = (lanes.lane & half) != 0;
-        return (upper ? high : low) + lanes.exchange(upper ? low : high, half);
-    }
-}
 
 /// C -= tau v v^H C from column First on, for the v that is below (k, k) of V, which may be C.
 template <int First, class Lanes, class T, int Rows, int Steps, int Cols>

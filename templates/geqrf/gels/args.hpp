@@ -30,9 +30,9 @@ struct GelsArgs {
 
     [[nodiscard]] GelsArgs members(Range some) const {
         GelsArgs part = *this;
-        part.F = members_of(F, some);
-        part.B = members_of(B, some);
-        part.X = members_of(X, some);
+        part.F = F.members(some);
+        part.B = B.members(some);
+        part.X = X.members(some);
         part.count = some.size();
         if (info != nullptr) part.info += some.begin;
         if (ranks != nullptr) part.ranks += some.begin;

@@ -53,34 +53,28 @@ Real default_rcond(int size) {
     return std::min(epsilon * static_cast<Real>(size), std::sqrt(epsilon));
 }
 
-struct RankOptions {
-    Real rcond;
-    int* ranks;
-    int* info;
-};
-
 /// Checks the arguments from rcond on, and solves.
-void finish_gelsy(ArgumentList& check, GelsArgs task, RankOptions options, const Queue& queue) {
-    if (const int position = check.next(); std::isnan(options.rcond))
+void finish_gelsy(ArgumentList& check, GelsArgs task, Real rcond, int* ranks, const Queue& queue) {
+    if (const int position = check.next(); std::isnan(rcond))
         throw Error(-position, "rcond is NaN");
     check.next();  // drank
     check.next();  // info_array
     check.batch_count(task.count);
     task.any_rank = true;
-    task.rcond = options.rcond < 0 ? default_rcond(task.rows) : options.rcond;
-    task.ranks = options.ranks;
+    task.rcond = rcond < 0 ? default_rcond(task.rows) : rcond;
+    task.ranks = ranks;
     if (task.count > 0) solve(task, queue);
 }
 
 int call_gelsy(const char* routine, Addressing addressing, const Batch<Scalar>& A,
-               const Batch<Scalar>& B, RankOptions options, magma_queue_t queue) {
-    return guarded_batch({routine}, queue, options.info, A.count, [&](const Queue& q) {
+               const Batch<Scalar>& B, Real rcond, int* ranks, int* info, magma_queue_t queue) {
+    return guarded_batch({routine}, queue, info, A.count, [&](const Queue& q) {
         const bool has_unknowns = A.cols > 0 && A.count > 0;
         ArgumentList check(addressing);
         check_sizes(check, A.rows, A.cols, B.cols);
         check.input("dA", "ldda", A, has_unknowns && A.rows > 0);
         check.output("dB", "lddb", B, has_unknowns && B.cols > 0);
-        finish_gelsy(check, system_of(MagmaNoTrans, {A}, {B}, {B}, options.info), options, q);
+        finish_gelsy(check, system_of(MagmaNoTrans, {A}, {B}, {B}, info), rcond, ranks, q);
     });
 }
 
@@ -129,8 +123,7 @@ extern "C" magma_int_t tephra_zgels_batched_strided(magma_trans_t trans, magma_i
 /// dB_array    Matrices of max(m, n) x nrhs, with lddb >= max(1, m, n). Their first m rows have the
 ///             right-hand sides, and their first n get the solutions. The others are not changed.
 /// rcond       The rank is the order of the largest leading triangle of a pivoted QR whose
-/// estimated
-///             condition is at most 1 / rcond. A negative rcond stands for the lesser of
+///             estimated condition is at most 1 / rcond. A negative rcond stands for the lesser of
 ///             max(m, n) epsilon and the square root of epsilon.
 /// drank       For each matrix, its rank. May be NULL.
 /// info_array  For each matrix 0, or 1 if it has a NaN or an infinity. Its X is then NaN, and its
@@ -144,8 +137,8 @@ extern "C" magma_int_t tephra_zgelsy_batched(magma_int_t m, magma_int_t n, magma
                                              magma_int_t* info_array, magma_int_t batchCount,
                                              magma_queue_t queue) {
     return call_gelsy(__func__, Addressing::pointers, {dA_array, m, n, ldda, batchCount},
-                      {dB_array, std::max(m, n), nrhs, lddb, batchCount},
-                      {rcond, drank, info_array}, queue);
+                      {dB_array, std::max(m, n), nrhs, lddb, batchCount}, rcond, drank, info_array,
+                      queue);
 }
 
 /// tephra_zgelsy_batched for a strided batch.
@@ -156,8 +149,8 @@ extern "C" magma_int_t tephra_zgelsy_batched_strided(magma_int_t m, magma_int_t 
                                                      magma_int_t* drank, magma_int_t* info_array,
                                                      magma_int_t batchCount, magma_queue_t queue) {
     return call_gelsy(__func__, Addressing::strided, {spaced(dA, strideA), m, n, ldda, batchCount},
-                      {spaced(dB, strideB), std::max(m, n), nrhs, lddb, batchCount},
-                      {rcond, drank, info_array}, queue);
+                      {spaced(dB, strideB), std::max(m, n), nrhs, lddb, batchCount}, rcond, drank,
+                      info_array, queue);
 }
 
 /// tephra_zgelsy_batched_strided for operands in either layout. It leaves the m x nrhs matrices B
@@ -178,8 +171,7 @@ extern "C" magma_int_t tephra_zgelsy_batched_fused(magma_int_t m, magma_int_t n,
                                    has_unknowns && m > 0 && nrhs > 0);
         const auto X = check.output("dX", LaidOut{dX, layoutX}, Extents{n, nrhs, batchCount},
                                     has_unknowns && nrhs > 0);
-        finish_gelsy(check, system_of(MagmaNoTrans, A, B, X, info_array),
-                     {rcond, drank, info_array}, q);
+        finish_gelsy(check, system_of(MagmaNoTrans, A, B, X, info_array), rcond, drank, q);
     });
 }
 

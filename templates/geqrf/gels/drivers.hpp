@@ -149,8 +149,7 @@ void solve_by_steps(const GelsArgs& task, const Queue& queue) {
 /// For a batch that has members.
 void solve(const GelsArgs& task, const Queue& queue) {
     if (task.cols == 0) {
-        for_each_entry({task.unknowns(), task.nrhs, task.count}, task.X.by_rows(), SetZero{task.X},
-                       queue);
+        moves::set_zero(task.X.operand(task.unknowns(), task.nrhs, task.count).stored, queue);
         set_info(task.ranks, task.count, 0, queue);
         return set_info(task.info, task.count, 0, queue);
     }

@@ -1,7 +1,6 @@
 // gelsy's large triangles on the host.
 
 #include <algorithm>
-#include <climits>
 #include <vector>
 
 #include "magma_lapack.h"
@@ -12,12 +11,11 @@ namespace tephra::z::gels {
 namespace {
 
 void by_lapack(const SolveTriangle& job) {
-    constexpr Index widest_block = 64;
     constexpr OneThreadTeam alone;
     const int n = job.n;
     const Index cols = Index{n} + job.nrhs;
     const int sides = std::max(job.nrhs, 1);  // or LAPACK would not find the rank
-    const auto size = static_cast<int>(std::min<Index>((cols + 1) * (widest_block + 4), INT_MAX));
+    const int size = geqrf::lwork_for((cols + 1) * (geqrf::lapack_block + 4));
     std::vector<Scalar> memory(n * (cols + 1) + size);
     std::vector<int> pivots(n);
     //% if complex

@@ -64,13 +64,6 @@ struct StoreSolutions {
     }
 };
 
-/// The solutions of no equations.
-struct SetZero {
-    StridedBatch<Scalar> X;
-
-    TEPHRA_HOST_DEVICE void operator()(Index b, int i, int j) const { X[b](i, j) = {}; }
-};
-
 // A large triangle gets its condition_bound, and its solutions for full rank, from trsm.
 
 /// For each column of R and of its inverse: the sum of its squares, relative to R's first entry.

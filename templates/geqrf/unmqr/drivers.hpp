@@ -3,15 +3,16 @@
 #include "generated/geqrf_block_reflector.hpp"
 #include "generated/geqrf_lanes.hpp"
 #include "generated/util_moves.hpp"
-#include "runtime/core/stripes.hpp"
 
 namespace tephra::z::unmqr {
 namespace {
 
 /// Gives an identity's entries to so many columns from `first` on.
 void set_identity(const UnmqrArgs& task, int first, int cols, const Queue& queue) {
-    for_each_entry({task.Q.rows, cols, task.Q.count()}, task.C.by_rows(),
-                   geqrf::SetIdentity{task.C, first}, queue);
+    const int m = task.Q.rows;
+    const Operand<Scalar> C = task.C.operand(m, task.cols, task.Q.count());
+    moves::set_zero(C.block(0, first, first, cols).stored, queue);
+    moves::set_identity(C.block(first, first, m - first, cols).stored, queue);
 }
 
 [[maybe_unused]] void apply_blocked(const UnmqrArgs& task, int width, const Queue& queue) {

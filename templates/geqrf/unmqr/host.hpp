@@ -1,7 +1,5 @@
 // Products with Q on the host.
 
-#include <algorithm>
-#include <climits>
 #include <vector>
 
 #include "magma_lapack.h"
@@ -53,12 +51,10 @@ void by_loops(const UnmqrArgs& task) {
 
 /// On copies by columns. LAPACK writes to V as it goes, though it then puts the entries back.
 void by_lapack(const UnmqrArgs& task) {
-    constexpr Index widest_block = 64;
     const Reflections& Q = task.Q;
     const int m = Q.rows;
     const int steps = Q.steps();
-    const auto size =
-        static_cast<int>(std::min<Index>((task.cols + widest_block + 1) * widest_block, INT_MAX));
+    const int size = geqrf::lwork_for((task.cols + geqrf::lapack_block + 1) * geqrf::lapack_block);
     std::vector<Scalar> memory(m * (Index{steps} + task.cols) + size);
     const Matrix<Scalar> c{memory.data(), m};
     const Matrix<Scalar> v = task.from_identity ? c : c.from(0, task.cols);

@@ -17,6 +17,7 @@ void copy(magma_uplo_t part, const Operand<Scalar>& source, const Operand<Scalar
 /// Gives NaN to each member whose info is not 0.
 void mark_failures(const Batch<Scalar>& X, const int* info, const Queue& queue);
 
+void set_zero(const Batch<Scalar>& X, const Queue& queue);
 void set_identity(const Batch<Scalar>& X, const Queue& queue);
 
 /// Gives zeros to all but one triangle of squares that are not empty.
