@@ -1,5 +1,6 @@
 // The shuffles of device.hpp for a real or complex scalar, with no loop over its words. In a kernel
-// with thousands of shuffles, those loops take nvcc ten times as long, and some stay rolled.
+// with thousands of shuffles, those loops take nvcc ten times as long. A loop that stays rolled
+// also sends its words through local memory.
 #pragma once
 
 #include "runtime/device/device.hpp"

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/device/block_channel.hpp"
+#include "runtime/device/scalar_shuffles.hpp"
 #include "templates/device/qr/lane_sums.hpp"
 #include "templates/device/qr/magnitudes.hpp"
 #include "templates/device/qr/teams.hpp"
@@ -275,11 +276,13 @@ private:
     TEPHRA_DEVICE void post(const T (&dots)[width], int first, int count) const {
         struct Lanes {
             int lane;
-            static TEPHRA_DEVICE T exchange(T value, int mask) { return shuffle_xor(value, mask); }
+            static TEPHRA_DEVICE T exchange(T value, int mask) {
+                return shuffle_scalar_xor(value, mask);
+            }
         };
         T sum = sum_for_each_lane<width, 0, width, T>(Lanes{team_.rank},
                                                       [&](int c) { return dots[c]; });
-        for (int mask = width; mask < lanes(); mask *= 2) sum += shuffle_xor(sum, mask);
+        for (int mask = width; mask < lanes(); mask *= 2) sum += shuffle_scalar_xor(sum, mask);
         if (const int column = team_.rank & (lanes() - 1); column < lesser(width, count))
             dots_[(is_group ? 0 : team_.rank / warp_size * cols_) + first + column] = sum;
     }
