@@ -42,6 +42,12 @@ magma_side_t magma_side_const(char letter) {
     return from_letter(__func__, letter, {MagmaLeft, MagmaRight, MagmaBothSides});
 }
 
+magma_vec_t magma_vec_const(char letter) {
+    return from_letter(__func__, letter,
+                       {MagmaNoVec, MagmaVec, MagmaIVec, MagmaAllVec, MagmaSomeVec,
+                        MagmaOverwriteVec, MagmaBacktransVec});
+}
+
 magma_uplo_t magma_uplo_const(char letter) {
     if (upper(letter) == 'U') return MagmaUpper;
     return upper(letter) == 'L' ? MagmaLower : MagmaFull;
@@ -78,6 +84,13 @@ const char* lapack_const_str(int constant) {
         case MagmaFrobeniusNorm: return MagmaFrobeniusNormStr;
         case MagmaInfNorm: return MagmaInfNormStr;
         case MagmaMaxNorm: return MagmaMaxNormStr;
+        case MagmaNoVec: return MagmaNoVecStr;
+        case MagmaVec: return MagmaVecStr;
+        case MagmaIVec: return MagmaIVecStr;
+        case MagmaAllVec: return MagmaAllVecStr;
+        case MagmaSomeVec: return MagmaSomeVecStr;
+        case MagmaOverwriteVec: return MagmaOverwriteVecStr;
+        case MagmaBacktransVec: return MagmaBacktransVecStr;
         default: return "";
     }
 }
@@ -107,6 +120,9 @@ const char* lapack_side_const(magma_side_t constant) {
 const char* lapack_norm_const(magma_norm_t constant) {
     return lapack_const_str(constant);
 }
+const char* lapack_vec_const(magma_vec_t constant) {
+    return lapack_const_str(constant);
+}
 
 char lapacke_bool_const(magma_bool_t constant) {
     return lapacke_const(constant);
@@ -127,5 +143,8 @@ char lapacke_side_const(magma_side_t constant) {
     return lapacke_const(constant);
 }
 char lapacke_norm_const(magma_norm_t constant) {
+    return lapacke_const(constant);
+}
+char lapacke_vec_const(magma_vec_t constant) {
     return lapacke_const(constant);
 }

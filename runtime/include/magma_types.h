@@ -43,6 +43,17 @@ typedef __half magmaHalf;
 typedef short magmaHalf;
 #endif
 
+/* Which eigenvectors or singular vectors a call is to give. */
+typedef enum {
+    MagmaNoVec = 301,
+    MagmaVec = 302,
+    MagmaIVec = 303,
+    MagmaAllVec = 304,
+    MagmaSomeVec = 305,
+    MagmaOverwriteVec = 306,
+    MagmaBacktransVec = 307
+} magma_vec_t;
+
 typedef void* magma_ptr;
 typedef magma_int_t* magmaInt_ptr;
 typedef magma_index_t* magmaIndex_ptr;
@@ -83,6 +94,13 @@ typedef const magmaDoubleComplex* magmaDoubleComplex_const_ptr;
 #define MagmaFrobeniusNormStr "Frobenius norm"
 #define MagmaInfNormStr "Infinity norm"
 #define MagmaMaxNormStr "Max norm"
+#define MagmaNoVecStr "No vectors"
+#define MagmaVecStr "Vectors"
+#define MagmaIVecStr "Initialise vectors"
+#define MagmaAllVecStr "All vectors"
+#define MagmaSomeVecStr "Some vectors"
+#define MagmaOverwriteVecStr "Overwrite"
+#define MagmaBacktransVecStr "Back-transform"
 
 /* Return codes. -1 to -99 name a bad argument by its position. */
 #define MAGMA_SUCCESS 0
@@ -129,6 +147,7 @@ magma_uplo_t magma_uplo_const(char letter);
 magma_diag_t magma_diag_const(char letter);
 magma_side_t magma_side_const(char letter);
 magma_norm_t magma_norm_const(char letter);
+magma_vec_t magma_vec_const(char letter);
 
 /* To a word that starts with LAPACK's letter; "" for a value that has none. */
 const char* lapack_const_str(int constant);
@@ -139,6 +158,7 @@ const char* lapack_uplo_const(magma_uplo_t constant);
 const char* lapack_diag_const(magma_diag_t constant);
 const char* lapack_side_const(magma_side_t constant);
 const char* lapack_norm_const(magma_norm_t constant);
+const char* lapack_vec_const(magma_vec_t constant);
 
 /* To the letter alone. */
 char lapacke_const(int constant);
@@ -149,6 +169,7 @@ char lapacke_uplo_const(magma_uplo_t constant);
 char lapacke_diag_const(magma_diag_t constant);
 char lapacke_side_const(magma_side_t constant);
 char lapacke_norm_const(magma_norm_t constant);
+char lapacke_vec_const(magma_vec_t constant);
 
 #ifdef MAGMA_HAVE_CUDA
 cublasOperation_t cublas_trans_const(magma_trans_t constant);

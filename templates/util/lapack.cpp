@@ -48,6 +48,10 @@ $declare("lapack", "gels", [C, N, N, N, Y, N, Y, N, Y, N, I])$
 //% set rwork = ["Real*"] if complex else []
 $declare("lapack", "geqp3", [N, N, Y, N, I, Y, Y, N] + rwork + [I])$
 $declare("lapack", "gelsy", [N, N, N, Y, N, Y, N, I, R, I, Y, N] + rwork + [I])$
+$declare("lapack", "heev", [C, C, N, Y, N, "Real*", Y, N] + rwork + [I])$
+$declare("lapack", "heevd", [C, C, N, Y, N, "Real*", Y, N] + (["Real*", N] if complex else []) + [I, N, I])$
+$declare("lapack", "gesvd", [C, C, N, N, Y, N, "Real*", Y, N, Y, N, Y, N] + rwork + [I])$
+$declare("lapack", "gesdd", [C, N, N, Y, N, "Real*", Y, N, Y, N, Y, N] + rwork + [I, I])$
 $declare("lapack", "lacpy", [C, N, N, X, N, Y, N])$
 $declare("lapack", "lange", [C, N, N, X, N, "Real*"], "Real")$
 $declare("lapack", "larnv", [N, I, N, Y])$

@@ -1,0 +1,50 @@
+// The singular value decomposition.
+
+//% output interface "kernels"
+#include "runtime/core/strided_batch.hpp"
+#include "runtime/device/launch.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::z {
+
+/// A = U diag(values) V^H for each member of a batch. A has no more columns than rows: the entry
+/// points transpose a wide one. U may be in A's place.
+struct GesvdArgs {
+    StridedBatch<Scalar> A;
+    int rows;
+    int cols;
+    int count;
+    bool conjugates_a;  ///< what is stored is the conjugate of A
+    Batch<Real> values;
+    StridedBatch<Scalar> U;  ///< either set of vectors is not given if it is not wanted
+    int u_cols;              ///< `cols`, or `rows` for the whole basis
+    StridedBatch<Scalar> V;
+    bool conjugates_v;  ///< what is to be stored is the conjugate of V
+    int* info;
+
+    [[nodiscard]] GesvdArgs members(Range some) const {
+        GesvdArgs part = *this;
+        part.A = A.members(some);
+        part.count = some.size();
+        part.values = values.members(some);
+        part.U = U.members(some);
+        part.V = V.members(some);
+        part.info += some.begin;
+        return part;
+    }
+};
+
+}  // namespace tephra::z
+
+//% output interface
+#include "generated/gesvd_kernels.hpp"
+#include "runtime/queue.hpp"
+
+//% include "gesvd/parameters.hpp"
+
+//% output host
+#include "generated/gesvd.hpp"
+
+//% include "gesvd/host.hpp"
+//% include "gesvd/drivers.hpp"
+//% include "gesvd/calls.hpp"

@@ -1,0 +1,45 @@
+// Eigenvalues and eigenvectors of Hermitian matrices.
+
+//% output interface "kernels"
+#include "runtime/core/strided_batch.hpp"
+#include "runtime/device/launch.hpp"
+#include "runtime/scalar.hpp"
+
+namespace tephra::z {
+
+/// A = Z diag(values) Z^H for each member of a batch. Z may be in A's place.
+struct HeevArgs {
+    Batch<Scalar> A;  ///< as it is stored
+    magma_uplo_t uplo;
+    bool conjugated;  ///< the stored triangle is that of A's conjugate, as when A lies by rows
+    Batch<Real> values;
+    StridedBatch<Scalar> Z;  ///< not given if no vectors are wanted
+    int* info;
+
+    [[nodiscard]] HeevArgs members(Range some) const {
+        return {A.members(some),  uplo, conjugated, values.members(some), Z.members(some),
+                info + some.begin};
+    }
+};
+
+}  // namespace tephra::z
+
+//% output interface
+#include "generated/heev_kernels.hpp"
+#include "runtime/queue.hpp"
+
+//% include "heev/parameters.hpp"
+
+namespace tephra::z::heev {
+
+/// For a batch that is not empty.
+void solve(const HeevArgs& task, const Queue& queue);
+
+}  // namespace tephra::z::heev
+
+//% output host
+#include "generated/heev.hpp"
+
+//% include "heev/host.hpp"
+//% include "heev/drivers.hpp"
+//% include "heev/calls.hpp"
