@@ -58,6 +58,9 @@ public:
     std::function<void()> vendor;  ///< cuBLAS or cuSOLVER on a GPU, LAPACK on a CPU; may be empty
     std::function<void()> magma;   ///< may be empty
 
+    /// A second routine of the vendor's for the same job. The faster counts. May be empty.
+    std::function<void()> other_vendor;
+
     /// Calls the vendor's routine for one matrix on each of so many members. May be empty.
     std::function<void(int members)> vendor_loop;
 
@@ -98,7 +101,9 @@ struct Benchmark {
     bool square = false;      ///< it takes no rectangles, though none of the above says so
     bool transposes = false;  ///< it takes op(A), and is no update
     int (*usual_nrhs)(int order) = nullptr;  ///< for a solve whose sizes do not give theirs
-    int largest_batch = 1'000'000;           ///< of those that fill a GPU
+    int full_entries = 1 << 27;              ///< of a batch that fills a GPU
+    int smallest_batch = 256;                ///< of those that do
+    int largest_batch = 1'000'000;
     bool has_strided_form = false;
     bool takes_layouts = false;
     bool needs_gpu = false;

@@ -5,12 +5,12 @@
 namespace tephra::bench {
 namespace {
 
-/// On a GPU, 2^27 entries: 1 GiB in double precision.
 int full_batch(Size size, const Benchmark& benchmark) {
     const int cols = std::max({benchmark.banded ? size.ld : size.cols, size.nrhs, size.depth});
     const auto within = [&](int entries) { return entries / size.rows / cols; };
-    if (test::backend_is("cuda")) return std::clamp(within(1 << 27), 256, benchmark.largest_batch);
-    return std::max(within(1 << 21), 2);
+    if (!test::backend_is("cuda")) return std::max(within(1 << 21), 2);
+    return std::clamp(within(benchmark.full_entries), benchmark.smallest_batch,
+                      benchmark.largest_batch);
 }
 
 /// Sets what only some routines have: right-hand sides, a depth and a transpose.
@@ -138,8 +138,8 @@ std::vector<Job> plan(const Options& options) {
     }
     if (jobs.empty())
         throw std::invalid_argument(
-            "nothing to time: only dense LU, QR, gemm and gemv take rectangles, small_reduce stops "
-            "at order 32, "
+            "nothing to time: only dense LU, QR, the SVD, gemm and gemv take rectangles, "
+            "small_reduce stops at order 32, "
             "mixed solvers have only some precisions, in_kernel rows need a GPU, and a CPU by "
             "default takes no order "
             "above 4096");

@@ -44,6 +44,13 @@ private:
             return call && !options_.alone ? std::optional(time(call)) : std::nullopt;
         };
 
+        const auto time_vendor = [&] {
+            const auto first = time_peer(problem.vendor);
+            const auto other = time_peer(problem.other_vendor);
+            if (!first || !other || !other->correct) return first;
+            return first->correct && first->seconds <= other->seconds ? first : other;
+        };
+
         const double floor = std::max(problem.bytes / bytes_per_second_,
                                       problem.flops / gemm_rates_.at(benchmark.precision));
         const Timing ours = time(problem.tephra);
@@ -55,7 +62,7 @@ private:
                 ours,
                 options_.loop && problem.vendor_loop && !options_.alone
                     ? better_vendor(problem, members)
-                    : time_peer(problem.vendor),
+                    : time_vendor(),
                 time_peer(problem.magma),
                 floor};
         report_.add(row);

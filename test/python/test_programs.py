@@ -206,7 +206,7 @@ def test_the_benchmark_takes_the_options_of_blas(build, tmp_path):
 @pytest.mark.usefixtures("needs_double")
 def test_the_benchmark_times_and_checks_each_strided_form(build, tmp_path):
     lu = ["getrf", "getrs", "gesv", "getrf_nopiv", "gesv_nopiv", "getri_outofplace"]
-    names = [*lu, "potrf", "potrs", "geqrf", "trsm", "trmm", "herk"]
+    names = [*lu, "potrf", "potrs", "geqrf", "trsm", "trmm", "herk", "heev", "gesvj"]
     names += ["laset", "lacpy", "geadd", "transpose", "gedet"]
     routines = ",".join(f"{name}_batched" for name in [*names, "gemv"])
     table = tmp_path / "table.csv"
@@ -214,6 +214,17 @@ def test_the_benchmark_times_and_checks_each_strided_form(build, tmp_path):
     strided = [row for row in read_rows(table) if row["shape"].endswith(" strided")]
     assert {row["routine"] for row in strided} == {f"{name}_batched" for name in names}
     assert all(float(row["tephra_ms"]) > 0 for row in strided)
+
+
+@pytest.mark.usefixtures("needs_double")
+def test_the_benchmark_times_and_checks_eigenvalues_and_singular_values(build, tmp_path):
+    table = tmp_path / "table.csv"
+    routines = "--routine=gesvj_batched,gesvj_graded,gesvj_values,heev_batched,heev_values"
+    bench(build, routines, "--size=3,34,9x4,4x9", "--upper", "--csv", table)
+    rows = read_rows(table)
+    shapes = ["3x50", "34x50", "9x4x50", "4x9x50"] * 3 + ["3x50 upper", "34x50 upper"] * 2
+    assert [row["shape"] for row in rows] == shapes
+    assert all(float(row["tephra_ms"]) > 0 for row in rows)
 
 
 @pytest.mark.usefixtures("needs_double")
@@ -231,7 +242,7 @@ def test_the_benchmark_takes_bands(build, tmp_path):
 def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(build, tmp_path):
     routines = ["gesv_batched", "getrf_batched", "getrf_native", "getrf_vbatched", "getrs_batched"]
     routines += ["potrf_native", "potrf_batched", "potrf_vbatched", "potrs_batched"]
-    routines += ["gbtrf_batched", "gbtrs_batched", "gbsv_batched"]
+    routines += ["gbtrf_batched", "gbtrs_batched", "gbsv_batched", "gesvj_batched"]
     names = ["init", "queue_create_internal", *(f"d{routine}" for routine in routines)]
     names += ["dsyrk", "dsyrk_batched"]
     routines += ["herk", "herk_batched"]
