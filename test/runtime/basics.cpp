@@ -96,10 +96,14 @@ BOOST_AUTO_TEST_CASE(letters_and_constants) {
     round_trip(magma_side_const, lapack_side_const, lapacke_side_const, "LRB", {141, 142, 143});
     round_trip(magma_norm_const, lapack_norm_const, lapacke_norm_const, "12FIM",
                {171, 173, 174, 175, 177});
+    round_trip(magma_vec_const, lapack_vec_const, lapacke_vec_const, "NVIASOB",
+               {301, 302, 303, 304, 305, 306, 307});
     BOOST_TEST(magma_norm_const('o') == MagmaOneNorm);
     BOOST_TEST(magma_norm_const('E') == MagmaFrobeniusNorm);
     BOOST_TEST(magma_trans_const('?') == MagmaNoTrans);
     errors.expect(-1, "'?' is none of the letters NTC");
+    BOOST_TEST(magma_vec_const('?') == MagmaNoVec);
+    errors.expect(-1, "'?' is none of the letters NVIASOB");
 }
 
 BOOST_AUTO_TEST_CASE(rounding_up) {

@@ -11,6 +11,8 @@ namespace tephra::test {
 /// The kinds of argument that routines take. A routine lists its own in order, and the suite works
 /// out from that list what shapes it has and how each argument can be bad.
 enum class Argument {
+    job,  ///< these two say which vectors are wanted
+    job_C,
     side,
     uplo,
     part,  ///< a triangle, or MagmaFull
@@ -33,10 +35,11 @@ enum class Argument {
     C,
     ldc,
     incy,      ///< the same for C
-    stride_A,  ///< these four are the strides of outputs; an input's is `other`
+    stride_A,  ///< these five are the strides of outputs; an input's is `other`
     stride_B,
     stride_C,
     stride_pivots,
+    stride_values,
     layout_A,  ///< these three are in place of a leading dimension and a stride
     layout_B,
     layout_C,

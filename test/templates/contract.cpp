@@ -27,6 +27,8 @@ struct Shape {
     int sign_y = 1;
     Scalar alpha = make_scalar<Scalar>(0.75, 0.5);
     Scalar beta = make_scalar<Scalar>(-1.5, 0.25);
+    magma_vec_t job = MagmaVec;
+    magma_vec_t job_C = MagmaVec;  ///< for a second set of vectors, which goes to C
 
     [[nodiscard]] Shape sized(int rows, int cols, int depth) const;
     [[nodiscard]] Shape cube(int order) const { return sized(order, order, order); }
@@ -159,10 +161,14 @@ struct Routine {
     Argument overwritten = Argument::other;
     std::function<Layouts(const Shape&)> layouts = [](const Shape&) { return Layouts{}; };
 
+    /// For one that takes layouts: the matrices that it only writes.
+    std::vector<Argument> results = {};
+
     /// Sets the arguments that neither the shape nor the data settle.
     std::function<void(Arguments&)> configure = [](Arguments&) {};
 
     [[nodiscard]] bool takes(Argument argument) const;
+    [[nodiscard]] bool only_writes(Argument matrix) const;
 
     /// The nearest shape that it has.
     [[nodiscard]] Shape shape(int m, int n, int k = 2, magma_trans_t trans = MagmaNoTrans) const;

@@ -22,6 +22,8 @@ void spoil_layouts(const Routine& routine, Argument argument, const Staged& stag
                 calls.emplace_back(good).*operand.order = bad.order;
                 calls.back().*operand.ld = bad.ld;
             }
+            if (routine.only_writes(operand.argument))
+                calls.emplace_back(good).*operand.stride = input.layout.ld;
         }
         if (operand.argument != routine.overwritten) continue;
         const auto [first, layout] = good.output.value_or(input);
@@ -39,6 +41,8 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
     const Arguments good = staged.arguments();
     const Member& input = staged.inputs()[0];
     constexpr auto no_transpose = static_cast<magma_trans_t>(MagmaUpper);
+    constexpr std::array no_jobs{static_cast<magma_vec_t>(MagmaUpper), MagmaIVec, MagmaOverwriteVec,
+                                 MagmaBacktransVec};
     std::vector<Arguments> calls;
     const auto with = [&](auto field, auto value) { calls.emplace_back(good).*field = value; };
     for_each_operand([&](const auto& operand) {
@@ -46,6 +50,12 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
     });
     spoil_layouts(routine, argument, staged, calls);
     switch (argument) {
+        case Argument::job:
+            for (const magma_vec_t job : no_jobs) with(&Arguments::job, job);
+            break;
+        case Argument::job_C:
+            for (const magma_vec_t job : no_jobs) with(&Arguments::job_C, job);
+            break;
         case Argument::side: with(&Arguments::side, MagmaBothSides); break;
         case Argument::uplo: with(&Arguments::uplo, MagmaFull); break;
         case Argument::part: with(&Arguments::uplo, static_cast<magma_uplo_t>(MagmaTrans)); break;
@@ -69,6 +79,7 @@ std::vector<Arguments> spoiled(const Routine& routine, Argument argument, const 
         case Argument::stride_B: with(&Arguments::stride_B, 1 - input.B.rows); break;
         case Argument::stride_C: with(&Arguments::stride_C, good.ldc); break;
         case Argument::stride_pivots: with(&Arguments::stride_pivots, 0); break;
+        case Argument::stride_values: with(&Arguments::stride_values, input.values.rows - 1); break;
         case Argument::sign: with(&Arguments::signs, nullptr); break;
         case Argument::logarithm: with(&Arguments::logarithms, nullptr); break;
         case Argument::info:

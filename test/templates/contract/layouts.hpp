@@ -35,8 +35,9 @@ Routine with_layouts(Routine routine, const char* name, Argument overwritten,
     for_each_operand([&](const auto& operand) {
         auto place = std::ranges::find(signature, operand.argument);
         if (place++ == signature.end()) return;
-        if (*place != lda && *place != ldb && *place != ldc) {  // a list, which goes with A
-            signature.insert(place, overwritten == A ? operand.stride_argument : other);
+        if (*place != lda && *place != ldb && *place != ldc) {  // a list; pivots go with A
+            const bool is_output = overwritten == A || operand.argument == values;
+            signature.insert(place, is_output ? operand.stride_argument : other);
             return;
         }
         *place++ = operand.layout_argument;

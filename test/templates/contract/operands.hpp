@@ -36,7 +36,7 @@ void for_each_operand(Visit visit) {
     for (const auto& operand : matrix_operands) visit(operand);
     visit(OperandFields<Real>{Argument::values, &Member::values, &Arguments::values,
                               &Arguments::first_values, &Arguments::stride_values,
-                              Argument::other});
+                              Argument::stride_values});
     visit(OperandFields<int>{Argument::pivots, &Member::pivots, &Arguments::pivots,
                              &Arguments::first_pivots, &Arguments::stride_pivots,
                              Argument::stride_pivots});

@@ -45,12 +45,17 @@ std::ostream& operator<<(std::ostream& out, const Shape& shape) {
     return out << shape.m << " x " << shape.n << " x " << shape.k << ", "
                << lapacke_const(shape.side) << lapacke_const(shape.uplo)
                << lapacke_const(shape.trans) << lapacke_const(shape.trans_B)
-               << lapacke_const(shape.diag) << ", signs " << shape.sign_x << " " << shape.sign_y
+               << lapacke_const(shape.diag) << ", jobs " << lapacke_const(shape.job)
+               << lapacke_const(shape.job_C) << ", signs " << shape.sign_x << " " << shape.sign_y
                << ", alpha " << real(shape.alpha) << ", beta " << real(shape.beta);
 }
 
 bool Routine::takes(Argument argument) const {
     return std::ranges::find(signature, argument) != signature.end();
+}
+
+bool Routine::only_writes(Argument matrix) const {
+    return std::ranges::find(results, matrix) != results.end();
 }
 
 Shape Routine::shape(int m, int n, int k, magma_trans_t trans) const {

@@ -11,13 +11,16 @@ void check_no_member_seems_done(const Routine& routine, const Staged& staged, in
     for (const Member& output : staged.download()) BOOST_TEST(output.info == code);
 }
 
-/// With each member's matrices one above another, in an array of this leading dimension.
+/// With each member's matrices one above another, in an array of this leading dimension. Its
+/// values start in the next column, and have the same stride in their own units.
 void check_far_apart(const Routine& routine, const Shape& shape, int ld, Index stride, int count,
                      magma_queue_t queue) {
     Random random(9);
     const std::vector<Member> problems = random_problems(routine, shape, count, random);
     const Staged staged(routine, shape, problems, queue);
-    const VastMemory memory(sizeof(Scalar) * (Index{ld} * shape.n + stride * (count - 1)));
+    const Index end = Index{ld} * shape.n;
+    const int value_count = staged.inputs()[0].values.rows;
+    const VastMemory memory(sizeof(Scalar) * (end + value_count + stride * (count - 1)));
     Arguments arguments = staged.arguments();
     std::list<DeviceArray<Scalar*>> tables;
     auto* top = static_cast<Scalar*>(memory.data());
@@ -35,8 +38,17 @@ void check_far_apart(const Routine& routine, const Shape& shape, int ld, Index s
         arguments.*operand.stride = stride;
         top += (staged.inputs()[0].*operand.entries).rows;
     }
+    const bool moves_values = value_count > 0 && routine.form == Form::strided;
+    if (moves_values) {
+        arguments.first_values = reinterpret_cast<Real*>(static_cast<Scalar*>(memory.data()) + end);
+        arguments.stride_values = stride;
+    }
     BOOST_TEST(routine.call(arguments) == MAGMA_SUCCESS);
     std::vector<Member> outputs = staged.download();
+    for (Index b = 0; b < count && moves_values; ++b) {
+        magma_getvector(value_count, sizeof(Real), arguments.first_values + b * stride, 1,
+                        outputs[b].values.entries.data(), 1, queue);
+    }
     for (const auto& operand : matrix_operands) {
         for (Index b = 0; b < count; ++b) {
             Dense<Scalar>& X = outputs[b].*operand.entries;

@@ -81,7 +81,7 @@ void any_strides(const Routine& routine, Fixture& fixture) {
         check_forward_strides(routine, shape, Argument::other, fixture.queue);
         for (const auto& operand : matrix_operands) {
             if (routine.takes(operand.argument) && !routine.takes(operand.stride_argument) &&
-                operand.argument != routine.overwritten)
+                operand.argument != routine.overwritten && !routine.only_writes(operand.argument))
                 check_forward_strides(routine, shape, operand.argument, fixture.queue);
         }
     });

@@ -134,7 +134,7 @@ Member lapacks_factors(const Entries& A) {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(geqp3_$precision$, Fixture)
-TEPHRA_CONTRACT_OF_QR(pivoting)
+TEPHRA_CONTRACT_OWN_SHAPES(pivoting)
 TEPHRA_CONTRACT_STRIDED_FORM(pivoting, strided_pivoting)
 
 BOOST_AUTO_TEST_CASE(known_answers) {

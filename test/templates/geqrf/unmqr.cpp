@@ -169,7 +169,7 @@ Member known_reflection(int order, int cols) {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(ungqr_$precision$, Fixture)
-TEPHRA_CONTRACT_OF_QR(forming)
+TEPHRA_CONTRACT_OWN_SHAPES(forming)
 TEPHRA_CONTRACT_STRIDED_FORM(forming, strided_forming)
 
 BOOST_AUTO_TEST_CASE(known_answer) {
@@ -231,7 +231,7 @@ BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(unmqr_$precision$, Fixture)
-TEPHRA_CONTRACT_OF_QR(multiplying)
+TEPHRA_CONTRACT_OWN_SHAPES(multiplying)
 TEPHRA_CONTRACT_STRIDED_FORM(multiplying, strided_multiplying)
 
 BOOST_AUTO_TEST_CASE(known_answers) {

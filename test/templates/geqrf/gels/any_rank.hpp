@@ -100,7 +100,7 @@ void check_awkward_of_any_rank(const Shape& shape, magma_queue_t queue) {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(gelsy_$precision$, Fixture)
-TEPHRA_CONTRACT_OF_QR(any_rank)
+TEPHRA_CONTRACT_OWN_SHAPES(any_rank)
 TEPHRA_CONTRACT_CASE(any_rank, a_full_device, *only_on({"cuda"}) * exclusive() * unsanitized())
 TEPHRA_CONTRACT_STRIDED_FORM(any_rank, strided_any_rank)
 

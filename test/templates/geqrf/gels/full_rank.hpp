@@ -49,7 +49,7 @@ void check_awkward_of_full_rank(const Shape& shape, magma_queue_t queue) {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(gels_$precision$, Fixture)
-TEPHRA_CONTRACT_OF_QR(full_rank)
+TEPHRA_CONTRACT_OWN_SHAPES(full_rank)
 TEPHRA_CONTRACT_STRIDED_FORM(full_rank, strided_full_rank)
 
 BOOST_AUTO_TEST_CASE(known_answers) {
