@@ -1,0 +1,311 @@
+// The singular value decomposition. A member's B takes U, and its C takes V.
+
+#include "generated/gesvd.hpp"
+
+//% include "heev/checks.hpp"
+//% include "gesvd/routines.hpp"
+
+namespace tephra::z::testing {
+namespace {
+
+Shape values_only(const Shape& shape) {
+    return with_jobs(shape, MagmaNoVec, MagmaNoVec);
+}
+
+Shape whole_bases(const Shape& shape) {
+    return with_jobs(shape, MagmaAllVec, MagmaAllVec);
+}
+
+/// Each pair of these jobs.
+std::vector<Shape> each_pair(const Shape& shape, const std::vector<magma_vec_t>& jobs) {
+    std::vector<Shape> shapes;
+    for (const magma_vec_t left : jobs) {
+        for (const magma_vec_t right : jobs) shapes.push_back(with_jobs(shape, left, right));
+    }
+    return shapes;
+}
+
+/// With signs or phases.
+Example permutation(int m, int n, Random& random) {
+    Entries A(m, n);
+    for (int k = 0; k < std::min(m, n); ++k) A(m - 1 - k, k) = nth_unit(k);
+    return {shuffled_columns(A, random), Values(std::min(m, n), 1)};
+}
+
+/// Its smallest singular value is far below each entry of its diagonal.
+Entries ones_above_minus_ones(int m, int n) {
+    return Entries::tabulate(m, n, [](int i, int j) {
+        if (i > j) return Scalar{};
+        return make_scalar<Scalar>(i == j ? 1 : -1);
+    });
+}
+
+std::vector<Example> hard_matrices(const Shape& shape, Examples examples) {
+    const int m = shape.m;
+    const int n = shape.n;
+    const int k = std::min(m, n);
+    Random random(m + 100 * n);
+    const std::vector<Column> U = reflections(m, random);
+    const std::vector<Column> V = reflections(n, random);
+    const Entries A = Entries::random(m, n, random);
+    for (const Spectrum& spectrum : spectra)
+        examples.offer(spectrum.name, [&] { return with_spectrum(spectrum, U, V); });
+    for (const Tridiagonal& kind : tridiagonals) {
+        examples.offer(kind.name, [&] {
+            const Example square = tridiagonal(kind, k);
+            return Example{resized(square.A, m, n), square.values};
+        });
+    }
+    for (const Grading& grading : gradings) {
+        examples.offer(grading.name, [&] { return Example{with_grades(A, grading.value, ones)}; });
+        examples.offer(grading.name, [&] { return Example{with_grades(A, ones, grading.value)}; });
+        examples.offer(grading.name,
+                       [&] { return Example{with_grades(A, grading.value, grading.value)}; });
+    }
+    examples.offer("random", [&] { return Example{A}; });
+    examples.offer("ones", [&] { return all_ones(m, n); });
+    examples.offer("a permutation", [&] { return permutation(m, n, random); });
+    examples.offer("a zero column", [&] { return Example{with_zero_column(A, n / 2)}; });
+    examples.offer("a triangle", [&] { return Example{ones_above_minus_ones(m, n)}; });
+    examples.offer("exactly of low rank",
+                   [&] { return Example{of_rank(m, n, std::min((k + 1) / 2, 9), random)}; });
+    return std::move(examples.made);
+}
+
+/// One in every `step` of them, with both sets of vectors and with neither.
+void check_hard_matrices(const Shape& shape, int step, magma_queue_t queue, int turn = 0) {
+    const std::vector<Example> examples =
+        hard_matrices(shape, Examples(step, shape.m + shape.n + turn));
+    check_examples(svd, shape, examples, queue);
+    check_examples(svd, values_only(shape), examples, queue);
+}
+
+/// It passes null, and a leading dimension of -1, for vectors that are not wanted.
+Routine without_unwanted(Routine routine) {
+    routine.configure = [](Arguments& a) {
+        if (a.job == MagmaNoVec) std::tie(a.B, a.first_B, a.ldb) = std::tuple(nullptr, nullptr, -1);
+        if (a.job_C == MagmaNoVec)
+            std::tie(a.C, a.first_C, a.ldc) = std::tuple(nullptr, nullptr, -1);
+    };
+    return routine;
+}
+
+Routine with_u_in_place(Routine routine) {
+    routine.configure = [](Arguments& a) {
+        std::tie(a.B, a.first_B, a.ldb, a.stride_B) = std::tie(a.A, a.first_A, a.lda, a.stride_A);
+    };
+    routine.verify = [](const Shape& shape, const Member& problem, Member output) {
+        output.B = std::exchange(output.A, problem.A);
+        verify_svd(shape, problem, output);
+    };
+    return routine;
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(gesvd_accuracy_$precision$, Fixture)
+
+/// A = 50 u_1 v_1^H + 25 u_2 v_2^H.
+BOOST_AUTO_TEST_CASE(known_answers) {
+    const Entries A = Entries::from_rows({{-16, 12}, {-12, 9}, {30, 40}});
+    const Entries U = Entries::from_rows({{0, 0.8}, {0, 0.6}, {1, 0}});
+    const Entries V = Entries::from_rows({{0.6, -0.8}, {0.8, 0.6}});
+    const auto check = [&](const Entries& X, const Entries& left, const Entries& right) {
+        const Shape shape{X.rows, X.cols};
+        const Member output = run(decomposing, shape, {svd_problem(shape, X)}, queue)[0];
+        BOOST_TEST(values_ratio(X, values_of(output), {50, 25}) < ratio_limit);
+        // A pair of vectors is settled up to a phase that both have.
+        const Entries phases = product(adjoint(right), output.C);
+        const Entries diagonal =
+            Entries::tabulate(2, 2, [&](int i, int j) { return i == j ? phases(i, j) : Scalar{}; });
+        BOOST_TEST(orthogonality_ratio(diagonal) < ratio_limit);
+        BOOST_TEST(is_near(output.B, product(left, diagonal)));
+        BOOST_TEST(is_near(output.C, product(right, diagonal)));
+    };
+    for_each_choice_of(decomposing, [&] {
+        check(A, U, V);
+        check(adjoint(A), V, U);
+        check_examples(svd, {1, 1}, {{Entries::from_rows({{-7}}), {7}}}, queue);
+        check_examples(svd, {1, 2}, {{Entries::from_rows({{3, -4}}), {5}}}, queue);
+        check_examples(
+            svd, {2, 2},
+            {{Entries::from_rows({{3, 0}, {4, 5}}), {std::sqrt(45.0L), std::sqrt(5.0L)}}}, queue);
+    });
+}
+
+BOOST_AUTO_TEST_CASE(hard_matrices_of_small_shapes) {
+    for_each_choice_of(decomposing, [&] {
+        for (const Shape& shape : {Shape{1, 1}, Shape{2, 2}, Shape{3, 3}, Shape{4, 4}, Shape{4, 1},
+                                   Shape{4, 3}, Shape{2, 3}})
+            check_hard_matrices(shape, 1, queue);
+    });
+    for (const Shape& shape : {Shape{5, 4}, Shape{5, 5}, Shape{8, 8}, Shape{9, 9}, Shape{2, 9}})
+        check_hard_matrices(shape, up_to(1, 1 + shape.m / 4), queue);
+}
+
+BOOST_AUTO_TEST_CASE(hard_matrices_of_larger_shapes) {
+    for (const Shape& shape : {Shape{16, 16}, Shape{17, 17}, Shape{70, 6}, Shape{11, 40},
+                               Shape{32, 32}, Shape{35, 33}}) {
+        const int k = std::min(shape.m, shape.n);
+        check_hard_matrices(shape, up_to(1, 3 + k * k / 50), queue);
+    }
+    if (is_slow()) return;
+    for (const Shape& shape : {Shape{64, 64}, Shape{65, 67}, Shape{130, 100}})
+        check_hard_matrices(shape, 1 + shape.m / 40, queue);
+}
+
+/// Those of zero singular values too must be orthonormal, and so must the rest of a whole basis.
+BOOST_AUTO_TEST_CASE(hard_matrices_with_each_job) {
+    int turn = 0;
+    const auto check = [&](const Shape& sizes, int step) {
+        for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaVec, MagmaAllVec}))
+            check_examples(svd_into, shape, hard_matrices(shape, Examples(step, ++turn)), queue);
+    };
+    for_each_choice_of(decomposing, [&] {
+        for (const Shape& shape : {Shape{4, 2}, Shape{3, 4}}) check(shape, up_to(1, 5));
+    });
+    for (const Shape& shape : {Shape{up_to(40, 9), up_to(17, 5)}, Shape{6, up_to(35, 11)}})
+        check(shape, up_to(2, 9));
+}
+
+/// The last sweeps have real work only for values far below the largest.
+BOOST_AUTO_TEST_CASE(each_geometry_of_the_sweeps) {
+    const tuning::Force way(gesvd::variant, "preconditioned");
+    const Spectrum small{"", [](int k, int n) { return k == 0 ? 1 : std::sqrt(eps) * k / n; }};
+    Random random(1);
+    for_each_choice({&gesvd::entries}, [&] {
+        for (const int n : {3, 6, 13, up_to(24, 18), up_to(47, 0), up_to(90, 0)}) {
+            if (n == 0) continue;
+            const Example example =
+                with_spectrum(small, reflections(n + 1, random), reflections(n, random));
+            check_examples(svd, {n + 1, n}, std::vector(1 + 12 / n, example), queue);
+        }
+    });
+}
+
+BOOST_AUTO_TEST_CASE(members_that_are_not_finite) {
+    const auto check = [&](const Shape& shape) {
+        check_not_finite(svd, shape, queue);
+        check_not_finite(svd, values_only(shape), queue);
+        if (shape.m != shape.n) check_not_finite(svd_into, whole_bases(shape), queue);
+    };
+    for_each_choice_of(decomposing, [&] {
+        for (const Shape& shape : {Shape{1, 1}, Shape{3, 3}, Shape{2, 4}}) check(shape);
+    });
+    check({up_to(45, 9), up_to(35, 6)});
+}
+
+BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {
+    check_hard_matrices({200, 200}, 2, queue);
+    check_hard_matrices({20'000, 16}, 7, queue);
+    for (const Shape& shape : {Shape{257, 300}, Shape{600, 513}, Shape{1100, 1030}})
+        check_examples(svd, shape, hard_matrices(shape, Examples(shape.m / 50, shape.m)), queue);
+    check_shape(decomposing, {16, 20'000}, 2, queue);
+    check_shape(decomposing_into, whole_bases({700, 40}), 2, queue);
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(gesvd_$precision$, Fixture)
+TEPHRA_CONTRACT_OWN_SHAPES(decomposing)
+TEPHRA_CONTRACT_CASE(decomposing, a_full_device, *only_on({"cuda"}) * exclusive() * unsanitized())
+TEPHRA_CONTRACT_STRIDED_FORM(decomposing, strided_decomposing)
+
+BOOST_AUTO_TEST_CASE(every_small_shape) {
+    for (int m = 1; m <= up_to(18, 5); ++m) {
+        for (int n = 1; n <= up_to(18, 5); ++n)
+            check_shape(decomposing, {m, n}, up_to(19, 2), queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(each_job_with_null_for_what_is_not_wanted) {
+    for (const Routine& routine : {decomposing, strided_decomposing, decomposing_into}) {
+        for (const Shape& sizes : {Shape{3, 2}, Shape{3, 4}, Shape{7, 5}, Shape{2, 6}}) {
+            for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaSomeVec}))
+                check_shape(without_unwanted(routine), shape, 2, queue);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(u_in_the_place_of_a) {
+    const auto check = [&](const Shape& shape) {
+        check_shape(with_u_in_place(decomposing), shape, 2, queue);
+        check_shape(with_u_in_place(strided_decomposing), with_jobs(shape, MagmaVec, MagmaNoVec), 2,
+                    queue);
+    };
+    for_each_choice_of(decomposing, [&] {
+        for (const Shape& shape : {Shape{3, 3}, Shape{4, 2}}) check(shape);
+    });
+    for (const Shape& shape : {Shape{9, 9}, Shape{up_to(150, 40), up_to(70, 5)}}) check(shape);
+}
+
+BOOST_AUTO_TEST_CASE(whole_bases_are_refused) {
+    for (const Routine& routine : {decomposing, strided_decomposing}) {
+        check_refused(routine, {3, 3}, 1, *this, [](Arguments& a) { a.job = MagmaAllVec; });
+        check_refused(routine, {3, 3}, 2, *this, [](Arguments& a) { a.job_C = MagmaAllVec; });
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_rules_of_a_call_with_other_jobs,
+                     *only_on({"cuda", "emulated"}) * unsanitized()) {
+    check_rules(decomposing, values_only({up_to(70, 9), up_to(41, 6)}), *this);
+    check_rules(decomposing_into, whole_bases({up_to(41, 6), up_to(70, 9)}), *this);
+}
+
+BOOST_AUTO_TEST_CASE(workspace, *only_on({"emulated"})) {
+    for (const Shape& sizes : {Shape{4, 3}, Shape{9, 9}, Shape{33, 33}, Shape{6, 50}}) {
+        for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaVec}))
+            check_workspace(svd, shape, 4 + 2048 / shape.m / shape.n, queue);
+    }
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(gesvd_into_$precision$, Fixture)
+TEPHRA_CONTRACT_LAYOUTS(by_the_tables_if_slow(decomposing_into))
+
+BOOST_AUTO_TEST_CASE(same_bits_in_every_layout) {
+    const auto check = [&](const Shape& shape) {
+        contract::check_layouts(in_place(decomposing_into), decomposing_into, shape, queue);
+    };
+    for_each_choice_of(decomposing, [&] {
+        for (const Shape& shape : {Shape{3, 3}, whole_bases({4, 2}), whole_bases({1, 3})})
+            check(shape);
+    });
+    const int k = up_to(35, 5);
+    for (const Shape& shape : {Shape{k, k}, Shape{k + 2, k}, Shape{k, k + 3},
+                               whole_bases({k + 4, k}), whole_bases({k, k + 1})})
+        check(shape);
+}
+
+BOOST_AUTO_TEST_CASE(lone_rows_and_columns_with_no_gaps) {
+    Routine tight = decomposing_into;
+    tight.call = [](Arguments a) {
+        turn_if_lone(a.m, a.n, a.order_A, a.lda);
+        turn_if_lone(a.m, 1, a.order_B, a.ldb);
+        turn_if_lone(1, a.n, a.order_C, a.ldc);
+        return decompose_into(a);
+    };
+    for (const Shape& shape : {Shape{1, 1}, Shape{1, 3}, Shape{3, 1}, Shape{1, 40}, Shape{40, 1}})
+        contract::check_layouts(in_place(decomposing_into), tight, shape, queue);
+}
+
+BOOST_AUTO_TEST_CASE(the_whole_basis_of_an_empty_matrix_is_an_identity) {
+    Random random(1);
+    for (const Shape& sizes : {Shape{0, 5}, Shape{6, 0}, Shape{0, 0}}) {
+        for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaVec, MagmaAllVec})) {
+            const std::vector<Member> problems =
+                random_problems(decomposing_into, shape, 3, random);
+            for (const Member& output : run(decomposing_into, shape, problems, queue)) {
+                BOOST_TEST(output.info == 0);
+                for (const Entries& X : {output.B, output.C}) {
+                    const auto identity = Entries::tabulate(X.rows, X.cols, [](int i, int j) {
+                        return make_scalar<Scalar>(i == j ? 1 : 0);
+                    });
+                    BOOST_TEST(same_values(X, identity), shape);
+                }
+            }
+        }
+    }
+}
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace tephra::z::testing
