@@ -3,7 +3,7 @@
 //% output interface "kernels"
 #include "runtime/core/strided_batch.hpp"
 #include "runtime/device/launch.hpp"
-#include "runtime/scalar.hpp"
+#include "templates/device/convergence.hpp"
 
 namespace tephra::z {
 
@@ -34,6 +34,21 @@ struct GesvdArgs {
     }
 };
 
+namespace gesvd::kernels {
+
+/// Returns whether a thread's registers hold a matrix.
+bool by_jacobi(const GesvdArgs& task, const Queue& queue);
+
+/// Copies A, brought near to 1, to a target that lies the same way round.
+void normalise(const GesvdArgs& task, const StridedBatch<Scalar>& target,
+               Normalisation<Real>* normalisations, const Queue& queue);
+
+/// From U R V^H, with an R that is nearly diagonal, to the task's results. A member whose info is
+/// not 0 has failed already.
+void finish(const GesvdArgs& task, const Batch<Scalar>& R,
+            const Normalisation<Real>* normalisations, int entries_each, const Queue& queue);
+
+}  // namespace gesvd::kernels
 }  // namespace tephra::z
 
 //% output interface
@@ -41,6 +56,16 @@ struct GesvdArgs {
 #include "runtime/queue.hpp"
 
 //% include "gesvd/parameters.hpp"
+
+//% output kernels "jacobi"
+#include "generated/gesvd_kernels.hpp"
+
+//% include "gesvd/jacobi.cuh"
+
+//% output kernels "teams"
+#include "generated/gesvd_kernels.hpp"
+
+//% include "gesvd/teams.cuh"
 
 //% output host
 #include "generated/gesvd.hpp"

@@ -22,7 +22,18 @@ struct HeevArgs {
     }
 };
 
+namespace heev::kernels {
+
+/// Returns whether a thread's registers hold a matrix.
+bool by_jacobi(const HeevArgs& task, const Queue& queue);
+
+}  // namespace heev::kernels
 }  // namespace tephra::z
+
+//% output interface "tridiagonal"
+#include "generated/heev_kernels.hpp"
+
+//% include "heev/tridiagonal.hpp"
 
 //% output interface
 #include "generated/heev_kernels.hpp"
@@ -36,6 +47,26 @@ namespace tephra::z::heev {
 void solve(const HeevArgs& task, const Queue& queue);
 
 }  // namespace tephra::z::heev
+
+//% output kernels "jacobi"
+#include "generated/heev_kernels.hpp"
+
+//% include "heev/jacobi.cuh"
+
+//% output kernels "reduction"
+#include "generated/heev_tridiagonal.hpp"
+
+//% include "heev/reduction.cuh"
+
+//% output kernels "merges"
+#include "generated/heev_tridiagonal.hpp"
+#include "runtime/core/striped.hpp"
+#include "runtime/device/entrywise.hpp"
+
+//% include "heev/leaves.cuh"
+
+TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::heev::MergeStep>);
+TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::heev::MergeVectors>);
 
 //% output host
 #include "generated/heev.hpp"

@@ -6,6 +6,10 @@
 
 namespace tephra {
 
+/// For kernels, which may not call numeric_limits.
+template <class Real>
+constexpr Real epsilon_of = std::numeric_limits<Real>::epsilon();
+
 /// The positive values of info. Such a member's results are all NaN.
 constexpr int info_not_finite = 1;
 constexpr int info_not_converged = 2;

@@ -8,8 +8,6 @@
 namespace tephra::z::gesvd {
 namespace {
 
-using View = StridedBatch<Scalar>;
-
 /// A call's checked operands. V has the right vectors as columns, or else their conjugates.
 struct Request {
     Operand<Scalar> A;

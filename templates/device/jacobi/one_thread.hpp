@@ -47,7 +47,7 @@ TEPHRA_HOST_DEVICE bool sweep_until_diagonal(Coupled coupled, Sweep sweep) {
 /// Whether an entry with this square matters beside one with that.
 template <class Real>
 TEPHRA_HOST_DEVICE bool matters(Real square, Real beside) {
-    constexpr Real roundoff = std::numeric_limits<Real>::epsilon() / 2;
+    constexpr Real roundoff = epsilon_of<Real> / 2;
     return square > roundoff * roundoff * beside + least_square<Real>;
 }
 

@@ -1,0 +1,122 @@
+// The arguments of the kernels on the way through a tridiagonal matrix.
+
+#include "templates/device/convergence.hpp"
+#include "templates/device/tridiagonal/merge.hpp"
+
+namespace tephra::z::heev {
+
+/// So many steps of the reduction. The target's lower triangle gets what hetrd would leave there,
+/// and then the matrix that is still to be reduced. It may be the source if that is on chip.
+struct ReductionArgs {
+    Batch<Scalar> source;
+    magma_uplo_t uplo = MagmaLower;
+    bool conjugated = false;
+    Batch<Scalar> target{};
+    Batch<Scalar> taus{};
+    int steps = 0;
+    Normalisation<Real>* normalisations = nullptr;  ///< if given, they are found and applied
+};
+
+/// The eigenvalues of the real tridiagonal matrices that lie in T's lower triangles.
+struct TridiagonalArgs {
+    Batch<Scalar> T;
+    const Normalisation<Real>* normalisations;
+    Batch<Real> values;
+    StridedBatch<Scalar> Z;  ///< if given
+    int* info;
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE MergeArrays<Real> arrays(Real* memory, Index b) const {
+        return {in_global_memory(memory) + b * MergeArrays<Real>::room(T.rows), T.rows};
+    }
+
+    TEPHRA_HOST_DEVICE void store_value(Index b, int place, Real value) const {
+        values[b][place] = normalisations[b].undo(value);
+        if (place == 0) info[b] = normalisations[b].info();
+    }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Real mark(Index b) const {
+        return nan_if_failed<Real>(normalisations[b].info());
+    }
+};
+
+/// One step of merging blocks of order `half` in global memory, for index j.
+struct MergeStep {
+    enum class Kind { place_pole, find_root, fit_z, normalise, sort };
+
+    TridiagonalArgs task;
+    Real* memory;
+    int* places;  ///< of each member's eigenvalues, once they are sorted
+    int half;
+    Kind kind;
+
+    TEPHRA_HOST_DEVICE void operator()(Index b, int j, int /*only*/) const {
+        const int n = task.T.rows;
+        const MergeArrays<Real> arrays = task.arrays(memory, b);
+        const Merge<Real> merge(arrays, n, half, j);
+        if (kind == Kind::place_pole) merge.place_pole();
+        if (kind == Kind::find_root) merge.find_root();
+        if (kind == Kind::fit_z) merge.fit_z();
+        if (kind == Kind::normalise) merge.normalise();
+        if (kind != Kind::sort) return;
+        const int place = arrays.place_of(j, n);
+        places[b * n + j] = place;
+        task.store_value(b, place, arrays.values[j]);
+    }
+};
+
+/// The product that follows those steps, for one piece of column j. The eigenvectors of blocks lie
+/// side by side, without the zeros above and below them.
+struct MergeVectors {
+    /// So many entries after a source's end may be read.
+    static constexpr int rows = 128 / sizeof(Real);
+
+    MergeStep step;
+    Batch<Real> source;
+    Batch<Real> target;  ///< not given for the last merge, which writes the sorted vectors
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE int pieces_in_a_block() const {
+        return (step.half + rows - 1) / rows;
+    }
+
+    TEPHRA_HOST_DEVICE void operator()(Index b, int j, int number) const {
+        const TridiagonalArgs& task = step.task;
+        const int n = task.T.rows;
+        const Merge<Real> merge(task.arrays(step.memory, b), n, step.half, j);
+        const bool second = number >= pieces_in_a_block();
+        const int offset = (second ? number - pieces_in_a_block() : number) * rows;
+        const int height =
+            (second ? merge.end - merge.middle : merge.middle - merge.begin) - offset;
+        if (height <= 0) return;
+        const Matrix<Real> old = source[b];
+        const auto piece = merge.piece<rows>(second, [&](int k) { return &old(offset, k); });
+
+        const int top = second ? step.half + offset : offset;
+        const auto store = [&](auto put) {
+            TEPHRA_UNROLL
+            for (int i = 0; i < rows; ++i) {
+                if (i < height) put(i, piece.entries[i]);
+            }
+        };
+        if (target.given()) {
+            Real* const column = &target[b](top, j);
+            return store([&](int i, Real entry) { column[i] = entry; });
+        }
+        const Strided<Scalar> column = task.Z[b].from(top, step.places[b * n + j]);
+        const Real mark = task.mark(b);
+        store([&](int i, Real entry) { column(i, 0) = make_scalar<Scalar>(entry) * mark; });
+    }
+};
+
+namespace kernels {
+
+bool can_reduce_on_chip(int n, int entries_each, const Queue& queue);
+void reduce_on_chip(const ReductionArgs& task, int entries_each, const Queue& queue);
+void reduce_in_global_memory(const ReductionArgs& task, const Queue& queue);
+
+/// Solves the diagonal blocks of this order. If those are the whole matrices it writes the task's
+/// results, and otherwise what MergeStep and MergeVectors start from.
+void solve_leaves(const TridiagonalArgs& task, int order, Real* merged, const Batch<Real>& vectors,
+                  const Queue& queue);
+
+}  // namespace kernels
+}  // namespace tephra::z::heev
