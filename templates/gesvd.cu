@@ -1,5 +1,8 @@
 // The singular value decomposition.
 
+// Pseudo-inverses and ranks.
+//% unit "gesvd/pinv.cu"
+
 //% output interface "kernels"
 #include "runtime/core/strided_batch.hpp"
 #include "runtime/device/launch.hpp"
@@ -56,6 +59,14 @@ void finish(const GesvdArgs& task, const Batch<Scalar>& R,
 #include "runtime/queue.hpp"
 
 //% include "gesvd/parameters.hpp"
+
+namespace tephra::z::gesvd {
+
+/// A = U diag(values) VH, for a batch that is not empty. U and VH need not be given.
+void decompose_into(const Operand<Scalar>& A, const Batch<Real>& values, const Operand<Scalar>& U,
+                    const Operand<Scalar>& VH, int* info, const Queue& queue);
+
+}  // namespace tephra::z::gesvd
 
 //% output kernels "jacobi"
 #include "generated/gesvd_kernels.hpp"

@@ -56,7 +56,8 @@ endif
 
 # These see only what a user does.
 if all_families
-  all_suites += static_library('suites-users', 'users/cxx.cpp', 'users/callers.cpp', gathered_headers,
+  all_suites += static_library('suites-users', 'users/cxx.cpp', 'users/spectral.cpp', 'users/callers.cpp',
+                               gathered_headers,
                                override_options: ['optimization=0'])
 endif
 

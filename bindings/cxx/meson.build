@@ -8,5 +8,6 @@ cxx_headers = files(
   'tephra-into.hpp',
   'tephra-operands.hpp',
   'tephra-resources.hpp',
+  'tephra-spectral.hpp',
   'tephra-strided.hpp',
 )

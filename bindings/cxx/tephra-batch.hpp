@@ -85,8 +85,8 @@ Batch(Buffer<T>&, int, int, int, magma_order_t = MagmaColMajor) -> Batch<T>;
 template <class T>
 Batch(const Buffer<T>&, int, int, int, magma_order_t = MagmaColMajor) -> Batch<const T>;
 
-/// Pivots, taus, determinants or `info` for a batch, end to end. A Buffer is checked for its
-/// length, and a pointer is trusted.
+/// Pivots, taus, eigenvalues, `info` and the like for a batch, end to end. A Buffer is checked for
+/// its length, and a pointer is trusted.
 template <class T>
 class Array {
 public:

@@ -2,11 +2,13 @@
 // queue, and throws a NumericalError for the first member that failed. The others are done.
 #pragma once
 
+#include "tephra-spectral.hpp"
 #include "tephra-strided.hpp"
 
 TEPHRA_BEGIN_NAMESPACE
 
-/// A member is singular, indefinite or not finite. code() is its `info`, which is positive.
+/// A member is singular, indefinite or not finite, or did not converge. code() is its `info`, which
+/// is positive.
 class NumericalError : public Error {
 public:
     NumericalError(int member, int info, const std::string& message)
@@ -26,6 +28,7 @@ inline constexpr const char* needs_pivoting = "has a zero pivot";
 inline constexpr const char* indefinite = "is not positive definite";
 inline constexpr const char* deficient = "lacks full rank";
 inline constexpr const char* not_finite = "has a NaN or an infinity";
+inline constexpr const char* no_spectrum = "has a NaN or an infinity, or did not converge";
 
 /// Calls run(info), and looks at that. `failure` says what a positive one means.
 template <class Run>
@@ -182,6 +185,46 @@ void gelsy_fused(detail::Input<T> A, detail::Input<T> B, Batch<T> X, detail::Rea
                  Array<int> ranks, magma_queue_t queue) {
     detail::check_members("gelsy_fused", detail::not_finite, X.count, queue,
                           [&](int* info) { gelsy_fused(A, B, X, rcond, ranks, info, queue); });
+}
+
+template <class T>
+void heev(magma_uplo_t uplo, detail::Input<T> A, Array<detail::RealOf<T>> values, Batch<T> Z,
+          magma_queue_t queue) {
+    detail::check_members("heev", detail::no_spectrum, A.count, queue,
+                          [&](int* info) { heev(uplo, A, values, Z, info, queue); });
+}
+
+template <class T>
+void heev(magma_uplo_t uplo, Batch<T> A, Array<detail::RealOf<T>> values, magma_queue_t queue) {
+    detail::check_members("heev", detail::no_spectrum, A.count, queue,
+                          [&](int* info) { heev(uplo, A, values, info, queue); });
+}
+
+template <class T>
+void gesvd(detail::Input<T> A, Array<detail::RealOf<T>> values, Batch<T> U, Batch<T> VH,
+           magma_queue_t queue) {
+    detail::check_members("gesvd", detail::no_spectrum, A.count, queue,
+                          [&](int* info) { gesvd(A, values, U, VH, info, queue); });
+}
+
+template <class T>
+void gesvd(Batch<T> A, Array<detail::RealOf<T>> values, magma_queue_t queue) {
+    detail::check_members("gesvd", detail::no_spectrum, A.count, queue,
+                          [&](int* info) { gesvd(A, values, info, queue); });
+}
+
+template <class T>
+void pinv(detail::Input<T> A, Batch<T> X, detail::RealOf<T> atol, detail::RealOf<T> rtol,
+          Array<int> ranks, magma_queue_t queue) {
+    detail::check_members("pinv", detail::no_spectrum, A.count, queue,
+                          [&](int* info) { pinv(A, X, atol, rtol, ranks, info, queue); });
+}
+
+template <class T>
+void matrix_rank(Batch<T> A, detail::RealOf<T> atol, detail::RealOf<T> rtol, Array<int> ranks,
+                 magma_queue_t queue) {
+    detail::check_members("matrix_rank", detail::no_spectrum, A.count, queue,
+                          [&](int* info) { matrix_rank(A, atol, rtol, ranks, info, queue); });
 }
 
 TEPHRA_END_NAMESPACE

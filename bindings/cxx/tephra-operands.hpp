@@ -119,6 +119,12 @@ public:
         return array.columns(each, count_, routine_, "taus is too short");
     }
 
+    /// Eigenvalues or singular values.
+    template <class T>
+    [[nodiscard]] Batch<T> values(const Array<T>& array, int each) const {
+        return array.columns(each, count_, routine_, "values is too short");
+    }
+
     template <class T>
     [[nodiscard]] Batch<const T> taus_of(const Batch<const T>& factors,
                                          const Array<const T>& array) const {

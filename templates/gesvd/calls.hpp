@@ -64,6 +64,12 @@ int thin(const char* routine, Addressing addressing, magma_vec_t jobu, magma_vec
 
 }  // namespace
 
+void decompose_into(const Operand<Scalar>& A, const Batch<Real>& values, const Operand<Scalar>& U,
+                    const Operand<Scalar>& VH, int* info, const Queue& queue) {
+    const Operand<Scalar> V{VH.stored, VH.transposed() ? MagmaNoTrans : MagmaTrans};
+    decompose(Request{A, values, U, V, true, info}.as_tall(), queue);
+}
+
 /// Finds the thin singular value decomposition A = U diag(S) V^H of each m x n matrix of a batch.
 /// With k = min(m, n), U is m x k and V is n x k, and both have orthonormal columns whatever the
 /// rank. Only enqueues.
@@ -149,8 +155,7 @@ extern "C" magma_int_t tephra_zgesvd_batched_into(magma_vec_t jobu, magma_vec_t 
             return set_info(info_array, batchCount, 0, q);
         }
 
-        const Operand<Scalar> V{VH.stored, VH.transposed() ? MagmaNoTrans : MagmaTrans};
-        decompose(Request{A, values, U, V, true, info_array}.as_tall(), q);
+        decompose_into(A, values, U, VH, info_array, q);
     });
 }
 

@@ -4,17 +4,13 @@
 #include <tephra.hpp>
 #include <thread>
 
-#include "precisions.hpp"
+#include "batches.hpp"
 
 namespace users {
 namespace {
 
-using tephra::Batch;
-using tephra::Buffer;
-
 constexpr int n = 5;
 constexpr int nrhs = 2;
-constexpr int count = 3;
 
 /// On the device too.
 template <class T>
@@ -65,23 +61,6 @@ Matrices<T> in_band_storage(const Matrices<T>& A) {
         return row > 0 && i >= 0 && i < n ? A(i, j, b) : T(0);
     });
 }
-
-/// Its code and message.
-std::string thrown(const std::function<void()>& call) {
-    try {
-        call();
-    } catch (const tephra::Error& error) {
-        return std::to_string(error.code()) + " " + error.what();
-    }
-    return "nothing";
-}
-
-void check_throws(const std::function<void()>& call, std::string_view words) {
-    const std::string said = thrown(call);
-    BOOST_TEST(said.find(words) != std::string::npos, said << " lacks " << words);
-}
-
-using First = std::tuple_element_t<0, Scalars>;
 
 }  // namespace
 
@@ -235,31 +214,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(blocks_and_one_matrix_for_all, T, Scalars) {
     check_throws([&] { tephra::transpose(left, left, queue); }, "overwrite");
 }
 
-/// Matrices on the device, in either layout.
-template <class T>
-struct InOrder {
-    InOrder(const Matrices<T>& host, magma_order_t order, magma_queue_t queue)
-        : buffer((order == MagmaRowMajor ? transposed(host) : host).entries, queue),
-          batch(buffer, host.rows, host.cols, host.count, order) {}
-
-    static Matrices<T> transposed(const Matrices<T>& A) {
-        return Matrices<T>::of(A.cols, A.rows, A.count,
-                               [&](int i, int j, int b) { return A(j, i, b); });
-    }
-
-    void check(const Matrices<T>& expected, magma_queue_t queue) const {
-        check_close(buffer.download(queue), batch.by_rows() ? transposed(expected) : expected);
-    }
-
-    Buffer<T> buffer;
-    Batch<T> batch;
-};
-
-constexpr std::array<std::array<magma_order_t, 2>, 3> pairs_of_orders{
-    {{MagmaRowMajor, MagmaRowMajor},
-     {MagmaRowMajor, MagmaColMajor},
-     {MagmaColMajor, MagmaRowMajor}}};
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(solves_in_either_layout, T, Scalars) {
     const tephra::Queue queue;
     const auto X = Matrices<T>::some(n, nrhs, count);
@@ -342,20 +296,6 @@ template <class T>
 Matrices<T> upper(const Matrices<T>& A) {
     return Matrices<T>::of(A.rows, A.cols, A.count,
                            [&](int i, int j, int b) { return i <= j ? A(i, j, b) : T(0); });
-}
-
-template <class T>
-Matrices<T> identities(int order) {
-    return Matrices<T>::of(order, order, count,
-                           [](int i, int j, int) { return T(i == j ? 1 : 0); });
-}
-
-/// For an Uploaded or an InOrder.
-template <template <class> class OnDevice, class T>
-Matrices<T> downloaded(const OnDevice<T>& A, magma_queue_t queue) {
-    const Batch<T> stored = A.batch.by_rows() ? A.batch.transposed() : A.batch;
-    const Matrices<T> host{stored.rows, stored.cols, stored.count, A.buffer.download(queue)};
-    return A.batch.by_rows() ? InOrder<T>::transposed(host) : host;
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(q_is_applied_and_formed_after_pivoting, T, Scalars) {
