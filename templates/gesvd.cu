@@ -2,6 +2,8 @@
 
 // Pseudo-inverses and ranks.
 //% unit "gesvd/pinv.cu"
+// In a CPU's vector code.
+//% unit "gesvd/lanes.cpp"
 
 //% output interface "kernels"
 #include "runtime/core/strided_batch.hpp"

@@ -1,5 +1,8 @@
 // Eigenvalues and eigenvectors of Hermitian matrices.
 
+// In a CPU's vector code.
+//% unit "heev/lanes.cpp"
+
 //% output interface "kernels"
 #include "runtime/core/strided_batch.hpp"
 #include "runtime/device/launch.hpp"

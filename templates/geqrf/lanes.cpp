@@ -47,6 +47,7 @@ bool solve(const GelsArgs& task, const Queue& queue);
 
 //% include "cpu/plan.hpp"
 //% include "geqrf/lanes/alone.hpp"
+//% include "geqrf/lanes/alone_reflector.hpp"
 //% set vector_code = "geqrf/lanes/tasks.hpp"
 //% include "cpu/dispatch.hpp"
 

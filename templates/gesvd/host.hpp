@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "generated/gesvd_lanes.hpp"
 #include "magma_lapack.h"
 #include "templates/heev/normalised_copy.hpp"
 
@@ -87,8 +88,8 @@ void by_lapack(const GesvdArgs& task) {
     }
 }
 
-void on_host(const GesvdArgs& task, const Queue& /*queue*/) {
-    by_lapack(task);
+void on_host(const GesvdArgs& task, const Queue& queue) {
+    if (!host_spectra::decompose(task, queue)) by_lapack(task);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "generated/heev_lanes.hpp"
 #include "magma_lapack.h"
 #include "templates/heev/normalised_copy.hpp"
 
@@ -84,8 +85,8 @@ void by_lapack(const HeevArgs& task) {
     }
 }
 
-void on_host(const HeevArgs& task, const Queue& /*queue*/) {
-    by_lapack(task);
+void on_host(const HeevArgs& task, const Queue& queue) {
+    if (!host_spectra::solve(task, queue)) by_lapack(task);
 }
 
 }  // namespace

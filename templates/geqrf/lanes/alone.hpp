@@ -6,11 +6,6 @@ namespace tephra::z::host_batches {
 namespace {
 namespace alone {
 
-/// Turns the column into beta and v, and returns tau.
-[[gnu::noinline]] Scalar reflector(Matrix<Scalar> column, int rows) {
-    return make_reflector<Scalar>(OneThreadTeam{}, column, rows);
-}
-
 [[gnu::noinline]] Real norm(Matrix<Scalar> column, int rows) {
     return column_norm<Scalar>(OneThreadTeam{}, column, 0, rows);
 }

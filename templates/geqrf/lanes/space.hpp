@@ -25,7 +25,8 @@ void copy_lane(const Pack* column, int rows, int lane, Matrix<Scalar> copy) {
 /// The entries of a row that move at a time.
 constexpr int row_part = 16;
 
-[[gnu::noinline]] void load(const Operand<Scalar>& A, Members members, Matrix<Pack> a) {
+[[gnu::noinline, maybe_unused]] void load(const Operand<Scalar>& A, Members members,
+                                          Matrix<Pack> a) {
     const Batch<Scalar>& stored = A.stored;
     const Starts starts = members.starts(stored);
     if (!A.transposed()) return load(stored, MagmaFull, starts, a);
