@@ -11,10 +11,12 @@ from pathlib import Path
 PARTS = {
     "table": "solve, inv, slogdet and cholesky beside their peers, with checked results",
     "qr": "the same for qr and lstsq",
+    "spectral": "the same for eigh and svd",
     "overheads": "the host's time for a call, and that of the import and a first call",
     "crossovers": "the rows of torch_crossovers.csv for this machine",
     "gaussian_processes": "GPyTorch's training of a batch, with and without enable()",
 }
+TAKEN_BY = {"peers": ("qr", "spectral"), "only": ("spectral", "crossovers")}
 
 
 def main() -> None:
@@ -31,12 +33,19 @@ def main() -> None:
         "--peers",
         nargs="*",
         choices=["torch", "jax", "numpy"],
-        help="for the part qr: time only these peers, or with no name none",
+        help="for the parts qr and spectral: time only these peers, or with no name none",
+    )
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        metavar="NAME",
+        help="for the parts spectral and crossovers: time only these routines or operators",
     )
     options = parser.parse_args()
-    if options.peers is not None and options.part != "qr":
-        parser.error("only the part qr takes --peers")
-    chosen = {} if options.peers is None else {"peers": options.peers}
+    chosen = {x: getattr(options, x) for x in TAKEN_BY if getattr(options, x) is not None}
+    for name in chosen:
+        if options.part not in TAKEN_BY[name]:
+            parser.error(f"only the parts {' and '.join(TAKEN_BY[name])} take --{name}")
 
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     os.environ["JAX_ENABLE_X64"] = "true"

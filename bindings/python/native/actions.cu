@@ -1,6 +1,7 @@
-// The kernels of actions.hpp and list_actions.hpp.
+// The kernels of actions.hpp, list_actions.hpp and spectral_actions.hpp.
 
 #include "bindings/python/native/list_actions.hpp"
+#include "bindings/python/native/spectral_actions.hpp"
 #include "magma_config.h"
 #include "runtime/device/entrywise.hpp"
 
@@ -13,13 +14,16 @@ TEPHRA_ENTRYWISE(Striped<python::NoteFailure>);
 TEPHRA_ENTRYWISE(Striped<python::Upload>);
 TEPHRA_ENTRYWISE(Striped<python::CopyEach<int>>);
 
-#define TEPHRA_ACTIONS_ON(T)                            \
-    TEPHRA_ENTRYWISE(Striped<python::Gather<T>>);       \
-    TEPHRA_ENTRYWISE(Striped<python::MarkFailure<T>>);  \
-    TEPHRA_ENTRYWISE(Striped<python::CheckFactors<T>>); \
-    TEPHRA_ENTRYWISE(Striped<python::Exponentiate<T>>); \
-    TEPHRA_ENTRYWISE(Striped<python::CopyEach<T>>);     \
-    TEPHRA_ENTRYWISE(Striped<python::CheckEach<T>>);    \
+#define TEPHRA_ACTIONS_ON(T)                             \
+    TEPHRA_ENTRYWISE(Striped<python::Gather<T>>);        \
+    TEPHRA_ENTRYWISE(Striped<python::MarkFailure<T>>);   \
+    TEPHRA_ENTRYWISE(Striped<python::CheckFactors<T>>);  \
+    TEPHRA_ENTRYWISE(Striped<python::Exponentiate<T>>);  \
+    TEPHRA_ENTRYWISE(Striped<python::DivideVectors<T>>); \
+    TEPHRA_ENTRYWISE(Striped<python::SortByModulus<T>>); \
+    TEPHRA_ENTRYWISE(Striped<python::CopyEach<T>>);      \
+    TEPHRA_ENTRYWISE(Striped<python::CountRank<T>>);     \
+    TEPHRA_ENTRYWISE(Striped<python::CheckEach<T>>);     \
     TEPHRA_ENTRYWISE(Striped<python::MultiplyEachDiagonal<T>>)
 
 #ifdef TEPHRA_HAVE_S

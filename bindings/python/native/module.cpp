@@ -57,17 +57,15 @@ std::vector<Array> arrays_of(const std::vector<Tensor>& tensors, int device) {
     return arrays;
 }
 
-std::optional<std::pair<int, int>> run_on_tensors(int operation,
-                                                  const std::array<int, Options::fields>& options,
-                                                  double rcond, const std::vector<Tensor>& inputs,
-                                                  const std::vector<Tensor>& results,
-                                                  const std::optional<Tensor>& info, int listed,
-                                                  std::uintptr_t stream, bool check) {
+std::optional<std::pair<int, int>> run_on_tensors(
+    int operation, const std::array<int, Options::fields>& options, double rcond, double atol,
+    const std::vector<Tensor>& inputs, const std::vector<Tensor>& results,
+    const std::optional<Tensor>& info, int listed, std::uintptr_t stream, bool check) {
     const int device = device_of(inputs.front());
     const std::vector<Array> input_arrays = arrays_of(inputs, device);
     const std::vector<Array> result_arrays = arrays_of(results, device);
     const Request request{static_cast<Operation>(operation),
-                          Options(options, rcond),
+                          Options(options, {rcond, atol}),
                           precision_of(inputs.front()),
                           input_arrays,
                           result_arrays,

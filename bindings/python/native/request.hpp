@@ -30,19 +30,26 @@ enum class Operation {
     solve_triangular,
     solve_banded,
     qr,  ///< its results are Q and R, or R alone
-    lstsq
+    lstsq,
+    eigh,  ///< the values and the vectors, or the values alone
+    svd,   ///< U, the values and V^H, or the values alone
+    pinv,
+    matrix_rank
 };
 
 inline constexpr std::array operation_names{"solve",        "inv",       "det",
                                             "slogdet",      "cholesky",  "lu_factor",
                                             "lu_solve",     "cho_solve", "solve_triangular",
-                                            "solve_banded", "qr",        "lstsq"};
+                                            "solve_banded", "qr",        "lstsq",
+                                            "eigh",         "svd",       "pinv",
+                                            "matrix_rank"};
 
-/// The fields of Options in _operations.py. `fields` counts those before rcond.
+/// The fields of Options in _operations.py. `fields` counts the integers, which the cutoffs follow.
 struct Options {
-    static constexpr int fields = 7;
+    static constexpr int fields = 9;
+    using Cutoffs = std::array<double, 2>;
 
-    Options(std::span<const int, fields> values, double cutoff)
+    Options(std::span<const int, fields> values, Cutoffs cutoffs)
         : uplo(values[0] != 0 ? MagmaUpper : MagmaLower),
           trans(static_cast<magma_trans_t>(MagmaNoTrans + values[1])),
           diag(values[2] != 0 ? MagmaUnit : MagmaNonUnit),
@@ -50,7 +57,10 @@ struct Options {
           above(values[4]),
           as_lapack(values[5] != 0),
           split(values[6] != 0),
-          rcond(cutoff) {}
+          hermitian(values[7] != 0),
+          full(values[8] != 0),
+          rcond(cutoffs[0]),
+          atol(cutoffs[1]) {}
 
     magma_uplo_t uplo;
     magma_trans_t trans;
@@ -59,7 +69,10 @@ struct Options {
     int above;
     bool as_lapack;
     bool split;
+    bool hermitian;
+    bool full;
     double rcond;
+    double atol;
 };
 
 /// The inputs' leading axes broadcast to those of the results.
@@ -76,8 +89,8 @@ struct Request {
     int listed = 0;
 
     [[nodiscard]] std::span<const Index> batch_shape() const {
-        const bool scalars = operation == Operation::det || operation == Operation::slogdet;
-        return results[0].shape.first(results[0].shape.size() - (scalars ? 0 : 2));
+        const Array& matrices = inputs.size() == 1 ? inputs[0] : results[0];
+        return matrices.shape.first(matrices.shape.size() - 2);
     }
 
     /// Throws if there are too many members for an int.

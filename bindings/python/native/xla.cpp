@@ -62,13 +62,12 @@ Status status_of(int code) {
     return code == MAGMA_ERR_ILLEGAL_VALUE ? Status::invalid_argument : Status::internal;
 }
 
-/// The operation's code is followed by the options, and for lstsq by the bytes of rcond.
+/// The operation's code is followed by the integer options, and then by the bytes of the cutoffs.
 Options options_of(const int* settings) {
     const std::span<const int, Options::fields> values(settings + 1, Options::fields);
-    double rcond = -1;
-    if (static_cast<Operation>(settings[0]) == Operation::lstsq)
-        std::memcpy(&rcond, values.data() + values.size(), sizeof(rcond));
-    return {values, rcond};
+    Options::Cutoffs cutoffs{};
+    std::memcpy(cutoffs.data(), values.data() + values.size(), sizeof(cutoffs));
+    return {values, cutoffs};
 }
 
 void* handle(const CallFrame& frame, Place place) noexcept {

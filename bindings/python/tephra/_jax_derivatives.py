@@ -15,6 +15,7 @@ from tephra import _jax_ffi
 from tephra import _operations as operations
 from tephra._library import Array
 from tephra._operations import ADJOINT, NO_OPTIONS, PLAIN, TRANSPOSE, Operation, Options
+from tephra._spectral_derivatives import Rules
 
 _UNIT_LOWER = Options(unit=1)
 _UPPER_TRANSPOSED = Options(upper=1, trans=TRANSPOSE)
@@ -245,6 +246,8 @@ def _lstsq(
     return [functools.reduce(jnp.add, terms)]
 
 
+_SPECTRAL = Rules(jnp, _multiply, _identity_like, run)
+
 _TANGENTS: dict[Operation, Callable[..., list[Array]]] = {
     operations.INV: _inv,
     operations.DET: _det,
@@ -255,6 +258,12 @@ _TANGENTS: dict[Operation, Callable[..., list[Array]]] = {
     operations.QR_COMPLETE: _qr_complete,
     operations.QR_R: _qr_r,
     operations.LSTSQ: _lstsq,
+    operations.EIGH: _SPECTRAL.eigh_tangents,
+    operations.EIGVALSH: _SPECTRAL.eigvalsh_tangents,
+    operations.SVD: _SPECTRAL.svd_tangents,
+    operations.SVDVALS: _SPECTRAL.svdvals_tangents,
+    operations.PINV: _SPECTRAL.pinv_tangents,
+    operations.MATRIX_RANK: lambda *_: [],
 }
 
 

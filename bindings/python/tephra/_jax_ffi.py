@@ -14,7 +14,7 @@ from jax.experimental.custom_partitioning import custom_partitioning
 from tephra import _native
 from tephra._library import Array
 from tephra._numpy import LIBRARY as NUMPY
-from tephra._operations import LSTSQ, Operation, Options, Shape
+from tephra._operations import Operation, Options, Shape
 
 _TARGET = "tephra_linalg"
 jax.ffi.register_ffi_target(_TARGET, _native.XLA_ON_CPU, platform="cpu")
@@ -26,8 +26,7 @@ class _Signature:
 
     def __init__(self, operation: Operation, options: Options, inputs: Sequence[Array]) -> None:
         described = operation.results([x.shape for x in inputs], options)
-        first = described[0][0]
-        self.batch: Shape = first if operation.is_determinant else first[:-2]
+        self.batch: Shape = operation.batch(inputs[0].shape, described[0][0])
         self.results = [
             *(jax.ShapeDtypeStruct(s, NUMPY.dtype_of(k, inputs[0].dtype)) for s, k in described),
             jax.ShapeDtypeStruct(self.batch, NUMPY.pivot),
@@ -66,10 +65,9 @@ def _on_one_device(operation: Operation, options: Options, *inputs: Array) -> tu
     # Inside shard_map, a result's type must say that it differs between devices as the inputs do.
     types = [jax.typeof(jax.lax.full_like(inputs[0], 0, x.dtype, x.shape)) for x in described]
     call = jax.ffi.ffi_call(_TARGET, types)
-    settings = np.array([operation.code, *options[:-1]], np.int32)
-    if operation is LSTSQ:
-        settings = np.append(settings, np.array([options.rcond], np.float64).view(np.int32))
-    return tuple(call(*inputs, settings=settings))
+    integers = np.array([operation.code, *options.integers], np.int32)
+    cutoffs = np.array([options.rcond, options.atol], np.float64)
+    return tuple(call(*inputs, settings=np.append(integers, cutoffs.view(np.int32))))
 
 
 def _partitioned(operation: Operation, options: Options, *inputs: Array) -> tuple[Array, ...]:

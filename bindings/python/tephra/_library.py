@@ -160,8 +160,9 @@ class EagerLibrary(Library):
         """For `listed`, see Request in native/request.hpp."""
         failure = _native.run(
             operation.code,
-            options[:-1],
+            options.integers,
             options.rcond,
+            options.atol,
             [*map(self.export, inputs)],
             [*map(self.export_result, results)],
             None if info is None else self.export_result(info),
@@ -170,7 +171,8 @@ class EagerLibrary(Library):
             bool(check),
         )
         if failure is not None:
-            raise operation.error(*failure, (listed,) if listed else results[0].shape[:-2])
+            batch = (listed,) if listed else operation.batch(inputs[0].shape, results[0].shape)
+            raise operation.error(*failure, batch)
 
 
 @functools.lru_cache(maxsize=256)

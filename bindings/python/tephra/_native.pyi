@@ -11,6 +11,7 @@ def run(
     operation: int,
     options: Sequence[int],
     rcond: float,
+    atol: float,
     inputs: Sequence[object],
     results: Sequence[object],
     info: object | None,

@@ -29,21 +29,32 @@ class Options(NamedTuple):
     as_lapack: int = 0
     #: Cholesky in single precision may split its floats into halves.
     split: int = 0
-    #: lstsq's, or negative for its default. It is the last, and the only one that is no integer.
+    #: The matrix is Hermitian, so its singular values are to come from its eigenvalues.
+    hermitian: int = 0
+    #: The SVD has whole bases.
+    full: int = 0
+    #: The cutoffs of a rank. This one is relative, or negative for the operation's default.
     rcond: float = -1.0
+    atol: float = 0.0
+
+    @property
+    def integers(self) -> tuple[int, ...]:
+        return self[:-2]
 
 
 NO_OPTIONS = Options()
 
 
 class MemberError(np.linalg.LinAlgError):
-    """One matrix of a batch is singular, indefinite or not finite, or has a bad pivot."""
+    """One matrix of a batch is singular, indefinite or not finite, has a bad pivot, or did not
+    converge."""
 
     def __init__(self, message: str, index: tuple[int, ...] = (), info: int = 0) -> None:
         super().__init__(message)
         #: Its place along the leading axes, or in a list.
         self.index = index
-        #: LAPACK's: the step that failed, from 1. For a bad pivot it is negated.
+        #: LAPACK's: the step that failed, from 1. For a bad pivot it is negated. For eigenvalues
+        #: and singular values it is 1 if the matrix is not finite, and 2 if they did not converge.
         self.info = info
 
 
@@ -144,6 +155,39 @@ def _solution_and_rank(shapes: Sequence[Shape], _: Options) -> Results:
     return ((*batch, a[-1], b[-1]), ENTRY), (batch, PIVOT)
 
 
+def _values_and_vectors(shapes: Sequence[Shape], _: Options) -> Results:
+    _require_squares(shapes[0])
+    return (shapes[0][:-1], REAL), (shapes[0], ENTRY)
+
+
+def _eigenvalues(shapes: Sequence[Shape], options: Options) -> Results:
+    return _values_and_vectors(shapes, options)[:1]
+
+
+def _u_s_and_vh(shapes: Sequence[Shape], options: Options) -> Results:
+    (a,) = shapes
+    (_require_squares if options.hermitian else _require_matrices)(a)
+    *batch, m, n = a
+    k = min(m, n)
+    left, right = (m, n) if options.full else (k, k)
+    return ((*batch, m, left), ENTRY), ((*batch, k), REAL), ((*batch, right, n), ENTRY)
+
+
+def _singular_values(shapes: Sequence[Shape], options: Options) -> Results:
+    return _u_s_and_vh(shapes, options)[1:2]
+
+
+def _pseudoinverse(shapes: Sequence[Shape], options: Options) -> Results:
+    (a,) = shapes
+    (_require_squares if options.hermitian else _require_matrices)(a)
+    return (((*a[:-2], a[-1], a[-2]), ENTRY),)
+
+
+def _rank(shapes: Sequence[Shape], options: Options) -> Results:
+    ((inverse, _),) = _pseudoinverse(shapes, options)
+    return ((inverse[:-2], PIVOT),)
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     name: str
@@ -156,11 +200,16 @@ class Operation:
     #: Whether the library has a variable-size routine for it.
     takes_lists: bool
     result_count: int
+    #: The options that it takes beside the integers.
+    cutoffs: tuple[str, ...]
 
     @property
     def is_determinant(self) -> bool:
-        """The first result of any other is a matrix."""
         return self.name in ("det", "slogdet")
+
+    def batch(self, first_input: Shape, first_result: Shape) -> Shape:
+        """The leading axes of a call. Several inputs broadcast to those of a solution."""
+        return (first_input if len(self.ranks) == 1 else first_result)[:-2]
 
     def error(self, member: int, info: int, batch: Shape) -> "MemberError":
         """For a member by its place in the flattened batch, and its LAPACK info."""
@@ -168,7 +217,9 @@ class Operation:
         matrix = f"matrix {list(index)}" if index else "the matrix"
         if info < 0:
             cause = f"has a bad pivot: piv[{-info - 1}] is out of range"
-        elif self.name == "lstsq":
+        elif self in SPECTRAL and info > 1:
+            cause = "did not converge"
+        elif self in SPECTRAL or self is LSTSQ:
             cause = "has a NaN or an infinity"
         elif self.name == "cholesky":
             cause = f"is not positive definite: its leading minor of order {info} is not positive"
@@ -187,9 +238,10 @@ def _define(
     takes_lists: bool = True,
     result_count: int = 1,
     native_name: str = "",
+    cutoffs: tuple[str, ...] = (),
 ) -> Operation:
     code = _native.OPERATIONS.index(native_name or name)
-    BY_NAME[name] = Operation(name, code, results, ranks, takes_lists, result_count)
+    BY_NAME[name] = Operation(name, code, results, ranks, takes_lists, result_count, cutoffs)
     return BY_NAME[name]
 
 
@@ -205,13 +257,25 @@ QR = _define_qr("qr", _q_and_r, result_count=2)
 QR_COMPLETE = _define_qr("qr_complete", functools.partial(_q_and_r, complete=True), result_count=2)
 QR_R = _define_qr("qr_r", _r_alone)
 
+# It tells by them too whether vectors are wanted.
+_define_spectral = functools.partial(_define, takes_lists=False)
+EIGH = _define_spectral("eigh", _values_and_vectors, result_count=2)
+EIGVALSH = _define_spectral("eigvalsh", _eigenvalues, native_name="eigh")
+SVD = _define_spectral("svd", _u_s_and_vh, result_count=3)
+SVDVALS = _define_spectral("svdvals", _singular_values, native_name="svd")
+PINV = _define_spectral("pinv", _pseudoinverse, cutoffs=("rcond", "atol"))
+MATRIX_RANK = _define_spectral("matrix_rank", _rank, cutoffs=("rcond", "atol"))
+SPECTRAL = (EIGH, EIGVALSH, SVD, SVDVALS, PINV, MATRIX_RANK)
+
 # Those with several inputs solve a system, whose right-hand sides are the last.
 SOLVE = _define("solve", _solution, (2, 2))
 LU_SOLVE = _define("lu_solve", _solution_with_pivots, (2, 1, 2))
 CHO_SOLVE = _define("cho_solve", _solution, (2, 2), takes_lists=False)
 SOLVE_TRIANGULAR = _define("solve_triangular", _solution, (2, 2), takes_lists=False)
 SOLVE_BANDED = _define("solve_banded", _solution_with_band, (2, 2), takes_lists=False)
-LSTSQ = _define("lstsq", _solution_and_rank, (2, 2), takes_lists=False, result_count=2)
+LSTSQ = _define(
+    "lstsq", _solution_and_rank, (2, 2), takes_lists=False, result_count=2, cutoffs=("rcond",)
+)
 
 
 def require_derivative_of_qr(operation: Operation, shape: Shape) -> None:

@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack
 
 from tephra._library import FLOAT_NAMES, Array, DType, EagerLibrary
-from tephra._operations import BY_NAME, LSTSQ, Operation, Options, Shape
+from tephra._operations import BY_NAME, SPECTRAL, Operation, Options, Shape
 from tephra._torch_derivatives import Call, gradients
 
 
@@ -80,6 +80,12 @@ def _run_traced(
     return results
 
 
+def _remember(ctx: Any, operation: Operation, options: Options) -> None:
+    ctx.operation, ctx.options = operation, options
+    # Zeros for vectors that are not used would be divided by the gap between two equal values.
+    ctx.set_materialize_grads(operation not in SPECTRAL)
+
+
 def _saved_call(ctx: Any, saved: Sequence[Array]) -> Call:
     def run(operation: Operation, options: Options, *inputs: Array) -> Sequence[Array]:
         return _run_traced(operation, inputs, options, False)
@@ -91,14 +97,14 @@ def _saved_call(ctx: Any, saved: Sequence[Array]) -> Call:
 # ---- The operators, such as tephra::solve, which autograd and torch.compile see ----
 #
 # Each takes its inputs, its integer options, `check`, and whether its caller sees to the tangents.
-# lstsq takes rcond after those. Exported programs hold these arguments, so they must not change.
+# Its cutoffs come after those. Exported programs hold these arguments, so they must not change,
+# but for more integers at the end of that list.
 
 
 def _call_operator(
     operation: Operation, inputs: Sequence[Array], options: Options, *flags: bool
 ) -> tuple[Array, ...]:
-    *integers, rcond = options
-    last = [rcond] if operation is LSTSQ else []
+    integers, last = [*options.integers], [getattr(options, name) for name in operation.cutoffs]
     return _as_tuple(getattr(torch.ops.tephra, operation.name)(*inputs, integers, *flags, *last))
 
 
@@ -107,7 +113,8 @@ def _parse(
 ) -> tuple[Sequence[Array], Options, bool, bool]:
     count = len(operation.ranks)
     integers, check, has_tangents, *last = arguments[count:]
-    return arguments[:count], Options(*integers, *last), check, has_tangents
+    options = Options(*integers, **dict(zip(operation.cutoffs, last, strict=True)))
+    return arguments[:count], options, check, has_tangents
 
 
 def _as_tuple(results: Any) -> tuple[Array, ...]:
@@ -141,7 +148,7 @@ def _allocate(operation: Operation, *arguments: Any) -> Any:
 
 def _save(operation: Operation, ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
     tensors, options, _, _ = _parse(operation, inputs)
-    ctx.operation, ctx.options = operation, options
+    _remember(ctx, operation, options)
     ctx.save_for_backward(*tensors, *_as_tuple(output))
 
 
@@ -155,7 +162,7 @@ def _define(operation: Operation) -> None:
     name = f"tephra::{operation.name}"
     inputs = "".join(f"Tensor input{number}, " for number in range(len(operation.ranks)))
     results = ", ".join(["Tensor"] * operation.result_count)
-    last = ", float rcond" if operation is LSTSQ else ""
+    last = "".join(f", float {name}" for name in operation.cutoffs)
     schema = f"({inputs}int[] options, bool check, bool has_tangents{last}) -> ({results})"
     torch.library.define(name, schema, tags=[torch.Tag.pt2_compliant_tag])
     torch.library.impl(name, ("cpu", "cuda"), functools.partial(_compute, operation))
@@ -186,7 +193,7 @@ class _Transformable(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Array, ...]) -> None:
-        ctx.operation, ctx.options = inputs[0].operation, inputs[0].options
+        _remember(ctx, inputs[0].operation, inputs[0].options)
         ctx.save_for_backward(*inputs[1:], *output)
         ctx.save_for_forward(*inputs[1:], *output)
         ctx.mark_non_differentiable(*(x for x in output if x.dtype == LIBRARY.pivot))
@@ -205,6 +212,8 @@ class _Transformable(torch.autograd.Function):  # type: ignore[misc]
             call = _saved_call(ctx, [forward_ad.unpack_dual(x).primal for x in ctx.saved_tensors])
             wanted = [x.dtype != LIBRARY.pivot for x in call.inputs]
             zeros = [torch.zeros_like(x) for x in call.results if x.dtype != LIBRARY.pivot]
+            if not zeros:
+                return (None,) * len(call.results)
 
             def pull_back(*cotangents: Array) -> list[Array]:
                 return [x for x in gradients(call, cotangents, wanted) if x is not None]

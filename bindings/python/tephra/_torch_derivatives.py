@@ -11,6 +11,7 @@ import torch
 from tephra import _operations as operations
 from tephra._library import Array
 from tephra._operations import ADJOINT, NO_OPTIONS, PLAIN, TRANSPOSE, Operation, Options
+from tephra._spectral_derivatives import Rules
 
 _UNIT_LOWER = Options(unit=1)
 _UPPER = Options(upper=1)
@@ -37,6 +38,12 @@ def gradients(
 ) -> list[Array | None]:
     """One for each input that is wanted."""
     with torch._C._DisableAutocast():
+        if all(g is None for g in cotangents):
+            return [None] * len(call.inputs)
+        if call.operation in _OF_SPECTRUM:
+            rules = Rules(torch, torch.matmul, _identity_like, call.run_whole)
+            rule = _OF_SPECTRUM[call.operation]
+            return [rule(rules, call.options, *call.inputs, call.results, *cotangents)]
         if len(call.inputs) == 1:
             return [_OF_ONE_INPUT[call.operation](call, *cotangents)]
         if call.operation is operations.LSTSQ:
@@ -99,8 +106,12 @@ def _triangle(a: Array, options: Options) -> Array:
     return a.triu(options.unit) if options.upper else a.tril(-options.unit)
 
 
+def _identity_like(a: Array) -> Array:
+    return torch.eye(a.shape[-1], dtype=a.dtype, device=a.device)
+
+
 def _unit_lower(lu: Array) -> Array:
-    return lu.tril(-1) + torch.eye(lu.shape[-1], dtype=lu.dtype, device=lu.device)
+    return lu.tril(-1) + _identity_like(lu)
 
 
 def _permutation(lu: Array, pivots: Array) -> Array:
@@ -150,7 +161,7 @@ def _det(call: Call, g: Array) -> Array:
     """The adjugate is det(A) inv(A), also in the limit as tiny pivots go to zero."""
     lu, pivots = call.run_whole(operations.LU_FACTOR, _AS_LAPACK, call.inputs[0])
     pivots, diagonal = pivots - 1, lu.diagonal(0, -2, -1)
-    identity = torch.eye(lu.shape[-1], dtype=lu.dtype, device=lu.device)
+    identity = _identity_like(lu)
     size = lu.detach().abs().sum((-2, -1))[..., None]
     raised = torch.where(diagonal == 0, torch.finfo(lu.dtype).eps * (size + (size == 0)), 0)
     unswapped = pivots == torch.arange(lu.shape[-1], device=lu.device)
@@ -234,4 +245,12 @@ _OF_ONE_INPUT: dict[Operation, Callable[..., Array]] = {
     operations.QR: _qr,
     operations.QR_COMPLETE: _qr,
     operations.QR_R: _qr_r,
+}
+
+_OF_SPECTRUM: dict[Operation, Callable[..., Array]] = {
+    operations.EIGH: Rules.eigh_gradient,
+    operations.EIGVALSH: Rules.eigvalsh_gradient,
+    operations.SVD: Rules.svd_gradient,
+    operations.SVDVALS: Rules.svdvals_gradient,
+    operations.PINV: Rules.pinv_gradient,
 }

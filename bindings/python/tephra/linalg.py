@@ -5,8 +5,8 @@ complex128, and returns the same kind on the same device. The last two axes are 
 others broadcast. A list of matrices may have many sizes. No input is changed.
 
 With `check`, a call waits for its result, and raises a LinAlgError that names the first matrix that
-is singular or not positive definite, or in lstsq not finite. Without, it only enqueues, and such a
-matrix's result is NaN.
+is singular or not positive definite, or not finite where a rank, eigenvalues or singular values are
+sought. Without, it only enqueues, and such a matrix's result is NaN.
 
 SciPy's `overwrite_` and `check_finite` arguments are accepted, and have no effect.
 """
@@ -21,30 +21,41 @@ from tephra._dispatch import call, library_of
 from tephra._operations import NO_OPTIONS, MemberError, Options
 
 __all__ = [
+    "EighResult",
     "LinAlgError",
     "LstsqResult",
     "MemberError",
     "QRResult",
+    "SVDResult",
     "SlogdetResult",
     "cho_solve",
     "cholesky",
     "det",
+    "eigh",
+    "eigvalsh",
     "inv",
     "lstsq",
     "lu_factor",
     "lu_solve",
+    "matrix_rank",
+    "pinv",
     "qr",
     "slogdet",
     "solve",
     "solve_banded",
     "solve_triangular",
+    "svd",
+    "svdvals",
 ]
 
 #: An array of one of the libraries, or a list of them.
 Array = TypeVar("Array")
 Trans = Literal[0, 1, 2, "N", "T", "C"]
+Uplo = Literal["L", "U", "l", "u"]
 
 _UPPER = Options(upper=1)
+_FULL = Options(full=1)
+_TRIANGLES = {"L": NO_OPTIONS, "U": _UPPER, "l": NO_OPTIONS, "u": _UPPER}
 _TRANSPOSES: dict[Trans, int] = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 _QR_MODES = {"reduced": operations.QR, "complete": operations.QR_COMPLETE, "r": operations.QR_R}
 
@@ -64,6 +75,38 @@ class LstsqResult(NamedTuple):
     residuals: Any
     rank: Any
     singular_values: Any
+
+
+class EighResult(NamedTuple):
+    eigenvalues: Any
+    eigenvectors: Any
+
+
+class SVDResult(NamedTuple):
+    U: Any
+    S: Any
+    Vh: Any
+
+
+def _triangle(uplo: Uplo) -> Options:
+    if uplo not in _TRIANGLES:
+        raise ValueError(f"UPLO must be 'L' or 'U', not {uplo!r}")
+    return _TRIANGLES[uplo]
+
+
+def _tolerance(value: float | None) -> float:
+    if getattr(value, "ndim", 0):
+        raise TypeError("a tolerance must be one number for the whole batch, not an array")
+    number = 0.0 if value is None else float(value)
+    if not number >= 0:
+        raise ValueError(f"a tolerance must be 0 or more, not {number}")
+    return number
+
+
+def _cutoffs(atol: float | None, rtol: float | None, hermitian: bool) -> Options:
+    absolute = _tolerance(atol)
+    relative = NO_OPTIONS.rcond if rtol is None and absolute == 0 else _tolerance(rtol)
+    return Options(hermitian=int(hermitian), rcond=relative, atol=absolute)
 
 
 def _transpose(trans: Trans) -> int:
@@ -151,6 +194,114 @@ def lstsq(a: Array, b: Array, rcond: float | None = None, *, check: bool = True)
     solutions = x if isinstance(x, list) else [x]
     nothing = library_of(solutions).nothing(solutions[0]) if solutions else []
     return LstsqResult(x, nothing, rank, nothing)
+
+
+def eigh(x: object, /, UPLO: Uplo = "L", *, check: bool = True) -> EighResult:
+    """The eigenvalues of each Hermitian matrix in ascending order, and orthonormal eigenvectors.
+
+    The vectors are the columns. Only the lower or the upper triangle of x is read, and its diagonal
+    is taken as real. A derivative takes x to be Hermitian.
+    """
+    return EighResult._make(call(operations.EIGH, (x,), _triangle(UPLO), check))
+
+
+def eigvalsh(x: Array, /, UPLO: Uplo = "L", *, check: bool = True) -> Array:
+    """The eigenvalues of eigh alone."""
+    values: Array = call(operations.EIGVALSH, (x,), _triangle(UPLO), check)[0]
+    return values
+
+
+@overload
+def svd(
+    x: object,
+    /,
+    full_matrices: bool = True,
+    compute_uv: Literal[True] = True,
+    hermitian: bool = False,
+    *,
+    check: bool = True,
+) -> SVDResult: ...
+@overload
+def svd(
+    x: object,
+    /,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+    hermitian: bool = False,
+    *,
+    check: bool = True,
+) -> Any: ...
+def svd(
+    x: object,
+    /,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+    hermitian: bool = False,
+    *,
+    check: bool = True,
+) -> Any:
+    """U and Vh with orthonormal columns and rows, and the singular values S in descending order.
+
+    For m x n matrices, S has k = min(m, n) entries, and x is U[..., :k] @ diag(S) @ Vh[..., :k, :].
+    U and Vh are square with `full_matrices`, and otherwise have only those k vectors. Without
+    `compute_uv` it returns S alone. With `hermitian` it reads the lower triangle, and uses eigh.
+    """
+    options = _FULL if full_matrices and compute_uv else NO_OPTIONS
+    if hermitian:
+        options = Options(hermitian=1)
+    if not compute_uv:
+        return call(operations.SVDVALS, (x,), options, check)[0]
+    return SVDResult._make(call(operations.SVD, (x,), options, check))
+
+
+def svdvals(x: Array, /, *, check: bool = True) -> Array:
+    """The singular values of each matrix, in descending order."""
+    values: Array = call(operations.SVDVALS, (x,), NO_OPTIONS, check)[0]
+    return values
+
+
+def pinv(
+    x: Array,
+    /,
+    rcond: float | None = None,
+    hermitian: bool = False,
+    *,
+    atol: float | None = None,
+    rtol: float | None = None,
+    check: bool = True,
+) -> Array:
+    """The pseudoinverse of each matrix, from the singular values that matrix_rank counts.
+
+    rcond is NumPy's other name for rtol.
+    """
+    if rcond is not None and rtol is not None:
+        raise ValueError("rcond is another name for rtol, so only one of them may be given")
+    options = _cutoffs(atol, rtol if rcond is None else rcond, hermitian)
+    inverse: Array = call(operations.PINV, (x,), options, check)[0]
+    return inverse
+
+
+def matrix_rank(
+    x: object,
+    /,
+    tol: float | None = None,
+    hermitian: bool = False,
+    *,
+    atol: float | None = None,
+    rtol: float | None = None,
+    check: bool = True,
+) -> Any:
+    """The number of singular values above both atol and rtol times the largest, as int32.
+
+    By default atol is 0, and rtol is max(m, n) * eps for the dtype's eps, or 0 if atol is positive.
+    tol is NumPy's name for atol, and with it rtol is 0 by default. With `hermitian` it reads the
+    lower triangle, and uses eigh.
+    """
+    if tol is not None:
+        if atol is not None:
+            raise ValueError("tol is another name for atol, so only one of them may be given")
+        atol, rtol = tol, rtol or 0.0
+    return call(operations.MATRIX_RANK, (x,), _cutoffs(atol, rtol, hermitian), check)[0]
 
 
 def lu_factor(

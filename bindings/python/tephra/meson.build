@@ -24,6 +24,7 @@ modules = files(
   '_native.pyi',
   '_numpy.py',
   '_operations.py',
+  '_spectral_derivatives.py',
   '_torch.py',
   '_torch_derivatives.py',
   'linalg.py',

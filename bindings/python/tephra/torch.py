@@ -233,6 +233,34 @@ def _slogdet(transposes: bool, a: Array) -> Any:
     return diagonal.sgn().prod(-1), diagonal.abs().log().sum(-1), lu, pivots
 
 
+def _eigh(a: Array, uplo: str = "L", compute_v: bool = True) -> Any:
+    """Like _svd it checks, so a batch with a member that fails goes on to PyTorch. What that does
+    with a NaN depends on its device and its solver."""
+    if uplo.upper() not in ("L", "U"):
+        raise NotImplementedError
+    options = Options(upper=int(uplo.upper() == "U"))
+    (values,) = LIBRARY.allocate(operations.EIGVALSH, [a], options)
+    vectors = _by_columns(a, a.shape) if compute_v else a.new_empty(0)
+    LIBRARY.fill(operations.EIGH, [a], options, [values, vectors] if compute_v else [values], True)
+    return values, vectors
+
+
+def _svd(
+    a: Array, full_matrices: bool = False, compute_uv: bool = True, *, driver: str | None = None
+) -> Any:
+    if driver is not None:
+        raise NotImplementedError
+    options = Options(full=int(full_matrices))
+    (values,) = LIBRARY.allocate(operations.SVDVALS, [a], options)
+    if not compute_uv:
+        LIBRARY.fill(operations.SVDVALS, [a], options, [values], True)
+        return a.new_empty(0), values, a.new_empty(0)
+    (left, _), _, (right, _) = operations.SVD.results([a.shape], options)
+    u, vh = _by_columns(a, left), a.new_empty(right) if a.is_cuda else _by_columns(a, right)
+    LIBRARY.fill(operations.SVD, [a], options, [u, values, vh], True)
+    return u, values, vh
+
+
 _KEEP_FACTORS = ("_linalg_solve_ex", "_linalg_det", "_linalg_slogdet")
 _KERNELS: dict[str, Callable[..., Any]] = {
     "linalg_cholesky_ex": _cholesky_ex,
@@ -244,4 +272,6 @@ _KERNELS: dict[str, Callable[..., Any]] = {
     "_linalg_solve_ex": _solve_ex,
     "_linalg_det": _det,
     "_linalg_slogdet": _slogdet,
+    "_linalg_eigh": _eigh,
+    "_linalg_svd": _svd,
 }

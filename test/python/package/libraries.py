@@ -124,3 +124,34 @@ def each_library():
     """The fixture `library`, for a module that runs with all of them."""
     fixture = pytest.fixture(scope="module", params=ON_THE_CPU + ON_A_GPU, name="library")
     return fixture(lambda request: library_named(request.param))
+
+
+def each_device(kind, name):
+    """The fixture `name`, which is one library on each device."""
+    fixture = pytest.fixture(params=DEVICES, name=name)
+    return fixture(lambda request: library_named(f"{kind}-{request.param}"))
+
+
+class Gradient:
+    """That of the sum of a function's result, from and to NumPy."""
+
+    def __init__(self, library, jitted):
+        self.library = library
+        if hasattr(library, "torch"):
+            self.grad, self.own_linalg = library.torch.func.grad, library.torch.linalg
+        else:
+            jax = library.jax
+            self.grad = (lambda f: jax.jit(jax.grad(f))) if jitted else jax.grad
+            self.own_linalg = jax.numpy.linalg
+
+    def __call__(self, function, *inputs):
+        given = map(self.library.put, inputs)
+        return self.library.get(self.grad(lambda *x: function(*x).sum())(*given))
+
+
+def each_gradient(jitted=False):
+    """The fixture `gradient`, for each framework on each device.
+    Unless it is `jitted`, JAX compiles each step of a function on its own, which is slow."""
+    names = [f"{name}-{device}" for name in ("torch", "jax") for device in DEVICES]
+    fixture = pytest.fixture(params=names, name="gradient")
+    return fixture(lambda request: Gradient(library_named(request.param), jitted))

@@ -17,6 +17,31 @@ def noise(rng, shape, dtype):
     return np.asarray(values, dtype)
 
 
+def adjoint(a):
+    return a.conj().swapaxes(-1, -2)
+
+
+def widened(a):
+    return a.astype(np.result_type(a, float))
+
+
+def norm(a):
+    return np.abs(a).sum(-2).max(-1, initial=0)
+
+
+def of_rank(rng, batch, m, n, rank, dtype):
+    """Its singular values are from 1 to 2, or exactly zero but for rounding."""
+    return with_values(rng, np.broadcast_to(np.linspace(1, 2, rank), (*batch, rank)), m, n, dtype)
+
+
+def with_values(rng, values, m, n, dtype, hermitian=False):
+    """Each row of `values` has a matrix's eigenvalues, or its singular values with any signs."""
+    *batch, k = np.shape(values)
+    left, right = (np.linalg.qr(widened(noise(rng, (*batch, x, k), dtype)))[0] for x in (m, n))
+    a = left * np.expand_dims(values, -2) @ adjoint(left if hermitian else right)
+    return ((a + adjoint(a)) / 2 if hermitian else a).astype(dtype)
+
+
 def dominant(rng, batch, n, dtype, extra=(0, 0)):
     shape = (*batch, n + extra[0], n + extra[1])
     return noise(rng, shape, dtype) / (2 * math.sqrt(n + 4)) + np.eye(*shape[-2:], dtype=dtype)

@@ -12,6 +12,16 @@ from tephra import _native
 torch = framework("torch")
 linalg = torch.linalg
 
+
+def spread(a):
+    """With values far apart and at most about 1, so that rounding hardly turns their vectors."""
+    return (a / 8 + torch.diag(torch.linspace(1, 0.2, a.shape[-1], device=a.device))) / 2
+
+
+def without_phases(results):
+    return tuple((x.abs() / 2) ** 4 if x.ndim > 2 else x for x in results)
+
+
 # Each takes a general matrix, a positive definite one, and right-hand sides.
 CALLS = {
     "solve": lambda a, s, b: linalg.solve(a, b),
@@ -33,6 +43,14 @@ CALLS = {
     "solve_triangular right": lambda a, s, b: linalg.solve_triangular(
         s[0].mH, b.mH, upper=True, left=False, unitriangular=True
     ),
+    "eigh": lambda a, s, b: without_phases(linalg.eigh(spread(s))),
+    "eigvalsh upper": lambda a, s, b: linalg.eigvalsh(a, "u"),
+    "svd": lambda a, s, b: without_phases(linalg.svd(spread(a)[..., :2], full_matrices=False)),
+    "svd full": lambda a, s, b: without_phases(linalg.svd(spread(a)[..., :4, :])),
+    "svdvals": lambda a, s, b: linalg.svdvals(b.mH),
+    # The factor brings their gradients to about 1, which the absolute tolerance is meant for.
+    "pinv": lambda a, s, b: linalg.pinv(8 * a[..., :3]),
+    "pinv hermitian": lambda a, s, b: linalg.pinv(8 * s, hermitian=True),
 }
 
 
@@ -77,6 +95,37 @@ def test_results_strides_and_gradients(library, our_calls, name, dtype):
         assert [x.stride() for x in ours[0]] == [x.stride() for x in theirs[0]]
 
 
+def test_values_alone_and_ranks(library, our_calls):
+    a, s, _ = (x.detach() for x in operands(library, DTYPES[-1]))
+    a[1, :, 2] = 0
+
+    def results():
+        ranks = linalg.matrix_rank(a), linalg.matrix_rank(s, hermitian=True)
+        aten = torch.ops.aten
+        return ranks, aten._linalg_eigh(a, "U", False), aten._linalg_svd(a[:, :3], True, False)
+
+    theirs = results()
+    tephra.torch.enable(always=True)
+    our_calls.clear()
+    torch.testing.assert_close(results(), theirs)
+    assert len(our_calls) == 4
+
+
+def test_a_matrix_that_is_not_finite_gets_pytorchs_own_answer(library):
+    s = operands(library, DTYPES[0])[1].detach()
+    s[1, 2, 1] = torch.nan
+
+    def outcome(function):
+        try:
+            return function(s).isnan().tolist()
+        except linalg.LinAlgError as error:
+            return str(error)
+
+    theirs = [outcome(linalg.eigvalsh), outcome(linalg.svdvals)]
+    tephra.torch.enable(always=True)
+    assert [outcome(linalg.eigvalsh), outcome(linalg.svdvals)] == theirs
+
+
 def test_failures_and_errors_stay_pytorchs(library):
     a, s, b = (x.detach() for x in operands(library, DTYPES[0]))
     a[1, :, 2] = s[1, :, 2] = 0
@@ -90,6 +139,9 @@ def test_failures_and_errors_stay_pytorchs(library):
         lambda: linalg.lu_factor_ex(a, check_errors=True),
         lambda: linalg.inv(b),
         lambda: linalg.det(b),
+        lambda: linalg.eigh(b),
+        lambda: linalg.eigh(s, "lower"),
+        lambda: linalg.svd(a, driver="none"),
         lambda: linalg.inv(a.int()),
         lambda: linalg.solve(a, b.half()),
         lambda: linalg.solve(a, b[:2]),

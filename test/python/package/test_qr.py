@@ -6,26 +6,25 @@ import re
 import numpy as np
 import pytest
 import scipy.linalg
-from libraries import DEVICES, DOUBLES, DTYPES, each_library, library_named, needs_double
-from problems import assert_close, noise
+from libraries import (
+    DOUBLES,
+    DTYPES,
+    each_device,
+    each_gradient,
+    each_library,
+    library_named,
+    needs_double,
+)
+from problems import adjoint, assert_close, noise, norm, of_rank, widened
 from tephra import linalg
 
 library_fixture = each_library()
+pytorch_fixture = each_device("torch", "pytorch")
+jax_fixture = each_device("jax", "jax")
+gradient_fixture = each_gradient()
 DTYPE = DTYPES[-1]
 SHAPES = [(1, 1), (5, 1), (1, 5), (4, 4), (16, 4), (7, 12), (33, 33), (150, 40), (40, 70)]
 KINDS = ["plain", "graded", "nearly dependent", "zero column", "zero", "tiny", "huge"]
-
-
-def adjoint(a):
-    return a.conj().swapaxes(-1, -2)
-
-
-def widened(a):
-    return a.astype(np.result_type(a, float))
-
-
-def norm(a):
-    return np.abs(a).sum(-2).max(-1, initial=0)
 
 
 def hard_matrices(m, n, dtype):
@@ -39,12 +38,6 @@ def hard_matrices(m, n, dtype):
     scales = np.ones((len(KINDS), 1, 1), limits.dtype)
     scales[5], scales[6] = 2.0 ** (limits.minexp + 30), 2.0 ** (limits.maxexp - 30)
     return a * scales, scales
-
-
-def of_rank(rng, batch, m, n, rank, dtype):
-    """Its singular values are from 1 to 2, or exactly zero but for rounding."""
-    left, right = (np.linalg.qr(widened(noise(rng, (*batch, k, rank), dtype)))[0] for k in (m, n))
-    return (left * np.linspace(1, 2, rank) @ adjoint(right)).astype(dtype)
 
 
 def shortest(a, b):
@@ -266,16 +259,6 @@ def well_conditioned(library, shapes, dtype):
     return [library.put(of_rank(rng, s[:-2], *s[-2:], min(s[-2:]), dtype)) for s in shapes]
 
 
-@pytest.fixture(params=DEVICES)
-def pytorch(request):
-    return library_named(f"torch-{request.param}")
-
-
-@pytest.fixture(params=DEVICES)
-def jax(request):
-    return library_named(f"jax-{request.param}")
-
-
 def loss(a, b, rcond=1e-9):
     q, r = linalg.qr(a)
     x, _, rank, _ = linalg.lstsq(a, b, rcond)
@@ -312,18 +295,6 @@ def test_second_derivatives_under_vmap_are_the_same_in_both(pytorch, jax):
         hessians = jax.jax.jit(jax.jax.vmap(jax.jax.hessian(loss), (0, None)))
         theirs = hessians(*well_conditioned(jax, shapes, float))
     np.testing.assert_allclose(pytorch.get(ours), jax.get(theirs), atol=1e-9, equal_nan=False)
-
-
-@pytest.fixture(params=[f"{name}-{device}" for name in ("torch", "jax") for device in DEVICES])
-def gradient(request):
-    """That of the sum of a function's result, from and to NumPy."""
-    library = library_named(request.param)
-    grad = library.torch.func.grad if hasattr(library, "torch") else library.jax.grad
-
-    def gradient(function, *inputs):
-        return library.get(grad(lambda *x: function(*x).sum())(*map(library.put, inputs)))
-
-    return gradient
 
 
 @needs_double

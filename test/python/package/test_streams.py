@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from conftest import run
 from libraries import DTYPES, HAS_GPU, library_named
-from problems import PROBLEMS, assert_close
+from problems import PROBLEMS, assert_close, with_values
 from tephra import linalg
 
 pytestmark = pytest.mark.skipif(not HAS_GPU, reason="needs a GPU")
@@ -58,6 +58,23 @@ def test_a_graph_captures_qr_and_least_squares(pytorch, m, n):
     assert_close(pytorch.get(q) @ pytorch.get(r), 2 * a, DTYPE, m)
     assert_close(pytorch.get(fit.solution), a.swapaxes(1, 2) @ b / 2, DTYPE, m)
     assert pytorch.get(fit.rank).tolist() == [min(m, n)]
+
+
+@pytest.mark.parametrize("n", [3, 20, 150])
+def test_a_graph_captures_eigenvalues_and_singular_values(pytorch, n):
+    values = np.linspace(1, 2, n)
+    a = with_values(np.random.default_rng(0), [values] * 3, n, n, DTYPE, hermitian=True)
+    given = pytorch.put(0 * a)
+    graph = pytorch.torch.cuda.CUDAGraph()
+    with pytorch.torch.cuda.graph(graph):
+        w, s = linalg.eigh(given, check=False).eigenvalues, linalg.svd(given, check=False).S
+        inverse, rank = linalg.pinv(given, check=False), linalg.matrix_rank(given, check=False)
+    given.copy_(pytorch.put(a))
+    graph.replay()
+    for found in (pytorch.get(w), pytorch.get(s)[:, ::-1]):
+        assert_close(found, np.tile(values, (3, 1)), DTYPE, n)
+    assert_close(pytorch.get(inverse), np.linalg.inv(a), DTYPE, n)
+    assert pytorch.get(rank).tolist() == [n] * 3
 
 
 def test_a_call_that_checks_refuses_a_capture_and_leaves_it_whole(pytorch):

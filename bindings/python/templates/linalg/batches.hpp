@@ -3,9 +3,6 @@
 namespace tephra::z::linalg {
 namespace {
 
-using namespace python;
-using View = Matrices<Scalar>;
-
 class BatchCall {
 public:
     BatchCall(const Request& request, Queue& queue)
@@ -25,6 +22,10 @@ public:
             case Operation::solve_banded: return solve_with_band();
             case Operation::qr: return factor_qr();
             case Operation::lstsq: return solve_least_squares();
+            case Operation::eigh: return SpectralCall(request_, queue_).eigh();
+            case Operation::svd: return SpectralCall(request_, queue_).svd();
+            case Operation::pinv: return SpectralCall(request_, queue_).pinv();
+            case Operation::matrix_rank: return SpectralCall(request_, queue_).matrix_rank();
         }
     }
 
