@@ -15,6 +15,8 @@ PAGE = "docs/kernels.md"
 NVCC = ["nvcc", "-std=c++17", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror"]
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs the CUDA toolkit")
 
+SPECTRAL_KERNELS = (HERE / "spectral_kernels.cu").read_text()
+
 LU_IN_A_BLOCK = """#include <tephra.cuh>
 template <class T, int N> __global__ void lu(int* info) {
     using Matrix = tephra::block::Matrix<T, N>;
@@ -99,6 +101,12 @@ def test_nvcc_takes_the_toolkits_complex_types_and_a_users_operators(folder):
 
 
 @needs_nvcc
+def test_eigenvalues_and_the_svd_stay_in_registers(folder):
+    log = nvcc(folder, SPECTRAL_KERNELS, "-arch=sm_90", "-cubin", "-Xptxas=-v").stderr
+    assert re.findall(r"(\d+) bytes stack frame", log) == ["0"] * 4
+
+
+@needs_nvcc
 def test_std_complex_in_a_kernel_is_an_error_without_the_flag_that_it_needs(folder):
     (folder / "complex.cu").write_text(
         """#include <complex>
@@ -116,7 +124,7 @@ def test_std_complex_in_a_kernel_is_an_error_without_the_flag_that_it_needs(fold
 
 
 @needs_nvcc
-@pytest.mark.parametrize("number", range(4))
+@pytest.mark.parametrize("number", range(5))
 def test_nvrtc_needs_no_other_header(folder, number):
     toolkit = Path(shutil.which("nvcc")).resolve().parents[1]
     libraries = sorted(toolkit.glob("lib*/libnvrtc.so*"))
@@ -124,7 +132,7 @@ def test_nvrtc_needs_no_other_header(folder, number):
         pytest.skip("this toolkit has no NVRTC")
     nvrtc = ctypes.CDLL(str(libraries[0]))
     every_routine = "#define EVERY_TYPE float, double2\n" + (HERE / "every_routine.cu").read_text()
-    source = [*kernels_of_the_manual(), every_routine][number].encode()
+    source = [*kernels_of_the_manual(), every_routine, SPECTRAL_KERNELS][number].encode()
     program = ctypes.c_void_p()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"kernel.cu", 0, None, None)
     options = [b"-std=c++17", b"-arch=compute_90", f"-I{folder}".encode()]
@@ -169,10 +177,17 @@ def test_the_largest_orders_are_those_of_the_manual_and_of_the_error(folder, row
         ("Matrix<double, 2, 3> A; (void)tephra::thread::getrf_nopiv(A)", "must be square"),
         ("Matrix<double, 2, 1> A, taus; tephra::thread::geqrf(A, taus)", "a Vector of min"),
         ("Matrix<double, 1, 2> A, B; (void)tephra::thread::gels(A, B)", "B has max"),
+        ("Matrix<double, 1> A, w; (void)tephra::thread::heev(A, w)", "heev takes a Lower"),
+        ("Matrix<double, 5, 1> A, s; (void)tephra::thread::gesvd(A, s)", "up to 4 rows"),
+        ("Matrix<double, 2> A, s; (void)tephra::thread::gesvd(A, s)", "a real Vector of min"),
+        ("Matrix<double, 1, 2> A; (void)tephra::thread::gesvd(A, one, A, A)", "U is a Matrix"),
+        ("Matrix<double, 2, 1> A; (void)tephra::thread::gesvd(A, one, A, A)", "VH is a Matrix"),
+        ("Lower<double, 1> A; (void)tephra::thread::heev(A, one, A)", "Z is a Matrix"),
     ],
 )
 def test_a_misuse_is_explained_at_compile_time(folder, tmp_path, declaration, words):
-    text = f"#include <tephra.cuh>\nvoid use() {{ tephra::thread::{declaration}; }}\n"
+    text = "#include <tephra.cuh>\ntephra::thread::Vector<double, 1> one;\n"
+    text += f"void use() {{ tephra::thread::{declaration}; }}\n"
     (tmp_path / "use.cpp").write_text(text)
     command = ["c++", "-std=c++17", "-fsyntax-only", f"-I{folder}", tmp_path / "use.cpp"]
     assert re.search(f"static assertion failed.*{words}", run(*command, check=False).stderr)

@@ -309,3 +309,6 @@ BOOST_AUTO_TEST_CASE(the_whole_basis_of_an_empty_matrix_is_an_identity) {
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace tephra::z::testing
+
+//% include "in_kernel/gesvd_cases.hpp"
+//% include "gesvd/pinv.hpp"

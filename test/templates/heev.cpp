@@ -262,3 +262,5 @@ BOOST_AUTO_TEST_CASE(unwanted_vectors_are_not_looked_at) {
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace tephra::z::testing
+
+//% include "in_kernel/heev_cases.hpp"
