@@ -31,6 +31,17 @@ void Accounts::remove(const void* pointer) {
     allocations_.erase(address(pointer));
 }
 
+void Accounts::take_scratch(const void* pointer) {
+    const Allocation& taken = allocations_.at(address(pointer));
+    std::size_t& peak = device_stats[taken.device].scratch_peak;
+    peak = std::max(peak, scratch_[taken.device] += taken.bytes);
+}
+
+void Accounts::return_scratch(const void* pointer) {
+    const Allocation& returned = allocations_.at(address(pointer));
+    scratch_[returned.device] -= returned.bytes;
+}
+
 std::size_t Accounts::used(int device) const {
     return used(device, Memory::device) + used(device, Memory::pinned);
 }

@@ -16,6 +16,10 @@ public:
     void add(const void* pointer, std::size_t bytes, Memory memory, int device);
     void remove(const void* pointer);
 
+    /// For device memory that has been added.
+    void take_scratch(const void* pointer);
+    void return_scratch(const void* pointer);
+
     /// Pinned memory counts too, so that a leak of it shows.
     [[nodiscard]] std::size_t used(int device) const;
 
@@ -40,6 +44,7 @@ private:
     [[nodiscard]] std::size_t used(int device, Memory memory) const;
 
     std::map<std::uintptr_t, Allocation> allocations_;
+    std::map<int, std::size_t> scratch_;  ///< by device
     std::set<std::pair<int, int>> reach_;
 };
 

@@ -69,12 +69,16 @@ public:
 
     void* allocate_scratch(std::size_t bytes, Stream stream) override {
         check("scratch memory", stream, {});
-        return allocate(Memory::device, bytes);
+        void* const pointer = allocate(Memory::device, bytes);
+        const Books books(mutex_);
+        accounts_.take_scratch(pointer);
+        return pointer;
     }
 
     void release_scratch(void* pointer, Stream stream) override {
         const Books books(mutex_);
         check("scratch memory", stream, {&pointer, 1});
+        accounts_.return_scratch(pointer);
         enqueue(stream, [this, pointer] { release_now(Memory::device, pointer); });
     }
 

@@ -13,6 +13,10 @@ struct DeviceStats {
     /// The most device memory in use at once.
     std::size_t peak = 0;
 
+    /// The most scratch memory that drivers have held at once. It counts as free once it is
+    /// returned, as it is for later work on the same stream of a GPU. `peak` waits for that work.
+    std::size_t scratch_peak = 0;
+
     std::size_t from_host = 0;
     std::size_t to_host = 0;
     std::size_t from_peers = 0;

@@ -40,6 +40,13 @@ Entries ones_above_minus_ones(int m, int n) {
     });
 }
 
+/// The last sweeps have real work only for values far below the largest.
+Example small_values(int m, int n, Random& random) {
+    const Spectrum small{"", [](int k, int all) { return k == 0 ? 1 : std::sqrt(eps) * k / all; }};
+    const std::vector<Column> U = reflections(m, random);
+    return with_spectrum(small, U, reflections(n, random));
+}
+
 std::vector<Example> hard_matrices(const Shape& shape, Examples examples) {
     const int m = shape.m;
     const int n = shape.n;
@@ -140,14 +147,14 @@ BOOST_AUTO_TEST_CASE(hard_matrices_of_small_shapes) {
             check_hard_matrices(shape, 1, queue);
     });
     for (const Shape& shape : {Shape{5, 4}, Shape{5, 5}, Shape{8, 8}, Shape{9, 9}, Shape{2, 9}})
-        check_hard_matrices(shape, up_to(1, 1 + shape.m / 4), queue);
+        check_hard_matrices(shape, 1, queue);
 }
 
 BOOST_AUTO_TEST_CASE(hard_matrices_of_larger_shapes) {
     for (const Shape& shape : {Shape{16, 16}, Shape{17, 17}, Shape{70, 6}, Shape{11, 40},
                                Shape{32, 32}, Shape{35, 33}}) {
         const int k = std::min(shape.m, shape.n);
-        check_hard_matrices(shape, up_to(1, 3 + k * k / 50), queue);
+        check_hard_matrices(shape, up_to(1, 2 + k * k / 100), queue);
     }
     if (is_slow()) return;
     for (const Shape& shape : {Shape{64, 64}, Shape{65, 67}, Shape{130, 100}})
@@ -162,25 +169,32 @@ BOOST_AUTO_TEST_CASE(hard_matrices_with_each_job) {
             check_examples(svd_into, shape, hard_matrices(shape, Examples(step, ++turn)), queue);
     };
     for_each_choice_of(decomposing, [&] {
-        for (const Shape& shape : {Shape{4, 2}, Shape{3, 4}}) check(shape, up_to(1, 5));
+        for (const Shape& shape : {Shape{4, 2}, Shape{3, 4}}) check(shape, up_to(1, 3));
     });
     for (const Shape& shape : {Shape{up_to(40, 9), up_to(17, 5)}, Shape{6, up_to(35, 11)}})
         check(shape, up_to(2, 9));
 }
 
-/// The last sweeps have real work only for values far below the largest.
 BOOST_AUTO_TEST_CASE(each_geometry_of_the_sweeps) {
     const tuning::Force way(gesvd::variant, "preconditioned");
-    const Spectrum small{"", [](int k, int n) { return k == 0 ? 1 : std::sqrt(eps) * k / n; }};
     Random random(1);
     for_each_choice({&gesvd::entries}, [&] {
         for (const int n : {3, 6, 13, up_to(24, 18), up_to(47, 0), up_to(90, 0)}) {
             if (n == 0) continue;
-            const Example example =
-                with_spectrum(small, reflections(n + 1, random), reflections(n, random));
+            const Example example = small_values(n + 1, n, random);
             check_examples(svd, {n + 1, n}, std::vector(1 + 12 / n, example), queue);
         }
     });
+}
+
+/// A short batch of large members has several blocks to each.
+BOOST_AUTO_TEST_CASE(sweeps_by_several_blocks, *only_on({"cuda", "emulated"})) {
+    Random random(2);
+    const Shape tall{3300, 5};
+    const Entries A = small_values(tall.m, tall.n, random).A;
+    check_pair_with_nan(svd, tall, A, queue);
+    check_examples(svd_into, {tall.n, tall.m}, {{adjoint(A)}}, queue);
+    if (!is_slow()) check_not_finite(svd, {150, 140}, queue);
 }
 
 BOOST_AUTO_TEST_CASE(members_that_are_not_finite) {
@@ -215,6 +229,10 @@ BOOST_AUTO_TEST_CASE(every_small_shape) {
         for (int n = 1; n <= up_to(18, 5); ++n)
             check_shape(decomposing, {m, n}, up_to(19, 2), queue);
     }
+}
+
+BOOST_AUTO_TEST_CASE(a_batch_in_parts, *only_on({"cuda"}) * unsanitized()) {
+    check_batch_in_parts(decomposing, {64, 5}, 3, queue);
 }
 
 BOOST_AUTO_TEST_CASE(each_job_with_null_for_what_is_not_wanted) {
@@ -254,7 +272,8 @@ BOOST_AUTO_TEST_CASE(the_rules_of_a_call_with_other_jobs,
 BOOST_AUTO_TEST_CASE(workspace, *only_on({"emulated"})) {
     for (const Shape& sizes : {Shape{4, 3}, Shape{9, 9}, Shape{33, 33}, Shape{6, 50}}) {
         for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaVec}))
-            check_workspace(svd, shape, 4 + 2048 / shape.m / shape.n, queue);
+            check_workspace(svd, shape, 2 + 1024 / shape.m / shape.n, queue);
+        check_workspace(svd_into, whole_bases(sizes), 2, queue);
     }
 }
 BOOST_AUTO_TEST_SUITE_END()

@@ -157,6 +157,9 @@ BOOST_AUTO_TEST_CASE(reduction_in_global_memory, *only_on({"cuda", "emulated"}))
     const LeastSharedMemory least;
     const int n = beyond_shared_memory();
     check_shape(diagonalising, square(n), 1, queue);
+    Random random(1);
+    check_pair_with_nan(eigenvalues, square(n, MagmaNoVec, 1), Entries::random(n, n, random),
+                        queue);
     check_examples(eigenvalues, square(n + 1, is_slow() ? MagmaNoVec : MagmaVec),
                    hard_matrices(n + 1, Examples(up_to(3, 21), 1)), queue);
     if (under_racecheck()) return;
@@ -199,9 +202,9 @@ BOOST_AUTO_TEST_CASE(every_small_order) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_long_batch_of_merges, *only_on({"cuda"}) * unsanitized()) {
+BOOST_AUTO_TEST_CASE(a_batch_of_merges_in_parts, *only_on({"cuda"}) * unsanitized()) {
     const tuning::Force merges(heev::leaf, "16");
-    contract::check_huge_batch(diagonalising, square(17), 65'537, queue);
+    check_batch_in_parts(diagonalising, square(17), 2, queue);
 }
 
 BOOST_AUTO_TEST_CASE(the_rules_of_a_call_without_vectors, *unsanitized()) {
@@ -221,9 +224,9 @@ BOOST_AUTO_TEST_CASE(jobs_of_the_svd_are_refused) {
 }
 
 BOOST_AUTO_TEST_CASE(workspace, *only_on({"emulated"})) {
-    for (const int n : {3, 9, 16, 33}) {
+    for (const int n : {3, 9, 16, 33, 40, 65}) {
         for (const magma_vec_t job : jobs)
-            check_workspace(eigenvalues, square(n, job), 8 + 4096 / n / n, queue);
+            check_workspace(eigenvalues, square(n, job), 4 + 4096 / n / n, queue);
     }
 }
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,5 +1,6 @@
 // The checks that eigenvalues and the SVD share.
 
+#include "generated/util_moves.hpp"
 #include "magma_lapack.h"
 #include "test/support/device_stats.hpp"
 
@@ -51,6 +52,26 @@ inline void check_examples(const Decomposition& kind, const Shape& shape,
     }
 }
 
+inline void verify_not_finite(const Decomposition& kind, const Shape& shape, const Member& problem,
+                              const Member& output) {
+    BOOST_TEST(output.info == 1);
+    BOOST_TEST(is_all_nan(output.values));
+    kind.verify_failure(shape, problem, output);
+}
+
+/// In a batch so short that even the emulator gives each member several blocks.
+inline void check_pair_with_nan(const Decomposition& kind, const Shape& shape, const Entries& A,
+                                magma_queue_t queue) {
+    Entries spoiled = A;
+    spoiled(shape.m - 1, shape.n - 1) = not_a_number;
+    const std::vector<Member> problems{kind.problem(shape, spoiled), kind.problem(shape, A)};
+    const std::vector<Member> outputs = run(kind.routine, shape, problems, queue);
+    BOOST_TEST_CONTEXT(shape) {
+        verify_not_finite(kind, shape, problems[0], outputs[0]);
+        kind.routine.verify(shape, problems[1], outputs[1]);
+    }
+}
+
 /// The last of the hard members is finite, but may take longer than its neighbours.
 inline void check_not_finite(const Decomposition& kind, const Shape& shape, magma_queue_t queue) {
     Random random(shape.m);
@@ -63,9 +84,7 @@ inline void check_not_finite(const Decomposition& kind, const Shape& shape, magm
     const std::vector<Member> outputs = run_among_healthy(kind.routine, shape, hard, queue);
     for (std::size_t b = 0; b + 1 < hard.size(); ++b) {
         BOOST_TEST_CONTEXT(shape << ", problem " << b) {
-            BOOST_TEST(outputs[b].info == 1);
-            BOOST_TEST(is_all_nan(outputs[b].values));
-            kind.verify_failure(shape, hard[b], outputs[b]);
+            verify_not_finite(kind, shape, hard[b], outputs[b]);
         }
     }
     BOOST_TEST_CONTEXT(shape) {
@@ -73,27 +92,26 @@ inline void check_not_finite(const Decomposition& kind, const Shape& shape, magm
     }
 }
 
-/// The emulator frees scratch only as the queue runs, so its peak is all that a call takes.
+/// Zeros take the same memory as any other matrix, and the least time.
 inline void check_workspace(const Decomposition& kind, const Shape& shape, int count,
                             magma_queue_t queue) {
-    Routine measured = kind.routine;
-    measured.call = [&](const Arguments& arguments) {
-        std::size_t& peak = device_stats[0].peak;
-        magma_queue_sync(queue);
-        peak = 0;
-        const DeviceArray<char> sets_the_peak(1);
-        const std::size_t before = peak;
-        const int code = kind.routine.call(arguments);
-        BOOST_TEST(before > 0U);
-        BOOST_TEST(peak - before <= 3 * sizeof(Scalar) * shape.m * shape.n * count);
-        return code;
-    };
-    // Zeros take the same memory as any other matrix, and the least time.
     const Member problem = kind.problem(shape, Entries(shape.m, shape.n));
+    device_stats.clear();
+    const Member output = run(kind.routine, shape, std::vector(count, problem), queue).back();
+    const auto matrices = static_cast<double>(sizeof(Scalar) * problem.A.entries.size() * count);
+    const double multiple = static_cast<double>(device_stats[0].scratch_peak) / matrices;
     BOOST_TEST_CONTEXT(shape << ", " << count << " members") {
-        kind.routine.verify(shape, problem,
-                            run(measured, shape, std::vector(count, problem), queue).back());
+        BOOST_TEST(multiple <= 3);
+        if (std::max(shape.m, shape.n) > 8) BOOST_TEST(multiple > 0);
+        kind.routine.verify(shape, problem, output);
     }
+}
+
+/// More members than a GPU takes at a time, if it needs room for this many copies of each.
+inline void check_batch_in_parts(const Routine& routine, const Shape& shape, int copies,
+                                 magma_queue_t queue) {
+    const Index part = moves::members_at_a_time(Index{copies} * shape.m * shape.n, *queue);
+    contract::check_huge_batch(routine, shape, static_cast<int>(part) + 3, queue);
 }
 
 /// The rules of a call, for a shape whose jobs take other kernels than the contract's.
