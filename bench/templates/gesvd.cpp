@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "generated/gesvd.hpp"
+#include "generated/gesvd_lanes.hpp"
 
 //% include "common/batch_problem.hpp"
 //% include "common/lapack_workspace.hpp"
@@ -167,7 +168,8 @@ private:
 
 template <class Rows>
 Benchmark svd_rows(const char* routine) {
-    Benchmark rows = spectral_rows<Rows>(routine, {&gesvd::variant, &gesvd::entries});
+    Benchmark rows = spectral_rows<Rows>(
+        routine, {&gesvd::variant, &gesvd::entries, &host_spectra::gesvd_variant});
     rows.sizes.insert(rows.sizes.end(), {{16, 4}, {64, 16}, {16, 64}, {256, 32}, {1024, 64}});
     return rows;
 }

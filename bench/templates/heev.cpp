@@ -1,6 +1,7 @@
 // Eigenvalues of Hermitian matrices.
 
 #include "generated/heev.hpp"
+#include "generated/heev_lanes.hpp"
 
 //% include "common/batch_problem.hpp"
 //% include "common/lapack_workspace.hpp"
@@ -133,8 +134,8 @@ struct EigenvaluesProblem : HeevProblem {
 
 template <class Rows>
 Benchmark hermitian_rows(const char* routine) {
-    Benchmark rows = spectral_rows<Rows>(
-        routine, {&heev::variant, &heev::entries, &heev::handover, &heev::leaf});
+    Benchmark rows = spectral_rows<Rows>(routine, {&heev::variant, &heev::entries, &heev::handover,
+                                                   &heev::leaf, &host_spectra::heev_variant});
     rows.hermitian = true;
     return rows;
 }

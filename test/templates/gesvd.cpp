@@ -1,8 +1,10 @@
 // The singular value decomposition. A member's B takes U, and its C takes V.
 
 #include "generated/gesvd.hpp"
+#include "generated/gesvd_lanes.hpp"
 
 //% include "heev/checks.hpp"
+//% include "heev/host_ways.hpp"
 //% include "gesvd/routines.hpp"
 
 namespace tephra::z::testing {
@@ -207,6 +209,50 @@ BOOST_AUTO_TEST_CASE(members_that_are_not_finite) {
         for (const Shape& shape : {Shape{1, 1}, Shape{3, 3}, Shape{2, 4}}) check(shape);
     });
     check({up_to(45, 9), up_to(35, 6)});
+}
+
+/// Shapes on both sides of the columns that are made at a time.
+BOOST_AUTO_TEST_CASE(lanes_with_each_instruction_set, *only_on({"cpu"})) {
+    const tuning::Force way(host_spectra::gesvd_variant, "lanes");
+    for (const Shape& shape : {Shape{1, 1}, Shape{2, 2}, Shape{3, 3}, Shape{6, 16}, Shape{19, 18},
+                               values_only({7, 7}), whole_bases({21, 4}), whole_bases({1, 5})})
+        check_lanes(svd_into, shape, hard_matrices(shape, Examples()), queue);
+}
+
+/// A zero anywhere on a bidiagonal matrix's diagonal stops a shift, and is found exactly.
+BOOST_AUTO_TEST_CASE(lanes_with_zeros_on_the_diagonal, *only_on({"cpu"})) {
+    const tuning::Force way(host_spectra::gesvd_variant, "lanes");
+    const Shape shape{6, 6};
+    std::vector<Example> examples;
+    for (int zeros = 1; zeros < 1 << shape.n; ++zeros) {
+        examples.push_back({Entries::tabulate(shape.m, shape.n, [&](int i, int j) {
+            const bool is_set = j == i + 1 || (j == i && (zeros >> i) % 2 == 0);
+            return is_set ? make_scalar<Scalar>(static_cast<Real>(1 + i + j)) : Scalar{};
+        })});
+        const Member problem = svd_problem(shape, examples.back().A);
+        BOOST_TEST(values_of(run(decomposing, shape, {problem}, queue)[0]).back() == 0);
+    }
+    check_lanes(svd, shape, examples, queue);
+}
+
+BOOST_AUTO_TEST_CASE(both_sides_of_the_last_order_in_lanes, *only_on({"cpu"})) {
+    const int last = host_spectra::gesvd_variant.rules(magma_queue_get_device(queue)).front().up_to;
+    for (const int m : {last, last + 1}) check_hard_matrices({m, last}, 7, queue);
+}
+
+/// LAPACK drops couplings of up to 50 eps, which is too much for the smallest shapes.
+BOOST_AUTO_TEST_CASE(the_hosts_lapack, *only_on({"cpu"})) {
+    const tuning::Force way(host_spectra::gesvd_variant, "steps");
+    int turn = 0;
+    for (const Shape& sizes : {Shape{27, 27}, Shape{40, 14}, Shape{15, 18}}) {
+        for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaVec, MagmaAllVec})) {
+            check_examples(svd_into, shape, hard_matrices(shape, Examples(3, ++turn)), queue);
+            check_not_finite(svd_into, shape, queue);
+        }
+        check_shape(sizes.m < sizes.n ? decomposing : with_u_in_place(decomposing), sizes, 2,
+                    queue);
+        contract::check_layouts(in_place(decomposing_into), decomposing_into, sizes, queue);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {

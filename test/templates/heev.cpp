@@ -1,8 +1,10 @@
 // Eigenvalues and eigenvectors of Hermitian matrices. A member's A takes the vectors.
 
 #include "generated/heev.hpp"
+#include "generated/heev_lanes.hpp"
 
 //% include "heev/checks.hpp"
+//% include "heev/host_ways.hpp"
 //% include "heev/routines.hpp"
 
 namespace tephra::z::testing {
@@ -177,6 +179,32 @@ BOOST_AUTO_TEST_CASE(members_that_are_not_finite) {
     const tuning::Force merges(heev::leaf, "16");
     for (const magma_vec_t job : jobs)
         check_not_finite(eigenvalues, square(up_to(70, 17), job), queue);
+}
+
+/// Orders on both sides of the columns that are made at a time.
+BOOST_AUTO_TEST_CASE(lanes_with_each_instruction_set, *only_on({"cpu"})) {
+    const tuning::Force way(host_spectra::heev_variant, "lanes");
+    for (const int n : {1, 2, 3, 6, 16, 19}) {
+        for (const magma_vec_t job : jobs)
+            check_lanes(eigenvalues, square(n, job, job), hard_matrices(n, Examples()), queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(both_sides_of_the_last_order_in_lanes, *only_on({"cpu"})) {
+    const int last = host_spectra::heev_variant.rules(magma_queue_get_device(queue)).front().up_to;
+    for (const int n : {last, last + 1}) check_hard_matrices(n, 7, queue);
+}
+
+BOOST_AUTO_TEST_CASE(the_hosts_lapack, *only_on({"cpu"})) {
+    const tuning::Force way(host_spectra::heev_variant, "steps");
+    for (const int n : {1, 6, 27}) {
+        check_hard_matrices(n, 1, queue);
+        for (const int turn : {0, 1}) {
+            check_not_finite(eigenvalues, square(n, jobs[turn]), queue);
+            contract::check_layouts(diagonalising, diagonalising_into, square(n, MagmaVec, turn),
+                                    queue);
+        }
+    }
 }
 
 BOOST_AUTO_TEST_CASE(large, *only_on({"cuda"}) * unsanitized()) {

@@ -2,40 +2,19 @@
 
 #include <numeric>
 
-#include "generated/cpu.hpp"
 #include "generated/geqrf_geqp3.hpp"
 #include "generated/geqrf_lanes.hpp"
 #include "generated/geqrf_unmqr.hpp"
-#include "runtime/cpu/instruction_set.hpp"
 #include "test/support/against_lapack.hpp"
 
 //% include "contract/costs.hpp"
+//% include "contract/instruction_sets.hpp"
 //% include "geqrf/lanes/calls.hpp"
 //% include "geqrf/lanes/problems.hpp"
 //% include "geqrf/lanes/answers.hpp"
 
 namespace tephra::z::testing {
 namespace {
-
-/// Hears which instruction set runs.
-class SetTaken final : public tuning::Listener {
-public:
-    SetTaken() : before_(tuning::listen(this)) {}
-    ~SetTaken() { tuning::listen(before_); }
-    SetTaken(const SetTaken&) = delete;
-    SetTaken& operator=(const SetTaken&) = delete;
-
-    void looked_up(const tuning::Parameter& /*parameter*/, int /*size*/,
-                   const tuning::Rule& /*rule*/) override {}
-    void took(const tuning::Parameter& parameter, std::string_view variant) override {
-        if (&parameter == &host_batches::instructions) name = variant;
-    }
-
-    std::string_view name = "none";
-
-private:
-    Listener* before_;
-};
 
 /// The other routines take steps, so that only `parameter` can make vector code run.
 void for_each_way(tuning::Parameter& parameter, const std::function<void()>& check) {
@@ -52,15 +31,7 @@ void for_each_way(tuning::Parameter& parameter, const std::function<void()>& che
         }
     }
     const tuning::Force way(parameter, "lanes");
-    const auto widest = static_cast<std::size_t>(cpu::widest_instruction_set());
-    for (const std::string_view set : std::span(host_batches::instruction_sets).subspan(widest)) {
-        const tuning::Force narrowed(host_batches::instructions, set);
-        BOOST_TEST_CONTEXT("lanes, " << set) {
-            SetTaken taken;
-            check();
-            BOOST_TEST(taken.name == set);
-        }
-    }
+    for_each_instruction_set(check);
 }
 
 /// Columns in each remainder of a group, rows on both sides of each vector's width, and more
