@@ -27,7 +27,7 @@ struct Lapack {
     Lapack(int rows, int cols, int u_cols)
         : m(rows),
           n(cols),
-          job(u_cols == 0 ? "N" : (u_cols == cols ? "S" : "A")),
+          job(job_for(u_cols, cols)),
           divides(u_cols > 0 && cpu::lapack_can_count((2.0 * m + 5.0 * n + 256) * (n + 64.0))),
           a(Index{m} * n),
           u(std::max<Index>(Index{m} * u_cols, 1)),
@@ -45,6 +45,11 @@ struct Lapack {
     bool operator()(Real* values) { return call(values, static_cast<int>(work.size())) == 0; }
 
 private:
+    static const char* job_for(int u_cols, int cols) {
+        if (u_cols == 0) return "N";
+        return u_cols == cols ? "S" : "A";
+    }
+
     int call(Real* values, int lwork) {
         int info = 0;
         //% set rwork = "reals.data(), " if complex else ""
@@ -64,7 +69,8 @@ private:
 void by_lapack(const GesvdArgs& task) {
     const int m = task.rows;
     const int n = task.cols;
-    Lapack lapack(m, n, task.U.given() ? task.u_cols : (task.V.given() ? n : 0));
+    const int v_cols = task.V.given() ? n : 0;
+    Lapack lapack(m, n, task.U.given() ? task.u_cols : v_cols);
     const Matrix<Scalar> u{lapack.u.data(), m};
     const Matrix<Scalar> vh{lapack.vh.data(), n};
     for (Index b = 0; b < task.count; ++b) {

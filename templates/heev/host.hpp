@@ -15,7 +15,7 @@ public:
     Lapack(int n, bool vectors)
         : n_(n),
           job_(vectors ? "V" : "N"),
-          divides_(vectors && cpu::lapack_can_count(2.0 * n * n + blocks(n))),
+          divides_(vectors && cpu::lapack_can_count(2.0 * n * n + static_cast<double>(blocks(n)))),
           work_(blocks(n) + (is_complex<Scalar> ? 1 : 2) * square()),
           reals_(is_complex<Scalar> ? 5 * Index{n} + 1 + 2 * square() : 0),
           integers_(5 * Index{n} + 3) {}

@@ -64,7 +64,7 @@ Vector less_square(Vector a, Vector b) {
 
     // Of B^T B, less the square of the corner. A cluster would round the whole shift.
     const Vector corner = d[last];
-    const Vector above = last > 1 ? (block.couples(last - 2) ? e[last - 2] : Vector{}) : Vector{};
+    const Vector above = block.couples(last - 2) ? e[std::max(last - 2, 0)] : Vector{};
     const Vector gap = less_square(d[last - 1], corner) + less_square(above, e[last - 1]);
     const Vector shift =
         e[last - 1] * e[last - 1] + shift_from_corner(gap, d[last - 1] * e[last - 1]);

@@ -68,7 +68,7 @@ struct Block {
     int last;
     Vector negligible;
 
-    /// Whether it has rows i and i + 1, for i < last.
+    /// Whether it has rows i and i + 1, for any i < last.
     [[nodiscard]] Integers couples(int i) const { return first <= static_cast<Real>(i); }
 };
 
