@@ -1,14 +1,18 @@
-// The steps from a decomposition to a rank, a pseudoinverse, or a Hermitian matrix's SVD. They run
+// The steps from a Hermitian matrix's eigenvalues to its rank, pseudoinverse and SVD. They run
 // as those of actions.hpp do.
 #pragma once
+
+#include <limits>
 
 #include "bindings/python/native/actions.hpp"
 
 namespace tephra::python {
 
-/// Each member's eigenvalues or singular values, in either order, and which of them count.
+/// Each member's eigenvalues in ascending order, and which of them count.
 template <class Real>
-struct Spectra {
+struct Eigenvalues {
+    static constexpr Real largest_finite = std::numeric_limits<Real>::max();
+
     Real* values;
     int length;
     Real rtol = 0;
@@ -22,38 +26,41 @@ struct Spectra {
         return std::fabs((*this)(b, k));
     }
 
-    /// The NaN of a member that failed does not count.
+    /// The NaN of a member that failed does not count. A value that has overflowed does not take
+    /// the others with it.
     [[nodiscard]] TEPHRA_HOST_DEVICE bool counts(Index b, int k) const {
         const Real largest = std::fmax(modulus(b, 0), modulus(b, length - 1));
-        return modulus(b, k) > atol && modulus(b, k) > rtol * largest;
+        return modulus(b, k) > atol && modulus(b, k) > rtol * std::fmin(largest, largest_finite);
     }
 };
 
 template <class T>
 struct CountRank {
-    Spectra<RealOf<T>> spectra;
+    Eigenvalues<RealOf<T>> eigenvalues;
     int* ranks;
 
     TEPHRA_HOST_DEVICE void operator()(Stripe s) const {
         int rank = 0;
-        for (int k = 0; k < spectra.length; ++k) rank += spectra.counts(s.member, k) ? 1 : 0;
+        for (int k = 0; k < eigenvalues.length; ++k)
+            rank += eigenvalues.counts(s.member, k) ? 1 : 0;
         ranks[s.member] = rank;
     }
 };
 
 /// Divides each vector by its value, or multiplies it by 0, which keeps a failure's NaN. The
-/// vectors are the rows, so that neighbouring threads take neighbours. `target` may be `source`.
+/// vectors are the rows, so that neighbouring threads take neighbours.
 template <class T>
 struct DivideVectors {
-    Spectra<RealOf<T>> spectra;
+    Eigenvalues<RealOf<T>> eigenvalues;
     Matrices<T> source;
     Matrices<T> target;
 
     TEPHRA_HOST_DEVICE void operator()(Stripe s) const {
-        for (int k = s.first; k < spectra.length; k += s.step) {
+        for (int k = s.first; k < eigenvalues.length; k += s.step) {
             const T entry = source(s.member, k, s.column);
-            target(s.member, k, s.column) =
-                spectra.counts(s.member, k) ? entry / spectra(s.member, k) : entry * RealOf<T>{0};
+            target(s.member, k, s.column) = eigenvalues.counts(s.member, k)
+                                                ? entry / eigenvalues(s.member, k)
+                                                : entry * RealOf<T>{0};
         }
     }
 };
@@ -64,7 +71,7 @@ struct SortByModulus {
     /// Each thread finds its column's place anew, so only a few share a column.
     static constexpr int threads_per_column = 8;
 
-    Spectra<RealOf<T>> eigenvalues;
+    Eigenvalues<RealOf<T>> eigenvalues;
     Matrices<T> Z;  ///< empty if no vectors are wanted
     Matrices<T> U;
     RealOf<T>* singular_values;
@@ -76,7 +83,7 @@ struct SortByModulus {
         int place = 0;
         for (int j = 0; j < eigenvalues.length; ++j) {
             const auto other = eigenvalues.modulus(b, j);
-            place += (j < k ? !(other < own) : other > own) ? 1 : 0;
+            if (j < k ? !(other < own) : other > own) ++place;
         }
         return place;
     }

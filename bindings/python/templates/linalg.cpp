@@ -1,7 +1,5 @@
 // The operations of tephra.linalg, in terms of the library's C routines.
 
-#include <limits>
-
 #include "bindings/python/native/list_operands.hpp"
 #include "bindings/python/native/spectral_actions.hpp"
 #include "magma_v2.h"

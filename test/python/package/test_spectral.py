@@ -116,6 +116,12 @@ def test_the_tolerances_decide_the_rank(library, hermitian):
     assert ranks == [4, 2] and library.get(linalg.pinv(a, 0.05, hermitian))[1, 1] == 0
 
 
+@pytest.mark.parametrize("hermitian", [False, True])
+def test_a_value_that_overflows_leaves_the_others_their_rank(library, hermitian):
+    a = np.array([[3, 2], [2, 3]], DTYPE) * (np.finfo(DTYPE).max / 4)
+    assert library.get(linalg.matrix_rank(library.put(a), hermitian=hermitian)) == 2
+
+
 def test_any_strides_give_the_same_decomposition(library):
     whole = noise(np.random.default_rng(0), (3, 2, 10, 5), DTYPE)
     a = whole[:, :, :5]

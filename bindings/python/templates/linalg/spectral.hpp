@@ -1,5 +1,7 @@
 // Eigenvalues, singular values, and what follows from them.
 
+#include <limits>
+
 namespace tephra::z::linalg {
 namespace {
 
@@ -31,37 +33,29 @@ public:
     }
 
     void matrix_rank() const {
-        const Temporary<Real> S({k_, 1, count_}, queue_);
-        if (options_.hermitian) {
-            diagonalize(S->data, {});
-        } else {
-            decompose({}, S->data, {});
-        }
         auto* const ranks = static_cast<int*>(request_.results[0].data);
-        for_each_stripe({1, 1, count_}, CountRank<Scalar>{spectra(S->data), ranks}, queue_);
+        if (!options_.hermitian) return invert({}, ranks);
+
+        const Temporary<Real> W({k_, 1, count_}, queue_);
+        diagonalize(W->data, {});
+        for_each_stripe({1, 1, count_}, CountRank<Scalar>{with_cutoffs(W->data), ranks}, queue_);
     }
 
-    /// X = V diag(S)^+ U^H lies by rows, so gemm gives its transpose, from those of the vectors.
     void pinv() const {
-        if (k_ == 0) return set_info(request_.info, count_, 0, queue_);
-        const int m = A_->rows;
-        const int n = A_->cols;
-        const Temporary<Real> S({k_, 1, count_}, queue_);
-        const Temporary<Scalar> UT({k_, m, count_}, queue_);
-        const Temporary<Scalar> other({n, k_, count_}, queue_);  // the transpose of V^H, or of V
-        if (options_.hermitian) {
-            diagonalize(S->data, other->transpose());
-        } else {
-            decompose(UT->transpose(), S->data, other->transpose());
-        }
-        const DivideVectors<Scalar> divide{spectra(S->data), options_.hermitian ? *other : *UT,
-                                           *UT};
-        for_each_stripe({k_, m, count_}, divide, queue_);
-        magmablas_zgemm_batched_strided(
-            MagmaConjTrans, options_.hermitian ? MagmaNoTrans : MagmaConjTrans, m, n, k_,
-            MAGMA_Z_ONE, UT->data, k_, as_int(UT->member_step), other->data, n,
-            as_int(other->member_step), MAGMA_Z_ZERO, result(0).data, m,
-            as_int(result(0).member_step), count_, &queue_);
+        const View X = result(0);
+        if (!options_.hermitian || X.empty()) return invert(X, nullptr);
+
+        // X = Z diag(W)^+ Z^H lies by rows, so gemm gives its transpose, from that of Z.
+        const Temporary<Real> W({k_, 1, count_}, queue_);
+        const Temporary<Scalar> ZT({k_, k_, count_}, queue_);
+        const Temporary<Scalar> divided({k_, k_, count_}, queue_);
+        diagonalize(W->data, ZT->transpose());
+        for_each_stripe({k_, k_, count_},
+                        DivideVectors<Scalar>{with_cutoffs(W->data), *ZT, *divided}, queue_);
+        const int stride = as_int(ZT->member_step);
+        magmablas_zgemm_batched_strided(MagmaConjTrans, MagmaNoTrans, k_, k_, k_, MAGMA_Z_ONE,
+                                        divided->data, k_, stride, ZT->data, k_, stride,
+                                        MAGMA_Z_ZERO, X.data, k_, stride, count_, &queue_);
     }
 
 private:
@@ -75,10 +69,9 @@ private:
         return static_cast<Real*>(request_.results[number].data);
     }
 
-    [[nodiscard]] Spectra<Real> spectra(Real* found) const {
-        const Real usual =
-            static_cast<Real>(std::max(A_->rows, A_->cols)) * std::numeric_limits<Real>::epsilon();
-        return {found, k_, options_.rcond < 0 ? usual : static_cast<Real>(options_.rcond),
+    [[nodiscard]] Eigenvalues<Real> with_cutoffs(Real* W) const {
+        const Real usual = static_cast<Real>(k_) * std::numeric_limits<Real>::epsilon();
+        return {W, k_, options_.rcond < 0 ? usual : static_cast<Real>(options_.rcond),
                 static_cast<Real>(options_.atol)};
     }
 
@@ -97,6 +90,13 @@ private:
         require_success(tephra_zgesvd_batched_into(
             job(U), job(VH), A_->rows, A_->cols, A_->data, layout_of(*A_), S, k_, U.data,
             layout_of(U), VH.data, layout_of(VH), info_.data(), count_, &queue_));
+    }
+
+    void invert(const View& X, int* ranks) const {
+        require_success(tephra_zpinv_batched_into(
+            A_->rows, A_->cols, A_->data, layout_of(*A_), X.data, layout_of(X),
+            static_cast<Real>(options_.atol), static_cast<Real>(options_.rcond), ranks,
+            info_.data(), count_, &queue_));
     }
 
     const Request& request_;
