@@ -14,7 +14,7 @@ from typing import Any
 
 from tephra import _operations as operations
 from tephra._library import Array
-from tephra._operations import Options
+from tephra._operations import NO_OPTIONS, Options
 
 
 def _adjoint(a: Array) -> Array:
@@ -166,11 +166,17 @@ class Rules:
         return [change if drops_only_rounding else change + self._of_dropped(options, a, d)]
 
     def _of_dropped(self, options: Options, a: Array, d: Array) -> Array:
-        """What that formula lacks if the values that are dropped are not 0. It has a term for each
-        pair of which one is kept and one dropped, and those two always differ."""
-        u, s, vh = self.run(operations.SVD, Options(hermitian=options.hermitian), a)[:3]
+        """What that formula lacks if more than rounding is dropped. It has a term for each pair of
+        values of which one is kept and one dropped, and those two always differ."""
+        s = self.run(operations.SVDVALS, Options(hermitian=options.hermitian), a)[0]
         kept = (s > options.atol) & (s > options.rcond * s[..., :1])
-        paired = kept[..., None] & ~kept[..., None, :]
+        dropped = ~kept & (s > a.shape[-2] * self.xp.finfo(s.dtype).eps * s[..., :1])
+        paired = kept[..., None] & dropped[..., None, :]
+        # A member with no such pair must have a second derivative even if its SVD has none, so a
+        # matrix with distinct values stands in for it.
+        stand_in = self.xp.tril(self.xp.ones_like(a))
+        a = self.xp.where(dropped.any(-1)[..., None, None], a, stand_in)
+        u, s, vh = self.run(operations.SVD, NO_OPTIONS, a)[:3]
         larger = self.xp.where(paired, s[..., None], 1)
         ratios = self.xp.where(paired, s[..., None, :], 0) / larger
         weights = ratios / (1 - ratios * ratios) / larger / larger
