@@ -67,7 +67,8 @@ int thin(const char* routine, Addressing addressing, magma_vec_t jobu, magma_vec
 void decompose_into(const Operand<Scalar>& A, const Batch<Real>& values, const Operand<Scalar>& U,
                     const Operand<Scalar>& VH, int* info, const Queue& queue) {
     const Operand<Scalar> V{VH.stored, VH.transposed() ? MagmaNoTrans : MagmaTrans};
-    decompose(Request{A, values, U, V, true, info}.as_tall(), queue);
+    const Request request{A, values, U, V, true, info};
+    decompose(request.as_tall(), queue);
 }
 
 /// Finds the thin singular value decomposition A = U diag(S) V^H of each m x n matrix of a batch.
