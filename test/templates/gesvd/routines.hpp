@@ -15,7 +15,8 @@ Member svd_problem(const Shape& shape, const Entries& A) {
             .values = Dense<Real>(std::min(shape.m, shape.n), 1, Member::unwritten)};
 }
 
-Values lapacks_singular_values(Entries A) {
+Values lapacks_singular_values(const Entries& A) {
+    std::vector<Scalar> entries = with_spare_column(A);
     std::vector<Real> values(std::min(A.rows, A.cols));
     const int size = 70 * (A.rows + A.cols);
     std::vector<Scalar> work(size);
@@ -25,7 +26,7 @@ Values lapacks_singular_values(Entries A) {
     const int one = 1;
     Scalar unused{};
     int info = 0;
-    lapackf77_zgesvd("N", "N", &A.rows, &A.cols, A.entries.data(), &A.rows, values.data(), &unused,
+    lapackf77_zgesvd("N", "N", &A.rows, &A.cols, entries.data(), &A.rows, values.data(), &unused,
                      &one, &unused, &one, work.data(), &size,
                      //% if complex
                      real_work.data(),

@@ -16,6 +16,11 @@ namespace {
 /// What an output holds before the call. It is finite, so that a NaN there has been written.
 const Scalar blank = make_scalar<Scalar>(Member::unwritten);
 
+/// For LAPACK to work on. OpenBLAS's complex gemv reads one entry past the end of a row.
+inline std::vector<Scalar> with_spare_column(const Entries& A) {
+    return resized(A, A.rows, A.cols + 1).entries;
+}
+
 inline Shape with_jobs(Shape shape, magma_vec_t job, magma_vec_t job_C = MagmaVec) {
     shape.job = job;
     shape.job_C = job_C;

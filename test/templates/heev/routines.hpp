@@ -9,7 +9,8 @@ Member eigenproblem(const Shape& shape, const Entries& A) {
             .values = Dense<Real>(shape.n, 1, Member::unwritten)};
 }
 
-Values lapacks_eigenvalues(Entries A) {
+Values lapacks_eigenvalues(const Entries& A) {
+    std::vector<Scalar> entries = with_spare_column(A);
     std::vector<Real> values(A.rows);
     const int size = 70 * A.rows;
     std::vector<Scalar> work(size);
@@ -17,7 +18,7 @@ Values lapacks_eigenvalues(Entries A) {
     std::vector<Real> real_work(size);
     //% endif
     int info = 0;
-    lapackf77_zheev("N", "L", &A.rows, A.entries.data(), &A.rows, values.data(), work.data(), &size,
+    lapackf77_zheev("N", "L", &A.rows, entries.data(), &A.rows, values.data(), work.data(), &size,
                     //% if complex
                     real_work.data(),
                     //% endif
