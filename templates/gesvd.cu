@@ -8,7 +8,7 @@
 //% output interface "kernels"
 #include "runtime/core/strided_batch.hpp"
 #include "runtime/device/launch.hpp"
-#include "templates/device/convergence.hpp"
+#include "runtime/scalar.hpp"
 
 namespace tephra::z {
 
@@ -44,14 +44,13 @@ namespace gesvd::kernels {
 /// Returns whether a thread's registers hold a matrix.
 bool by_jacobi(const GesvdArgs& task, const Queue& queue);
 
-/// Copies A, brought near to 1, to a target that lies the same way round.
-void normalise(const GesvdArgs& task, const StridedBatch<Scalar>& target,
-               Normalisation<Real>* normalisations, const Queue& queue);
+/// Copies A, brought near to 1, to a target that lies the same way round. Each member's first
+/// value keeps the factor for `finish`.
+void normalise(const GesvdArgs& task, const StridedBatch<Scalar>& target, const Queue& queue);
 
 /// From U R V^H, with an R that is nearly diagonal, to the task's results. A member whose info is
 /// not 0 has failed already.
-void finish(const GesvdArgs& task, const Batch<Scalar>& R,
-            const Normalisation<Real>* normalisations, int entries_each, const Queue& queue);
+void finish(const GesvdArgs& task, const Batch<Scalar>& R, int entries_each, const Queue& queue);
 
 }  // namespace gesvd::kernels
 }  // namespace tephra::z

@@ -67,9 +67,9 @@ void solve(const HeevArgs& task, const Queue& queue);
 #include "runtime/device/entrywise.hpp"
 
 //% include "heev/leaves.cuh"
+//% include "heev/products.cuh"
 
 TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::heev::MergeStep>);
-TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::heev::MergeVectors>);
 
 //% output host
 #include "generated/heev.hpp"

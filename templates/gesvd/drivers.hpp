@@ -22,23 +22,21 @@ moves::ByColumns scratch_for(int rows, int cols, int count, const Queue& queue) 
 /// Calls use(W) with a copy of A that has been brought near to 1. Making it twice costs little, and
 /// leaves its memory to heev in between.
 template <class Use>
-void with_normalised(const GesvdArgs& task, Normalisation<Real>* normalisations, const Queue& queue,
-                     Use use) {
+void with_normalised(const GesvdArgs& task, const Queue& queue, Use use) {
     const bool by_rows = task.A.by_rows();
     const moves::ByColumns copy = scratch_for(by_rows ? task.cols : task.rows,
                                               by_rows ? task.rows : task.cols, task.count, queue);
     const View W = View::of({copy.batch(), by_rows ? MagmaTrans : MagmaNoTrans});
-    kernels::normalise(task, W, normalisations, queue);
+    kernels::normalise(task, W, queue);
     use(W);
 }
 
 /// V gets the eigenvectors of -A^H A, which come in the order of the singular values.
 [[maybe_unused]] void estimate_right_vectors(const GesvdArgs& task, const View& V,
-                                             Normalisation<Real>* normalisations,
                                              const Queue& queue) {
     const int n = task.cols;
     const Batch<Scalar> gram = V.operand(n, n, task.count).stored;
-    with_normalised(task, normalisations, queue, [&](const View& W) {
+    with_normalised(task, queue, [&](const View& W) {
         gemm::multiply_without_vendor({.A = W.transpose(),
                                        .B = W,
                                        .C = View::of({gram}),
@@ -58,14 +56,13 @@ void with_normalised(const GesvdArgs& task, Normalisation<Real>* normalisations,
     const int m = task.rows;
     const int n = task.cols;
     const int count = task.count;
-    const Scratch<Normalisation<Real>> normalisations(count, queue);
     std::optional<moves::ByColumns> unwanted;
     if (!task.V.given()) unwanted.emplace(Operand<Scalar>{{{}, n, n, n, count}}, queue);
     const View V = unwanted ? View::of({unwanted->batch()}) : task.V;
-    estimate_right_vectors(task, V, normalisations.data(), queue);
+    estimate_right_vectors(task, V, queue);
 
     const moves::ByColumns product = scratch_for(m, n, count, queue);
-    with_normalised(task, normalisations.data(), queue, [&](const View& W) {
+    with_normalised(task, queue, [&](const View& W) {
         gemm::multiply_without_vendor(
             {W, V, View::of({product.batch()}), m, n, n, count, MAGMA_Z_ONE, MAGMA_Z_ZERO}, queue);
     });
@@ -74,7 +71,7 @@ void with_normalised(const GesvdArgs& task, Normalisation<Real>* normalisations,
     const moves::ByColumns R = scratch_for(n, n, count, queue);
     geqrf::factor_apart({product.batch()}, task.U.operand(m, task.u_cols, count), {R.batch()},
                         queue);
-    kernels::finish(task, R.batch(), normalisations.data(), entries.number(queue.device, n), queue);
+    kernels::finish(task, R.batch(), entries.number(queue.device, n), queue);
 }
 
 void decompose(const GesvdArgs& task, const Queue& queue) {

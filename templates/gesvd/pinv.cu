@@ -112,16 +112,23 @@ void invert(const Task& task, const Queue& queue) {
     const Scratch<Real> memory(Index{k} * count, queue);
     const Cut cut{vectors(spaced(memory.data(), k), k, count), task.atol, task.rtol};
     const bool inverts = task.X.stored.given();
-    const Index of_U = Index{m} * k * count;
+    const bool is_tall = m >= n;
     std::optional<Scratch<Scalar>> room;
-    if (inverts) room.emplace(of_U + Index{k} * n * count, queue);
-    const auto U = laid_out_as(task.X, room ? room->data() : nullptr, m, k);
-    const auto VH = laid_out_as(task.X, room ? room->data() + of_U : nullptr, k, n);
-    gesvd::decompose_into(task.A, cut.values, U, VH, task.info, queue);
+    if (inverts) room.emplace(Index{k} * k * count, queue);
+    const auto square = laid_out_as(task.X, room ? room->data() : nullptr, k, k);
+    // The factor that has A's shape waits in X until the SVD has given its workspace back.
+    const Operand<Scalar> in_X{task.X.stored, task.X.transposed() ? MagmaNoTrans : MagmaTrans};
+    gesvd::decompose_into(task.A, cut.values, is_tall ? in_X : square, is_tall ? square : in_X,
+                          task.info, queue);
 
     if (task.ranks != nullptr)
         for_each_entry({1, 1, count}, false, CountRank{cut, task.ranks}, queue);
     if (!inverts) return;
+    const Scratch<Scalar> more_room(Index{m} * n * count, queue);
+    const auto oblong = laid_out_as(task.X, more_room.data(), m, n);
+    moves::copy(MagmaFull, in_X, oblong, queue);
+    const Operand<Scalar>& U = is_tall ? oblong : square;
+    const Operand<Scalar>& VH = is_tall ? square : oblong;
     for_each_entry({k, n, count}, VH.transposed(), DivideRows{cut, StridedBatch<Scalar>::of(VH)},
                    queue);
     multiply(U, VH, task.X, queue);

@@ -10,7 +10,6 @@ namespace {
 struct Normalising {
     GesvdArgs task;
     StridedBatch<Scalar> target;
-    Normalisation<Real>* normalisations;
     int count = task.count;
 
     static Index entries(int /*threads*/) { return 1; }
@@ -29,7 +28,7 @@ struct Normalising {
         const auto normalised =
             device::team_normalisation(team, largest, *reinterpret_cast<int*>(memory));
         if (shadow) return;
-        if (team.rank == 0) normalisations[b] = normalised;
+        if (team.rank == 0) task.values[b][0] = normalised.factor;
         device::for_each_entry_in_order<4>(team, rows, cols, [&](int i, int j) {
             to(i, j) = normalised(conj_if(task.conjugates_a, from(i, j)));
         });
@@ -39,7 +38,6 @@ struct Normalising {
 struct Finishing {
     GesvdArgs task;
     Batch<Scalar> R;
-    const Normalisation<Real>* normalisations;
     int count = task.count;
 
     [[nodiscard]] Index entries(int /*threads*/) const {
@@ -53,7 +51,7 @@ struct Finishing {
         const Matrix<Scalar> triangle = R[b];
         const Basis U = task.U.given() ? Basis{task.U[b], task.rows} : Basis{};
         const Basis V = task.V.given() ? Basis{task.V[b], n} : Basis{};
-        const Normalisation<Real> normalised = normalisations[b];
+        const Normalisation<Real> normalised{shadow ? 0 : task.values[b][0]};
         int info = shadow ? 0 : greater(task.info[b], normalised.info());
 
         jacobi::Sweeps<Scalar, Team> sweeps(team, triangle, n, U, V, memory);
@@ -94,17 +92,13 @@ void run_in_place(const Job& job, Index entries, int entries_each, const Queue& 
 
 }  // namespace
 
-void normalise(const GesvdArgs& task, const StridedBatch<Scalar>& target,
-               Normalisation<Real>* normalisations, const Queue& queue) {
+void normalise(const GesvdArgs& task, const StridedBatch<Scalar>& target, const Queue& queue) {
     constexpr int entries_each = 8;
-    run_in_place(Normalising{task, target, normalisations}, Index{task.rows} * task.cols,
-                 entries_each, queue);
+    run_in_place(Normalising{task, target}, Index{task.rows} * task.cols, entries_each, queue);
 }
 
-void finish(const GesvdArgs& task, const Batch<Scalar>& R,
-            const Normalisation<Real>* normalisations, int entries_each, const Queue& queue) {
-    run_in_place(Finishing{task, R, normalisations}, Index{task.rows} * task.cols, entries_each,
-                 queue);
+void finish(const GesvdArgs& task, const Batch<Scalar>& R, int entries_each, const Queue& queue) {
+    run_in_place(Finishing{task, R}, Index{task.rows} * task.cols, entries_each, queue);
 }
 
 }  // namespace tephra::z::gesvd::kernels

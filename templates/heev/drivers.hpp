@@ -31,24 +31,6 @@ namespace {
     }
 }
 
-/// The eigenvectors of diagonal blocks of one order, in scratch memory.
-class BlockVectors {
-public:
-    BlockVectors(const TridiagonalArgs& task, int order, const Queue& queue)
-        : ld_(round_up(order, 4)),
-          each_(Index{ld_} * task.T.rows),
-          memory_(each_ * task.T.count + MergeVectors::rows, queue),
-          batch_{spaced(memory_.data(), each_), order, task.T.rows, ld_, task.T.count} {}
-
-    [[nodiscard]] const Batch<Real>& batch() const { return batch_; }
-
-private:
-    int ld_;
-    Index each_;
-    Scratch<Real> memory_;
-    Batch<Real> batch_;
-};
-
 [[maybe_unused]] void divide_and_conquer(const TridiagonalArgs& task, const Queue& queue) {
     using Kind = MergeStep::Kind;
     const int n = task.T.rows;
@@ -62,13 +44,14 @@ private:
     // The levels take turns in two places, of which the last merge reads the larger.
     const Scratch<Real> memory(MergeArrays<Real>::room(n) * count, queue);
     const Scratch<int> places(Index{n} * count, queue);
-    std::array<std::optional<BlockVectors>, 2> vectors;
-    for (int back = 0; back < std::min(levels, 2) && task.Z.given(); ++back)
-        vectors[back].emplace(task, order << (levels - 1 - back), queue);
+    const int larger = task.Z.given() ? order << (levels - 1) : 0;
+    const int ld = larger + (levels > 1 ? larger / 2 : 0);
+    const Scratch<Real> both(Index{ld} * n * count + 1, queue);
     const auto vectors_at = [&](int level) {
         if (level == levels) return Batch<Real>{};
-        const auto& place = vectors[(levels - 1 - level) % 2];
-        return place ? place->batch() : Batch<Real>{};
+        const Index start = (levels - level) % 2 == 0 ? Index{larger} * n : 0;
+        return Batch<Real>{spaced(both.data() + start, Index{ld} * n), order << level, n,
+                           order << level, count};
     };
 
     kernels::solve_leaves(task, order, memory.data(), vectors_at(0), queue);
@@ -80,9 +63,8 @@ private:
             if (kind != Kind::sort || level == levels - 1)
                 for_each_entry({n, 1, count}, false, step, queue);
         }
-        if (!task.Z.given()) continue;
-        const MergeVectors product{step, vectors_at(level), vectors_at(level + 1)};
-        for_each_entry({n, 2 * product.pieces_in_a_block(), count}, false, product, queue);
+        if (task.Z.given())
+            kernels::multiply_vectors(step, vectors_at(level), vectors_at(level + 1), queue);
     }
 }
 

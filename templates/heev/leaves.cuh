@@ -23,18 +23,34 @@ struct LeafRoom {
                device::per_access<Real>) {}
 };
 
-/// In place: each piece of rows is read by all threads, and then written.
+/// Some neighbouring entries of a column.
 template <int Rows>
-TEPHRA_DEVICE void multiply_vectors(const Merge<Real>& merge, int half, int j, bool there,
-                                    Strided<Real, int> Z) {
+struct alignas(lesser<std::size_t>(Rows * sizeof(Real), 16)) Piece {
+    Real entries[Rows];
+};
+
+/// Ends a merge, in place: each piece of rows is read by all threads, and then written.
+template <int Rows>
+TEPHRA_DEVICE void multiply_pieces(const Merge<Real>& merge, int half, int j, bool there,
+                                   Strided<Real, int> Z) {
+    const Real factor = there ? merge.factor() : 0;
     TEPHRA_NO_UNROLL
     for (int offset = 0; offset < 2 * half; offset += Rows) {
         const int top = merge.begin + offset;
+        const auto piece = [&](int k) { return reinterpret_cast<Piece<Rows>*>(&Z(top, k)); };
         const bool works = there && top < merge.end;
-        ColumnPiece<Real, Rows> piece{};
-        if (works) piece = merge.piece<Rows>(offset >= half, [&](int k) { return &Z(top, k); });
+        Piece<Rows> sums{};
+        if (works) {
+            merge.for_each_entry(merge.block(offset >= half), [&](int k, Real entry) {
+                const Piece<Rows> old = *piece(k);
+                TEPHRA_UNROLL
+                for (int i = 0; i < Rows; ++i) sums.entries[i] += old.entries[i] * entry;
+            });
+        }
+        TEPHRA_UNROLL
+        for (int i = 0; i < Rows; ++i) sums.entries[i] *= factor;
         device::sync_block();
-        if (works) reinterpret_cast<ColumnPiece<Real, Rows>&>(Z(top, j)) = piece;
+        if (works) *piece(j) = sums;
     }
 }
 
@@ -42,7 +58,7 @@ TEPHRA_DEVICE void multiply_vectors(const Merge<Real>& merge, int half, int j, b
 TEPHRA_DEVICE void merge_all(const MergeArrays<Real>& arrays, int order, int n, int j, bool there,
                              Strided<Real, int> Z) {
     TEPHRA_NO_UNROLL
-    for (int half = 1; half < order; half *= 2) {
+    for (int half = 2; half < order; half *= 2) {
         const Merge<Real> merge(arrays, n, half, j);
         device::sync_block();
         if (there) merge.place_pole();
@@ -53,10 +69,9 @@ TEPHRA_DEVICE void merge_all(const MergeArrays<Real>& arrays, int order, int n, 
         device::sync_block();
         if (there) merge.normalise();
         if (Z.column_step == 0) continue;
-        if (half == 1) multiply_vectors<1>(merge, half, j, there, Z);
-        if (half == 2) multiply_vectors<2>(merge, half, j, there, Z);
-        if (half == 4) multiply_vectors<4>(merge, half, j, there, Z);
-        if (half >= piece_rows) multiply_vectors<piece_rows>(merge, half, j, there, Z);
+        if (half == 2) multiply_pieces<2>(merge, half, j, there, Z);
+        if (half == 4) multiply_pieces<4>(merge, half, j, there, Z);
+        if (half >= piece_rows) multiply_pieces<piece_rows>(merge, half, j, there, Z);
     }
     device::sync_block();
 }
@@ -101,11 +116,16 @@ leaves_kernel(TEPHRA_GRID_CONSTANT const TridiagonalArgs task, int order, int le
     const Strided<Real, int> Z{memory, 1, room.ld};
     const MergeArrays<Real> arrays(Z.from(0, order).data, order);
     if (there) {
-        const Matrix<Scalar> T = task.T[b];
-        const int k = first + j;
-        arrays.tear(j, k > 0 ? real(T(k, k - 1)) : 0, real(T(k, k)),
-                    k + 1 < task.T.rows ? real(T(k + 1, k)) : 0);
-        if (task.Z.given()) Z(j, j) = 1;
+        const Matrix<Scalar> T = task.T[b].from(first, first);
+        arrays.start(
+            j, n, [&](int k) { return real(T(k, k)); },
+            [&](int k) {
+                return first + k >= 0 && first + k + 1 < task.T.rows ? real(T(k + 1, k)) : 0;
+            });
+    }
+    if (there && task.Z.given()) {
+        Z(j - j % 2, j) = arrays.first_row[j];
+        Z(j | 1, j) = arrays.last_row[j];
     }
     merge_all(arrays, order, n, j, there, Z);
 

@@ -64,49 +64,6 @@ struct MergeStep {
     }
 };
 
-/// The product that follows those steps, for one piece of column j. The eigenvectors of blocks lie
-/// side by side, without the zeros above and below them.
-struct MergeVectors {
-    /// So many entries after a source's end may be read.
-    static constexpr int rows = 128 / sizeof(Real);
-
-    MergeStep step;
-    Batch<Real> source;
-    Batch<Real> target;  ///< not given for the last merge, which writes the sorted vectors
-
-    [[nodiscard]] TEPHRA_HOST_DEVICE int pieces_in_a_block() const {
-        return (step.half + rows - 1) / rows;
-    }
-
-    TEPHRA_HOST_DEVICE void operator()(Index b, int j, int number) const {
-        const TridiagonalArgs& task = step.task;
-        const int n = task.T.rows;
-        const Merge<Real> merge(task.arrays(step.memory, b), n, step.half, j);
-        const bool second = number >= pieces_in_a_block();
-        const int offset = (second ? number - pieces_in_a_block() : number) * rows;
-        const int height =
-            (second ? merge.end - merge.middle : merge.middle - merge.begin) - offset;
-        if (height <= 0) return;
-        const Matrix<Real> old = source[b];
-        const auto piece = merge.piece<rows>(second, [&](int k) { return &old(offset, k); });
-
-        const int top = second ? step.half + offset : offset;
-        const auto store = [&](auto put) {
-            TEPHRA_UNROLL
-            for (int i = 0; i < rows; ++i) {
-                if (i < height) put(i, piece.entries[i]);
-            }
-        };
-        if (target.given()) {
-            Real* const column = &target[b](top, j);
-            return store([&](int i, Real entry) { column[i] = entry; });
-        }
-        const Strided<Scalar> column = task.Z[b].from(top, step.places[b * n + j]);
-        const Real mark = task.mark(b);
-        store([&](int i, Real entry) { column(i, 0) = make_scalar<Scalar>(entry) * mark; });
-    }
-};
-
 namespace kernels {
 
 bool can_reduce_on_chip(int n, int entries_each, const Queue& queue);
@@ -114,9 +71,14 @@ void reduce_on_chip(const ReductionArgs& task, int entries_each, const Queue& qu
 void reduce_in_global_memory(const ReductionArgs& task, const Queue& queue);
 
 /// Solves the diagonal blocks of this order. If those are the whole matrices it writes the task's
-/// results, and otherwise what MergeStep and MergeVectors start from.
+/// results, and otherwise what the merges start from.
 void solve_leaves(const TridiagonalArgs& task, int order, Real* merged, const Batch<Real>& vectors,
                   const Queue& queue);
+
+/// Ends a merge. The eigenvectors of blocks lie side by side, without the zeros above and below
+/// them. The last merge has no target, and writes the task's sorted vectors.
+void multiply_vectors(const MergeStep& step, const Batch<Real>& source, const Batch<Real>& target,
+                      const Queue& queue);
 
 }  // namespace kernels
 }  // namespace tephra::z::heev

@@ -1,12 +1,14 @@
 // Cuppen's divide and conquer for a real symmetric tridiagonal matrix, with a thread to each
 // eigenvalue.
 //
-// The matrix is torn into single entries, and neighbouring blocks are merged, level by level. A
+// The matrix is torn into blocks of order 2, and neighbouring blocks are merged, level by level. A
 // merge finds the eigenvectors of diag(poles) + z z^T. Those are never stored: a thread works out
 // the entries of its own as it needs them. Nothing is sorted until the end, and an eigenvalue that
 // is deflated keeps its column.
 #pragma once
 
+#include "runtime/core/range.hpp"
+#include "templates/device/jacobi/rotations.hpp"
 #include "templates/device/tridiagonal/secular.hpp"
 
 namespace tephra {
@@ -37,11 +39,26 @@ struct MergeArrays {
           outer_row(last_row + n),
           carried(outer_row + n) {}
 
-    /// Makes a block of one diagonal entry, which has these entries beside it.
-    TEPHRA_HOST_DEVICE void tear(int j, Real before, Real diagonal, Real after) const {
-        couplings[j] = after;
-        values[j] = diagonal - std::fabs(before) - std::fabs(after);
-        first_row[j] = last_row[j] = 1;
+    /// Tears out and solves the block of order 2 that has index j, of n. Its eigenvector is in
+    /// first_row and last_row. coupling(k) is asked for k from -1, and diagonal(k) for k from 0.
+    template <class Diagonal, class Coupling>
+    TEPHRA_HOST_DEVICE void start(int j, int n, Diagonal diagonal, Coupling coupling) const {
+        const int k = j - j % 2;
+        const bool is_pair = k + 1 < n;
+        const Real between = coupling(k);
+        const Real after = is_pair ? coupling(k + 1) : between;
+        const Real p = diagonal(k) - std::fabs(coupling(k - 1)) - (is_pair ? 0 : std::fabs(after));
+        const Real q = is_pair ? diagonal(k + 1) - std::fabs(after) : 0;
+        const Real scale =
+            scale_for(std::fmax(std::fmax(std::fabs(p), std::fabs(q)), std::fabs(between)));
+        const Real b = between * scale;
+        const auto [J, shift] = jacobi::HermitianRotation<Real>::of(
+            p * scale, q * scale, b, is_pair && b * b >= jacobi::least_square<Real>);
+        const Real change = shift * device::reciprocal(scale);
+        couplings[j] = j == k ? between : after;
+        values[j] = j == k ? p - change : q + change;
+        first_row[j] = j == k ? J.c : J.s;
+        last_row[j] = j == k && is_pair ? -J.s : J.c;
     }
 
     /// The place of one of n values when they are in ascending order.
@@ -52,12 +69,6 @@ struct MergeArrays {
         for (int k = 0; k < n; ++k) place += values[k] < own || (k < j && values[k] == own) ? 1 : 0;
         return place;
     }
-};
-
-/// Some neighbouring entries of a column of eigenvectors.
-template <class Real, int Rows>
-struct alignas(lesser<std::size_t>(Rows * sizeof(Real), 16)) ColumnPiece {
-    Real entries[Rows];
 };
 
 /// The part that index j has in merging two blocks of order `half`. All indices must have taken
@@ -154,7 +165,7 @@ public:
         Real squares = 0;
         const auto outer_entry = [&](bool second_block) {
             Real sum = 0;
-            for_each_entry(second_block, [&](int k, Real entry) {
+            for_each_entry(block(second_block), [&](int k, Real entry) {
                 squares += entry * entry;
                 sum += entry * arrays_.outer_row[k];
             });
@@ -169,31 +180,18 @@ public:
         arrays_.last_row[j_] = last * factor;
     }
 
-    /// Some rows of the merged block's column j, which all lie in one of the two blocks. column(k)
-    /// points to those rows of that block's old column k.
-    template <int Rows, class Columns>
-    [[nodiscard]] TEPHRA_HOST_DEVICE ColumnPiece<Real, Rows> piece(bool second_block,
-                                                                   Columns column) const {
-        ColumnPiece<Real, Rows> sums{};
-        for_each_entry(second_block, [&](int k, Real entry) {
-            const auto old = *reinterpret_cast<const ColumnPiece<Real, Rows>*>(column(k));
-            TEPHRA_UNROLL
-            for (int i = 0; i < Rows; ++i) sums.entries[i] += old.entries[i] * entry;
-        });
-        const Real factor = arrays_.carried[j_];
-        TEPHRA_UNROLL
-        for (int i = 0; i < Rows; ++i) sums.entries[i] *= factor;
-        return sums;
+    [[nodiscard]] TEPHRA_HOST_DEVICE Real factor() const { return arrays_.carried[j_]; }
+
+    [[nodiscard]] TEPHRA_HOST_DEVICE Range block(bool second) const {
+        return second ? Range{middle, end} : Range{begin, middle};
     }
 
-private:
-    /// Calls visit(k, entry) for the entries of this eigenvector, not normalised, that meet one of
-    /// the two blocks. Zeros may be left out. A deflated one is orthogonal to z, and lies among its
-    /// own index and the equal poles before it.
+    /// Calls visit(k, entry) for these entries of the eigenvector, before that factor. Zeros may be
+    /// left out. A deflated one is orthogonal to z, and lies among its own index and the equal
+    /// poles before it.
     template <class Visit>
-    TEPHRA_HOST_DEVICE void for_each_entry(bool second_block, Visit visit) const {
-        const int from = second_block ? middle : begin;
-        const int to = second_block ? end : middle;
+    TEPHRA_HOST_DEVICE void for_each_entry(Range wanted, Visit visit) const {
+        const auto [from, to] = wanted;
         if (const Root root = arrays_.roots[j_]; root.shift != 0) {
             TEPHRA_UNROLL_BY(2)
             for (int k = from; k < to; ++k) {
@@ -214,6 +212,7 @@ private:
         }
     }
 
+private:
     MergeArrays<Real> arrays_;
     int j_;
 };
