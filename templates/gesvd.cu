@@ -39,20 +39,30 @@ struct GesvdArgs {
     }
 };
 
-namespace gesvd::kernels {
+namespace gesvd {
+
+/// So many steps of the reduction to bidiagonal form, in place. The taus of the reflections from
+/// the left go to one column, and those from the right to the next.
+struct ReductionArgs {
+    Batch<Scalar> A;
+    Batch<Scalar> taus{};
+    int steps = 0;
+};
+
+namespace kernels {
 
 /// Returns whether a thread's registers hold a matrix.
 bool by_jacobi(const GesvdArgs& task, const Queue& queue);
 
-/// Copies A, brought near to 1, to a target that lies the same way round. Each member's first
-/// value keeps the factor for `finish`.
-void normalise(const GesvdArgs& task, const StridedBatch<Scalar>& target, const Queue& queue);
+/// Copies A, brought near to 1. Each member's first value gets the factor.
+void normalise(const GesvdArgs& task, const Batch<Scalar>& target, const Queue& queue);
 
-/// From U R V^H, with an R that is nearly diagonal, to the task's results. A member whose info is
-/// not 0 has failed already.
-void finish(const GesvdArgs& task, const Batch<Scalar>& R, int entries_each, const Queue& queue);
+bool can_reduce_on_chip(int m, int n, int entries_each, const Queue& queue);
+void reduce_on_chip(const ReductionArgs& task, int entries_each, const Queue& queue);
+void reduce_in_global_memory(const ReductionArgs& task, const Queue& queue);
 
-}  // namespace gesvd::kernels
+}  // namespace kernels
+}  // namespace gesvd
 }  // namespace tephra::z
 
 //% output interface
@@ -74,10 +84,10 @@ void decompose_into(const Operand<Scalar>& A, const Batch<Real>& values, const O
 
 //% include "gesvd/jacobi.cuh"
 
-//% output kernels "teams"
+//% output kernels "reduction"
 #include "generated/gesvd_kernels.hpp"
 
-//% include "gesvd/teams.cuh"
+//% include "gesvd/reduction.cuh"
 
 //% output host
 #include "generated/gesvd.hpp"

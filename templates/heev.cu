@@ -3,6 +3,9 @@
 // In a CPU's vector code.
 //% unit "heev/lanes.cpp"
 
+// Divide and conquer, which the SVD uses too.
+//% unit "heev/merges.cu"
+
 //% output interface "kernels"
 #include "runtime/core/strided_batch.hpp"
 #include "runtime/device/launch.hpp"
@@ -25,31 +28,41 @@ struct HeevArgs {
     }
 };
 
-namespace heev::kernels {
+namespace heev {
+
+/// So many steps of the reduction to tridiagonal form. The target's lower triangle gets what hetrd
+/// would leave there, and then the matrix that is still to be reduced. On chip it may be the
+/// source.
+struct ReductionArgs {
+    Batch<Scalar> source;
+    Batch<Scalar> target{};
+    Batch<Scalar> taus{};
+    int steps = 0;
+    magma_uplo_t uplo = MagmaLower;
+    bool conjugated = false;
+    Batch<Real>
+        factors{};  ///< if given, each source is brought near to 1, and this gets the factor
+};
+
+namespace kernels {
 
 /// Returns whether a thread's registers hold a matrix.
 bool by_jacobi(const HeevArgs& task, const Queue& queue);
 
-}  // namespace heev::kernels
+bool can_reduce_on_chip(int n, int entries_each, const Queue& queue);
+void reduce_on_chip(const ReductionArgs& task, int entries_each, const Queue& queue);
+void reduce_in_global_memory(const ReductionArgs& task, const Queue& queue);
+
+}  // namespace kernels
+}  // namespace heev
 }  // namespace tephra::z
-
-//% output interface "tridiagonal"
-#include "generated/heev_kernels.hpp"
-
-//% include "heev/tridiagonal.hpp"
 
 //% output interface
 #include "generated/heev_kernels.hpp"
 #include "runtime/queue.hpp"
 
 //% include "heev/parameters.hpp"
-
-namespace tephra::z::heev {
-
-/// For a batch that is not empty.
-void solve(const HeevArgs& task, const Queue& queue);
-
-}  // namespace tephra::z::heev
+//% include "heev/stages.hpp"
 
 //% output kernels "jacobi"
 #include "generated/heev_kernels.hpp"
@@ -57,19 +70,9 @@ void solve(const HeevArgs& task, const Queue& queue);
 //% include "heev/jacobi.cuh"
 
 //% output kernels "reduction"
-#include "generated/heev_tridiagonal.hpp"
+#include "generated/heev_kernels.hpp"
 
 //% include "heev/reduction.cuh"
-
-//% output kernels "merges"
-#include "generated/heev_tridiagonal.hpp"
-#include "runtime/core/striped.hpp"
-#include "runtime/device/entrywise.hpp"
-
-//% include "heev/leaves.cuh"
-//% include "heev/products.cuh"
-
-TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::heev::MergeStep>);
 
 //% output host
 #include "generated/heev.hpp"

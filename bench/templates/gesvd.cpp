@@ -168,8 +168,9 @@ private:
 
 template <class Rows>
 Benchmark svd_rows(const char* routine) {
-    Benchmark rows = spectral_rows<Rows>(
-        routine, {&gesvd::variant, &gesvd::entries, &host_spectra::gesvd_variant});
+    Benchmark rows =
+        spectral_rows<Rows>(routine, {&gesvd::variant, &gesvd::entries, &gesvd::handover,
+                                      &gesvd::leaf, &host_spectra::gesvd_variant});
     rows.sizes.insert(rows.sizes.end(), {{16, 4}, {64, 16}, {16, 64}, {256, 32}, {1024, 64}});
     return rows;
 }

@@ -27,10 +27,16 @@ TEPHRA_DEVICE void for_each_entry_in_order(const Team& team, int rows, int cols,
     }
 }
 
-/// Whether a loop with barriers must go on: teams that share a warp keep each other company.
-template <class Team>
-TEPHRA_DEVICE bool goes_on(bool own_wish) {
-    return Team::shares_warp ? any_lane(own_wish) : own_wish;
+/// The same for a triangle of order n, which is folded into a rectangle.
+template <class Team, class Visit>
+TEPHRA_DEVICE void for_each_in_triangle(const Team& team, int n, bool lower, Visit visit) {
+    for_each_entry_in_order<1>(team, n | 1, (n + 1) / 2, [&](int row, int column) {
+        const int below = row - (n % 2 == 0 ? 1 : 0);
+        const bool is_folded = below < column;
+        const int i = is_folded ? n - 1 - row : below;
+        const int j = is_folded ? n - column - (n % 2 == 0 ? 1 : 0) : column;
+        visit(lower ? i : n - 1 - i, lower ? j : n - 1 - j);
+    });
 }
 
 /// Gives every thread the largest of their values, which are not negative. A barrier too.

@@ -17,17 +17,6 @@ struct TakeTriangle {
 
 }  // namespace tephra::z::geqrf
 
-//% output interface
-#include "generated/geqrf_fused_kernels.hpp"
-
-namespace tephra::z::geqrf {
-
-/// A = Q R, for a batch that is not empty. Q need not be given.
-void factor_apart(const Operand<Scalar>& A, const Operand<Scalar>& Q, const Operand<Scalar>& R,
-                  const Queue& queue);
-
-}  // namespace tephra::z::geqrf
-
 //% output kernels "triangle"
 #include "generated/geqrf_fused_kernels.hpp"
 #include "runtime/core/striped.hpp"
@@ -36,16 +25,16 @@ void factor_apart(const Operand<Scalar>& A, const Operand<Scalar>& Q, const Oper
 TEPHRA_ENTRYWISE(tephra::StripedEntries<tephra::z::geqrf::TakeTriangle>);
 
 //% output host
-#include "generated/geqrf_fused.hpp"
-
+#include "generated/geqrf_fused_kernels.hpp"
 #include "generated/geqrf_unmqr.hpp"
 #include "generated/util_moves.hpp"
 #include "runtime/batched.hpp"
 #include "runtime/core/stripes.hpp"
 
 namespace tephra::z::geqrf {
+namespace {
 
-// The factors go to R if it has A's shape, and else to Q, or to scratch memory if there is no Q.
+/// The factors go to R if it has A's shape, and else to Q, or to scratch memory if there is no Q.
 void factor_apart(const Operand<Scalar>& A, const Operand<Scalar>& Q, const Operand<Scalar>& R,
                   const Queue& queue) {
     using View = StridedBatch<Scalar>;
@@ -72,6 +61,8 @@ void factor_apart(const Operand<Scalar>& A, const Operand<Scalar>& Q, const Oper
         unmqr::apply({{View::of(factors), taus, m}, false, View::of(Q), Q.cols(), true}, queue);
     if (in_R) take_triangle();
 }
+
+}  // namespace
 
 /// Factors each m x n matrix of a strided batch as A = Q R, and writes both as whole matrices. Each
 /// operand is in either layout, and has memory of its own. Only enqueues.

@@ -1,12 +1,8 @@
-// Chooses the way in which a batch is decomposed, and takes the preconditioned one.
-//
-// If V has the eigenvectors of A^H A, then A V = U R with an R that is diagonal, but for the errors
-// of squaring A. Those are small wherever the singular values are not, and Jacobi's sweeps remove
-// them. U and V are made of reflections and rotations alone, so they are orthonormal at any rank.
+// Chooses the way in which a batch is decomposed, and takes the way through a bidiagonal matrix.
 
-#include "generated/blas_gemm.hpp"
-#include "generated/geqrf_fused.hpp"
+#include "generated/geqrf_unmqr.hpp"
 #include "generated/heev.hpp"
+#include "generated/heev_merges.hpp"
 #include "generated/util_moves.hpp"
 
 namespace tephra::z::gesvd {
@@ -14,64 +10,80 @@ namespace {
 
 using View = StridedBatch<Scalar>;
 
-/// Uninitialised matrices by columns.
-moves::ByColumns scratch_for(int rows, int cols, int count, const Queue& queue) {
-    return {{{{}, rows, cols, rows, count}}, queue};
-}
+/// Matrices in scratch memory, each with two columns of taus.
+struct Copies {
+    Index each;
+    Scratch<Scalar> memory;
+    Batch<Scalar> A;
+    Batch<Scalar> taus;
 
-/// Calls use(W) with a copy of A that has been brought near to 1. Making it twice costs little, and
-/// leaves its memory to heev in between.
-template <class Use>
-void with_normalised(const GesvdArgs& task, const Queue& queue, Use use) {
-    const bool by_rows = task.A.by_rows();
-    const moves::ByColumns copy = scratch_for(by_rows ? task.cols : task.rows,
-                                              by_rows ? task.rows : task.cols, task.count, queue);
-    const View W = View::of({copy.batch(), by_rows ? MagmaTrans : MagmaNoTrans});
-    kernels::normalise(task, W, queue);
-    use(W);
-}
+    Copies(int m, int n, int count, const Queue& queue)
+        : each((Index{m} + 2) * n),
+          memory(each * count, queue),
+          A{spaced(memory.data(), each), m, n, m, count},
+          taus{spaced(memory.data() + Index{m} * n, each), n, 2, n, count} {}
 
-/// V gets the eigenvectors of -A^H A, which come in the order of the singular values.
-[[maybe_unused]] void estimate_right_vectors(const GesvdArgs& task, const View& V,
-                                             const Queue& queue) {
-    const int n = task.cols;
-    const Batch<Scalar> gram = V.operand(n, n, task.count).stored;
-    with_normalised(task, queue, [&](const View& W) {
-        gemm::multiply_without_vendor({.A = W.transpose(),
-                                       .B = W,
-                                       .C = View::of({gram}),
-                                       .m = n,
-                                       .n = n,
-                                       .k = task.rows,
-                                       .count = task.count,
-                                       .alpha = MAGMA_Z_NEG_ONE,
-                                       .beta = MAGMA_Z_ZERO,
-                                       .conjugates_a = true},
-                                      queue);
+    /// Those from the left.
+    [[nodiscard]] Reflections reflections() const {
+        return {View::of({A}), taus.column_range(0, 1), A.rows};
+    }
+};
+
+[[maybe_unused]] void reduce(const Copies& copies, const Queue& queue) {
+    const int n = copies.A.cols;
+    const int more_rows = copies.A.rows - n;
+    const auto entries_for = [&](int cols) { return entries.number(queue.device, cols); };
+    const auto fits = [&](int cols) {
+        return kernels::can_reduce_on_chip(cols + more_rows, cols, entries_for(cols), queue);
+    };
+    heev::for_each_stage(n, handover, queue, fits, [&](int done, int left, bool on_chip) {
+        const int cols = n - done;
+        const ReductionArgs stage{copies.A.block(done, done, cols + more_rows, cols),
+                                  copies.taus.row_range(done, cols), cols - left};
+        if (on_chip) return kernels::reduce_on_chip(stage, entries_for(cols), queue);
+        kernels::reduce_in_global_memory(stage, queue);
     });
-    heev::solve({gram, MagmaLower, false, task.values, V, task.info}, queue);
 }
 
-[[maybe_unused]] void preconditioned(const GesvdArgs& task, const Queue& queue) {
+/// A = Q B P^H, and U and V are Q and P times the singular vectors of B. P leaves the first row
+/// alone. The rest of U has an identity's entries, and `u_cols` of its columns meet Q.
+[[maybe_unused]] void decompose_copies(const GesvdArgs& task, const Copies& copies, int u_cols,
+                                       const Queue& queue) {
+    const int n = task.cols;
+    const View transposed = View::of({copies.A}).transpose();
+    reduce(copies, queue);
+    merges::solve<true>({transposed, task.values, task.V, task.U, task.info},
+                        leaf.number(queue.device, n), queue);
+    if (task.U.given()) unmqr::apply({copies.reflections(), false, task.U, u_cols}, queue);
+    if (!task.V.given() || n == 1) return;
+    const Reflections P{transposed.from(1, 0), copies.taus.block(0, 1, n - 1, 1), n - 1,
+                        !task.conjugates_v};
+    unmqr::apply({P, false, task.V.from(1, 0), n}, queue);
+}
+
+/// A matrix with twice as many rows as columns goes through QR first, which is faster.
+[[maybe_unused]] void through_bidiagonal(const GesvdArgs& task, const Queue& queue) {
     const int m = task.rows;
     const int n = task.cols;
-    const int count = task.count;
-    std::optional<moves::ByColumns> unwanted;
-    if (!task.V.given()) unwanted.emplace(Operand<Scalar>{{{}, n, n, n, count}}, queue);
-    const View V = unwanted ? View::of({unwanted->batch()}) : task.V;
-    estimate_right_vectors(task, V, queue);
+    const Copies copies(m, n, task.count, queue);
+    kernels::normalise(task, copies.A, queue);
+    const Batch<Scalar> U = task.U.operand(m, task.u_cols, task.count).stored;
+    if (m > n && U.given()) moves::set_identity(U, queue);
 
-    const moves::ByColumns product = scratch_for(m, n, count, queue);
-    with_normalised(task, queue, [&](const View& W) {
-        gemm::multiply_without_vendor(
-            {W, V, View::of({product.batch()}), m, n, n, count, MAGMA_Z_ONE, MAGMA_Z_ZERO}, queue);
-    });
-    unwanted.reset();
-
-    const moves::ByColumns R = scratch_for(n, n, count, queue);
-    geqrf::factor_apart({product.batch()}, task.U.operand(m, task.u_cols, count), {R.batch()},
-                        queue);
-    kernels::finish(task, R.batch(), entries.number(queue.device, n), queue);
+    if (m / 2 < n) {
+        decompose_copies(task, copies, task.u_cols, queue);
+    } else {
+        const Reflections Q = copies.reflections();
+        geqrf::factor({copies.A, Q.taus, task.info}, queue);
+        {
+            const Copies R(n, n, task.count, queue);
+            moves::set_zero(R.A, queue);
+            moves::copy(MagmaUpper, {copies.A.row_range(0, n)}, {R.A}, queue);
+            decompose_copies(task, R, n, queue);
+        }
+        if (U.given()) unmqr::apply({Q, false, task.U, task.u_cols}, queue);
+    }
+    if (m > n && U.given()) moves::mark_failures(U, task.info, queue);
 }
 
 void decompose(const GesvdArgs& task, const Queue& queue) {
@@ -79,9 +91,9 @@ void decompose(const GesvdArgs& task, const Queue& queue) {
         const auto chosen = static_cast<Variant>(variant.choice(queue.device, task.rows));
         if (chosen == Variant::jacobi && kernels::by_jacobi(task, queue))
             return variant.took(chosen);
-        variant.took(Variant::preconditioned);
+        variant.took(Variant::bidiagonal);
         moves::for_each_part(task.count, Index{3} * task.rows * task.cols, queue,
-                             [&](Range some) { preconditioned(task.members(some), queue); });
+                             [&](Range some) { through_bidiagonal(task.members(some), queue); });
     };
     run_step(by_kernels, [&] { on_host(task, queue); });
 }

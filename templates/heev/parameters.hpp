@@ -23,7 +23,7 @@ inline constexpr std::array<std::string_view, 6> handovers{"0", "16", "32", "64"
 inline constinit tuning::Parameter handover({"heev_batched", precision, "handover", handovers});
 
 /// By n: the largest tridiagonal matrix that divide and conquer solves in shared memory.
-inline constexpr std::array<std::string_view, 3> leaves{"32", "16", "64"};
+inline constexpr std::array<std::string_view, 4> leaves{"32", "16", "48", "64"};
 inline constinit tuning::Parameter leaf({"heev_batched", precision, "leaf", leaves});
 
 }  // namespace tephra::z::heev

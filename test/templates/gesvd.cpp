@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(hard_matrices_with_each_job) {
 }
 
 BOOST_AUTO_TEST_CASE(each_geometry_of_the_sweeps) {
-    const tuning::Force way(gesvd::variant, "preconditioned");
+    const tuning::Force way(gesvd::variant, "bidiagonal");
     Random random(1);
     for_each_choice({&gesvd::entries}, [&] {
         for (const int n : {3, 6, 13, up_to(24, 18), up_to(47, 0), up_to(90, 0)}) {

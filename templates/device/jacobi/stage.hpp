@@ -14,7 +14,7 @@ class ThreadStage {
 
 public:
     static Launch launch(int count, bool used) {
-        return {ceil_div(count, warp_size), warp_size, 1, used ? warp_size * each * sizeof(T) : 0};
+        return {ceil_div(count, warp_size), warp_size, 1, used ? sizeof(T) * each * warp_size : 0};
     }
 
     /// A lane past the end of the batch shadows the last member.

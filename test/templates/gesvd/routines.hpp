@@ -116,7 +116,7 @@ const Routine decomposing{
             return svd_problem(shape, Entries::random(shape.m, shape.n, random));
         },
     .parameters = {&gesvd::variant},
-    .geometry = {&gesvd::entries},
+    .geometry = {&gesvd::entries, &gesvd::handover, &gesvd::leaf},
     .largest_if_slow = 21,
 };
 

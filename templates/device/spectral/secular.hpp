@@ -1,5 +1,5 @@
 // The roots of the secular equation 1 + sum of z^2 / (pole - x) = 0, which are the eigenvalues of
-// diag(poles) + z z^T.
+// diag(poles) + z z^T. For singular values, the poles and the roots are squares.
 //
 // Each is found as a shift from its nearer pole, so that its distance from every pole has a small
 // relative error. The steps are those of Li (LAPACK Working Note 89), within a bracket.
@@ -9,24 +9,31 @@
 
 namespace tephra::secular {
 
-/// Poles are at most 2 in size, and are multiples of epsilon. The squares of z add up to 4 at most.
+/// Places are at most 2 in size, and are multiples of epsilon. The squares of z add up to 8 at
+/// most, and each is 0 or more than epsilon squared.
 template <class Real>
 struct alignas(2 * sizeof(Real)) Pole {
     /// The place of one whose z is 0.
     static constexpr Real far = 64;
 
-    Real place;
+    Real place;  ///< the pole itself, or if it is Squared its root
     Real z;
 };
 
-template <class Real>
+/// From the pole at one place to that at another.
+template <bool Squared, class Real>
+TEPHRA_HOST_DEVICE Real gap_between(Real from, Real to) {
+    return Squared ? (to - from) * (to + from) : to - from;
+}
+
+template <class Real, bool Squared>
 struct alignas(2 * sizeof(Real)) Root {
-    Real origin;
+    Real origin;  ///< a pole's place
     Real shift;
 
-    /// 1 / (pole - root).
-    [[nodiscard]] TEPHRA_HOST_DEVICE Real inverse_distance(Real pole) const {
-        return device::reciprocal((pole - origin) - shift);
+    /// The pole at this place, less the root.
+    [[nodiscard]] TEPHRA_HOST_DEVICE Real distance(Real place) const {
+        return gap_between<Squared>(origin, place) - shift;
     }
 };
 
@@ -35,7 +42,8 @@ TEPHRA_HOST_DEVICE Real quick_root(Real x) {
     return x * device::inverse_root(x);
 }
 
-/// The function at one point.
+/// The function at one point. Slopes are multiplied by the point's distance from its origin, and so
+/// cannot overflow.
 template <class Real>
 struct Evaluation {
     Real value = 1;
@@ -43,16 +51,24 @@ struct Evaluation {
     Real slope = 0;
     Real skew = 0;  ///< the part of the slope that is due to later poles, less that of earlier ones
 
-    TEPHRA_HOST_DEVICE Evaluation(const Pole<Real>* poles, int count, Root<Real> point) {
+    template <bool Squared>
+    TEPHRA_HOST_DEVICE Evaluation(const Pole<Real>* poles, int count, Root<Real, Squared> point) {
+        constexpr bool must_scale_terms = Squared && std::is_same_v<Real, float>;
+        const Real distance = std::fabs(point.shift);
         TEPHRA_UNROLL_BY(4)
         for (int k = 0; k < count; ++k) {
             const Pole<Real> pole = poles[k];
             const Real z = std::fabs(pole.z);
-            const Real ratio = z * point.inverse_distance(pole.place);
+            const Real ratio = z * device::reciprocal(point.distance(pole.place));
+            const Real scaled = must_scale_terms ? ratio * distance : ratio;
             value += z * ratio;
             size += z * std::fabs(ratio);
-            slope += ratio * ratio;
-            skew += ratio * std::fabs(ratio);
+            slope += ratio * scaled;
+            skew += ratio * std::fabs(scaled);
+        }
+        if constexpr (!must_scale_terms) {
+            slope *= distance;
+            skew *= distance;
         }
     }
 };
@@ -66,7 +82,7 @@ struct Group {
 
 /// The search for the root after one group of poles. It is seen from its nearer pole, in a mirror
 /// if that is the later one, so that the function rises from minus infinity at a distance of 0.
-template <class Real>
+template <class Real, bool Squared>
 class Search {
     static constexpr Real epsilon = epsilon_of<Real>;
 
@@ -75,12 +91,12 @@ public:
     TEPHRA_HOST_DEVICE Search(Group<Real> own, Group<Real> next, Real total)
         : origin_(own),
           next_(next),
-          gap_(next.place - own.place),
+          gap_(gap_between<Squared>(own.place, next.place)),
           is_last_(next.place == Pole<Real>::far),
           distance_((is_last_ ? total : gap_) / 2),
           upper_(is_last_ ? 2 * total : distance_) {}
 
-    TEPHRA_HOST_DEVICE Root<Real> run(const Pole<Real>* poles, int count) {
+    TEPHRA_HOST_DEVICE Root<Real, Squared> run(const Pole<Real>* poles, int count) {
         // After the free steps every other one halves the bracket's logarithm, which settles it.
         constexpr int free_steps = 16;
         constexpr int most_steps = free_steps + 2 * (std::numeric_limits<Real>::digits + 10);
@@ -97,9 +113,9 @@ public:
                 lumps_ = !lumps_ && !is_last_;
             previous_ = value;
 
-            const Real change = correction(value, f);
-            const Real next = distance_ + change;
-            const bool settled = std::fabs(change) <= small_step * distance_;
+            const Real change = relative_step(value, f);
+            const Real next = distance_ + distance_ * change;
+            const bool settled = std::fabs(change) <= small_step;
             const bool is_free = step < free_steps || step % 2 == 0;
             if (settled || (is_free && next > lower_ && next < upper_)) {
                 distance_ = next;
@@ -113,39 +129,37 @@ public:
     }
 
 private:
-    [[nodiscard]] TEPHRA_HOST_DEVICE Root<Real> root() const {
+    [[nodiscard]] TEPHRA_HOST_DEVICE Root<Real, Squared> root() const {
         return {origin_.place, side_ * distance_};
     }
 
-    /// No other pole is within epsilon / 2 of the root, which bounds what they can add.
+    /// No other pole is within half of the least gap from the root, which bounds what they can add.
     TEPHRA_HOST_DEVICE void choose_origin(Real value_halfway) {
         if (!is_last_ && value_halfway < 0) {
             origin_ = next_;
             side_ = -1;
         }
-        lower_ = origin_.weight * (epsilon / 16);
+        lower_ = origin_.weight * (gap_between<Squared>(Real(0), epsilon) / 32);
     }
 
     /// The step to the root of a constant and two poles that have the function's value and slope.
     /// The first is at the origin. The other is at the far end of the gap; or, for the last root,
     /// where a single pole would best stand for all the rest.
-    [[nodiscard]] TEPHRA_HOST_DEVICE Real correction(Real value, const Evaluation<Real>& f) const {
-        const Real x = distance_;
-        const Real inverse = device::reciprocal(x);
-        const Real own_term = origin_.weight * inverse;
-        const Real near_slope = lumps_ ? (f.slope - side_ * f.skew) / 2 : own_term * inverse;
+    [[nodiscard]] TEPHRA_HOST_DEVICE Real relative_step(Real value,
+                                                        const Evaluation<Real>& f) const {
+        const Real own_term = origin_.weight * device::reciprocal(distance_);
+        const Real near_slope = lumps_ ? (f.slope - side_ * f.skew) / 2 : own_term;
         const Real far_slope = f.slope - near_slope;
-        const Real centre = (value - 1 + own_term) * device::reciprocal(far_slope);
-        const Real other =
-            is_last_ ? std::fmin(std::fmax(centre, -Pole<Real>::far), -x - epsilon) : gap_ - x;
+        // The distance from the first pole over that to the other.
+        Real ratio = (is_last_ ? far_slope : distance_) *
+                     device::reciprocal(is_last_ ? value - 1 + own_term : gap_ - distance_);
+        if (is_last_) ratio = lesser<Real>(greater<Real>(ratio, -1), 0);
 
-        const Real c = value - other * far_slope + x * near_slope;
-        const Real a = (other - x) * value + x * other * f.slope;
-        const Real b = -x * other * value;
-        const Real root = quick_root(std::fabs(a * a - 4 * b * c));
-        const Real sum = a > 0 ? a + root : a - root;
-        const bool is_smaller = (a > 0) != is_last_;
-        return (is_smaller ? 2 * b : sum) * device::reciprocal(is_smaller ? sum : 2 * c);
+        // c step^2 - a step - value = 0.
+        const Real c = ratio * (value + near_slope) - far_slope;
+        const Real a = (1 - ratio) * value + f.slope;
+        const Real root = quick_root(std::fabs(a * a + 4 * value * c));
+        return (a > 0 ? -2 * value : a - root) * device::reciprocal(a > 0 ? a + root : 2 * c);
     }
 
     Group<Real> origin_;
