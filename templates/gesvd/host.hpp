@@ -10,7 +10,8 @@ namespace tephra::z::gesvd {
 namespace {
 
 /// The host's LAPACK, with its matrices and its workspace for one shape. It finds both sets of
-/// vectors or neither.
+/// vectors or neither. Each matrix has a spare column, since OpenBLAS's gemv reads past a row's
+/// end.
 struct Lapack {
     int m;
     int n;
@@ -29,9 +30,9 @@ struct Lapack {
           n(cols),
           job(job_for(u_cols, cols)),
           divides(u_cols > 0 && cpu::lapack_can_count((2.0 * m + 5.0 * n + 256) * (n + 64.0))),
-          a(Index{m} * n),
-          u(std::max<Index>(Index{m} * u_cols, 1)),
-          vh(u_cols > 0 ? Index{n} * n : 1),
+          a(m * (n + Index{1})),
+          u(m * (u_cols + Index{1})),
+          vh(u_cols > 0 ? n * (n + Index{1}) : 1),
           reals(is_complex<Scalar> ? (divides ? Index{2} * m + Index{5} * n + 5 : 5) * n : 1),
           integers(Index{8} * n) {
         call(reals.data(), -1);

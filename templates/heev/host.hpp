@@ -62,7 +62,8 @@ void by_lapack(const HeevArgs& task) {
     const int n = task.A.rows;
     const bool upper = task.uplo == MagmaUpper;
     Lapack lapack(n, task.Z.given());
-    std::vector<Scalar> entries(Index{n} * n);
+    // With a spare column, since OpenBLAS's gemv reads past a row's end.
+    std::vector<Scalar> entries(n * (n + Index{1}));
     const Matrix<Scalar> a{entries.data(), n};
     for (Index b = 0; b < task.A.count; ++b) {
         const Strided<Scalar> stored = task.A[b].strided();

@@ -42,13 +42,6 @@ Entries ones_above_minus_ones(int m, int n) {
     });
 }
 
-/// The last sweeps have real work only for values far below the largest.
-Example small_values(int m, int n, Random& random) {
-    const Spectrum small{"", [](int k, int all) { return k == 0 ? 1 : std::sqrt(eps) * k / all; }};
-    const std::vector<Column> U = reflections(m, random);
-    return with_spectrum(small, U, reflections(n, random));
-}
-
 std::vector<Example> hard_matrices(const Shape& shape, Examples examples) {
     const int m = shape.m;
     const int n = shape.n;
@@ -177,26 +170,79 @@ BOOST_AUTO_TEST_CASE(hard_matrices_with_each_job) {
         check(shape, up_to(2, 9));
 }
 
-BOOST_AUTO_TEST_CASE(each_geometry_of_the_sweeps) {
-    const tuning::Force way(gesvd::variant, "bidiagonal");
-    Random random(1);
-    for_each_choice({&gesvd::entries}, [&] {
-        for (const int n : {3, 6, 13, up_to(24, 18), up_to(47, 0), up_to(90, 0)}) {
-            if (n == 0) continue;
-            const Example example = small_values(n + 1, n, random);
-            check_examples(svd, {n + 1, n}, std::vector(1 + 12 / n, example), queue);
+/// With one leaf, and with one, two and three levels of merges.
+BOOST_AUTO_TEST_CASE(hard_matrices_around_each_leaf) {
+    int turn = 0;
+    for_each_choice({&gesvd::leaf}, [&] {
+        const int leaf = choice_of(gesvd::leaf);
+        for (const int n : {leaf, leaf + 1, 2 * leaf + 1, 4 * leaf + 1}) {
+            if (n > up_to(130, 49)) continue;
+            const Examples some(up_to(1 + n / 30, 1 + n * n / 100), ++turn);
+            check_examples(svd, {n, n}, hard_matrices({n, n}, some), queue);
         }
     });
 }
 
-/// A short batch of large members has several blocks to each.
-BOOST_AUTO_TEST_CASE(sweeps_by_several_blocks, *only_on({"cuda", "emulated"})) {
+/// The reduction leaves these as they are, so that merges meet null vectors that do not matter, and
+/// poles at and near zero.
+BOOST_AUTO_TEST_CASE(bidiagonal_matrices_with_zeros_and_tiny_entries) {
+    const tuning::Force way(gesvd::leaf, "16");
+    const std::array<long double, 6> sizes{0, 0, eps, 5 * eps, std::sqrt(eps), 1};
+    Random random(3);
+    for (const auto& [n, count] : {std::pair{6, up_to(2000, 40)}, {19, up_to(300, 4)}}) {
+        std::vector<Example> examples(count);
+        for (Example& example : examples) {
+            example.A = Entries::tabulate(n, n, [&](int i, int j) {
+                const int pick = static_cast<int>(random() % 24);
+                return i == j || i + 1 == j
+                           ? nth_unit(pick / 6) * static_cast<Real>(sizes[pick % 6])
+                           : Scalar{};
+            });
+        }
+        check_examples(svd, {n, n}, examples, queue);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(each_geometry_of_the_reduction) {
+    const tuning::Force way(gesvd::variant, "bidiagonal");
+    for_each_choice({&gesvd::entries}, [&] {
+        for (const int n : {3, 7, 14, 23, up_to(47, 0), up_to(100, 0)}) {
+            if (n > 0) check_shape(decomposing, {n + n / 3, n}, 1 + 14 / n, queue);
+        }
+    });
+    for_each_choice({&gesvd::handover}, [&] {
+        const int handover = choice_of(gesvd::handover);
+        const Shape shape{handover + 7, handover + 1};
+        if (is_slow() && handover > 32)
+            return check_shape(decomposing, values_only(shape), 1, queue);
+        check_shape(decomposing, shape, up_to(3, 1), queue);
+    });
+}
+
+/// Twice as many rows as columns go through QR first.
+BOOST_AUTO_TEST_CASE(both_sides_of_the_shapes_that_start_with_qr) {
+    for (const int m : {13, 14}) {
+        check_hard_matrices({m, 7}, up_to(1, 4), queue);
+        check_not_finite(svd_into, whole_bases({7, m}), queue);
+    }
+}
+
+/// A short batch has several blocks to a member. A long one has more members than can run at once.
+BOOST_AUTO_TEST_CASE(steps_in_global_memory, *only_on({"cuda", "emulated"})) {
     Random random(2);
     const Shape tall{3300, 5};
-    const Entries A = small_values(tall.m, tall.n, random).A;
+    const Entries A = Entries::random(tall.m, tall.n, random);
     check_pair_with_nan(svd, tall, A, queue);
     check_examples(svd_into, {tall.n, tall.m}, {{adjoint(A)}}, queue);
-    if (!is_slow()) check_not_finite(svd, {150, 140}, queue);
+
+    const LeastSharedMemory least;
+    int n = 1;
+    while (n < LeastSharedMemory::too_many(n + n / 2)) ++n;
+    const Shape shape{n + n / 2, n + 3};
+    check_shape(decomposing, shape, 1, queue);
+    if (is_slow()) return;
+    check_not_finite(svd, shape, queue);
+    contract::check_huge_batch(decomposing, shape, device_info(0).multiprocessors + 1, queue);
 }
 
 BOOST_AUTO_TEST_CASE(members_that_are_not_finite) {
@@ -316,7 +362,8 @@ BOOST_AUTO_TEST_CASE(the_rules_of_a_call_with_other_jobs,
 }
 
 BOOST_AUTO_TEST_CASE(workspace, *only_on({"emulated"})) {
-    for (const Shape& sizes : {Shape{4, 3}, Shape{9, 9}, Shape{33, 33}, Shape{6, 50}}) {
+    for (const Shape& sizes :
+         {Shape{4, 3}, Shape{9, 9}, Shape{33, 33}, Shape{6, 50}, Shape{18, 9}}) {
         for (const Shape& shape : each_pair(sizes, {MagmaNoVec, MagmaVec}))
             check_workspace(svd, shape, 2 + 1024 / shape.m / shape.n, queue);
         check_workspace(svd_into, whole_bases(sizes), 2, queue);

@@ -67,14 +67,6 @@ bool has_directions(const Entries& Z, const Entries& answer) {
     });
 }
 
-/// Unheard, or it would count as a call that took the choice.
-int choice_of(const tuning::Parameter& parameter) {
-    tuning::Listener* const listener = tuning::listen(nullptr);
-    const int choice = parameter.choice(0, 1);
-    tuning::listen(listener);
-    return std::stoi(std::string(parameter.declaration().choices[choice]));
-}
-
 /// The least order of which shared memory does not hold a triangle.
 int beyond_shared_memory() {
     int n = 1;

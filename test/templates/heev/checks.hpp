@@ -13,6 +13,14 @@
 namespace tephra::z::testing {
 namespace {
 
+/// Unheard, or it would count as a call that took the choice.
+inline int choice_of(const tuning::Parameter& parameter) {
+    tuning::Listener* const listener = tuning::listen(nullptr);
+    const int choice = parameter.choice(0, 1);
+    tuning::listen(listener);
+    return std::stoi(std::string(parameter.declaration().choices[choice]));
+}
+
 /// What an output holds before the call. It is finite, so that a NaN there has been written.
 const Scalar blank = make_scalar<Scalar>(Member::unwritten);
 
