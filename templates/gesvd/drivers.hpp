@@ -12,16 +12,18 @@ using View = StridedBatch<Scalar>;
 
 /// Matrices in scratch memory, each with two columns of taus.
 struct Copies {
+    int ld;
     Index each;
     Scratch<Scalar> memory;
     Batch<Scalar> A;
     Batch<Scalar> taus;
 
     Copies(int m, int n, int count, const Queue& queue)
-        : each((Index{m} + 2) * n),
+        : ld(heev::working_ld(m)),
+          each(Index{ld} * n + Index{2} * heev::working_ld(n)),
           memory(each * count, queue),
-          A{spaced(memory.data(), each), m, n, m, count},
-          taus{spaced(memory.data() + Index{m} * n, each), n, 2, n, count} {}
+          A{spaced(memory.data(), each), m, n, ld, count},
+          taus{spaced(memory.data() + Index{ld} * n, each), n, 2, n, count} {}
 
     /// Those from the left.
     [[nodiscard]] Reflections reflections() const {

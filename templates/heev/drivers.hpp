@@ -29,9 +29,9 @@ namespace {
 /// A = Q T Q^H, and Z is Q times the eigenvectors of T. Q leaves the first row alone.
 [[maybe_unused]] void through_tridiagonal(const HeevArgs& task, const Queue& queue) {
     const int n = task.A.rows;
-    const Index each = Index{n} * (n + 1);
+    const Index each = working_ld(n) * (n + Index{1});
     const Scratch<Scalar> memory(each * task.A.count, queue);
-    const Batch<Scalar> reduced{spaced(memory.data(), each), n, n, n, task.A.count};
+    const Batch<Scalar> reduced{spaced(memory.data(), each), n, n, working_ld(n), task.A.count};
     const Batch<Scalar> taus = reduced.block(0, n, n - 1, 1);
     const auto T = StridedBatch<Scalar>::of({reduced});
 

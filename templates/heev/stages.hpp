@@ -1,7 +1,16 @@
 // A reduction to tridiagonal or bidiagonal form goes in stages. Each kernel leaves a smaller matrix
 // to the next, which needs less memory and fewer threads.
 
+#include <climits>
+
 namespace tephra::z::heev {
+
+/// For a matrix that may have to be reduced in global memory, whose columns should start at lines
+/// of the cache.
+constexpr int working_ld(int rows) {
+    constexpr int line = 128 / sizeof(Scalar);
+    return rows > 8 * line && rows < INT_MAX - line ? round_up(rows, line) : rows;
+}
 
 /// Calls take(done, left, on_chip) for each stage of a matrix of n columns: it starts after `done`
 /// of them, and leaves `left`. fits(cols) says whether shared memory holds the last `cols`.

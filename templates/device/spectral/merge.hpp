@@ -104,7 +104,8 @@ public:
         for (int k = begin; k < end; ++k) {
             const Root root = arrays_.roots[k];
             const Real gap = secular::gap_between<Singular>(place, arrays_.poles[k].place);
-            const Real ratio = -root.distance(place) * device::reciprocal(gap == 0 ? weight : gap);
+            const Real ratio =
+                -root.distance(place) * device::near_reciprocal(gap == 0 ? weight : gap);
             product *= root.shift == 0 ? 1 : ratio;
         }
         arrays_.poles[j_].z *= secular::quick_root(product);
@@ -160,7 +161,7 @@ public:
             for (int k = wanted.begin; k < wanted.end; ++k) {
                 const Pole pole = arrays_.poles[k];
                 const Real entry = pole.z * (left ? pole.place : damping) *
-                                   device::reciprocal(root.distance(pole.place));
+                                   device::near_reciprocal(root.distance(pole.place));
                 visit(k, left && k == new_row ? -1 : entry);
             }
             return;

@@ -5,6 +5,7 @@
 // relative error. The steps are those of Li (LAPACK Working Note 89), within a bracket.
 #pragma once
 
+#include "runtime/device/near_reciprocal.hpp"
 #include "templates/device/convergence.hpp"
 
 namespace tephra::secular {
@@ -59,7 +60,7 @@ struct Evaluation {
         for (int k = 0; k < count; ++k) {
             const Pole<Real> pole = poles[k];
             const Real z = std::fabs(pole.z);
-            const Real ratio = z * device::reciprocal(point.distance(pole.place));
+            const Real ratio = z * device::near_reciprocal(point.distance(pole.place));
             const Real scaled = must_scale_terms ? ratio * distance : ratio;
             value += z * ratio;
             size += z * std::fabs(ratio);
@@ -147,19 +148,19 @@ private:
     /// where a single pole would best stand for all the rest.
     [[nodiscard]] TEPHRA_HOST_DEVICE Real relative_step(Real value,
                                                         const Evaluation<Real>& f) const {
-        const Real own_term = origin_.weight * device::reciprocal(distance_);
+        const Real own_term = origin_.weight * device::near_reciprocal(distance_);
         const Real near_slope = lumps_ ? (f.slope - side_ * f.skew) / 2 : own_term;
         const Real far_slope = f.slope - near_slope;
         // The distance from the first pole over that to the other.
         Real ratio = (is_last_ ? far_slope : distance_) *
-                     device::reciprocal(is_last_ ? value - 1 + own_term : gap_ - distance_);
+                     device::near_reciprocal(is_last_ ? value - 1 + own_term : gap_ - distance_);
         if (is_last_) ratio = lesser<Real>(greater<Real>(ratio, -1), 0);
 
         // c step^2 - a step - value = 0.
         const Real c = ratio * (value + near_slope) - far_slope;
         const Real a = (1 - ratio) * value + f.slope;
         const Real root = quick_root(std::fabs(a * a + 4 * value * c));
-        return (a > 0 ? -2 * value : a - root) * device::reciprocal(a > 0 ? a + root : 2 * c);
+        return (a > 0 ? -2 * value : a - root) * device::near_reciprocal(a > 0 ? a + root : 2 * c);
     }
 
     Group<Real> origin_;

@@ -52,18 +52,20 @@ struct UpdateAndMultiply {
         const int shift = set_bits(lanes - 1);
         const ColumnLanes own{
             {}, lanes, team.rank & (lanes - 1), team.rank >> shift, team.size >> shift};
+        int first = is_on_chip ? cols.begin : cols.begin & -(warp_size >> shift);
         TEPHRA_NO_UNROLL
-        for (; cols.end - cols.begin > 2 * own.columns;
-             cols.begin += columns_in_a_pass * own.columns)
-            take<columns_in_a_pass>(own, rows, cols);
-        if (cols.end - cols.begin > own.columns) {
-            take<2>(own, rows, cols);
-        } else if (cols.end > cols.begin) {
-            take<1>(own, rows, cols);
+        for (; cols.end - first > 2 * own.columns; first += columns_in_a_pass * own.columns)
+            take<columns_in_a_pass>(own, rows, cols, first);
+        if (cols.end - first > own.columns) {
+            take<2>(own, rows, cols, first);
+        } else if (cols.end > first) {
+            take<1>(own, rows, cols, first);
         }
     }
 
 private:
+    /// In global memory a warp's entries start at a multiple of their number, down and across. Its
+    /// loads then meet no line that it has just written in part, which an H100 is slow at.
     static constexpr bool is_on_chip = !std::is_same_v<Team, GlobalTeam>;
 
     struct Column {
@@ -76,26 +78,28 @@ private:
     /// Lanes that have no column read column 0, which no pass writes. That spares their loads a
     /// condition.
     template <int Columns>
-    TEPHRA_DEVICE void take(const ColumnLanes& own, Range rows, Range cols) const {
+    TEPHRA_DEVICE void take(const ColumnLanes& own, Range rows, Range cols, int first) const {
         Column columns[Columns];
         TEPHRA_UNROLL
         for (int c = 0; c < Columns; ++c) {
-            const int wanted = cols.begin + own.column + c * own.columns;
-            const int j = wanted < cols.end ? wanted : 0;
-            columns[c] = {{}, {}, &a(0, j), wanted < cols.end};
+            const int wanted = first + own.column + c * own.columns;
+            const bool there = wanted < cols.end && (is_on_chip || wanted >= cols.begin);
+            const int j = there ? wanted : 0;
+            columns[c] = {{}, {}, &a(0, j), there};
             TEPHRA_UNROLL
             for (int r = 0; r < Rank; ++r) columns[c].weights[r] = conj(right[r][j]);
         }
-        int i = is_on_chip || columns[0].there ? rows.begin + own.lane : rows.end;
+        int i = rows.begin + own.lane;
         if constexpr (!is_on_chip) {
+            i = first + own.column < cols.end ? (rows.begin & -own.lanes) + own.lane : rows.end;
             // Global memory needs many loads in flight.
             constexpr int at_once = greater<int>(64 / sizeof(T), 8) / Columns;
             TEPHRA_NO_UNROLL
             for (; i < rows.end - (at_once - 1) * own.lanes; i += at_once * own.lanes)
-                take_rows<at_once>(columns, i, own.lanes);
+                take_rows<at_once>(columns, i, own.lanes, rows.begin);
         }
         TEPHRA_NO_UNROLL
-        for (; i < rows.end; i += own.lanes) take_rows<1>(columns, i, own.lanes);
+        for (; i < rows.end; i += own.lanes) take_rows<1>(columns, i, own.lanes, rows.begin);
 
         TEPHRA_NO_UNROLL
         for (int mask = own.lanes >> 1; mask > 0; mask >>= 1) {
@@ -106,12 +110,13 @@ private:
         TEPHRA_UNROLL
         for (int c = 0; c < Columns; ++c) {
             if (columns[c].there && own.lane == 0)
-                product[cols.begin + own.column + c * own.columns] = columns[c].sum;
+                product[first + own.column + c * own.columns] = columns[c].sum;
         }
     }
 
     template <int Rows, int Columns>
-    TEPHRA_DEVICE void take_rows(Column (&columns)[Columns], int top, int step) const {
+    TEPHRA_DEVICE void take_rows(Column (&columns)[Columns], int top, int step,
+                                 int first_row) const {
         T entries[Rows][Columns];
         TEPHRA_UNROLL
         for (int item = 0; item < Rows * Columns; ++item) {
@@ -121,10 +126,11 @@ private:
         TEPHRA_UNROLL
         for (int row = 0; row < Rows; ++row) {
             const int i = top + row * step;
-            const T factor = v[i];
+            const bool counts = is_on_chip || row > 0 || i >= first_row;
+            const T factor = counts ? v[i] : T{};
             T lefts[Rank];
             TEPHRA_UNROLL
-            for (int r = 0; r < Rank; ++r) lefts[r] = left[r][i];
+            for (int r = 0; r < Rank; ++r) lefts[r] = counts ? left[r][i] : T{};
             TEPHRA_UNROLL
             for (int c = 0; c < Columns; ++c) {
                 T entry = entries[row][c];

@@ -7,6 +7,7 @@ namespace tephra::z::merges {
 namespace {
 
 constexpr int leaf_threads = 128;
+constexpr int leaf_registers = 72;
 
 /// The most rows of vectors that a thread works out at once.
 constexpr int piece_rows = 8;
@@ -43,7 +44,8 @@ public:
           order_(order),
           slot_(device::thread() / order),
           j_(device::thread() - slot_ * order),
-          b_((device::block() * per_block + slot_) / leaves),
+          b_(leaves == 1 ? device::block() * per_block + slot_
+                         : (device::block() * per_block + slot_) / leaves),
           first_(static_cast<int>(device::block() * per_block + slot_ - b_ * leaves) * order),
           n_(lesser(order, task.order() - first_)),
           there_(slot_ < per_block && b_ < task.count() && j_ < n_),
@@ -191,7 +193,7 @@ private:
 };
 
 template <bool Singular>
-TEPHRA_KERNEL(leaf_threads)
+TEPHRA_KERNEL(leaf_threads, device::blocks_that_fit(leaf_threads, leaf_registers))
 leaves_kernel(TEPHRA_GRID_CONSTANT const Task task, int order, int leaves, int per_block,
               Workspace<Singular> space, TEPHRA_GRID_CONSTANT const BlockVectors blocks) {
     const Leaf<Singular> leaf(task, order, leaves, per_block);
