@@ -166,10 +166,16 @@ public:
             }
             return;
         }
-        // A deflated one is orthogonal to z, and lies among its own index and the equal poles
-        // before.
+        for_each_deflated_entry(left && j_ == second_null_, wanted, visit);
+    }
+
+private:
+    /// Such a vector is orthogonal to z, and lies among its own index and the equal poles before
+    /// it.
+    template <class Visit>
+    TEPHRA_HOST_DEVICE void for_each_deflated_entry(bool is_unit, Range wanted, Visit visit) const {
         const Pole own = arrays_.poles[j_];
-        const bool is_alone = own.place == Pole::far || (left && j_ == second_null_);
+        const bool is_alone = own.place == Pole::far || is_unit;
         Real before = is_alone ? -1 : 0;
         TEPHRA_NO_UNROLL
         for (int k = is_alone ? j_ : begin; k <= j_; ++k) {
@@ -180,7 +186,6 @@ public:
         }
     }
 
-private:
     static TEPHRA_HOST_DEVICE bool is_left(VectorSide side) {
         return Singular && side == VectorSide::left;
     }
