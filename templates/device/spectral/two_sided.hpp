@@ -71,8 +71,8 @@ private:
     struct Column {
         T weights[Rank];
         T sum;
+        int number;  ///< 0 for none
         T* entries;
-        bool there;
     };
 
     /// Lanes that have no column read column 0, which no pass writes. That spares their loads a
@@ -85,7 +85,7 @@ private:
             const int wanted = first + own.column + c * own.columns;
             const bool there = wanted < cols.end && (is_on_chip || wanted >= cols.begin);
             const int j = there ? wanted : 0;
-            columns[c] = {{}, {}, &a(0, j), there};
+            columns[c] = {{}, {}, j, &a(0, j)};
             TEPHRA_UNROLL
             for (int r = 0; r < Rank; ++r) columns[c].weights[r] = conj(right[r][j]);
         }
@@ -109,8 +109,7 @@ private:
         }
         TEPHRA_UNROLL
         for (int c = 0; c < Columns; ++c) {
-            if (columns[c].there && own.lane == 0)
-                product[first + own.column + c * own.columns] = columns[c].sum;
+            if (columns[c].number > 0 && own.lane == 0) product[columns[c].number] = columns[c].sum;
         }
     }
 
@@ -137,7 +136,7 @@ private:
                 TEPHRA_UNROLL
                 for (int r = 0; r < Rank; ++r)
                     entry = subtract_product(entry, lefts[r], columns[c].weights[r]);
-                if (columns[c].there) columns[c].entries[a.distance(i, 0)] = entry;
+                if (columns[c].number > 0) columns[c].entries[a.distance(i, 0)] = entry;
                 columns[c].sum = subtract_product(columns[c].sum, -conj(entry), factor);
             }
         }
@@ -170,7 +169,7 @@ struct PassShares {
 private:
     static int power_of_two(Index wanted, int least, int most) {
         int power = least;
-        while (2 * power <= lesser<Index>(wanted, most)) power *= 2;
+        while (Index{2} * power <= lesser<Index>(wanted, most)) power *= 2;
         return power;
     }
 };
