@@ -6,20 +6,20 @@
 
 namespace tephra::device {
 
-/// Calls visit(i, j) for each entry of a rows x cols matrix. Neighbouring threads take neighbouring
-/// entries, and each has `Unrolled` of its own in flight.
+/// Calls visit(i, j) for each entry of a matrix that has rows. Neighbouring threads take
+/// neighbouring entries, and each has `Unrolled` of its own in flight.
 template <int Unrolled, class Team, class Visit>
 TEPHRA_DEVICE void for_each_entry_in_order(const Team& team, int rows, int cols, Visit visit) {
-    if (rows == 0) return;
     const int across = team.size / rows;
     const int down = team.size - across * rows;
-    int j = team.rank / rows;
-    int i = team.rank - j * rows;
+    unsigned j = team.rank / rows;  // it may pass INT_MAX after the end
+    int i = team.rank % rows;
+    const auto end = static_cast<unsigned>(cols);
     TEPHRA_NO_UNROLL
-    while (j < cols) {
+    while (j < end) {
         TEPHRA_UNROLL
         for (int turn = 0; turn < Unrolled; ++turn) {
-            if (j < cols) visit(i, j);
+            if (j < end) visit(i, static_cast<int>(j));
             const bool wraps = i >= rows - down;
             i += wraps ? down - rows : down;
             j += wraps ? across + 1 : across;

@@ -48,7 +48,7 @@ struct Copies {
 }
 
 /// A = Q B P^H, and U and V are Q and P times the singular vectors of B. P leaves the first row
-/// alone. The rest of U has an identity's entries, and `u_cols` of its columns meet Q.
+/// alone. The rest of U must have an identity's entries, and `u_cols` of its columns meet Q.
 [[maybe_unused]] void decompose_copies(const GesvdArgs& task, const Copies& copies, int u_cols,
                                        const Queue& queue) {
     const int n = task.cols;

@@ -71,6 +71,7 @@ TEPHRA_ENTRYWISE(tephra::z::moves::MarkFailure);
 //% output host
 #include "generated/util_moves.hpp"
 #include "runtime/core/argument_list.hpp"
+#include "runtime/core/devices.hpp"
 #include "runtime/core/entrywise.hpp"
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/tuning/getter.hpp"
@@ -136,9 +137,10 @@ Index members_at_a_time(Index entries_each, const Queue& queue) {
     constexpr Index cache_for_a_thread = Index{1} << 18;
     constexpr Index on_a_gpu = Index{1} << 30;
     // Half as many are still more than any table takes for a short batch, which has other bits.
-    constexpr Index fewest = 160;
-    const Index bytes =
-        tuning::is_for_cpu(queue) ? cache_for_a_thread * cpu::usable_threads() : on_a_gpu;
+    // They also leave no member two multiprocessors, which would split its sums.
+    const bool on_cpu = tuning::is_for_cpu(queue);
+    const Index fewest = std::max(160, on_cpu ? 0 : device_info(queue.device).multiprocessors + 2);
+    const Index bytes = on_cpu ? cache_for_a_thread * cpu::usable_threads() : on_a_gpu;
     return std::max(bytes / Index{sizeof(Scalar)} / entries_each, fewest);
 }
 

@@ -76,7 +76,7 @@ private:
         swap(right_, v_);
     }
 
-    /// The half before subtracts v (tau product)^H. Makes the transpose of that left right^H, and
+    /// The half before subtracts v (tau product)^H. Writes its transpose as left right^H, and
     /// brings this half's column up to date.
     TEPHRA_DEVICE void update_column(const ColumnLanes& lanes, T tau) {
         const int k = cols_.begin;

@@ -95,6 +95,7 @@ public:
     }
 
     /// Changes z so that the roots, as they were found, are exact. The vectors are then orthogonal.
+    /// Only the places of other poles may be read here, since their z are being written.
     TEPHRA_HOST_DEVICE void fit_z() const {
         const Real place = arrays_.poles[j_].place;
         if (place == Pole::far) return;
@@ -201,8 +202,9 @@ private:
         return {place, z * secular::quick_root(std::fabs(coupling))};
     }
 
-    /// Only the null vectors have poles at 0. If the second matters, so must the first. One that is
-    /// deflated keeps its sign in its zero.
+    /// Only the null vectors have poles at 0. If the second matters, so must the first. A deflated
+    /// z is a zero of its own sign, from which `normalise` takes that of the first null index's
+    /// left vector.
     [[nodiscard]] TEPHRA_HOST_DEVICE Pole singular_pole(Real place, Real coupling,
                                                         Real scale) const {
         constexpr Real least = 2 * epsilon;

@@ -10,8 +10,8 @@
 
 namespace tephra::secular {
 
-/// Places are at most 2 in size, and are multiples of epsilon. The squares of z add up to 8 at
-/// most, and each is 0 or more than epsilon squared.
+/// Places that are not far are at most 2 in size, and are multiples of epsilon. The squares of z
+/// add up to 8 at most, and each is 0 or more than epsilon squared.
 template <class Real>
 struct alignas(2 * sizeof(Real)) Pole {
     /// The place of one whose z is 0.
