@@ -23,6 +23,7 @@ run batches --repeats 3 --routine geqrf_batched --loop
 run batches --repeats 3 --routine geqp3_batched,ungqr_batched,unmqr_batched,gels_batched --precision d
 run fused --repeats 3 --routine geqrf_fused,gelsy_fused,gelsy_deficient --precision d
 run batches --repeats 3 --routine heev_batched,gesvj_batched --precision s,d
+run batches --repeats 3 --routine heev_batched,gesvj_batched --precision c,z --size 4,8,16,32,64,128,256 --alone
 run batches --repeats 3 --routine heev_values,gesvj_values,gesvj_graded --precision d --size 3,8,32,64,256
 run batches --routine trmm_batched,laset_batched,lacpy_batched,geadd_batched,transpose_batched,gedet_batched --precision d
 plain=getrf_batched,getrs_batched,potrf_batched,potrs_batched,trsm_batched,geqrf_batched
