@@ -98,10 +98,13 @@ void multiply(const Operand<Scalar>& U, const Operand<Scalar>& VH, const Operand
     const Batch<Scalar>& left = X.transposed() ? U.stored : VH.stored;
     const Batch<Scalar>& right = X.transposed() ? VH.stored : U.stored;
     const Batch<Scalar>& product = X.stored;
-    gemm::multiply({MagmaConjTrans, MagmaConjTrans, product.rows, product.cols, U.cols(),
-                    MAGMA_Z_ONE, left.starts(), left.ld, right.starts(), right.ld, MAGMA_Z_ZERO,
-                    product.starts(), product.ld, product.count},
-                   queue);
+    const gemm::Request request{MagmaConjTrans, MagmaConjTrans, product.rows,  product.cols,
+                                U.cols(),       MAGMA_Z_ONE,    left.starts(), left.ld,
+                                right.starts(), right.ld,       MAGMA_Z_ZERO,  product.starts(),
+                                product.ld,     product.count};
+    // cuBLAS may wait for the device as it starts, and this call must only enqueue.
+    run_step([&] { gemm::multiply_without_vendor(request.products(), queue); },
+             [&] { gemm::multiply(request, queue); });
 }
 
 void invert(const Task& task, const Queue& queue) {

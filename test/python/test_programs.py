@@ -245,7 +245,7 @@ def test_the_benchmark_gives_no_time_for_a_wrong_result_or_an_absent_routine(bui
     routines += ["gbtrf_batched", "gbtrs_batched", "gbsv_batched", "gesvj_batched"]
     names = ["init", "queue_create_internal", *(f"d{routine}" for routine in routines)]
     names += ["dsyrk", "dsyrk_batched"]
-    routines += ["herk", "herk_batched"]
+    routines += ["herk", "herk_batched", "gesvj_values", "gesvj_graded"]
     (tmp_path / "idle.c").write_text("".join(f"int magma_{n}() {{ return 0; }}\n" for n in names))
     run("cc", "-shared", "-fPIC", "idle.c", "-o", "idle.so", cwd=tmp_path)
     bench(build, "--size=5", "--magma=./idle.so", "--csv=table.csv", cwd=tmp_path)
