@@ -95,7 +95,8 @@ def _triangle(uplo: Uplo) -> Options:
 
 
 def _tolerance(value: float | None) -> float:
-    if getattr(value, "ndim", 0):
+    # PyTorch 2.11 cannot trace the question whether a float has an attribute.
+    if not isinstance(value, int | float) and getattr(value, "ndim", 0) > 0:
         raise TypeError("a tolerance must be one number for the whole batch, not an array")
     number = 0.0 if value is None else float(value)
     if not number >= 0:
